@@ -1,0 +1,124 @@
+"""Measures an installed flopwatch beside the floor (two clock reads) and beside PETSc."""
+
+import argparse
+import math
+import os
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+
+HERE = Path(__file__).parent
+LOG = ["-log_view", ":/dev/null"]
+
+Times = dict[str, float]
+
+
+def compile_programs(prefix: Path, petsc: Path | None, folder: Path) -> dict[str, list[str]]:
+    """Returns the command line of each run."""
+    search_path = os.pathsep.join(str(path) for path in prefix.glob("**/pkgconfig"))
+
+    def package(name: str) -> list[str]:
+        command = ["pkg-config", "--cflags", "--libs", name]
+        environment = {**os.environ, "PKG_CONFIG_PATH": search_path}
+        return subprocess.check_output(command, env=environment, text=True).split()
+
+    def build(name: str, compiler: str, source: str, flags: list[str]) -> str:
+        program = str(folder / name)
+        subprocess.check_call([compiler, "-O2", "-pthread", HERE / source, "-o", program, *flags])
+        return program
+
+    pairs = build("pairs", "cc", "pairs.c", package("flopwatch"))
+    with_mpi = build("pairs_mpi", "mpicc", "pairs.c", ["-DWITH_MPI", *package("flopwatch-mpi")])
+    calls = build("calls", "mpicc", "mpi_calls.c", package("flopwatch-mpi"))
+    runs = {
+        "off": [pairs],
+        "on": [pairs, *LOG],
+        "mpi": [with_mpi, *LOG],
+        "calls_off": [calls],
+        "calls_on": [calls, *LOG],
+    }
+    if petsc:
+        flags = [f"-I{petsc}/include", f"-L{petsc}/lib", f"-Wl,-rpath,{petsc}/lib"]
+        program = build("petsc", "cc", "pairs.c", ["-DWITH_PETSC", *flags, "-lpetsc", "-lmpi"])
+        runs |= {"petsc_off": [program], "petsc_on": [program, *LOG]}
+    return runs
+
+
+def measure(runs: dict[str, list[str]], processes: int) -> Times:
+    """Takes turns between the runs, and keeps each figure's minimum."""
+    best: Times = defaultdict(lambda: math.inf)
+    environment = {k: v for k, v in os.environ.items() if not k.endswith("_OPTIONS")}
+    for done in range(processes):
+        if sys.stderr.isatty():
+            print(f"round {done + 1} of {processes}", end="\r", file=sys.stderr)
+        for run, command in runs.items():
+            for line in subprocess.check_output(command, env=environment, text=True).splitlines():
+                if line.startswith("bench "):
+                    _, case, nanoseconds = line.split()
+                    key = case if case == "floor" else f"{run}.{case}"
+                    best[key] = min(best[key], float(nanoseconds))
+    return dict(best)
+
+
+def verdict(ratio: float, at_most: float | None = None, at_least: float | None = None) -> str:
+    if at_most is not None:
+        return f"(at most {at_most}: {'met' if ratio <= at_most else 'MISSED'})"
+    if at_least is not None:
+        return f"(at least {at_least}: {'met' if ratio >= at_least else 'MISSED'})"
+    return ""
+
+
+def print_results(times: Times) -> None:
+    floor = times["floor"]
+
+    def row(
+        title: str,
+        time: float,
+        at_most: float | None = None,
+        petsc: str = "",
+        faster: float | None = None,
+    ) -> None:
+        line = f"{title:<44}{time:7.2f} {time / floor:7.3f} {verdict(time / floor, at_most):<24}"
+        if petsc in times:
+            speedup = times[petsc] / time
+            line += f"{times[petsc]:7.1f} {speedup:6.1f} {verdict(speedup, at_least=faster)}"
+        print(line.rstrip())
+
+    print(f"{'':<44}{'ns':>7} {'/ floor':>7} {'':<24}{'PETSc':>7} {'/ ours':>6}")
+    row("The floor: two clock reads", floor)
+    row("Pair, no handler", times["off.one_event"], 0.06, "petsc_off.one_event", 6)
+    row("Pair, summary on", times["on.one_event"], 1.25, "petsc_on.one_event", 3.5)
+    row("Pair, summary on, MPI counted", times["mpi.one_event"], 1.4, "petsc_on.one_event")
+    row("add_flops", times["on.add_flops"], 0.25, "petsc_on.add_flops")
+    row("Pair with add_flops inside", times["on.with_flops"], None, "petsc_on.with_flops")
+    for case in ("sendrecv", "nonblocking", "allreduce"):
+        for run, state, limit in (("calls_on", "summary on", 2), ("calls_off", "no handler", None)):
+            added = times[f"{run}.{case}"] - times[f"{run}.{case}_bare"]
+            row(f"Added to an MPI call, {case}, {state}", added, limit)
+
+    print(f"\n{'':<44}{'ns':>7} {'/ one event':>11}")
+    for title, case in (
+        ("Pair, 1,000 events in turn", "in_turn"),
+        ("Pair, nested 8 deep", "nested"),
+        ("Pair, two threads at once", "two_threads"),
+    ):
+        ratio = times[f"on.{case}"] / times["on.one_event"]
+        print(f"{title:<44}{times[f'on.{case}']:7.2f} {ratio:7.3f} {verdict(ratio, 1.15)}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("prefix", type=Path, help="where flopwatch is installed")
+    parser.add_argument("--petsc", type=Path, help="where PETSc is installed")
+    parser.add_argument("--processes", type=int, default=12, help="how often to run each program")
+    arguments = parser.parse_args()
+    petsc = arguments.petsc.resolve() if arguments.petsc else None
+    with tempfile.TemporaryDirectory() as folder:
+        runs = compile_programs(arguments.prefix.resolve(), petsc, Path(folder))
+        print_results(measure(runs, arguments.processes))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,40 @@
+# How everything in this project is compiled. None of it reaches a project that includes this one.
+
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
+if(FLOPWATCH_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+if(FLOPWATCH_SANITIZE)
+  add_compile_options(-fsanitize=${FLOPWATCH_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${FLOPWATCH_SANITIZE})
+endif()
+
+# For code that ends up inside other people's processes.
+function(flopwatch_library_code target)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  target_compile_options(${target} PRIVATE
+    -ftls-model=${FLOPWATCH_TLS_MODEL}
+    -fno-fast-math # in case an enclosing project turns it on
+    $<$<CONFIG:>:-O2>) # a project that chose no build type still wants a cheap profiler
+endfunction()
+
+# Versions a library, limits its exports to the list in `exports`, and keeps dlclose from unloading
+# it: threads' exit hooks and the final report need its code.
+function(flopwatch_installed_library target exports)
+  if(BUILD_SHARED_LIBS)
+    set_target_properties(${target} PROPERTIES
+      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})
+    target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
+  else()
+    target_link_options(${target} INTERFACE LINKER:-z,nodelete)
+  endif()
+endfunction()

@@ -1,0 +1,22 @@
+# Sets `result` to the name of the binary interface of the MPI in `mpi_target`. The MPI layer is
+# named after it, so that the layers for several can share a prefix.
+function(flopwatch_detect_mpi_abi result mpi_target)
+  if(CMAKE_C_COMPILER_LOADED)
+    set(probe ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/flopwatch_mpi_abi.c)
+  else()
+    set(probe ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/flopwatch_mpi_abi.cpp)
+  endif()
+  set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+  set(names standard openmpi mpich)
+  set(macros MPI_ABI OPEN_MPI MPICH)
+  foreach(name macro IN ZIP_LISTS names macros)
+    file(WRITE ${probe} "#include <mpi.h>\n#ifndef ${macro}\n#error\n#endif\nint probe;\n")
+    try_compile(flopwatch_probe_matches ${CMAKE_CURRENT_BINARY_DIR} ${probe}
+                LINK_LIBRARIES ${mpi_target})
+    if(flopwatch_probe_matches)
+      set(${result} ${name} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  set(${result} other PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,202 @@
+// flopwatch for C++: handles that register themselves, and scopes that end what they began.
+//
+//   const flopwatch::Event mat_mult{"MatMult"};
+//
+//   void multiply(const Matrix& a) {
+//     flopwatch::Scope timed{mat_mult};  // or FLOPWATCH_SCOPE("MatMult");
+//     flopwatch::add_flops(2.0 * a.nonzeros());
+//   }
+//
+// Nothing here throws. The contracts are those of the C calls in <flopwatch/flopwatch.h>.
+#ifndef FLOPWATCH_FLOPWATCH_HPP
+#define FLOPWATCH_FLOPWATCH_HPP
+
+#include <flopwatch/flopwatch.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace flopwatch {
+
+// Two namespaces, so that files built with and without FLOPWATCH_DISABLE can share a program.
+#ifdef FLOPWATCH_DISABLE
+inline namespace disabled {
+#else
+inline namespace v1 {
+#endif
+
+using Status = flopwatch_status;
+using Figures = flopwatch_figures;
+
+// A string argument, borrowed for the length of a call.
+class Text {
+ public:
+  Text(const char* text) noexcept : text_{text} {}
+  Text(const std::string& text) noexcept : text_{text.c_str()} {}
+  operator const char*() const noexcept { return text_; }
+
+ private:
+  const char* text_;
+};
+
+// What all handles share. One that is default-constructed, or not constructed yet, is invalid.
+template <class Self>
+class Handle {
+ public:
+  // Wraps a handle of the C interface.
+  static constexpr Self from_id(std::int32_t id) noexcept {
+    Self handle;
+    handle.set(id);
+    return handle;
+  }
+  constexpr std::int32_t id() const noexcept { return ~inverted_; }
+  constexpr explicit operator bool() const noexcept { return id() != FLOPWATCH_INVALID; }
+  friend constexpr bool operator==(Self a, Self b) noexcept { return a.id() == b.id(); }
+  friend constexpr bool operator!=(Self a, Self b) noexcept { return a.id() != b.id(); }
+
+ protected:
+  constexpr void set(std::int32_t id) noexcept { inverted_ = ~id; }
+
+ private:
+  // Inverted so that a global used before its constructor has run is invalid, and not handle 0.
+  std::int32_t inverted_ = 0;
+};
+
+class Counter : public Handle<Counter> {
+ public:
+  constexpr Counter() noexcept = default;
+  explicit Counter(Text name, Text unit = nullptr) noexcept {
+    set(flopwatch_counter_register(name, unit));
+  }
+  static Counter find(Text name) noexcept { return from_id(flopwatch_counter_find(name)); }
+  const char* name() const noexcept { return flopwatch_counter_name(id()); }
+
+  Status add(double amount) const noexcept { return flopwatch_counter_add(id(), amount); }
+};
+
+class Stage : public Handle<Stage> {
+ public:
+  constexpr Stage() noexcept = default;
+  explicit Stage(Text name) noexcept { set(flopwatch_stage_register(name)); }
+  static Stage find(Text name) noexcept { return from_id(flopwatch_stage_find(name)); }
+  static Stage current() noexcept { return from_id(flopwatch_stage_current()); }
+  const char* name() const noexcept { return flopwatch_stage_name(id()); }
+
+  Status push() const noexcept { return flopwatch_stage_push(id()); }
+  static Status pop() noexcept { return flopwatch_stage_pop(); }
+
+  Status set_active(bool on) const noexcept { return flopwatch_stage_set_active(id(), on); }
+  bool is_active() const noexcept { return flopwatch_stage_is_active(id()) != 0; }
+  Status set_visible(bool on) const noexcept { return flopwatch_stage_set_visible(id(), on); }
+  bool is_visible() const noexcept { return flopwatch_stage_is_visible(id()) != 0; }
+
+  Figures figures() const noexcept {
+    Figures figures;
+    flopwatch_stage_figures(id(), &figures);
+    return figures;
+  }
+  double amount(Counter counter) const noexcept {
+    double amount;
+    flopwatch_stage_counter(id(), counter.id(), &amount);
+    return amount;
+  }
+};
+
+constexpr Stage main_stage = Stage::from_id(FLOPWATCH_MAIN_STAGE);
+constexpr Stage current_stage = Stage::from_id(FLOPWATCH_CURRENT_STAGE);
+constexpr Stage all_stages = Stage::from_id(FLOPWATCH_ALL_STAGES);
+
+class Class : public Handle<Class> {
+ public:
+  constexpr Class() noexcept = default;
+  explicit Class(Text name) noexcept { set(flopwatch_class_register(name)); }
+  static Class find(Text name) noexcept { return from_id(flopwatch_class_find(name)); }
+  const char* name() const noexcept { return flopwatch_class_name(id()); }
+
+  Status set_active(bool on, Stage stage = all_stages) const noexcept {
+    return flopwatch_class_set_active(id(), stage.id(), on);
+  }
+};
+
+class Event : public Handle<Event> {
+ public:
+  constexpr Event() noexcept = default;
+  explicit Event(Text name) noexcept { set(flopwatch_event_register(name)); }
+  Event(Text name, Class group) noexcept { set(flopwatch_event_register_in(name, group.id())); }
+  static Event find(Text name) noexcept { return from_id(flopwatch_event_find(name)); }
+  const char* name() const noexcept { return flopwatch_event_name(id()); }
+
+  Status begin() const noexcept { return flopwatch_event_begin(id()); }
+  Status end() const noexcept { return flopwatch_event_end(id()); }
+
+  Status set_active(bool on, Stage stage = all_stages) const noexcept {
+    return flopwatch_event_set_active(id(), stage.id(), on);
+  }
+  bool is_active(Stage stage = current_stage) const noexcept {
+    return flopwatch_event_is_active(id(), stage.id()) != 0;
+  }
+
+  Figures figures(Stage stage = all_stages) const noexcept {
+    Figures figures;
+    flopwatch_event_figures(id(), stage.id(), &figures);
+    return figures;
+  }
+  double amount(Counter counter, Stage stage = all_stages) const noexcept {
+    double amount;
+    flopwatch_event_counter(id(), stage.id(), counter.id(), &amount);
+    return amount;
+  }
+};
+
+// Keeps an event open, or a stage pushed, until the end of the block. It never communicates, so it
+// is safe while an exception unwinds one rank.
+class [[nodiscard]] Scope {
+ public:
+  explicit Scope(Event event) noexcept {
+    if (FLOPWATCH_INTERNAL_OPEN() && (flopwatch_event_begin)(event.id()) == FLOPWATCH_OK) {
+      begun_ = event;
+    }
+  }
+  explicit Scope(Stage stage) noexcept : pushed_{stage.push() == FLOPWATCH_OK} {}
+  ~Scope() {
+    if (begun_) begun_.end();
+    if (pushed_) Stage::pop();
+  }
+
+  Scope(const Scope&) = delete;
+  Scope& operator=(const Scope&) = delete;
+  static void* operator new(std::size_t) = delete;
+
+ private:
+  Event begun_;
+  bool pushed_ = false;
+};
+
+inline Status init(int argc, char* const* argv) noexcept { return flopwatch_init(argc, argv); }
+inline Status set_options(Text options) noexcept { return flopwatch_set_options(options); }
+inline Status summary_start() noexcept { return flopwatch_summary_start(); }
+inline Status view(Text spec = nullptr) noexcept { return flopwatch_view(spec); }
+inline Status view_rank(Text spec = nullptr) noexcept { return flopwatch_view_rank(spec); }
+inline Status finish() noexcept { return flopwatch_finish(); }
+inline Status add_flops(double flops) noexcept { return flopwatch_add_flops(flops); }
+inline bool is_recording() noexcept { return flopwatch_is_recording() != 0; }
+inline Status set_metadata(Text key, Text value) noexcept {
+  return flopwatch_set_metadata(key, value);
+}
+
+}  // inline namespace
+}  // namespace flopwatch
+
+// Times the rest of the block as an event. `name` is evaluated only the first time.
+#ifdef FLOPWATCH_DISABLE
+#define FLOPWATCH_SCOPE(name) static_cast<void>(sizeof(name))
+#else
+#define FLOPWATCH_SCOPE(name) FLOPWATCH_INTERNAL_SCOPE(name, __COUNTER__)
+#define FLOPWATCH_INTERNAL_SCOPE(name, number) FLOPWATCH_INTERNAL_NUMBERED(name, number)
+#define FLOPWATCH_INTERNAL_NUMBERED(name, number)                 \
+  static const ::flopwatch::Event flopwatch_event_##number{name}; \
+  const ::flopwatch::Scope flopwatch_scope_##number { flopwatch_event_##number }
+#endif
+
+#endif  // FLOPWATCH_FLOPWATCH_HPP

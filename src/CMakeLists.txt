@@ -1,0 +1,70 @@
+# The unit tests link these objects directly, since the library hides them.
+add_library(flopwatch_objects OBJECT
+  profile/bytes.cpp
+  profile/merge.cpp
+  profile/metrics.cpp
+  profile/printable.cpp
+  profile/profile.cpp
+
+  reports/formats.cpp
+  reports/layout.cpp
+  reports/text.cpp
+  reports/text_sections.cpp
+  reports/text_tables.cpp
+
+  record/clock.cpp
+  record/host_guard.cpp
+  record/logger.cpp
+  record/misuse_log.cpp
+  record/recorder.cpp
+  record/recorder_stages.cpp
+  record/registry.cpp
+  record/sites.cpp
+  record/switches.cpp
+
+  handlers/stopwatch.cpp
+  handlers/summary.cpp
+
+  runtime/adapter.cpp
+  runtime/api_figures.cpp
+  runtime/api_log.cpp
+  runtime/api_names.cpp
+  runtime/api_recording.cpp
+  runtime/api_switches.cpp
+  runtime/boundary.cpp
+  runtime/exchange.cpp
+  runtime/files.cpp
+  runtime/log.cpp
+  runtime/options.cpp
+  runtime/overhead.cpp
+  runtime/process.cpp
+  runtime/runtime.cpp
+  runtime/streams.cpp
+  runtime/this_thread.cpp
+  runtime/views.cpp)
+flopwatch_library_code(flopwatch_objects)
+target_link_libraries(flopwatch_objects PUBLIC fmt::fmt-header-only Threads::Threads)
+
+add_library(flopwatch $<TARGET_OBJECTS:flopwatch_objects>)
+add_library(flopwatch::flopwatch ALIAS flopwatch)
+flopwatch_installed_library(flopwatch ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_include_directories(flopwatch INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(flopwatch PRIVATE ${CMAKE_THREAD_LIBS_INIT})
+
+if(BUILD_SHARED_LIBS)
+  set(pkg_config_libs "-Wl,-rpath,\${libdir} -lflopwatch")
+else()
+  # A program in C needs to be told of the C++ runtime.
+  set(cxx_runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+  list(REMOVE_ITEM cxx_runtime ${CMAKE_C_IMPLICIT_LINK_LIBRARIES})
+  target_link_libraries(flopwatch INTERFACE ${cxx_runtime})
+  list(JOIN cxx_runtime " -l" cxx_runtime)
+  set(pkg_config_libs "-Wl,-z,nodelete -lflopwatch -l${cxx_runtime} ${CMAKE_THREAD_LIBS_INIT}")
+endif()
+flopwatch_install_targets(flopwatch flopwatch)
+flopwatch_install_pkg_config(flopwatch DESCRIPTION ${PROJECT_DESCRIPTION} LIBS ${pkg_config_libs})
+
+if(flopwatch_mpi_abi)
+  add_subdirectory(adapters/mpi)
+endif()

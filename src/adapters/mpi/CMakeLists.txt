@@ -1,0 +1,50 @@
+include(CheckSymbolExists)
+
+set(layer_name flopwatch_mpi_${flopwatch_mpi_abi})
+
+# MPIs adopt the calls of MPI 4 one family at a time, whatever version they claim.
+set(definitions OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+set(features LARGE_COUNTS PERSISTENT_COLLECTIVES ISENDRECV PARTITIONS FILES)
+set(symbols PMPI_Send_c PMPI_Bcast_init PMPI_Isendrecv PMPI_Psend_init PMPI_File_open)
+set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
+set(CMAKE_REQUIRED_QUIET ON)
+foreach(feature symbol IN ZIP_LISTS features symbols)
+  check_symbol_exists(${symbol} mpi.h FLOPWATCH_MPI_HAS_${feature})
+  list(APPEND definitions FLOPWATCH_MPI_HAS_${feature}=$<BOOL:${FLOPWATCH_MPI_HAS_${feature}}>)
+endforeach()
+
+add_library(flopwatch_mpi_layer lifetime.cpp requests.cpp rules.cpp world.cpp wrappers.cpp)
+flopwatch_installed_library(flopwatch_mpi_layer ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_libraries(flopwatch_mpi_layer PUBLIC flopwatch)
+set_target_properties(flopwatch_mpi_layer PROPERTIES
+  OUTPUT_NAME ${layer_name} EXPORT_NAME mpi_layer INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
+if(BUILD_SHARED_LIBS)
+  target_sources(flopwatch_mpi_layer PRIVATE entry_points.cpp) # for LD_PRELOAD
+endif()
+
+# What programs link. See entry_points.cpp for why it is static.
+add_library(flopwatch_mpi STATIC entry_points.cpp)
+add_library(flopwatch::mpi ALIAS flopwatch_mpi)
+target_link_libraries(flopwatch_mpi PUBLIC flopwatch_mpi_layer)
+target_link_options(flopwatch_mpi INTERFACE LINKER:-u,flopwatch_mpi_entry_points)
+set_target_properties(flopwatch_mpi PROPERTIES OUTPUT_NAME ${layer_name}_entry EXPORT_NAME mpi)
+
+foreach(target flopwatch_mpi_layer flopwatch_mpi)
+  flopwatch_library_code(${target})
+  target_compile_definitions(${target} PRIVATE ${definitions})
+  target_compile_options(${target} PRIVATE -fno-plt)
+  # Once installed, the package's own file finds MPI for the project's languages.
+  target_link_libraries(${target} PUBLIC $<BUILD_INTERFACE:MPI::MPI_C>)
+endforeach()
+
+flopwatch_install_targets(flopwatch-mpi-${flopwatch_mpi_abi} flopwatch_mpi flopwatch_mpi_layer)
+
+set(libs "-Wl,-u,flopwatch_mpi_entry_points -l${layer_name}_entry -l${layer_name}")
+if(NOT BUILD_SHARED_LIBS)
+  list(JOIN MPI_C_LIBRARIES " " mpi_libraries)
+  string(APPEND libs " ${mpi_libraries}")
+endif()
+foreach(name flopwatch-mpi flopwatch-mpi-${flopwatch_mpi_abi})
+  flopwatch_install_pkg_config(${name} REQUIRES flopwatch LIBS ${libs}
+    DESCRIPTION "flopwatch with MPI counting and one report per job, for ${flopwatch_mpi_abi}")
+endforeach()

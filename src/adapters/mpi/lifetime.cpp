@@ -1,0 +1,76 @@
+// Joins the job in MPI_Init, and leaves it in MPI_Finalize.
+#include <mpi.h>
+
+#include <optional>
+
+#include "adapters/mpi/host.hpp"
+#include "adapters/mpi/requests.hpp"
+#include "adapters/mpi/signature.hpp"
+#include "adapters/mpi/world.hpp"
+
+namespace flopwatch::impl::mpi {
+namespace {
+
+constinit std::optional<World> world;
+
+// MPI allows this one question before it starts and after it ends.
+bool mpi_was_started() {
+  int started = 0;
+  PMPI_Initialized(&started);
+  return started != 0;
+}
+
+[[gnu::constructor(101)]] void attach() {
+  static const bool once = [] {
+    host = flopwatch_internal_adapter_host(adapter_version);
+    if (attached()) host->expect_job(mpi_was_started);
+    return true;
+  }();
+  static_cast<void>(once);
+}
+
+int leave(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*state*/) {
+  host->leave_job();
+  if (world) world->disconnect();
+  return MPI_SUCCESS;
+}
+
+void join() {
+  int threading = MPI_THREAD_MULTIPLE;
+  PMPI_Query_thread(&threading);
+  requests().set_concurrent(threading == MPI_THREAD_MULTIPLE);
+
+  // MPI_Finalize deletes this attribute while MPI still works, whichever language calls it. Being
+  // the first one set, it is deleted last, after other libraries have done their final work.
+  int key = MPI_KEYVAL_INVALID;
+  PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, leave, &key, nullptr);
+  PMPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
+  PMPI_Comm_free_keyval(&key);
+
+  host->join_job(world.emplace());
+}
+
+// If nothing has started the log, it starts when MPI has, and so leaves out MPI's start-up.
+template <class Start>
+int start_and_join(const char* call, Start start) {
+  attach();  // another library's constructor may be the caller
+  if (!attached()) return start();
+  const InsideMpi inside{call, host->log_has_started() && recording()};
+  const int result = start();
+  if (result == MPI_SUCCESS && !world) join();
+  return result;
+}
+
+}  // namespace
+}  // namespace flopwatch::impl::mpi
+
+using flopwatch::impl::mpi::start_and_join;
+
+FLOPWATCH_SIGNATURE(flopwatch_MPI_, Init, (argc, argv)) {
+  return start_and_join("MPI_Init", [&] { return PMPI_Init(argc, argv); });
+}
+
+FLOPWATCH_SIGNATURE(flopwatch_MPI_, Init_thread, (argc, argv, required, provided)) {
+  return start_and_join("MPI_Init_thread",
+                        [&] { return PMPI_Init_thread(argc, argv, required, provided); });
+}

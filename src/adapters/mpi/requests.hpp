@@ -1,0 +1,60 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <atomic>
+#include <cstddef>
+#include <mutex>
+#include <unordered_map>
+
+#include "adapters/mpi/operation.hpp"
+
+namespace flopwatch::impl::mpi {
+
+// What the program's requests stand for: the persistent ones, and receives that are under way.
+// Entries are emptied but never erased. MPI reuses its handles, so once warm nothing is allocated.
+class Requests {
+ public:
+  // Until told otherwise it assumes MPI_THREAD_MULTIPLE, and locks.
+  void set_concurrent(bool concurrent) { concurrent_ = concurrent; }
+  bool concurrent() const { return concurrent_; }
+  bool any_pending() const { return pending_.load(std::memory_order_relaxed) != 0; }
+
+  // A new persistent request, to be counted at each start.
+  void note(MPI_Request handle, const Operation& operation) noexcept;
+  void start(MPI_Request handle) noexcept;
+  void forget(MPI_Request handle) noexcept;
+
+  // A receive that is under way.
+  void post(MPI_Request handle, const Operation& receive) noexcept;
+  // Undoes `post`, and returns the receive, or nothing if there is none.
+  Operation take(MPI_Request handle) noexcept;
+
+ private:
+  struct Entry {
+    Operation at_start{};
+    Operation pending{};
+  };
+
+  std::unique_lock<std::mutex> lock_if_concurrent();
+  Entry* find(MPI_Request handle);
+  Entry* find_or_make(MPI_Request handle);
+  void set_pending(Entry& entry, const Operation& operation);
+
+  bool concurrent_ = true;
+  std::atomic<std::size_t> pending_{0};
+  std::mutex mutex_;
+  std::unordered_map<MPI_Request, Entry> entries_;
+};
+
+// Never destroyed, since MPI may be called from static destructors.
+inline Requests& requests() {
+  static union Lasting {
+    Lasting() : requests{} {}
+    ~Lasting() {}  // NOLINT(modernize-use-equals-default): that would delete it
+    Requests requests;
+  } lasting;
+  return lasting.requests;
+}
+
+}  // namespace flopwatch::impl::mpi

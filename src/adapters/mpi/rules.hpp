@@ -1,0 +1,133 @@
+// The rules of calls.def that must look at the arguments before the call, too.
+#pragma once
+
+#include <mpi.h>
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <new>
+
+#include "adapters/mpi/operation.hpp"
+#include "adapters/mpi/requests.hpp"
+
+namespace flopwatch::impl::mpi {
+
+// A blocking receive. Lends a status if the caller ignores it.
+class Receiving {
+ public:
+  Receiving(MPI_Status*& status, MPI_Comm comm) : comm_{comm} {
+    if (status == MPI_STATUS_IGNORE) status = &lent_;
+    status_ = status;
+  }
+  Receiving(const Receiving&) = delete;
+
+  void operator()(int result) const {
+    if (result == MPI_SUCCESS) Operation::count_received(*status_, number_of(comm_));
+  }
+
+ private:
+  MPI_Status lent_{};
+  const MPI_Status* status_;
+  MPI_Comm comm_;
+};
+
+// A blocking receive and a send in one call.
+template <class Sending>
+class Exchanging {
+ public:
+  Exchanging(MPI_Status*& status, MPI_Comm comm, Sending sending)
+      : receiving_{status, comm}, sending_{sending} {}
+
+  void operator()(int result) const {
+    sending_(result);
+    receiving_(result);
+  }
+
+ private:
+  Receiving receiving_;
+  Sending sending_;
+};
+
+// MPI_Imrecv, which clears the message's handle.
+class ReceivingMatched {
+ public:
+  ReceivingMatched(const MPI_Message* message, const MPI_Request* request)
+      : real_{message != nullptr && *message != MPI_MESSAGE_NO_PROC}, request_{request} {}
+
+  void operator()(int result) const {
+    if (result != MPI_SUCCESS || !real_) return;
+    requests().post(*request_, Operation::receive(MPI_ANY_SOURCE, MPI_COMM_NULL));
+  }
+
+ private:
+  bool real_;
+  const MPI_Request* request_;
+};
+
+// MPI_Request_free. Afterwards the handle may already be another thread's, so this acts before.
+struct Freeing {
+  explicit Freeing(const MPI_Request* request) {
+    if (request != nullptr) requests().forget(*request);
+  }
+  void operator()(int /*result*/) const {}
+};
+
+// An array for the length of one call, on the stack when it is short. Not initialised.
+template <class T>
+class Scratch {
+ public:
+  // Null if there is no memory.
+  T* reserve(int count) noexcept {
+    if (static_cast<std::size_t>(count) <= few_.size()) return few_.data();
+    many_.reset(new (std::nothrow) T[static_cast<std::size_t>(count)]);
+    return many_.get();
+  }
+
+ private:
+  std::array<T, 32> few_;
+  std::unique_ptr<T[]> many_;  // NOLINT(modernize-avoid-c-arrays): a vector would initialise it
+};
+
+// The eight waits and tests. They clear the handles that complete, so those are copied first.
+class Completing {
+ public:
+  // Where the call says what completed. With none of them, everything did.
+  struct Outputs {
+    const int* flag = nullptr;
+    const int* how_many = nullptr;
+    const int* indices = nullptr;  // just one, unless `how_many` is there
+  };
+
+  Completing(int count, const MPI_Request* handles, MPI_Status*& statuses, Outputs outputs) noexcept
+      : handles_{handles}, outputs_{outputs} {
+    if (requests().any_pending() && count > 0 && handles != nullptr) watch(count, statuses);
+  }
+  Completing(const Completing&) = delete;
+
+  void operator()(int result) noexcept {
+    if (count_ > 0) count_completions(result);
+  }
+
+ private:
+  struct Watched {
+    MPI_Request handle;
+    Operation receive;  // only if `taken_early_`
+  };
+
+  void watch(int count, MPI_Status*& statuses) noexcept;
+  void count_completions(int result) noexcept;
+  int completions() const;
+  Operation take(int index);
+
+  const MPI_Request* handles_;
+  Outputs outputs_;
+  int count_ = 0;
+  bool taken_early_ = false;
+  Watched* watched_ = nullptr;
+  const MPI_Status* statuses_ = nullptr;
+  Scratch<Watched> watched_storage_;
+  Scratch<MPI_Status> status_storage_;
+};
+
+}  // namespace flopwatch::impl::mpi

@@ -1,0 +1,69 @@
+#include "adapters/mpi/world.hpp"
+
+#include <array>
+#include <new>
+#include <stdexcept>
+
+namespace flopwatch::impl::mpi {
+namespace {
+
+// Counts are ints, so long messages go in pieces. A shorter piece, even an empty one, is the last.
+constexpr int full_piece = 1 << 30;
+
+void check(int result) {
+  if (result == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  PMPI_Error_string(result, text.data(), &length);
+  throw std::runtime_error{text.data()};
+}
+
+}  // namespace
+
+World::World() {
+  PMPI_Comm_rank(MPI_COMM_WORLD, &rank_);
+  PMPI_Comm_size(MPI_COMM_WORLD, &size_);
+}
+
+void World::connect() {
+  if (size_ == 1) return;
+  check(PMPI_Comm_dup(MPI_COMM_WORLD, &comm_));
+  PMPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
+}
+
+void World::disconnect() {
+  if (comm_ != MPI_COMM_NULL) PMPI_Comm_free(&comm_);
+}
+
+void World::send(std::int32_t to, std::string_view bytes) {
+  for (int length = full_piece; length == full_piece;) {
+    const std::string_view piece = bytes.substr(0, full_piece);
+    length = static_cast<int>(piece.size());
+    check(PMPI_Send(piece.data(), length, MPI_BYTE, to, 0, comm_));
+    bytes.remove_prefix(piece.size());
+  }
+}
+
+std::string World::receive(std::int32_t from) {
+  std::string bytes;
+  bool out_of_memory = false;
+  for (int length = full_piece; length == full_piece;) {
+    MPI_Status status;
+    check(PMPI_Probe(from, 0, comm_, &status));
+    check(PMPI_Get_count(&status, MPI_BYTE, &length));
+    const std::size_t start = bytes.size();
+    try {
+      bytes.resize(start + static_cast<std::size_t>(length));
+    } catch (const std::bad_alloc&) {
+      out_of_memory = true;
+    }
+    // Without room the piece is still received, cut to nothing, so that its sender can go on.
+    const int result = PMPI_Recv(bytes.data() + start, out_of_memory ? 0 : length, MPI_BYTE, from,
+                                 0, comm_, MPI_STATUS_IGNORE);
+    if (!out_of_memory) check(result);
+  }
+  if (out_of_memory) throw std::bad_alloc{};
+  return bytes;
+}
+
+}  // namespace flopwatch::impl::mpi

@@ -1,0 +1,186 @@
+#include "handlers/summary.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "handlers/stopwatch.hpp"
+
+namespace flopwatch::impl {
+
+class Summary::Thread final : public Listener {
+ public:
+  explicit Thread(std::uint32_t slot) : slot_{slot} {}
+
+  void begin(const Call& call) override {
+    Stopwatch& watch = events_.reach(call.site->number);
+    if (!watch.is_running()) watch.start(call);
+  }
+  void end(const Call& call, Ticks now) override {
+    Stopwatch* watch = events_.own(call.site->number);
+    if (watch != nullptr && watch->is_timing(call)) watch->stop(call, now, call.others_gain);
+  }
+
+  void push(StageId stage, Ticks /*now*/) override { stages_.reach(position(stage)).pushes.add(1); }
+  void enter(const Stay& stay) override { watch_for(stay).start(stay); }
+  void leave(const Stay& stay, Ticks now) override {
+    if (Stopwatch& watch = watch_for(stay); watch.is_running()) watch.stop(stay, now, {});
+  }
+
+  // The rest may be called from any thread. Times are in ticks.
+  std::uint32_t slot() const { return slot_; }
+  const Stopwatch* watch_for(const Site& site) const { return events_.find(site.number); }
+
+  Values read_stage(StageId stage, const Clock& clock) const {
+    if (stage != all_stages) return read(stages_.find(position(stage)), clock);
+    Values values = read(&switched_off_, clock);
+    for (std::uint32_t i = 0; i < stages_.size(); ++i) values.add(read(stages_.find(i), clock));
+    return values;
+  }
+
+ private:
+  struct StageRow {
+    Published<std::uint64_t> pushes;
+    Stopwatch own;
+    Stopwatch borrowed;
+  };
+
+  Stopwatch& watch_for(const Stay& stay) {
+    StageRow& row = stay.active ? stages_.reach(position(stay.stage)) : switched_off_;
+    return stay.borrowed ? row.borrowed : row.own;
+  }
+
+  static Values read(const StageRow* row, const Clock& clock) {
+    if (row == nullptr) return {};
+    Values values = row->borrowed.read(clock).values;
+    values.set(metric::time, 0);
+    values.add(row->own.read(clock).values);
+    values.set(metric::count, static_cast<double>(row->pushes.get()));
+    return values;
+  }
+
+  PublishedTable<Stopwatch> events_;  // by site
+  PublishedTable<StageRow> stages_;
+  StageRow switched_off_;  // belongs to the run, but to no stage
+  std::uint32_t slot_;
+};
+
+struct Summary::Running {
+  std::uint32_t slot;
+  Ticks start;
+  Ticks length;
+  const Site* site;
+};
+
+Summary::Summary(const Logger& logger) : logger_{logger}, time_zero_{logger.clock().now()} {}
+Summary::~Summary() = default;
+
+Listener& Summary::listener(std::uint32_t slot) {
+  const std::lock_guard lock{new_thread_mutex_};
+  return threads_.reach(slot, slot);
+}
+
+template <class Read>
+Values Summary::over_all_threads(Read read) const {
+  Values all;
+  for (std::uint32_t slot = 0; slot < threads_.size(); ++slot) {
+    const Thread* thread = threads_.find(slot);
+    if (thread == nullptr) continue;
+    Values values = read(*thread);
+    values.set(metric::thread_time, values[metric::time]);
+    values.set(metric::threads, values[metric::count] > 0 ? 1 : 0);
+    all.add_thread(values);
+  }
+  const double seconds_per_tick = logger_.clock().seconds_per_tick();
+  for (const MetricId id : {metric::time, metric::thread_time, metric::mpi_time}) {
+    all.set(id, all[id] * seconds_per_tick);
+  }
+  return all;
+}
+
+Values Summary::read_site(const Thread& thread, const Site& site,
+                          std::vector<Running>* running) const {
+  const Stopwatch* watch = thread.watch_for(site);
+  if (watch == nullptr) return {};
+  const bool with_others = thread.slot() == 0 && site.main_only && logger_.others_work();
+  auto [values, open] = watch->read(logger_.clock(), with_others ? &logger_ : nullptr);
+  if (open) {
+    values.set(metric::open, 1);
+    if (running != nullptr) running->push_back({thread.slot(), open->start, open->length, &site});
+  }
+  return std::move(values);
+}
+
+Values Summary::of_event(EventId event, StageId stage) const {
+  const auto sites = logger_.sites().of(event, stage);
+  return over_all_threads([&](const Thread& thread) {
+    Values values;
+    for (const Site* site : sites) values.add(read_site(thread, *site, nullptr));
+    return values;
+  });
+}
+
+Values Summary::of_stage(StageId stage) const {
+  const Clock& clock = logger_.clock();
+  Values values = over_all_threads([&](const Thread& one) { return one.read_stage(stage, clock); });
+
+  // A main thread that has made no call since time zero has been in one stage all along.
+  const bool main_is_silent = threads_.find(0) == nullptr && stage == logger_.main_thread_stage();
+  if (main_is_silent || stage == all_stages) {
+    const double seconds =
+        static_cast<double>(elapsed(time_zero_, clock.now())) * clock.seconds_per_tick();
+    values.set(metric::time, seconds);
+    if (main_is_silent) {
+      values.add(metric::thread_time, seconds);
+      values.add(metric::count, 1);
+      values.add(metric::threads, 1);
+    }
+  }
+  return values;
+}
+
+Values Summary::with_run_metrics(Values total) {
+  total.set(metric::messages, total[metric::sends] + total[metric::receives]);
+  total.set(metric::message_bytes, total[metric::sent_bytes] + total[metric::received_bytes]);
+  if (const double time = total[metric::time]; time > 0) {
+    total.set(metric::flop_rate, total[metric::flops] / time);
+  }
+  return total;
+}
+
+// Parts are read before the wholes that hold them, so that a whole is never the smaller.
+void Summary::contribute(Profile& profile, Rank rank) const {
+  // What was registered after the profile's names were taken waits for the next snapshot.
+  const auto cell = [&](Values values) {
+    values.numbers.resize(std::min(values.numbers.size(), profile.metrics.size()));
+    return Cell::of_rank(rank, std::move(values));
+  };
+  std::vector<Running> running;
+  for (const Site* site : logger_.sites().all()) {
+    if (position(site->event) >= profile.events.size()) continue;
+    if (position(site->stage) >= profile.stages.size()) continue;
+    Values values =
+        over_all_threads([&](const Thread& thread) { return read_site(thread, *site, &running); });
+    if (values[metric::count] == 0) continue;
+    auto& events = profile.stages[position(site->stage)].events;
+    events.emplace_hint(events.end(), position(site->event), cell(std::move(values)));
+  }
+  for (StageId id = 0; position(id) < profile.stages.size(); ++id) {
+    Values values = of_stage(id);
+    if (values.size() > 0) profile.stages[position(id)].total = cell(std::move(values));
+  }
+  profile.total = cell(with_run_metrics(of_stage(all_stages)));
+
+  std::stable_sort(running.begin(), running.end(), [](const Running& a, const Running& b) {
+    return std::tie(a.slot, a.start) < std::tie(b.slot, b.start);
+  });
+  const double seconds_per_tick = logger_.clock().seconds_per_tick();
+  for (const Running& call : running) {
+    profile.open_events.push_back({rank, static_cast<std::int32_t>(call.slot),
+                                   profile.stages[position(call.site->stage)].name,
+                                   profile.events[position(call.site->event)].name,
+                                   static_cast<double>(call.length) * seconds_per_tick});
+  }
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,158 @@
+#include "profile/merge.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <numeric>
+#include <tuple>
+#include <unordered_map>
+#include <utility>
+
+namespace flopwatch::impl {
+namespace {
+
+using Positions = std::vector<std::uint32_t>;
+
+// Moves the items of `from` into `into`: one with a new name goes to the end, and one with a known
+// name is given to `combine`. Returns where each went. The first `fixed` match by position.
+template <class Item, class Combine>
+Positions unite(std::vector<Item>& into, std::vector<Item>& from, std::string Item::*name,
+                Combine combine, std::uint32_t fixed = 0) {
+  into.reserve(into.size() + from.size());  // the index below points into it
+  std::unordered_map<std::string_view, std::uint32_t> index;
+  for (std::uint32_t i = fixed; i < into.size(); ++i) index.emplace(into[i].*name, i);
+
+  Positions positions(from.size());
+  std::iota(positions.begin(), positions.end(), 0);
+  for (std::uint32_t i = fixed; i < from.size(); ++i) {
+    if (const auto known = index.find(from[i].*name); known != index.end()) {
+      positions[i] = known->second;
+      combine(into[known->second], from[i]);
+    } else {
+      positions[i] = static_cast<std::uint32_t>(into.size());
+      into.push_back(std::move(from[i]));
+    }
+  }
+  return positions;
+}
+
+template <class Visit>
+void for_each_cell(Profile& profile, Visit visit) {
+  visit(profile.total);
+  for (StageProfile& stage : profile.stages) {
+    visit(stage.total);
+    for (auto& [event, cell] : stage.events) visit(cell);
+  }
+}
+
+void renumber_metrics(Cell& cell, const Positions& positions) {
+  if (cell.spreads.size() <= metric::first_counter) return;
+  const Spread zero = cell[static_cast<MetricId>(cell.spreads.size())];
+  std::vector<Spread> spreads;
+  for (MetricId id = 0; id < cell.spreads.size(); ++id) {
+    if (cell.spreads[id] == zero) continue;
+    spreads.resize(std::max<std::size_t>(spreads.size(), positions[id] + 1), zero);
+    spreads[positions[id]] = cell.spreads[id];
+  }
+  cell.spreads = std::move(spreads);
+  for (Bin& bin : cell.bins) {
+    Values sums;
+    for (MetricId id = 0; id < bin.sums.size(); ++id) sums.set(positions[id], bin.sums[id]);
+    bin.sums = std::move(sums);
+  }
+}
+
+void renumber_events(StageProfile& stage, const Positions& positions) {
+  std::map<std::uint32_t, Cell> events;
+  for (auto& [event, cell] : stage.events) events.emplace(positions[event], std::move(cell));
+  stage.events = std::move(events);
+}
+
+Spread joined(const Spread& a, const Spread& b) {
+  const Spread& low = std::tie(a.min, a.min_rank) < std::tie(b.min, b.min_rank) ? a : b;
+  const Spread& high = std::tie(a.max, b.max_rank) > std::tie(b.max, a.max_rank) ? a : b;
+  return {low.min, high.max, a.sum + b.sum, low.min_rank, high.max_rank};
+}
+
+void join_cells(Cell& into, Cell& from) {
+  if (from.ranks == 0) return;
+  if (into.ranks == 0) return std::swap(into, from);
+
+  std::vector<Spread> spreads(std::max(into.spreads.size(), from.spreads.size()));
+  for (MetricId id = 0; id < spreads.size(); ++id) spreads[id] = joined(into[id], from[id]);
+  into.spreads = std::move(spreads);
+  into.ranks += from.ranks;
+
+  const auto middle = into.bins.insert(into.bins.end(), std::make_move_iterator(from.bins.begin()),
+                                       std::make_move_iterator(from.bins.end()));
+  std::inplace_merge(into.bins.begin(), middle, into.bins.end(),
+                     [](const Bin& a, const Bin& b) { return a.first_rank < b.first_rank; });
+}
+
+void join_stages(StageProfile& into, StageProfile& from) {
+  into.visible = into.visible && from.visible;
+  join_cells(into.total, from.total);
+  for (auto& [event, cell] : from.events) join_cells(into.events[event], cell);
+}
+
+void rebin(Cell& cell, std::int32_t width) {
+  std::vector<Bin> bins;
+  for (Bin& bin : cell.bins) {
+    if (!bins.empty() && bins.back().first_rank / width == bin.first_rank / width) {
+      bins.back().ranks += bin.ranks;
+      bins.back().sums.add(bin.sums);
+    } else {
+      bins.push_back(std::move(bin));
+    }
+  }
+  cell.bins = std::move(bins);
+}
+
+// Finds the narrowest bins that fit. A part of a job never needs wider ones than the whole, and
+// wider ones can be made from narrower, so the order of merging does not matter.
+void fit_bins(Profile& profile, std::size_t budget) {
+  for (;; profile.bin_width *= 2) {
+    std::size_t bins = 0;
+    for_each_cell(profile, [&](Cell& cell) {
+      if (profile.bin_width > 1) rebin(cell, profile.bin_width);
+      bins += cell.bins.size();
+    });
+    if (bins <= budget || profile.total.bins.size() == 1) return;
+  }
+}
+
+void join_remarks(Profile& into, Profile& from) {
+  unite(into.metadata, from.metadata, &Metadata::key, [](Metadata& a, const Metadata& b) {
+    a.differs = a.differs || b.differs || a.value != b.value;
+  });
+  unite(into.misuses, from.misuses, &Misuse::what, [](Misuse& a, const Misuse& b) {
+    a.times += b.times;
+    a.ranks += b.ranks;
+    a.first_rank = std::min(a.first_rank, b.first_rank);
+  });
+  std::move(from.open_events.begin(), from.open_events.end(), std::back_inserter(into.open_events));
+  into.misuses.resize(std::min(into.misuses.size(), max_listed));
+  into.open_events.resize(std::min(into.open_events.size(), max_listed));
+}
+
+}  // namespace
+
+Profile merge(Profile first, Profile second, std::size_t rank_budget) {
+  if (second.ranks() == 0) return first;
+  if (first.ranks() == 0) return second;
+
+  const auto keep_first = [](const auto&, const auto&) {};
+  const Positions metrics =
+      unite(first.metrics, second.metrics, &Metric::name, keep_first, metric::first_counter);
+  const Positions events = unite(first.events, second.events, &EventInfo::name, keep_first);
+  for_each_cell(second, [&](Cell& cell) { renumber_metrics(cell, metrics); });
+  for (StageProfile& stage : second.stages) renumber_events(stage, events);
+
+  unite(first.stages, second.stages, &StageProfile::name, join_stages);
+  join_cells(first.total, second.total);
+  first.bin_width = std::max(first.bin_width, second.bin_width);
+  fit_bins(first, rank_budget);
+  join_remarks(first, second);
+  return first;
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,134 @@
+// The plain value that stands between recording and every report.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "profile/metrics.hpp"
+
+namespace flopwatch::impl {
+
+using Rank = std::int32_t;
+
+// One metric over the ranks that have a cell. A tie goes to the lowest rank.
+struct Spread {
+  double min = 0;
+  double max = 0;
+  double sum = 0;
+  Rank min_rank = 0;
+  Rank max_rank = 0;
+
+  bool operator==(const Spread&) const = default;
+};
+
+// The values of one rank or, once a profile is over its budget, the sums of neighbouring ranks.
+struct Bin {
+  Rank first_rank = 0;  // the lowest of those that have the cell
+  std::int32_t ranks = 0;
+  Values sums;
+
+  bool operator==(const Bin&) const = default;
+};
+
+// What the ranks measured for the whole run, for a stage, or for an event in a stage.
+struct Cell {
+  std::int32_t ranks = 0;       // how many have it
+  std::vector<Spread> spreads;  // by metric, without trailing zeros
+  std::vector<Bin> bins;        // in rank order
+
+  static Cell of_rank(Rank rank, Values values);
+  Spread operator[](MetricId id) const;
+
+  bool operator==(const Cell&) const = default;
+};
+
+struct EventInfo {
+  std::string name;
+  std::string class_name;  // empty if it has none
+
+  bool operator==(const EventInfo&) const = default;
+};
+
+struct StageProfile {
+  std::string name;
+  bool visible = true;
+  Cell total;                            // without the stages pushed inside it
+  std::map<std::uint32_t, Cell> events;  // those that ran, by position in Profile::events
+
+  bool operator==(const StageProfile&) const = default;
+};
+
+struct OpenEvent {
+  Rank rank = 0;
+  std::int32_t thread = 0;  // the slot; 0 is the main thread
+  std::string stage;
+  std::string event;
+  double seconds = 0;
+
+  bool operator==(const OpenEvent&) const = default;
+};
+
+struct Misuse {
+  std::string what;
+  std::int64_t times = 0;
+  std::int32_t ranks = 0;
+  Rank first_rank = 0;
+
+  bool operator==(const Misuse&) const = default;
+};
+
+struct Metadata {
+  std::string key;
+  std::string value;     // of the first rank that set it
+  bool differs = false;  // some other rank set another value
+
+  bool operator==(const Metadata&) const = default;
+};
+
+struct Option {
+  std::string name;
+  std::string value;
+  std::string source;
+
+  bool operator==(const Option&) const = default;
+};
+
+// Who ran what, as the first rank saw it.
+struct Run {
+  std::string program;
+  std::string architecture;
+  std::string host;
+  std::string user;
+  std::string date;
+  std::string version;
+  std::string clock;
+  double seconds_per_clock_read = 0;
+  double seconds_per_pair = 0;
+  std::int32_t job_size = 1;  // can exceed the ranks in the profile; 0 if unknown
+  bool counts_mpi = false;
+  std::vector<Option> options;
+
+  bool operator==(const Run&) const = default;
+};
+
+// Names are in order of registration, lower ranks first. The default value covers no rank, and
+// merging with it changes nothing.
+struct Profile {
+  Run run;
+  std::vector<Metric> metrics;
+  std::vector<EventInfo> events;
+  std::vector<StageProfile> stages;
+  Cell total;
+  std::int32_t bin_width = 1;  // a power of two: a bin holds the ranks with equal rank / bin_width
+  std::vector<OpenEvent> open_events;  // by rank and thread, outermost first
+  std::vector<Misuse> misuses;
+  std::vector<Metadata> metadata;
+
+  std::int32_t ranks() const { return total.ranks; }
+
+  bool operator==(const Profile&) const = default;
+};
+
+}  // namespace flopwatch::impl

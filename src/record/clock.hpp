@@ -1,0 +1,60 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+namespace flopwatch::impl {
+
+using Ticks = std::int64_t;
+
+// A reading of the processor's counter is not ordered with its neighbours, so it can run backwards.
+constexpr Ticks elapsed(Ticks from, Ticks to) { return to > from ? to - from : 0; }
+
+// Where ticks come from. Small enough for each thread to keep a copy.
+struct TickSource {
+  Ticks (*read)() = nullptr;  // null for the processor's counter
+  const char* name = "";
+  double seconds_per_tick = 0;  // 0 if it must be measured
+
+  // The processor's counter where it can be trusted, and the system's clock elsewhere.
+  static TickSource best();
+  static TickSource system();
+
+  Ticks now() const { return read == nullptr ? processor_ticks() : read(); }
+
+  static Ticks processor_ticks() {
+#if defined(__x86_64__)
+    return static_cast<Ticks>(__builtin_ia32_rdtsc());
+#elif defined(__aarch64__)
+    Ticks ticks = 0;
+    asm volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+#else
+    return 0;  // best() never chooses it here
+#endif
+  }
+};
+
+// Turns ticks into seconds. It measures their rate against the system's clock over its own
+// lifetime, so it never has to wait.
+class Clock {
+ public:
+  explicit Clock(TickSource source);
+
+  const TickSource& source() const { return source_; }
+  Ticks now() const { return source_.now(); }
+  double seconds_per_tick() const;
+
+ private:
+  struct Reading {
+    Ticks ticks = 0;
+    std::int64_t nanoseconds = 0;
+  };
+  Reading read_both() const;
+
+  TickSource source_;
+  Reading birth_;
+  mutable std::atomic<double> settled_rate_;
+};
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,41 @@
+// How the things that gather or forward events plug into a logger.
+#pragma once
+
+#include "profile/profile.hpp"
+#include "record/interval.hpp"
+
+namespace flopwatch::impl {
+
+// A handler's ear on one thread slot. Only the thread in that slot calls it, so it needs no locks.
+class Listener {
+ public:
+  virtual ~Listener() = default;
+
+  // Every call of an event that is on, recursive and overlapping ones too. An end comes only if
+  // the begin did, and `call` keeps its address in between.
+  virtual void begin(const Call& /*call*/) {}
+  virtual void end(const Call& /*call*/, Ticks /*now*/) {}
+
+  // The thread's own stage stack, replayed when the handler starts and unwound when it stops.
+  virtual void push(StageId /*stage*/, Ticks /*now*/) {}
+  virtual void pop(StageId /*stage*/, Ticks /*now*/) {}
+
+  // The same seen as stays, which follow each other without gap or overlap.
+  virtual void enter(const Stay& /*stay*/) {}
+  virtual void leave(const Stay& /*stay*/, Ticks /*now*/) {}
+};
+
+class Handler {
+ public:
+  virtual ~Handler() = default;
+
+  // The listener for a slot, the same one each time. Slot 0 is the main thread's.
+  // Called from any thread, when it first notices the handler.
+  virtual Listener& listener(std::uint32_t slot) = 0;
+
+  // Adds what was gathered to a profile whose names are filled in. Called from any thread at any
+  // time; must change nothing.
+  virtual void contribute(Profile& /*profile*/, Rank /*rank*/) const {}
+};
+
+}  // namespace flopwatch::impl

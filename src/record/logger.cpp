@@ -1,0 +1,141 @@
+#include "record/logger.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace flopwatch::impl {
+
+Logger::Logger(const Registry& registry, const Clock& clock, MisuseLog::Warn warn)
+    : registry_{registry},
+      clock_{clock},
+      settings_{std::make_shared<Settings>()},
+      misuses_{std::move(warn)},
+      sites_{registry} {
+  current_settings_ = settings_.get();
+  threads_.reach(0, *this, 0U);
+}
+
+Recorder& Logger::main_thread() {
+  const std::lock_guard lock{mutex_};
+  return *threads_.own(0);
+}
+
+Recorder& Logger::admit_thread() {
+  const std::lock_guard lock{mutex_};
+  const std::uint32_t slot =
+      free_slots_.empty() ? threads_.size() : free_slots_.extract(free_slots_.begin()).value();
+  return threads_.reach(slot, *this, slot);
+}
+
+void Logger::release_thread(Recorder& recorder) {
+  if (recorder.slot() == 0) return;
+  recorder.updated().vacate();
+  const std::lock_guard lock{mutex_};
+  free_slots_.insert(recorder.slot());
+}
+
+template <class Change>
+void Logger::change_settings(Change change) {
+  const std::lock_guard lock{mutex_};
+  auto next = std::make_shared<Settings>(*settings_);
+  change(*next);
+  current_settings_ = next.get();
+  settings_ = std::move(next);
+  ++epoch_;
+}
+
+Status Logger::start(const std::shared_ptr<Handler>& handler) {
+  Status status = FLOPWATCH_OK;
+  change_settings([&](Settings& settings) {
+    auto& handlers = settings.handlers;
+    if (std::count(handlers.begin(), handlers.end(), handler) > 0) return;
+    if (handlers.size() == max_handlers) {
+      status = FLOPWATCH_OVER_LIMIT;
+      return;
+    }
+    handlers.push_back(handler);
+    settings.since = clock_.now();
+  });
+  return status;
+}
+
+void Logger::stop(const std::shared_ptr<Handler>& handler) {
+  change_settings([&](Settings& settings) {
+    if (std::erase(settings.handlers, handler) > 0) settings.since = clock_.now();
+  });
+}
+
+void Logger::switch_stage(StageId stage, bool on) {
+  change_settings([&](Settings& settings) {
+    sites_.switch_stage(stage, on);
+    if (settings.active[stage] != on) settings.since = clock_.now();
+    settings.active.set(stage, on);
+  });
+}
+
+void Logger::show_stage(StageId stage, bool visible) {
+  change_settings([&](Settings& settings) { settings.visible.set(stage, visible); });
+}
+
+void Logger::begin_blackout() {
+  change_settings([](Settings& settings) { ++settings.blackouts; });
+}
+
+void Logger::close() {
+  closed_ = true;
+  ++epoch_;
+}
+
+std::shared_ptr<const Settings> Logger::settings() const {
+  const std::lock_guard lock{mutex_};
+  return settings_;
+}
+
+void Logger::announce_main_stage(StageId stage) {
+  if (main_thread_stage() == stage) return;
+  main_thread_stage_.store(stage, std::memory_order_release);
+  ++epoch_;
+}
+
+void Logger::announce_others_work() {
+  if (!others_work_.exchange(true)) ++epoch_;
+}
+
+void Logger::sum_other_threads(Values& sums) const {
+  std::fill(sums.numbers.begin(), sums.numbers.end(), 0);
+  for (std::uint32_t slot = 1; slot < threads_.size(); ++slot) {
+    const Recorder* thread = threads_.find(slot);
+    if (thread == nullptr) continue;
+    const auto totals = thread->totals().get();
+    if (totals.size() > sums.size()) {
+      const HostGuard guard;
+      sums.numbers.resize(totals.size());
+    }
+    for (MetricId id = 0; id < totals.size(); ++id) sums.numbers[id] += totals[id].value.get();
+  }
+  sums.set(metric::mpi_time, 0);  // time that others wait is not work done for the main thread
+}
+
+Profile Logger::snapshot(Rank rank) const {
+  const auto current = settings();
+  Profile profile;
+  profile.run.clock = clock_.source().name;
+  profile.metrics = standard_metrics();
+  for (CounterId id = 0, count = registry_.counters.size(); id < count; ++id) {
+    const Names::Entry& counter = registry_.counters[id];
+    profile.metrics.push_back({counter.name, counter.unit});
+  }
+  for (EventId id = 0, count = registry_.events.size(); id < count; ++id) {
+    const Names::Entry& event = registry_.events[id];
+    profile.events.push_back(
+        {event.name, event.group == no_id ? "" : registry_.classes[event.group].name});
+  }
+  for (StageId id = 0, count = registry_.stages.size(); id < count; ++id) {
+    profile.stages.push_back({registry_.stages[id].name, current->visible[id], {}, {}});
+  }
+  profile.misuses = misuses_.snapshot(rank);
+  for (const auto& handler : current->handlers) handler->contribute(profile, rank);
+  return profile;
+}
+
+}  // namespace flopwatch::impl

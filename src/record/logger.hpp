@@ -1,0 +1,90 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <set>
+
+#include "profile/profile.hpp"
+#include "record/clock.hpp"
+#include "record/misuse_log.hpp"
+#include "record/published.hpp"
+#include "record/recorder.hpp"
+#include "record/registry.hpp"
+#include "record/settings.hpp"
+#include "record/sites.hpp"
+
+namespace flopwatch::impl {
+
+// What the threads of one rank share while they record. Safe from any thread. Ids must be valid.
+class Logger {
+ public:
+  static constexpr std::size_t max_handlers = 16;
+
+  Logger(const Registry& registry, const Clock& clock, MisuseLog::Warn warn);
+
+  const Registry& registry() const { return registry_; }
+  const Clock& clock() const { return clock_; }
+  MisuseLog& misuses() { return misuses_; }
+  Sites& sites() { return sites_; }
+  const Sites& sites() const { return sites_; }
+
+  // Threads. The main thread has slot 0, and any other takes the lowest free one.
+  Recorder& main_thread();
+  Recorder& admit_thread();
+  void release_thread(Recorder& recorder);
+  const PublishedTable<Recorder>& threads() const { return threads_; }
+
+  // Handlers. Starting one that runs, or stopping one that does not, does nothing.
+  Status start(const std::shared_ptr<Handler>& handler);
+  void stop(const std::shared_ptr<Handler>& handler);
+
+  void switch_stage(StageId stage, bool on);
+  void show_stage(StageId stage, bool visible);
+  // To be called when ends stop being delivered: each thread then drops what it has open.
+  void begin_blackout();
+  // After this no recorder counts as up to date again without being asked to update.
+  void close();
+  bool closed() const { return closed_.load(std::memory_order_acquire); }
+
+  // What has been recorded so far, with the running part of what is open. Changes nothing.
+  Profile snapshot(Rank rank) const;
+
+  // The rest is how recorders and handlers learn of each other.
+
+  // Rises whenever anything below changes.
+  const std::atomic<std::uint64_t>& epoch() const { return epoch_; }
+  std::shared_ptr<const Settings> settings() const;
+  bool is_current(const Settings& settings) const { return &settings == current_settings_.load(); }
+
+  StageId main_thread_stage() const { return main_thread_stage_.load(std::memory_order_acquire); }
+  void announce_main_stage(StageId stage);
+
+  // Whether any thread but the main one has logged work, and the sum of all that they have logged.
+  bool others_work() const { return others_work_.load(std::memory_order_acquire); }
+  void announce_others_work();
+  void sum_other_threads(Values& sums) const;
+
+ private:
+  template <class Change>
+  void change_settings(Change change);
+
+  // Read at every call by every thread, so it shares its cache line with nothing that is written.
+  alignas(128) std::atomic<std::uint64_t> epoch_{1};
+  std::atomic<StageId> main_thread_stage_{main_stage};
+  std::atomic<bool> others_work_{false};
+  std::atomic<bool> closed_{false};
+  std::atomic<const Settings*> current_settings_;
+  const Registry& registry_;
+  const Clock& clock_;
+
+  alignas(128) mutable std::mutex mutex_;
+  std::shared_ptr<const Settings> settings_;
+  std::set<std::uint32_t> free_slots_;
+  MisuseLog misuses_;
+  Sites sites_;
+  PublishedTable<Recorder> threads_;
+};
+
+}  // namespace flopwatch::impl

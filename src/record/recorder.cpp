@@ -1,0 +1,170 @@
+// The recorder's events and work, where they leave the inlined path.
+#include "record/recorder.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "profile/printable.hpp"
+#include "record/host_guard.hpp"
+#include "record/logger.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+constinit const Site nowhere;
+
+std::uint64_t key(EventId event, StageId stage) {
+  return std::uint64_t{position(event)} << 32 | position(stage);
+}
+
+}  // namespace
+
+Recorder::Recorder(Logger& logger, std::uint32_t slot)
+    : logger_epoch_{logger.epoch()},
+      ticks_{logger.clock().source()},
+      logger_{logger},
+      slot_{slot},
+      settings_{std::make_shared<Settings>()} {
+  frames_.push_back(std::make_unique<Frame>(totals_));
+  frames_.front()->deep_calls = 1;  // so that no end takes the floor for its frame
+  totals_.reach(end_of_standard_totals - 1);
+  if (is_main()) stages_.push_back(main_stage);
+  stay_.borrowed = !is_main();
+  serial_.set(1);
+  stay_.open(1, 0);
+}
+
+Status Recorder::begin_slowly(EventId event) {
+  const Names& events = logger_.registry().events;
+  if (!events.contains(event)) {
+    return logger_.misuses().report_bad_handle("flopwatch_event_begin", events, event);
+  }
+  const Site& site = site_here(event);
+  if (depth_ + 1 == frames_.size()) make_room_for_a_frame();
+  if (depth_ < max_depth) {
+    open(site);
+    return FLOPWATCH_OK;
+  }
+
+  // Folding bounds the memory of a program that forgets an end in a loop.
+  const HostGuard guard;
+  Frame*& deep = deep_frames_[&site];
+  if (deep == nullptr) deep = &open(site);
+  ++deep->deep_calls;
+  return FLOPWATCH_OK;
+}
+
+Status Recorder::end_slowly(EventId event) {
+  for (std::uint32_t depth = depth_; depth > 0; --depth) {
+    Frame& frame = *frames_[depth];
+    if (frame.event != event) continue;
+    if (frame.deep_calls > 1) {
+      --frame.deep_calls;
+    } else {
+      close(unstack(depth));
+    }
+    return FLOPWATCH_OK;
+  }
+
+  const HostGuard guard;
+  const Names& events = logger_.registry().events;
+  if (!events.contains(event)) {
+    return logger_.misuses().report_bad_handle("flopwatch_event_end", events, event);
+  }
+  return logger_.misuses().report(
+      FLOPWATCH_UNMATCHED, "event " + quote(events[event].name) +
+                               " ended with no recorded begin on its thread; the end was ignored");
+}
+
+const Site& Recorder::site_here(EventId event) {
+  const std::uint32_t index = position(event);
+  if (index < known_events_) {
+    if (last_sites_[index]->stage == stay_.stage) return *last_sites_[index];
+    if (const auto site = earlier_sites_.find(key(event, stay_.stage));
+        site != earlier_sites_.end()) {
+      return *(last_sites_[index] = site->second);
+    }
+  }
+
+  const HostGuard guard;
+  if (index >= known_events_) {
+    last_sites_.resize(index + 1, &nowhere);
+    known_events_ = index + 1;
+  }
+  const Site& site = logger_.sites().visit(event, stay_.stage, is_main());
+  // Only events that run in several stages need the map.
+  if (const Site* last = last_sites_[index]; last != &nowhere) {
+    earlier_sites_.emplace(key(event, last->stage), last);
+    earlier_sites_.emplace(key(event, site.stage), &site);
+  }
+  return *(last_sites_[index] = &site);
+}
+
+void Recorder::make_room_for_a_frame() {
+  const HostGuard guard;
+  frames_.push_back(std::make_unique<Frame>(totals_));
+  ready_depth_ = std::min(static_cast<std::uint32_t>(frames_.size() - 1), max_depth);
+}
+
+// Takes a frame out of the stack, from anywhere in it, since events may overlap.
+Recorder::Frame& Recorder::unstack(std::uint32_t depth) {
+  Frame& frame = *frames_[depth];
+  std::rotate(frames_.begin() + depth, frames_.begin() + depth + 1, frames_.begin() + depth_ + 1);
+  --depth_;
+  if (std::exchange(frame.deep_calls, 0) != 0) deep_frames_.erase(frame.site);
+  return frame;
+}
+
+Status Recorder::add_to_counter(CounterId counter, double amount) {
+  constexpr const char* call = "flopwatch_counter_add";
+  const Names& counters = logger_.registry().counters;
+  if (!counters.contains(counter)) {
+    return logger_.misuses().report_bad_handle(call, counters, counter);
+  }
+  if (!is_plain_amount(amount)) return check_odd_amount(call, amount);
+  totals_.reach(metric_of(counter));
+  add(metric_of(counter), amount);
+  return FLOPWATCH_OK;
+}
+
+Status Recorder::check_odd_amount(const char* call, double amount) {
+  const HostGuard guard;
+  if (amount == 0) return FLOPWATCH_OK;  // minus zero
+  std::string what = std::string{call} + " was given " +
+                     (std::isfinite(amount) ? "a negative amount" : "an amount that is not finite");
+  if (depth_ > 0) {
+    what += " in event " + quote(logger_.registry().events[frames_[depth_]->event].name);
+  }
+  return logger_.misuses().report(FLOPWATCH_BAD_ARGUMENT, what + "; it was not counted");
+}
+
+void Recorder::mark_open_intervals(MetricId id, Total& total) {
+  if (!has_logged_work_) [[unlikely]] {
+    has_logged_work_ = true;
+    if (!is_main()) logger_.announce_others_work();
+  }
+  const double value = total.value.own();
+  const std::uint64_t marked_through = std::exchange(total.marked_through, serial_.own());
+  // The floor has serial 0, which ends the loop.
+  for (auto* frame = &frames_[depth_]; (*frame)->serial() > marked_through; --frame) {
+    (*frame)->mark(id, value);
+  }
+  if (stay_.serial() > marked_through) stay_.mark(id, value);
+}
+
+void Recorder::note_others_at_start(Call& call) {
+  if (!call.site->main_only.load(std::memory_order_relaxed)) return;
+  Values& totals = call.others_gain;  // borrowed until the end, to save an allocation
+  logger_.sum_other_threads(totals);
+  for (MetricId id = totals.size(); id-- > 0;) call.others_at_start.reach(id).set(totals[id]);
+}
+
+void Recorder::note_others_gain(Call& call) {
+  if (!call.site->main_only.load(std::memory_order_relaxed))
+    return call.others_gain.numbers.clear();
+  logger_.sum_other_threads(call.others_gain);
+  call.others_gain = call.others_gain_until(std::move(call.others_gain));
+}
+
+}  // namespace flopwatch::impl

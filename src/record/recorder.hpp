@@ -1,0 +1,191 @@
+// One thread's side of a logger. This is the hot path.
+#pragma once
+
+#include <atomic>
+#include <bit>
+#include <cstdint>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "record/clock.hpp"
+#include "record/handler.hpp"
+#include "record/ids.hpp"
+#include "record/interval.hpp"
+#include "record/settings.hpp"
+
+namespace flopwatch::impl {
+
+class Logger;
+
+// Keeps a thread's open events, stage stack and running totals, and tells the handlers.
+// Once warm, it takes no lock, allocates nothing and writes only its own memory.
+// Only the thread that holds the slot may call it, and only while it is up to date.
+class alignas(128) Recorder {
+ public:
+  // Deeper than this, a call of an event that is already open that deep is folded into that one.
+  static constexpr std::uint32_t max_depth = 1024;
+  static constexpr std::size_t max_stage_depth = 65'536;
+
+  Recorder(Logger& logger, std::uint32_t slot);
+
+  // Whether nothing that concerns this thread has changed in the logger.
+  bool up_to_date() const { return epoch_ == logger_epoch_.load(std::memory_order_relaxed); }
+  Recorder& updated();
+
+  Status begin(EventId event) {
+    if (position(event) < known_events_ && depth_ < ready_depth_) [[likely]] {
+      const Site& site = *last_sites_[position(event)];
+      if (site.stage == stay_.stage) [[likely]] {
+        open(site);
+        return FLOPWATCH_OK;
+      }
+    }
+    return begin_slowly(event);
+  }
+
+  Status end(EventId event) {
+    Frame& frame = *frames_[depth_];
+    if (frame.event != event || frame.deep_calls != 0) [[unlikely]] {
+      return end_slowly(event);
+    }
+    --depth_;
+    close(frame);
+    return FLOPWATCH_OK;
+  }
+
+  Status add_flops(double flops) {
+    if (!is_plain_amount(flops)) [[unlikely]] {
+      return check_odd_amount("flopwatch_add_flops", flops);
+    }
+    add(metric::flops, flops);
+    return FLOPWATCH_OK;
+  }
+  Status add_to_counter(CounterId counter, double amount);
+
+  // Adds to a standard metric, unchecked.
+  void add(MetricId id, double amount) {
+    Total& total = totals_[id];
+    if (total.marked_through != serial_.own()) mark_open_intervals(id, total);
+    total.value.add(amount);
+  }
+
+  // Brackets a call of MPI. One made from inside another adds no time of its own.
+  void enter_mpi() {
+    if (mpi_depth_++ == 0) mpi_entered_ = ticks_.now();
+  }
+  void leave_mpi() {
+    if (mpi_depth_ == 0 || --mpi_depth_ != 0) return;
+    add(metric::mpi_time, static_cast<double>(elapsed(mpi_entered_, ticks_.now())));
+    add(metric::mpi_calls, 1);
+  }
+
+  Status push_stage(StageId stage);
+  Status pop_stage();
+  StageId stage() const { return stay_.stage; }
+
+  // Closes what a finished thread left open, so that the next one finds the slot clean.
+  void vacate();
+
+  // These may be called from any thread.
+  Logger& logger() const { return logger_; }
+  std::uint32_t slot() const { return slot_; }
+  const Totals& totals() const { return totals_; }
+  std::uint64_t intervals_opened() const { return serial_.get(); }
+
+ private:
+  // The listeners of one list of handlers, ending in null.
+  struct Audience {
+    std::vector<std::shared_ptr<Handler>> handlers;
+    std::vector<Listener*> listeners;
+  };
+
+  struct alignas(64) Frame : Call {
+    using Call::Call;
+    EventId event = no_id;
+    std::uint64_t deep_calls = 0;  // past max_depth: how many begins it stands for
+    Listener* const* listeners = nullptr;
+  };
+
+  static constexpr Listener* nobody = nullptr;
+
+  // Finite and not negative, found without a comparison that would trap on a NaN.
+  static bool is_plain_amount(double amount) {
+    return std::bit_cast<std::uint64_t>(amount) < 0x7ff0'0000'0000'0000;
+  }
+
+  Frame& open(const Site& site) {
+    Frame& frame = *frames_[++depth_];
+    frame.event = site.event;
+    frame.site = &site;
+    Listener* const* listeners = site.on.load(std::memory_order_relaxed) ? listeners_ : &nobody;
+    frame.listeners = listeners;
+    if (others_work_) [[unlikely]] {
+      note_others_at_start(frame);
+    }
+    const std::uint64_t serial = serial_.own() + 1;
+    serial_.set(serial);
+    frame.open(serial, *listeners != nullptr ? ticks_.now() : 0);
+    for (; *listeners != nullptr; ++listeners) (*listeners)->begin(frame);
+    return frame;
+  }
+
+  void close(Frame& frame) {
+    Listener* const* listeners = frame.listeners;
+    if (*listeners == nullptr) return;
+    const Ticks now = ticks_.now();
+    if (others_work_) [[unlikely]] {
+      note_others_gain(frame);
+    }
+    for (; *listeners != nullptr; ++listeners) (*listeners)->end(frame, now);
+  }
+
+  bool is_main() const { return slot_ == 0; }
+
+  Status begin_slowly(EventId event);
+  Status end_slowly(EventId event);
+  const Site& site_here(EventId event);
+  void make_room_for_a_frame();
+  Frame& unstack(std::uint32_t depth);
+
+  Status check_odd_amount(const char* call, double amount);
+  void mark_open_intervals(MetricId id, Total& total);
+  void note_others_at_start(Call& call);
+  void note_others_gain(Call& call);
+
+  template <class Change>
+  void change_stay(Ticks now, Change change);
+  Ticks now_if_heard() const { return *listeners_ != nullptr ? ticks_.now() : 0; }
+  StageId wanted_stage() const;
+  void adopt(std::shared_ptr<const Settings> settings);
+
+  // What every begin and end touches comes first.
+  const std::atomic<std::uint64_t>& logger_epoch_;
+  std::uint64_t epoch_ = 0;
+  Listener* const* listeners_ = &nobody;
+  std::uint32_t depth_ = 0;
+  std::uint32_t ready_depth_ = 0;   // frames that exist, up to max_depth
+  std::uint32_t known_events_ = 0;  // the size of last_sites_
+  bool others_work_ = false;        // this is the main thread, and others have logged work
+  Published<std::uint64_t> serial_;
+  std::vector<std::unique_ptr<Frame>> frames_;  // a floor, depth_ open ones, then spare ones
+  std::vector<const Site*> last_sites_;         // by event
+  TickSource ticks_;
+  Totals totals_;
+  Stay stay_{totals_};
+
+  std::uint32_t mpi_depth_ = 0;
+  Ticks mpi_entered_ = 0;
+  bool has_logged_work_ = false;
+
+  Logger& logger_;
+  std::uint32_t slot_;
+  std::vector<StageId> stages_;
+  std::uint64_t dropped_pushes_ = 0;
+  std::unordered_map<std::uint64_t, const Site*> earlier_sites_;  // by event and stage
+  std::unordered_map<const Site*, Frame*> deep_frames_;
+  std::shared_ptr<const Settings> settings_;
+  std::vector<std::unique_ptr<Audience>> audiences_;  // the last is current; open frames use others
+};
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "record/ids.hpp"
+#include "record/switches.hpp"
+
+namespace flopwatch::impl {
+
+// An event in a stage. Only those that some thread has begun exist.
+struct Site {
+  EventId event = no_id;
+  StageId stage = no_id;
+  std::uint32_t number = 0;  // counts up from 0, for handlers to index their rows by
+  std::atomic<bool> on{true};
+  std::atomic<bool> main_only{true};  // no other thread has begun it
+};
+
+// All sites of a log, with their switches. Ids must be valid. Safe from any thread.
+class Sites {
+ public:
+  explicit Sites(const Registry& registry) : switches_{registry} {}
+
+  // Makes the site on first use. It never moves.
+  const Site& visit(EventId event, StageId stage, bool by_main_thread);
+
+  std::vector<const Site*> all() const;
+  // Here and in the next two calls, `stage` may be all_stages.
+  std::vector<const Site*> of(EventId event, StageId stage) const;
+
+  void switch_event(EventId event, StageId stage, bool on);
+  void switch_class(ClassId group, StageId stage, bool on);
+  void switch_stage(StageId stage, bool on);
+  bool is_on(EventId event, StageId stage) const;
+
+ private:
+  void apply_switches(Site& site);
+
+  mutable std::mutex mutex_;
+  Switches switches_;
+  std::map<std::pair<EventId, StageId>, Site> sites_;
+};
+
+}  // namespace flopwatch::impl

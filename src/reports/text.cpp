@@ -1,0 +1,65 @@
+#include "reports/text.hpp"
+
+#include "profile/printable.hpp"
+#include "reports/layout.hpp"
+#include "reports/text_parts.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+void add_heading(std::string& out, const Profile& profile) {
+  const Run& run = profile.run;
+  print(out, "{:*<160}\n***{:^154}***\n{:*<160}\n\n", "",
+        "This report has long lines: read it in a wide window, or with 'less -S'", "");
+  print(out, "{:-^160}\n\n", " flopwatch Performance Summary: ");
+  print(out, "{} on a {} named {} with {} process{}, by {} on {}\n", printable(run.program),
+        printable(run.architecture), printable(run.host), profile.ranks(),
+        profile.ranks() > 1 ? "es" : "", printable(run.user), printable(run.date));
+  print(out, "Using flopwatch {}\n", printable(run.version));
+
+  if (profile.ranks() == run.job_size || profile.ranks() == 0) return;
+  const std::string job = run.job_size > 0 ? counted(run.job_size, "rank") : "several ranks";
+  if (profile.ranks() == 1) {
+    print(out, "This report covers only rank {} of a job of {}.\n",
+          profile.total.bins.front().first_rank, job);
+  } else {
+    print(out, "This report covers only {} of {}. The others were not recording.\n",
+          profile.ranks(), job);
+  }
+}
+
+void add_trailer(std::string& out, const Profile& profile) {
+  const Run& run = profile.run;
+  const double overhead = profile.total[metric::overhead].max;
+  print(out, "\n{:=<120}\n", "");
+  print(out, "Clock: {}, {:.1f} ns a reading\n", printable(run.clock),
+        1e9 * run.seconds_per_clock_read);
+  print(out,
+        "Estimated cost of flopwatch: {:.2e} s on the rank that paid most, {:.3f}% of the run "
+        "({:.1f} ns for a begin and its end)\n",
+        overhead, percent(overhead, profile.total[metric::time].max), 1e9 * run.seconds_per_pair);
+  if (!run.counts_mpi && run.job_size != 1) {
+    out += "MPI was not counted: that takes the package flopwatch-mpi, and MPI_Init through it.\n";
+  }
+  out += "#flopwatch Option Table entries:\n";
+  for (const Option& option : run.options) {
+    print(out, "{}{}{} # (source: {})\n", printable(option.name), option.value.empty() ? "" : " ",
+          printable(option.value), printable(option.source));
+  }
+  out += "#End of flopwatch Option Table entries\n";
+}
+
+}  // namespace
+
+std::string text_report(const Profile& profile) {
+  using namespace text;
+  std::string out;
+  for (const auto add :
+       {add_heading, add_run_totals, add_stage_summary, add_event_table, add_balance, add_traffic,
+        add_counters, add_unfinished, add_misuse, add_metadata, add_trailer}) {
+    add(out, profile);
+  }
+  return out;
+}
+
+}  // namespace flopwatch::impl

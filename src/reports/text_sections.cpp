@@ -1,0 +1,146 @@
+// The sections of the text report that PETSc's does not have.
+#include <algorithm>
+#include <functional>
+
+#include "profile/printable.hpp"
+#include "reports/layout.hpp"
+#include "reports/text_parts.hpp"
+
+namespace flopwatch::impl::text {
+namespace {
+
+// The columns after the name, or none if the cell is of no interest.
+using Columns = std::function<Table::Row(const Cell&)>;
+
+// A row for each listed stage, with its events indented below it.
+Table by_stage_and_event(const Profile& profile, Table::Row headings, const Columns& columns) {
+  headings.insert(headings.begin(), "Stage and event");
+  Table table{std::move(headings)};
+  for (const StageProfile& stage : profile.stages) {
+    if (!is_listed(stage)) continue;
+    std::vector<Table::Row> rows{columns(stage.total)};
+    rows.front().insert(rows.front().begin(), printable(stage.name));
+    for (const auto& [event, cell] : stage.events) {
+      Table::Row row = columns(cell);
+      if (row.empty()) continue;
+      row.insert(row.begin(), "  " + printable(profile.events[event].name));
+      rows.push_back(std::move(row));
+    }
+    if (rows.size() == 1 && rows.front().size() == 1) continue;
+    for (Table::Row& row : rows) table.add(std::move(row));
+  }
+  return table;
+}
+
+void add_section(std::string& out, std::string_view title, const Table& table) {
+  if (!table.empty()) print(out, "\n{}\n{}", title, table.text());
+}
+
+bool any_has_threads(const Profile& profile) {
+  const auto has_threads = [](const Cell& cell) { return cell[metric::threads].max > 1; };
+  return std::any_of(profile.stages.begin(), profile.stages.end(), [&](const StageProfile& stage) {
+    return has_threads(stage.total) ||
+           std::any_of(stage.events.begin(), stage.events.end(),
+                       [&](const auto& event) { return has_threads(event.second); });
+  });
+}
+
+// Whole numbers are shown in full, so that they can be checked.
+std::string amount(double value) { return fmt::format("{:.15g}", value); }
+std::string seconds(double value) { return fmt::format("{:.4e}", value); }
+
+}  // namespace
+
+void add_balance(std::string& out, const Profile& profile) {
+  const bool threads = any_has_threads(profile);
+  const bool mpi = profile.run.counts_mpi;
+  if (profile.ranks() <= 1 && !threads && !mpi) return;
+
+  Table::Row headings{"Ranks", "Min time", "Mean time", "Max time", "Slowest rank"};
+  if (mpi) headings.emplace_back("In MPI");
+  if (threads) headings.insert(headings.end(), {"Threads", "Thread time"});
+  const Table table = by_stage_and_event(profile, headings, [&](const Cell& cell) {
+    const Spread time = cell[metric::time];
+    Table::Row row{fmt::format("{} of {}", cell.ranks, profile.ranks()), seconds(time.min),
+                   seconds(quotient(time.sum, cell.ranks)), seconds(time.max),
+                   std::to_string(time.max_rank)};
+    if (mpi) row.push_back(fmt::format("{:.1f}%", percent(cell[metric::mpi_time].sum, time.sum)));
+    if (threads) {
+      row.push_back(amount(cell[metric::threads].max));
+      row.push_back(seconds(quotient(cell[metric::thread_time].sum, cell.ranks)));
+    }
+    return row;
+  });
+  add_section(out, "Balance and waiting (seconds, over the ranks that ran each):", table);
+}
+
+void add_traffic(std::string& out, const Profile& profile) {
+  const auto columns = [](const Cell& cell) {
+    Table::Row row;
+    double total = 0;
+    for (const MetricId id :
+         {metric::sends, metric::sent_bytes, metric::receives, metric::received_bytes,
+          metric::reductions, metric::reduction_bytes}) {
+      row.push_back(amount(cell[id].sum));
+      total += cell[id].sum;
+    }
+    return total > 0 ? row : Table::Row{};
+  };
+  add_section(out, "MPI traffic (summed over ranks):",
+              by_stage_and_event(profile,
+                                 {"Sends", "Bytes sent", "Receives", "Bytes received", "Reductions",
+                                  "Bytes reduced"},
+                                 columns));
+}
+
+void add_counters(std::string& out, const Profile& profile) {
+  for (MetricId id = metric::first_counter; id < profile.metrics.size(); ++id) {
+    if (profile.total[id].sum == 0) continue;
+    const auto columns = [&](const Cell& cell) {
+      const Spread spread = cell[id];
+      if (spread.sum == 0) return Table::Row{};
+      return Table::Row{amount(spread.sum), amount(spread.max),
+                        fmt::format("{:.4e}", quotient(spread.sum, cell[metric::time].max))};
+    };
+    const Metric& counter = profile.metrics[id];
+    const std::string unit = counter.unit.empty() ? "" : ' ' + printable(counter.unit);
+    print(out, "\nCounter {}: {}{} in all\n", quote(counter.name), amount(profile.total[id].sum),
+          unit);
+    const Table table =
+        by_stage_and_event(profile, {"Total", "Max of a rank", "Per second"}, columns);
+    if (!table.empty()) out += table.text();
+  }
+}
+
+void add_unfinished(std::string& out, const Profile& profile) {
+  const auto columns = [](const Cell& cell) {
+    const Spread open = cell[metric::open];
+    if (open.sum == 0) return Table::Row{};
+    return Table::Row{amount(open.sum), std::to_string(open.max_rank)};
+  };
+  add_section(out, "Unfinished events (still open; the time and work so far are counted above):",
+              by_stage_and_event(profile, {"Open calls", "First on rank"}, columns));
+}
+
+void add_misuse(std::string& out, const Profile& profile) {
+  if (!profile.misuses.empty()) out += "\nMisuse that was repaired:\n";
+  for (const Misuse& misuse : profile.misuses) {
+    print(out, "  {}", counted(static_cast<double>(misuse.times), "time"));
+    if (misuse.ranks > 1) {
+      print(out, " on {} ranks, first on rank {}", misuse.ranks, misuse.first_rank);
+    } else if (profile.ranks() > 1) {
+      print(out, " on rank {}", misuse.first_rank);
+    }
+    print(out, ": {}\n", printable(misuse.what));
+  }
+}
+
+void add_metadata(std::string& out, const Profile& profile) {
+  if (!profile.metadata.empty()) out += "\nMetadata:\n";
+  for (const Metadata& entry : profile.metadata) {
+    print(out, "  {}: {}{}\n", printable(entry.key), printable(entry.value),
+          entry.differs ? " (differs between ranks)" : "");
+  }
+}
+
+}  // namespace flopwatch::impl::text

@@ -1,0 +1,187 @@
+// The tables that the text report shares with PETSc's.
+#include <algorithm>
+#include <array>
+
+#include "profile/printable.hpp"
+#include "reports/layout.hpp"
+#include "reports/text_parts.hpp"
+
+namespace flopwatch::impl::text {
+namespace {
+
+// PETSc's five quantities, summed over ranks. Both ends of a message count it, so messages and
+// their bytes are halved. Every rank counts a reduction, so reductions are averaged.
+struct Sums {
+  double time;
+  double flops;
+  double messages;
+  double bytes;
+  double reductions;
+
+  std::array<double, 5> percent_of(const Sums& whole) const {
+    return {percent(time, whole.time), percent(flops, whole.flops),
+            percent(messages, whole.messages), percent(bytes, whole.bytes),
+            percent(reductions, whole.reductions)};
+  }
+};
+
+Sums sums_of(const Cell& cell, const Profile& profile) {
+  return {cell[metric::time].sum, cell[metric::flops].sum,
+          (cell[metric::sends].sum + cell[metric::receives].sum) / 2,
+          (cell[metric::sent_bytes].sum + cell[metric::received_bytes].sum) / 2,
+          quotient(cell[metric::reductions].sum, profile.ranks())};
+}
+
+// PETSc measures reductions against those of the first rank.
+Sums run_sums(const Profile& profile) {
+  Sums sums = sums_of(profile.total, profile);
+  if (!profile.total.bins.empty()) {
+    const Bin& first = profile.total.bins.front();
+    sums.reductions = quotient(first.sums[metric::reductions], first.ranks);
+  }
+  return sums;
+}
+
+// A rank without the cell counts as 0, and so makes the ratio 0.
+double ratio(const Cell& cell, MetricId id, const Profile& profile) {
+  return cell.ranks < profile.ranks() ? 0 : quotient(cell[id].max, cell[id].min);
+}
+
+void add_legend(std::string& out) {
+  out +=
+      "An event includes the events inside it, so rows do not add up. Stages do.\n"
+      "   Count: outermost calls, added over threads\n"
+      "   Time: from begin to end, on the busiest thread\n"
+      "   Max, Ratio: the highest value of any rank, and that over the lowest (0.0: some rank had "
+      "none)\n"
+      "   Mess, AvgLen: point-to-point messages of all ranks, and their mean size in bytes\n"
+      "   Reduct: collective calls that carried data, as a mean over ranks\n"
+      "   Global, Stage: the event's percentage of the whole run, and of its stage, in\n"
+      "      %T time   %F flops   %M messages   %L bytes of messages   %R reductions\n"
+      "   Total Mflop/s: the flops of all ranks, in millions, over the slowest rank's time\n";
+}
+
+void add_event_row(std::string& out, const Cell& cell, const Sums& run, const Sums& stage,
+                   const Profile& profile) {
+  const Sums sums = sums_of(cell, profile);
+  print(out, " {:7.0f} {:3.1f} {:5.4e} {:3.1f} {:3.2e} {:3.1f} {:2.1e} {:2.1e} {:2.1e}",
+        cell[metric::count].max, ratio(cell, metric::count, profile), cell[metric::time].max,
+        ratio(cell, metric::time, profile), cell[metric::flops].max,
+        ratio(cell, metric::flops, profile), sums.messages, quotient(sums.bytes, sums.messages),
+        sums.reductions);
+  for (const double share : sums.percent_of(run)) print(out, " {:2.0f}", share);
+
+  const auto shares = sums.percent_of(stage);
+  constexpr double all_but_for_rounding = 100 + 1e-6;
+  if (*std::max_element(shares.begin(), shares.end()) > all_but_for_rounding) {
+    out += " Multiple stages";
+  } else {
+    const auto [time, flops, messages, bytes, reductions] = shares;
+    print(out, " {:3.0f} {:2.0f} {:2.0f} {:2.0f} {:2.0f}", time, flops, messages, bytes,
+          reductions);
+  }
+  print(out, " {:5.0f}\n", quotient(sums.flops, cell[metric::time].max) / 1e6);
+}
+
+}  // namespace
+
+void add_run_totals(std::string& out, const Profile& profile) {
+  const Cell& total = profile.total;
+  const auto add_row = [&](std::string_view title, MetricId id) {
+    print(out, "{:<22}{:5.3e}   {:7.3f}", title, total[id].max, ratio(total, id, profile));
+  };
+  const auto add_mean = [&](MetricId id) {
+    print(out, "   {:5.3e}", quotient(total[id].sum, profile.ranks()));
+  };
+  const auto add_halved = [&](std::string_view title, MetricId id, double mean) {
+    print(out, "{:<22}{:5.3e}   {:7.3f}   {:5.3e}  {:5.3e}\n", title, total[id].max / 2,
+          ratio(total, id, profile), mean, total[id].sum / 2);
+  };
+  const Sums sums = sums_of(total, profile);
+
+  out += "\n                         Max       Max/Min     Avg       Total\n";
+  add_row("Time (sec):", metric::time);
+  add_mean(metric::time);
+  out += '\n';
+  add_row("Objects:", metric::objects);
+  add_mean(metric::objects);
+  out += '\n';
+  for (const auto& [title, id] :
+       {std::pair{"Flops:", metric::flops}, {"Flops/sec:", metric::flop_rate}}) {
+    add_row(title, id);
+    add_mean(id);
+    print(out, "  {:5.3e}\n", total[id].sum);
+  }
+  add_halved("MPI Msg Count:", metric::messages, quotient(sums.messages, profile.ranks()));
+  add_halved("MPI Msg Len (bytes):", metric::message_bytes, quotient(sums.bytes, sums.messages));
+  add_row("MPI Reductions:", metric::reductions);
+  out +=
+      "\n\nFlops are as the program counted them. By convention, one real addition, subtraction,\n"
+      "multiplication or division is one flop, so y = a x + y on real vectors of length N is 2N "
+      "flops,\nand on complex ones 8N.\n";
+}
+
+void add_stage_summary(std::string& out, const Profile& profile) {
+  if (std::none_of(profile.stages.begin(), profile.stages.end(), is_listed)) return;
+  constexpr std::size_t least_width = 15;
+  std::size_t width = least_width;
+  for (const StageProfile& stage : profile.stages) {
+    if (is_listed(stage)) width = widened(width, printable(stage.name));
+  }
+  print(out,
+        "\nSummary of Stages:{0}   ----- Time ------  ----- Flop ------  --- Messages ---  "
+        "-- Message Lengths --  -- Reductions --\n"
+        "{0}                        Avg     %Total     Avg     %Total    Count   %Total     "
+        "Avg         %Total    Count   %Total\n",
+        std::string(width - least_width, ' '));
+
+  const Sums run = run_sums(profile);
+  for (std::size_t number = 0; number < profile.stages.size(); ++number) {
+    const StageProfile& stage = profile.stages[number];
+    if (!is_listed(stage)) continue;
+    const Sums sums = sums_of(stage.total, profile);
+    const auto shares = sums.percent_of(run);
+    print(out,
+          "{:2}: {}: {:6.4e} {:5.1f}%  {:6.4e} {:5.1f}%  {:5.3e} {:5.1f}%  {:5.3e}      {:5.1f}%  "
+          "{:5.3e} {:5.1f}%\n",
+          number, align_right(printable(stage.name), width), quotient(sums.time, profile.ranks()),
+          shares[0], sums.flops, shares[1], sums.messages, shares[2],
+          quotient(sums.bytes, sums.messages), shares[3], sums.reductions, shares[4]);
+  }
+}
+
+void add_event_table(std::string& out, const Profile& profile) {
+  constexpr std::size_t least_width = 16;
+  std::size_t width = least_width;
+  for (const StageProfile& stage : profile.stages) {
+    if (!is_listed(stage)) continue;
+    for (const auto& [event, cell] : stage.events) {
+      width = widened(width, printable(profile.events[event].name));
+    }
+  }
+  const std::string rule = std::string(120 + width - least_width, '-') + '\n';
+
+  out += '\n' + rule;
+  add_legend(out);
+  print(out,
+        "{0}Event{1}                Count      Time (sec)     Flop                              "
+        "--- Global ---  --- Stage ----  Total\n"
+        "{1}                   Max Ratio  Max     Ratio   Max  Ratio  Mess   AvgLen  Reduct  "
+        "%T %F %M %L %R  %T %F %M %L %R Mflop/s\n{0}",
+        rule, std::string(width - least_width, ' '));
+
+  const Sums run = run_sums(profile);
+  for (std::size_t number = 0; number < profile.stages.size(); ++number) {
+    const StageProfile& stage = profile.stages[number];
+    if (!is_listed(stage)) continue;
+    print(out, "\n--- Event Stage {}: {}\n\n", number, printable(stage.name));
+    const Sums stage_sums = sums_of(stage.total, profile);
+    for (const auto& [event, cell] : stage.events) {
+      out += align_left(printable(profile.events[event].name), width);
+      add_event_row(out, cell, run, stage_sums, profile);
+    }
+  }
+  out += rule;
+}
+
+}  // namespace flopwatch::impl::text

@@ -1,0 +1,64 @@
+// How a library that knows an outside system, such as MPI, talks to the runtime.
+// Private: it is not installed, and may change in any release. Raise the version when it does.
+#pragma once
+
+#include <flopwatch/types.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace flopwatch::impl {
+
+inline constexpr int adapter_version = 1;
+
+// The processes of a parallel job, and a private way to move bytes between them.
+// Failures are thrown as std::exception.
+class Job {
+ public:
+  virtual std::int32_t rank() const = 0;
+  virtual std::int32_t size() const = 0;
+
+  // Collective. Called once before any send or receive, or never under -log_per_rank.
+  virtual void connect() = 0;
+  // Both block. Messages between two ranks arrive in order.
+  virtual void send(std::int32_t to, std::string_view bytes) = 0;
+  virtual std::string receive(std::int32_t from) = 0;
+
+ protected:
+  ~Job() = default;
+};
+
+struct Message {
+  std::int32_t peer;  // the other end's rank in the communicator
+  std::int32_t tag;
+  std::uint64_t communicator;  // the same number as long as the communicator lives
+  double bytes;
+};
+
+// None of these throws, and all may be called from any thread.
+struct AdapterHost {
+  // Says that a job will probably be joined. Call it when the adapter is loaded.
+  // If none has been by the end, `was_bypassed` tells whether there was one all the same.
+  void (*expect_job)(bool (*was_bypassed)());
+  // Whether any call has started the log. This one does not.
+  bool (*log_has_started)();
+  // Both are collective. `job` must last until leave_job returns, which writes the reports.
+  void (*join_job)(Job& job);
+  void (*leave_job)();
+  // Tells the user that something could not be counted.
+  void (*ran_out_of_memory)();
+
+  // The rest are needed only while FLOPWATCH_INTERNAL_OPEN(). `name` must last for ever.
+  void (*enter_call)(const char* name);
+  void (*leave_call)();
+  void (*sent)(const Message& message);
+  void (*received)(const Message& message);
+  void (*reduced)(double bytes);
+};
+
+}  // namespace flopwatch::impl
+
+// Null, after a warning, if the adapter was built for another version.
+extern "C" FLOPWATCH_API const flopwatch::impl::AdapterHost* flopwatch_internal_adapter_host(
+    int adapter_version);

@@ -1,0 +1,98 @@
+// The entry points for names. They work whether or not a log is running.
+#include <flopwatch/flopwatch.h>
+
+#include <cstring>
+#include <string>
+
+#include "profile/printable.hpp"
+#include "runtime/boundary.hpp"
+#include "runtime/runtime.hpp"
+
+namespace {
+
+using namespace flopwatch::impl;
+using Kind = Names Registry::*;
+
+std::int32_t enrol(Kind kind, const char* name, ClassId group = no_id, const char* unit = nullptr) {
+  return guarded(no_id, [&] {
+    Runtime& runtime = Runtime::instance();
+    const auto log = runtime.log();
+    Names& names = runtime.registry().*kind;
+    const auto refuse = [&](Status status, const std::string& why) {
+      if (log) log->logger().misuses().report(status, why + "; it was not registered");
+      return no_id;
+    };
+    const auto a_new = [&] { return std::string{"a new "} + names.kind(); };
+
+    if (name == nullptr) return refuse(FLOPWATCH_BAD_ARGUMENT, a_new() + " has NULL for a name");
+    if (strnlen(name, max_name_bytes + 1) > max_name_bytes) {
+      return refuse(FLOPWATCH_OVER_LIMIT, a_new() + " has a name of over " +
+                                              std::to_string(max_name_bytes) + " bytes, starting " +
+                                              quote({name, 40}));
+    }
+    if (group != no_id && !runtime.registry().classes.contains(group)) {
+      if (log) {
+        log->logger().misuses().report(
+            FLOPWATCH_BAD_HANDLE,
+            "event " + quote(name) + " was given an unregistered class; it belongs to none");
+      }
+      group = no_id;
+    }
+    const std::int32_t id = names.add({name, group, unit != nullptr ? unit : ""});
+    if (id != no_id) return id;
+    return refuse(FLOPWATCH_OVER_LIMIT,
+                  a_new() + " is past the limit of " + std::to_string(names.limit()));
+  });
+}
+
+std::int32_t find(Kind kind, const char* name) {
+  return guarded(no_id, [&] {
+    return name != nullptr ? (Runtime::instance().registry().*kind).find(name) : no_id;
+  });
+}
+
+const char* name_of(Kind kind, std::int32_t id) {
+  return guarded<const char*>(nullptr, [&] {
+    const Names& names = Runtime::instance().registry().*kind;
+    return names.contains(id) ? names[id].name.c_str() : nullptr;
+  });
+}
+
+}  // namespace
+
+flopwatch_event flopwatch_event_register(const char* name) {
+  return enrol(&Registry::events, name);
+}
+flopwatch_event flopwatch_event_register_in(const char* name, flopwatch_class group) {
+  return enrol(&Registry::events, name, group);
+}
+flopwatch_event flopwatch_event_find(const char* name) { return find(&Registry::events, name); }
+const char* flopwatch_event_name(flopwatch_event event) {
+  return name_of(&Registry::events, event);
+}
+
+flopwatch_stage flopwatch_stage_register(const char* name) {
+  return enrol(&Registry::stages, name);
+}
+flopwatch_stage flopwatch_stage_find(const char* name) { return find(&Registry::stages, name); }
+const char* flopwatch_stage_name(flopwatch_stage stage) {
+  return name_of(&Registry::stages, stage);
+}
+
+flopwatch_class flopwatch_class_register(const char* name) {
+  return enrol(&Registry::classes, name);
+}
+flopwatch_class flopwatch_class_find(const char* name) { return find(&Registry::classes, name); }
+const char* flopwatch_class_name(flopwatch_class group) {
+  return name_of(&Registry::classes, group);
+}
+
+flopwatch_counter flopwatch_counter_register(const char* name, const char* unit) {
+  return enrol(&Registry::counters, name, no_id, unit);
+}
+flopwatch_counter flopwatch_counter_find(const char* name) {
+  return find(&Registry::counters, name);
+}
+const char* flopwatch_counter_name(flopwatch_counter counter) {
+  return name_of(&Registry::counters, counter);
+}

@@ -1,0 +1,27 @@
+// What the ranks of a job say to each other. Everything moves along one binomial tree, so it takes
+// O(log ranks) rounds, and a fixed number of messages whatever the number of events.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "profile/profile.hpp"
+#include "runtime/adapter.hpp"
+
+namespace flopwatch::impl {
+
+// Returns rank 0's bytes on every rank.
+std::string broadcast(Job& job, std::string bytes);
+
+// Why a rank has come to a meeting.
+enum class Occasion : char { view, finish, leave };
+
+// Collective. If rank 0 says `wanted`, the profiles are merged: rank 0 gets the whole and the
+// others an empty one. Otherwise all get nothing.
+//
+// Ranks need not agree on the occasion. One that comes for a later occasion stays, and serves each
+// meeting of the others until they have caught up. So a view or a finish that only some ranks call
+// waits for the rest to reach MPI_Finalize, but no longer.
+std::optional<Profile> meet(Job& job, Occasion occasion, const Profile& own, bool wanted);
+
+}  // namespace flopwatch::impl

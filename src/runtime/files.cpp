@@ -1,0 +1,126 @@
+#include "runtime/files.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "runtime/streams.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+namespace fs = std::filesystem;
+using FileStatus = struct stat;
+
+std::optional<FileStatus> status_of(const fs::path& path) {
+  FileStatus status{};
+  return stat(path.c_str(), &status) == 0 ? std::optional{status} : std::nullopt;
+}
+
+// Replacing the file behind standard output or error would lose what the program wrote there.
+std::optional<int> standard_stream_behind(const FileStatus& file) {
+  for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO}) {
+    FileStatus stream{};
+    if (fstat(descriptor, &stream) != 0) continue;
+    if (stream.st_dev == file.st_dev && stream.st_ino == file.st_ino) return descriptor;
+  }
+  return std::nullopt;
+}
+
+// Unlike fs::canonical, this also follows a link whose target does not exist yet.
+fs::path behind_links(fs::path path) {
+  constexpr int max_links = 40;
+  for (int links = 0; links < max_links; ++links) {
+    std::error_code not_a_link;
+    const fs::path target = fs::read_symlink(path, not_a_link);
+    if (not_a_link) break;
+    path = path.parent_path() / target;
+  }
+  return path;
+}
+
+// A file server can report a full disk as late as fsync or close.
+std::error_code write_and_close(int descriptor, std::string_view text, bool sync) {
+  std::error_code error = write_all(descriptor, text);
+  if (sync && !error && fsync(descriptor) != 0 && errno != EINVAL) error = last_error();
+  if (close(descriptor) != 0 && !error) error = last_error();
+  return error;
+}
+
+// O_NONBLOCK makes a named pipe that nobody reads an error, where it would be a hang.
+std::error_code write_in_place(const fs::path& path, std::string_view text, int flags) {
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK | flags, 0666);
+  return file < 0 ? last_error() : write_and_close(file, text, false);
+}
+
+// A new file beside `path`, removed again unless it takes that one's place.
+class Temporary {
+ public:
+  explicit Temporary(const fs::path& path) {
+    static std::atomic<unsigned> made{0};
+    const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
+    path_ = path.parent_path() / (".flopwatch-" + std::to_string(getpid()) + '-' +
+                                  std::to_string(now) + '-' + std::to_string(made++));
+    file_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file_ < 0) error_ = last_error();
+  }
+  ~Temporary() {
+    if (file_ >= 0) close(file_);
+    if (!error_) unlink(path_.c_str());
+  }
+  Temporary(const Temporary&) = delete;
+  Temporary& operator=(const Temporary&) = delete;
+
+  std::error_code error() const { return error_; }
+
+  std::error_code replace(const fs::path& path, std::string_view text) {
+    if (const auto old = status_of(path)) fchmod(file_, old->st_mode & 0777);
+    if (const auto error = write_and_close(std::exchange(file_, -1), text, true)) return error;
+    return rename(path_.c_str(), path.c_str()) == 0 ? std::error_code{} : last_error();
+  }
+
+ private:
+  fs::path path_;
+  int file_;
+  std::error_code error_;
+};
+
+std::error_code check_existing(const fs::path& path, const FileStatus& file) {
+  if (S_ISDIR(file.st_mode)) return make_error_code(std::errc::is_a_directory);
+  return access(path.c_str(), W_OK) == 0 ? std::error_code{} : last_error();
+}
+
+}  // namespace
+
+std::error_code write_file(const fs::path& path, std::string_view text, WriteMode mode) {
+  const auto existing = status_of(path);
+  if (existing) {
+    if (const auto stream = standard_stream_behind(*existing)) return write_all(*stream, text);
+    if (const auto error = check_existing(path, *existing)) return error;
+  }
+  if (mode == WriteMode::append) return write_in_place(path, text, O_APPEND);
+  if (existing && !S_ISREG(existing->st_mode)) return write_in_place(path, text, 0);
+
+  const fs::path target = behind_links(path);
+  Temporary temporary{target};
+  if (existing && temporary.error() == std::errc::permission_denied) {
+    return write_in_place(path, text, O_TRUNC);
+  }
+  return temporary.error() ? temporary.error() : temporary.replace(target, text);
+}
+
+std::error_code check_writable(const fs::path& path) {
+  if (const auto existing = status_of(path)) {
+    return standard_stream_behind(*existing) ? std::error_code{} : check_existing(path, *existing);
+  }
+  if (errno != ENOENT) return last_error();
+  return Temporary{behind_links(path)}.error();
+}
+
+}  // namespace flopwatch::impl

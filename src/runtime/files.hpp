@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+#include <system_error>
+
+namespace flopwatch::impl {
+
+enum class WriteMode { replace, append };
+
+// Replacing is atomic: a reader sees the old file or the new one, and a failure leaves the old.
+// A symbolic link is followed and kept. Devices, pipes, and files in a read-only folder cannot be
+// replaced, and are written in place.
+std::error_code write_file(const std::filesystem::path& path, std::string_view text,
+                           WriteMode mode);
+
+// Why write_file would fail now, found without changing or creating the file.
+std::error_code check_writable(const std::filesystem::path& path);
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,134 @@
+#include "runtime/options.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <optional>
+#include <utility>
+
+#include "profile/printable.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+enum class Takes { flag, optional_value };
+
+struct Known {
+  std::string_view name;
+  Takes takes;
+};
+
+constexpr std::array known_options{
+    Known{"-log_view", Takes::optional_value},
+    Known{"-log_per_rank", Takes::flag},
+    Known{"-log_strict", Takes::flag},
+};
+
+std::optional<bool> as_flag(std::string_view word) {
+  const std::string lower = lower_case(word);
+  if (lower == "1" || lower == "true" || lower == "yes" || lower == "on") return true;
+  if (lower == "0" || lower == "false" || lower == "no" || lower == "off") return false;
+  return std::nullopt;
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const std::size_t substitution = diagonal + (letter == b[j - 1] ? 0 : 1);
+      diagonal = std::exchange(row[j], std::min({substitution, row[j] + 1, row[j - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+std::string_view nearest_option(std::string_view word) {
+  const std::string name = lower_case(word.substr(0, word.find_first_of("=:")));
+  return std::min_element(known_options.begin(), known_options.end(),
+                          [&](const Known& a, const Known& b) {
+                            return edit_distance(name, a.name) < edit_distance(name, b.name);
+                          })
+      ->name;
+}
+
+bool is_option(std::string_view word) { return word.starts_with('-'); }
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lower{text};
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return lower;
+}
+
+Words split_words(std::string_view text, Problems& problems) {
+  Words words;
+  bool in_word = false;
+  char open_quote = 0;
+  for (const char letter : text) {
+    if (open_quote == 0 && std::string_view{" \t\r\n"}.find(letter) != std::string_view::npos) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    if (open_quote == 0 && (letter == '"' || letter == '\'')) {
+      open_quote = letter;
+    } else if (letter == open_quote) {
+      open_quote = 0;
+    } else {
+      words.back() += letter;
+    }
+  }
+  if (open_quote != 0) problems.push_back("a quote is not closed in the options " + quote(text));
+  return words;
+}
+
+std::vector<Option> parse_options(const Words& words, std::string_view source, Problems& problems) {
+  const bool all_ours = source != source::command_line;
+  std::vector<Option> options;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    if (!all_ours && *word == "--") break;
+    const auto next = word + 1;
+    const bool value_follows = next != words.end() && !is_option(*next);
+    const auto* const known = std::find_if(known_options.begin(), known_options.end(),
+                                           [&](const Known& each) { return each.name == *word; });
+    if (known != known_options.end()) {
+      options.push_back({*word, "", std::string{source}});
+      if (value_follows && (known->takes != Takes::flag || as_flag(*next))) {
+        options.back().value = *++word;
+      }
+    } else if (word->starts_with("-log_") || (all_ours && is_option(*word))) {
+      problems.push_back("unknown option " + quote(*word) + " (" + std::string{source} +
+                         ") was ignored; did you mean " + std::string{nearest_option(*word)} + '?');
+      if (value_follows) ++word;
+    } else if (all_ours) {
+      problems.push_back(quote(*word) + " (" + std::string{source} +
+                         ") is neither an option nor the value of one, and was ignored");
+    }
+  }
+  return options;
+}
+
+void Options::set(const std::vector<Option>& options) {
+  for (const Option& option : options) {
+    std::erase_if(options_, [&](const Option& old) { return old.name == option.name; });
+    options_.push_back(option);
+  }
+}
+
+const Option* Options::find(std::string_view name) const {
+  const auto option = std::find_if(options_.begin(), options_.end(),
+                                   [&](const Option& each) { return each.name == name; });
+  return option != options_.end() ? &*option : nullptr;
+}
+
+bool Options::flag(std::string_view name) const {
+  const Option* option = find(name);
+  return option != nullptr && as_flag(option->value).value_or(true);
+}
+
+}  // namespace flopwatch::impl

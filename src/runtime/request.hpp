@@ -1,0 +1,70 @@
+#pragma once
+
+#include <flopwatch/flopwatch.h>
+
+#include <memory>
+#include <string>
+
+#include "runtime/boundary.hpp"
+#include "runtime/runtime.hpp"
+#include "runtime/this_thread.hpp"
+
+namespace flopwatch::impl {
+
+// One call of the API that is off the hot path and needs the running log. Its arguments pass
+// through here to be checked, and a bad one is reported and ends the call.
+class Request {
+ public:
+  // Runs `work` with a request, and returns its status. Does nothing after a finish.
+  template <class Work>
+  static Status serve(const char* call, Work work) noexcept {
+    return guarded([&] {
+      const std::shared_ptr<Log> log = Runtime::instance().log();
+      if (!log) return FLOPWATCH_NOT_RECORDING;
+      try {
+        this_thread::recorder();
+        const Status status = work(Request{call, *log});
+        this_thread::catch_up(*log);
+        return status;
+      } catch (const Refusal& refusal) {
+        return refusal.status;
+      }
+    });
+  }
+
+  Log& log() const { return log_; }
+  Logger& logger() const { return log_.logger(); }
+
+  EventId event(EventId id) const { return checked(logger().registry().events, id); }
+  ClassId group(ClassId id) const { return checked(logger().registry().classes, id); }
+  CounterId counter(CounterId id) const { return checked(logger().registry().counters, id); }
+  StageId stage(StageId id) const {
+    if (id == FLOPWATCH_CURRENT_STAGE) return flopwatch_stage_current();
+    return checked(logger().registry().stages, id);
+  }
+  StageId stage_or_all(StageId id) const { return id == all_stages ? id : stage(id); }
+
+  template <class T>
+  T* not_null(T* pointer) const {
+    if (pointer != nullptr) return pointer;
+    throw Refusal{logger().misuses().report(
+        FLOPWATCH_BAD_ARGUMENT, std::string{call_} + " was given NULL; the call was ignored")};
+  }
+
+ private:
+  struct Refusal {
+    Status status;
+  };
+
+  Request(const char* call, Log& log) : call_{call}, log_{log} {}
+
+  std::int32_t checked(const Names& names, std::int32_t id) const {
+    if (names.contains(id)) return id;
+    throw Refusal{logger().misuses().report_bad_handle(call_, names, id)};
+  }
+
+  const char* call_;
+  Log& log_;
+};
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,95 @@
+#include "runtime/streams.hpp"
+
+#include <fmt/format.h>
+#include <poll.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+
+#include "record/host_guard.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+constinit std::atomic<Rank> signing_rank{-1};
+
+// Blocks a signal in this thread, and discards it if it is raised meanwhile.
+class Muffled {
+ public:
+  explicit Muffled(int signal) : signal_{signal} {
+    sigemptyset(&just_this_);
+    sigaddset(&just_this_, signal);
+    pthread_sigmask(SIG_BLOCK, &just_this_, &earlier_mask_);
+    was_pending_ = is_pending();
+  }
+  ~Muffled() {
+    const timespec no_wait{};
+    if (!was_pending_ && is_pending()) sigtimedwait(&just_this_, nullptr, &no_wait);
+    pthread_sigmask(SIG_SETMASK, &earlier_mask_, nullptr);
+  }
+  Muffled(const Muffled&) = delete;
+  Muffled& operator=(const Muffled&) = delete;
+
+ private:
+  bool is_pending() const {
+    sigset_t pending;
+    return sigpending(&pending) == 0 && sigismember(&pending, signal_) == 1;
+  }
+
+  int signal_;
+  sigset_t just_this_{};
+  sigset_t earlier_mask_{};
+  bool was_pending_;
+};
+
+// Another thread may hold the stream for good, and then the order of output is the lesser matter.
+void flush_unless_busy(std::FILE* stream) {
+  if (ftrylockfile(stream) != 0) return;
+  std::fflush(stream);
+  funlockfile(stream);
+}
+
+}  // namespace
+
+std::error_code write_all(int descriptor, std::string_view text) noexcept {
+  const Muffled broken_pipe{SIGPIPE};
+  const Muffled file_too_large{SIGXFSZ};
+  if (descriptor == STDOUT_FILENO) flush_unless_busy(stdout);
+  if (descriptor == STDERR_FILENO) flush_unless_busy(stderr);
+
+  while (!text.empty()) {
+    const ssize_t written = write(descriptor, text.data(), text.size());
+    if (written >= 0) {
+      text.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno == EAGAIN) {
+      pollfd writable{descriptor, POLLOUT, 0};
+      poll(&writable, 1, -1);
+    } else if (errno != EINTR) {
+      return last_error();
+    }
+  }
+  return {};
+}
+
+void warn(std::string_view message, std::string_view detail) noexcept {
+  const HostGuard guard;
+  std::array<char, 4096> line{};  // a pipe takes this much without mixing it with others' lines
+  const std::size_t room = line.size() - 1;
+  const Rank rank = signing_rank.load();
+  const auto formatted =
+      rank < 0
+          ? fmt::format_to_n(line.data(), room, "flopwatch: {}{}", message, detail)
+          : fmt::format_to_n(line.data(), room, "flopwatch (rank {}): {}{}", rank, message, detail);
+  const std::size_t length = std::min(formatted.size, room);
+  line[length] = '\n';
+  write_all(STDERR_FILENO, {line.data(), length + 1});
+}
+
+void sign_warnings_as(Rank rank) noexcept { signing_rank = rank; }
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,49 @@
+// The calling thread's seat in the running log.
+#pragma once
+
+#include "record/recorder.hpp"
+#include "runtime/boundary.hpp"
+
+namespace flopwatch::impl {
+class Log;
+}
+
+namespace flopwatch::impl::this_thread {
+
+// Null until the thread has recorded something.
+extern constinit thread_local Recorder* seated_recorder;
+
+// Takes a seat if need be, and brings the recorder up to date. Null if the log has finished.
+Recorder* recorder();
+
+// Brings the recorder up to date if the thread is seated in this log. Takes no lock of the runtime.
+void catch_up(const Log& log);
+
+// For the child of a fork: forgets the seat without touching the log.
+void abandon_seat() noexcept;
+
+template <class Action>
+[[gnu::noinline, gnu::cold]] Status record_slowly(Action action) noexcept {
+  try {
+    Recorder* seated = recorder();
+    return seated != nullptr ? action(*seated) : FLOPWATCH_OK;
+  } catch (...) {
+    return report_failure();
+  }
+}
+
+// Calls `action` with this thread's recorder, unless the log has finished.
+template <class Action>
+[[gnu::always_inline]] inline Status record(Action action) noexcept {
+  Recorder* seated = seated_recorder;
+  if (seated == nullptr || !seated->up_to_date()) [[unlikely]] {
+    return record_slowly(action);
+  }
+  try {
+    return action(*seated);
+  } catch (...) {
+    return report_failure();
+  }
+}
+
+}  // namespace flopwatch::impl::this_thread

@@ -1,0 +1,152 @@
+#include "runtime/views.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <stdexcept>
+
+#include "profile/printable.hpp"
+#include "runtime/streams.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts(1);
+  for (const char letter : text) {
+    if (letter == separator) {
+      parts.emplace_back();
+    } else {
+      parts.back() += letter;
+    }
+  }
+  return parts;
+}
+
+const Format& format_named(std::string_view name, const fs::path& file) {
+  std::string wanted = lower_case(name);
+  if (wanted.empty()) {
+    const std::string extension = lower_case(file.extension().native());
+    if (extension != ".json" && extension != ".html") return formats().front();
+    wanted = extension.substr(1);
+  }
+  std::string known;
+  for (const Format& format : formats()) {
+    if (format.name == wanted) return format;
+    known += (known.empty() ? "" : ", ") + std::string{format.name};
+  }
+  throw std::invalid_argument{"the format " + quote(wanted) + " is not one of " + known};
+}
+
+WriteMode mode_named(std::string_view name) {
+  const std::string mode = lower_case(name);
+  if (mode.empty() || mode == "write") return WriteMode::replace;
+  if (mode == "append") return WriteMode::append;
+  throw std::invalid_argument{"the mode " + quote(name) + " is neither write nor append"};
+}
+
+bool holds_something_else(const fs::path& path) {
+  std::error_code ignored;
+  std::FILE* file = fs::is_regular_file(path, ignored) ? std::fopen(path.c_str(), "re") : nullptr;
+  if (file == nullptr) return false;
+  std::array<char, 1024> buffer{};
+  const std::string_view start{buffer.data(), std::fread(buffer.data(), 1, buffer.size(), file)};
+  std::fclose(file);
+  return !start.empty() && start.find("flopwatch Performance Summary") == std::string_view::npos;
+}
+
+View parse_view(const std::string& spec, bool from_command_line) {
+  std::vector<std::string> parts = split(spec, ':');
+  if (parts.size() == 1 && spec != "ascii") {
+    // In "app -log_view mesh.dat", the word may well be meant for the program.
+    if (from_command_line && holds_something_else(spec)) {
+      throw std::invalid_argument{"that file holds something other than a report (write " +
+                                  quote(':' + spec) + " to replace it)"};
+    }
+    parts = {"", spec};
+  }
+  if (parts.size() > 4 || (!parts[0].empty() && lower_case(parts[0]) != "ascii")) {
+    throw std::invalid_argument{"a spec is a file's name, or :[file][:[format][:mode]]"};
+  }
+  parts.resize(4);
+
+  const std::string& file = parts[1];
+  View view;
+  view.format = &format_named(parts[2], file);
+  view.mode = mode_named(parts[3]);
+  if (file == "stderr") {
+    view.stream = STDERR_FILENO;
+  } else if (!file.empty() && file != "stdout") {
+    std::error_code no_current_folder;
+    view.file = fs::absolute(file, no_current_folder);
+    if (no_current_folder) view.file = file;
+  }
+  return view;
+}
+
+// Devices such as /dev/null are shared by all ranks.
+fs::path file_of(const View& view, std::string_view suffix) {
+  std::error_code ignored;
+  const bool shared = fs::is_other(view.file, ignored) || view.file.parent_path() == "/dev";
+  return shared ? view.file : fs::path{view.file}.concat(suffix);
+}
+
+const char* stream_name(int stream) {
+  return stream == STDOUT_FILENO ? "standard output" : "standard error";
+}
+
+Status write_view(const View& view, const Profile& profile, std::string_view suffix) {
+  const std::string report = view.format->draw(profile);
+  const bool to_file = !view.file.empty();
+  const fs::path file = to_file ? file_of(view, suffix) : fs::path{};
+  const auto error = to_file ? write_file(file, report, view.mode) : write_all(view.stream, report);
+  if (!error) return FLOPWATCH_OK;
+
+  const bool to_output = view.found_unwritable || (!to_file && view.stream == STDERR_FILENO);
+  const int fallback = to_output ? STDOUT_FILENO : STDERR_FILENO;
+  warn("cannot write the report to " + (to_file ? quote(file.native()) : stream_name(view.stream)) +
+       ": " + error.message() + "; it goes to " + stream_name(fallback));
+  if (write_all(fallback, report) && to_file) {
+    write_all(to_output ? STDERR_FILENO : STDOUT_FILENO, report);
+  }
+  return FLOPWATCH_CANNOT_WRITE;
+}
+
+}  // namespace
+
+Views parse_views(const Option& option, Problems& problems) {
+  Views views;
+  for (const std::string& spec : split(option.value, ',')) {
+    try {
+      views.push_back(parse_view(spec, option.source.starts_with(source::command_line)));
+    } catch (const std::invalid_argument& problem) {
+      problems.push_back(option.name + ' ' + quote(spec) + ": " + problem.what() +
+                         "; the summary will go to standard output instead");
+      views.emplace_back();
+    }
+  }
+  return views;
+}
+
+void check_views(Views& views, std::string_view suffix, Problems& problems) {
+  for (View& view : views) {
+    if (view.file.empty() || view.found_unwritable) continue;
+    const fs::path file = file_of(view, suffix);
+    if (const auto error = check_writable(file)) {
+      view.found_unwritable = true;
+      problems.push_back("cannot write the report to " + quote(file.native()) + ": " +
+                         error.message() +
+                         "; unless that changes by the end, it will go to standard output");
+    }
+  }
+}
+
+Status write_views(const Views& views, const Profile& profile, std::string_view suffix) {
+  Status status = FLOPWATCH_OK;
+  for (const View& view : views) status = std::max(status, write_view(view, profile, suffix));
+  return status;
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,37 @@
+// Which reports are wanted, and getting them there.
+#pragma once
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "profile/profile.hpp"
+#include "record/ids.hpp"
+#include "reports/formats.hpp"
+#include "runtime/files.hpp"
+#include "runtime/options.hpp"
+
+namespace flopwatch::impl {
+
+struct View {
+  const Format* format = &formats().front();
+  std::filesystem::path file;  // absolute, so that the program may change folder; or empty
+  WriteMode mode = WriteMode::replace;
+  int stream = STDOUT_FILENO;     // where it goes if there is no file
+  bool found_unwritable = false;  // the user has been told to expect it on standard output
+};
+using Views = std::vector<View>;
+
+// Reads a value of -log_view: specs of the form [ascii][:[file][:[format][:mode]]] or just a file's
+// name, separated by commas. A bad spec is a problem, and gives text on standard output.
+Views parse_views(const Option& option, Problems& problems);
+
+// In both calls, `suffix` is added to the name of each file.
+void check_views(Views& views, std::string_view suffix, Problems& problems);
+// A report that cannot be written is not lost: it goes to a standard stream, after a warning.
+Status write_views(const Views& views, const Profile& profile, std::string_view suffix);
+
+}  // namespace flopwatch::impl
