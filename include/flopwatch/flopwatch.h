@@ -132,7 +132,8 @@ FLOPWATCH_API const char* flopwatch_version(void);
 FLOPWATCH_INTERNAL_EXPORT extern int flopwatch_internal_gate;
 
 #ifdef __GNUC__
-#define FLOPWATCH_INTERNAL_OPEN() (__atomic_load_n(&flopwatch_internal_gate, __ATOMIC_RELAXED) != 0)
+#define FLOPWATCH_INTERNAL_OPEN() \
+  (__builtin_expect(__atomic_load_n(&flopwatch_internal_gate, __ATOMIC_RELAXED), 0) != 0)
 #else
 #define FLOPWATCH_INTERNAL_OPEN() (*(volatile int*)&flopwatch_internal_gate != 0)
 #endif

@@ -22,7 +22,7 @@ void Stopwatch::finish_with_work(const Interval& interval, const Values& from_ot
     ~Finish() { sequence.add(1); }
   } const finish{sequence_};
 
-  interval.for_each_gain([this](MetricId id, double gain) { own_work_.reach(id).add(gain); });
+  interval.for_each_other_gain([this](MetricId id, double gain) { own_work_.reach(id).add(gain); });
   for (MetricId id = from_others.size(); id-- > 0;) {
     if (from_others[id] != 0) others_work_.reach(id).add(from_others[id]);
   }
@@ -38,6 +38,7 @@ Stopwatch::Reading Stopwatch::read(const Clock& clock, const Logger* others) con
     const std::uint64_t finished = sequence / 2;
     values.set(metric::count, static_cast<double>(finished));
     values.set(metric::time, static_cast<double>(ticks_.get()));
+    values.set(metric::flops, flops_.get());
     add_all(values, own_work_.get());
     if (others != nullptr) add_all(values, others_work_.get());
     // Without the running part, nothing can be counted twice.
@@ -48,7 +49,8 @@ Stopwatch::Reading Stopwatch::read(const Clock& clock, const Logger* others) con
       reading.open = Open{start, elapsed(start, clock.now())};
       values.add(metric::count, 1);
       values.add(metric::time, static_cast<double>(reading.open->length));
-      running->for_each_gain([&](MetricId id, double gain) { values.add(id, gain); });
+      values.add(metric::flops, running->flops());
+      running->for_each_other_gain([&](MetricId id, double gain) { values.add(id, gain); });
       if (others != nullptr) {
         Values totals;
         others->sum_other_threads(totals);

@@ -33,7 +33,8 @@ class Stopwatch {
     sequence_.set(sequence + 1);
     running_.set(nullptr);
     ticks_.add(elapsed(interval.start(), now));
-    if (interval.has_gains() || !from_others.numbers.empty()) {
+    flops_.add(interval.flops());
+    if (interval.has_other_gains() || !from_others.numbers.empty()) [[unlikely]] {
       return finish_with_work(interval, from_others);
     }
     sequence_.set(sequence + 2);
@@ -51,6 +52,7 @@ class Stopwatch {
   Published<std::uint64_t> sequence_;  // twice the finished intervals, plus 1 while one is added
   Published<const Interval*> running_;
   Published<Ticks> ticks_;
+  Published<double> flops_;
   Amounts own_work_;
   Amounts others_work_;
 };

@@ -13,12 +13,19 @@ class Summary::Thread final : public Listener {
   explicit Thread(std::uint32_t slot) : slot_{slot} {}
 
   void begin(const Call& call) override {
-    Stopwatch& watch = events_.reach(call.site->number);
-    if (!watch.is_running()) watch.start(call);
+    Stopwatch* watch = events_.own(call.site_number);
+    if (watch == nullptr) [[unlikely]] {
+      return begin_first(call);
+    }
+    if (!watch->is_running()) [[likely]] {
+      watch->start(call);
+    }
   }
   void end(const Call& call, Ticks now) override {
-    Stopwatch* watch = events_.own(call.site->number);
-    if (watch != nullptr && watch->is_timing(call)) watch->stop(call, now, call.others_gain);
+    Stopwatch* watch = events_.own(call.site_number);
+    if (watch != nullptr && watch->is_timing(call)) [[likely]] {
+      watch->stop(call, now, call.others_gain);
+    }
   }
 
   void push(StageId stage, Ticks /*now*/) override { stages_.reach(position(stage)).pushes.add(1); }
@@ -44,6 +51,10 @@ class Summary::Thread final : public Listener {
     Stopwatch own;
     Stopwatch borrowed;
   };
+
+  [[gnu::noinline]] void begin_first(const Call& call) {
+    events_.reach(call.site_number).start(call);
+  }
 
   Stopwatch& watch_for(const Stay& stay) {
     StageRow& row = stay.active ? stages_.reach(position(stay.stage)) : switched_off_;

@@ -20,7 +20,13 @@ struct TickSource {
   static TickSource best();
   static TickSource system();
 
-  Ticks now() const { return read == nullptr ? processor_ticks() : read(); }
+  bool is_processor() const { return read == nullptr; }
+  Ticks now() const {
+    if (is_processor()) [[likely]] {
+      return processor_ticks();
+    }
+    return read();
+  }
 
   static Ticks processor_ticks() {
 #if defined(__x86_64__)

@@ -13,8 +13,8 @@ class Listener {
 
   // Every call of an event that is on, recursive and overlapping ones too. An end comes only if
   // the begin did, and `call` keeps its address in between.
-  virtual void begin(const Call& /*call*/) {}
-  virtual void end(const Call& /*call*/, Ticks /*now*/) {}
+  virtual void begin(const Call& call) = 0;
+  virtual void end(const Call& call, Ticks now) = 0;
 
   // The thread's own stage stack, replayed when the handler starts and unwound when it stops.
   virtual void push(StageId /*stage*/, Ticks /*now*/) {}

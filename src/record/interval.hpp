@@ -8,45 +8,45 @@
 #include "record/clock.hpp"
 #include "record/published.hpp"
 #include "record/sites.hpp"
+#include "record/totals.hpp"
 
 namespace flopwatch::impl {
 
-// A thread's running total of one metric. Times are in ticks.
-struct Total {
-  Published<double> value;
-  std::uint64_t marked_through = 0;  // the open intervals up to this serial have a mark for it
-};
-using Totals = PublishedVector<Total>;
-
-// Starting an interval copies no totals. Instead, the first time that a total moves afterwards,
-// its old value is marked in the interval. So a metric that does not move costs nothing.
+// Starting an interval copies only the total of flops, which most intervals move. Any other total
+// has its old value marked in the interval the first time that it moves afterwards. So a metric
+// that does not move costs nothing.
 class Interval {
  public:
   explicit Interval(const Totals& totals) : totals_{totals} {}
 
   // These may be called from any thread, as long as the interval is open.
   Ticks start() const { return start_.get(); }
+  double flops() const {
+    const double before = flops_at_start_.get();
+    return totals_[metric::flops] - before;
+  }
+  // Visits the metrics other than flops that have moved.
   template <class Visit>
-  void for_each_gain(Visit visit) const {
-    const auto marks = marks_.get();
-    const auto totals = totals_.get();
-    for (const Mark& mark : marks) {
+  void for_each_other_gain(Visit visit) const {
+    for (const Mark& mark : marks_.get()) {
       const MetricId id = mark.metric.get();
       const double before = mark.total.get();
-      if (id < totals.size()) visit(id, std::max(totals[id].value.get() - before, 0.0));
+      visit(id, totals_[id] - before);
     }
   }
 
   // The rest is for the owning thread.
-  bool has_gains() const { return marks_.size() != 0; }
+  bool has_other_gains() const { return marks_.size() != 0; }
   // Intervals that opened later have higher serials.
   std::uint64_t serial() const { return serial_; }
 
-  void open(std::uint64_t serial, Ticks start) {
+  // Its start comes separately, so that the clock can be read last.
+  void prepare(std::uint64_t serial, double flops) {
     serial_ = serial;
+    flops_at_start_.set(flops);
     marks_.clear();
-    start_.set(start);
   }
+  void start_at(Ticks now) { start_.set(now); }
   void mark(MetricId id, double total) {
     marks_.append([&](Mark& mark) {
       mark.metric.set(id);
@@ -61,9 +61,10 @@ class Interval {
   };
 
   Published<Ticks> start_;
+  Published<double> flops_at_start_;
   std::uint64_t serial_ = 0;
-  PublishedVector<Mark> marks_;
   const Totals& totals_;
+  PublishedVector<Mark> marks_;
 };
 
 // An event from its begin to its end.
@@ -71,6 +72,7 @@ struct Call : Interval {
   using Interval::Interval;
 
   const Site* site = nullptr;
+  std::uint32_t site_number = 0;  // at hand, since every listener looks its row up by it
 
   // An event that only the main thread runs also gets what the other threads log meanwhile.
   // `others_at_start` holds their summed totals; `others_gain` is set at the end.

@@ -106,12 +106,13 @@ void Logger::sum_other_threads(Values& sums) const {
   for (std::uint32_t slot = 1; slot < threads_.size(); ++slot) {
     const Recorder* thread = threads_.find(slot);
     if (thread == nullptr) continue;
-    const auto totals = thread->totals().get();
-    if (totals.size() > sums.size()) {
+    const Totals& totals = thread->totals();
+    const MetricId size = totals.size();
+    if (size > sums.size()) {
       const HostGuard guard;
-      sums.numbers.resize(totals.size());
+      sums.numbers.resize(size);
     }
-    for (MetricId id = 0; id < totals.size(); ++id) sums.numbers[id] += totals[id].value.get();
+    for (MetricId id = metric::flops; id < size; ++id) sums.numbers[id] += totals[id];
   }
   sums.set(metric::mpi_time, 0);  // time that others wait is not work done for the main thread
 }

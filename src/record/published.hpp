@@ -112,7 +112,12 @@ class PublishedTable {
   std::uint32_t size() const { return static_cast<std::uint32_t>(items_.get().size()); }
 
   // For the writer only.
-  T* own(std::uint32_t index) { return index < items_.size() ? items_[index].own() : nullptr; }
+  T* own(std::uint32_t index) {
+    if (index >= items_.size()) [[unlikely]] {
+      return nullptr;
+    }
+    return items_[index].own();
+  }
 
   template <class... Arguments>
   T& reach(std::uint32_t index, Arguments&&... arguments) {

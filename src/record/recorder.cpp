@@ -27,15 +27,13 @@ Recorder::Recorder(Logger& logger, std::uint32_t slot)
       slot_{slot},
       settings_{std::make_shared<Settings>()} {
   frames_.push_back(std::make_unique<Frame>(totals_));
-  frames_.front()->deep_calls = 1;  // so that no end takes the floor for its frame
-  totals_.reach(end_of_standard_totals - 1);
+  audiences_.push_back(std::make_unique<Audience>(settings_->handlers, slot));
   if (is_main()) stages_.push_back(main_stage);
   stay_.borrowed = !is_main();
-  serial_.set(1);
-  stay_.open(1, 0);
+  prepare(stay_);
 }
 
-Status Recorder::begin_slowly(EventId event) {
+Status Recorder::begin_generally(EventId event) {
   const Names& events = logger_.registry().events;
   if (!events.contains(event)) {
     return logger_.misuses().report_bad_handle("flopwatch_event_begin", events, event);
@@ -55,10 +53,32 @@ Status Recorder::begin_slowly(EventId event) {
   return FLOPWATCH_OK;
 }
 
-Status Recorder::end_slowly(EventId event) {
+Recorder::Frame& Recorder::open(const Site& site) {
+  const bool on = site.on.load(std::memory_order_relaxed);
+  Frame& frame = stack(site, on ? listener_ : nullptr, not_plain);
+  if (frame.listener == nullptr) return frame;
+  if (others_work_) note_others_at_start(frame);
+  frame.start_at(ticks_.now());
+  frame.listener->begin(frame);
+  return frame;
+}
+
+void Recorder::close(Frame& frame) {
+  if (frame.listener == nullptr) return;
+  const Ticks now = ticks_.now();
+  if (others_work_) note_others_gain(frame);
+  frame.listener->end(frame, now);
+}
+
+void Recorder::decide_what_is_plain() {
+  const bool possible = listener_ != nullptr && ticks_.is_processor() && !others_work_;
+  plain_events_ = possible ? static_cast<std::uint32_t>(last_sites_.size()) : 0;
+}
+
+Status Recorder::end_generally(EventId event) {
   for (std::uint32_t depth = depth_; depth > 0; --depth) {
     Frame& frame = *frames_[depth];
-    if (frame.event != event) continue;
+    if (frame.site->event != event) continue;
     if (frame.deep_calls > 1) {
       --frame.deep_calls;
     } else {
@@ -79,7 +99,7 @@ Status Recorder::end_slowly(EventId event) {
 
 const Site& Recorder::site_here(EventId event) {
   const std::uint32_t index = position(event);
-  if (index < known_events_) {
+  if (index < last_sites_.size()) {
     if (last_sites_[index]->stage == stay_.stage) return *last_sites_[index];
     if (const auto site = earlier_sites_.find(key(event, stay_.stage));
         site != earlier_sites_.end()) {
@@ -88,9 +108,9 @@ const Site& Recorder::site_here(EventId event) {
   }
 
   const HostGuard guard;
-  if (index >= known_events_) {
+  if (index >= last_sites_.size()) {
     last_sites_.resize(index + 1, &nowhere);
-    known_events_ = index + 1;
+    decide_what_is_plain();
   }
   const Site& site = logger_.sites().visit(event, stay_.stage, is_main());
   // Only events that run in several stages need the map.
@@ -110,7 +130,7 @@ void Recorder::make_room_for_a_frame() {
 // Takes a frame out of the stack, from anywhere in it, since events may overlap.
 Recorder::Frame& Recorder::unstack(std::uint32_t depth) {
   Frame& frame = *frames_[depth];
-  std::rotate(frames_.begin() + depth, frames_.begin() + depth + 1, frames_.begin() + depth_ + 1);
+  for (; depth < depth_; ++depth) frames_[depth].swap(frames_[depth + 1]);
   --depth_;
   if (std::exchange(frame.deep_calls, 0) != 0) deep_frames_.erase(frame.site);
   return frame;
@@ -122,9 +142,8 @@ Status Recorder::add_to_counter(CounterId counter, double amount) {
   if (!counters.contains(counter)) {
     return logger_.misuses().report_bad_handle(call, counters, counter);
   }
-  if (!is_plain_amount(amount)) return check_odd_amount(call, amount);
-  totals_.reach(metric_of(counter));
-  add(metric_of(counter), amount);
+  if (!is_ordinary_amount(amount)) return check_odd_amount(call, amount);
+  add(metric_of(counter), totals_.counter(metric_of(counter)), amount);
   return FLOPWATCH_OK;
 }
 
@@ -134,16 +153,18 @@ Status Recorder::check_odd_amount(const char* call, double amount) {
   std::string what = std::string{call} + " was given " +
                      (std::isfinite(amount) ? "a negative amount" : "an amount that is not finite");
   if (depth_ > 0) {
-    what += " in event " + quote(logger_.registry().events[frames_[depth_]->event].name);
+    what += " in event " + quote(logger_.registry().events[frames_[depth_]->site->event].name);
   }
   return logger_.misuses().report(FLOPWATCH_BAD_ARGUMENT, what + "; it was not counted");
 }
 
-void Recorder::mark_open_intervals(MetricId id, Total& total) {
-  if (!has_logged_work_) [[unlikely]] {
-    has_logged_work_ = true;
-    if (!is_main()) logger_.announce_others_work();
-  }
+void Recorder::announce_work() {
+  has_logged_work_ = true;
+  if (!is_main()) logger_.announce_others_work();
+}
+
+void Recorder::mark_open_intervals(MetricId id, Totals::Total& total) {
+  if (!has_logged_work_) announce_work();
   const double value = total.value.own();
   const std::uint64_t marked_through = std::exchange(total.marked_through, serial_.own());
   // The floor has serial 0, which ends the loop.

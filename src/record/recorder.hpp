@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "record/audience.hpp"
 #include "record/clock.hpp"
 #include "record/handler.hpp"
 #include "record/ids.hpp"
@@ -33,42 +34,45 @@ class alignas(128) Recorder {
   bool up_to_date() const { return epoch_ == logger_epoch_.load(std::memory_order_relaxed); }
   Recorder& updated();
 
+  // A call is plain if it is on, someone listens, the clock is the processor's, and no other
+  // thread's work has to be gathered for it. Only plain calls that nest are handled inline.
   Status begin(EventId event) {
-    if (position(event) < known_events_ && depth_ < ready_depth_) [[likely]] {
+    if (position(event) < plain_events_ && depth_ < ready_depth_) [[likely]] {
       const Site& site = *last_sites_[position(event)];
-      if (site.stage == stay_.stage) [[likely]] {
-        open(site);
+      if (site.stage == stay_.stage && site.on.load(std::memory_order_relaxed)) [[likely]] {
+        Frame& frame = stack(site, listener_, position(event));
+        frame.start_at(TickSource::processor_ticks());
+        listener_->begin(frame);
         return FLOPWATCH_OK;
       }
     }
-    return begin_slowly(event);
+    return begin_generally(event);
   }
 
   Status end(EventId event) {
     Frame& frame = *frames_[depth_];
-    if (frame.event != event || frame.deep_calls != 0) [[unlikely]] {
-      return end_slowly(event);
+    if (frame.plain_event != position(event)) [[unlikely]] {
+      return end_generally(event);
     }
     --depth_;
-    close(frame);
+    frame.listener->end(frame, TickSource::processor_ticks());
     return FLOPWATCH_OK;
   }
 
   Status add_flops(double flops) {
-    if (!is_plain_amount(flops)) [[unlikely]] {
+    if (!is_ordinary_amount(flops)) [[unlikely]] {
       return check_odd_amount("flopwatch_add_flops", flops);
     }
-    add(metric::flops, flops);
+    if (!has_logged_work_) [[unlikely]] {
+      announce_work();
+    }
+    totals_.standard(metric::flops).value.add(flops);
     return FLOPWATCH_OK;
   }
   Status add_to_counter(CounterId counter, double amount);
 
-  // Adds to a standard metric, unchecked.
-  void add(MetricId id, double amount) {
-    Total& total = totals_[id];
-    if (total.marked_through != serial_.own()) mark_open_intervals(id, total);
-    total.value.add(amount);
-  }
+  // Adds to a standard metric other than flops, unchecked.
+  void add(MetricId id, double amount) { add(id, totals_.standard(id), amount); }
 
   // Brackets a call of MPI. One made from inside another adds no time of its own.
   void enter_mpi() {
@@ -94,79 +98,77 @@ class alignas(128) Recorder {
   std::uint64_t intervals_opened() const { return serial_.get(); }
 
  private:
-  // The listeners of one list of handlers, ending in null.
-  struct Audience {
-    std::vector<std::shared_ptr<Handler>> handlers;
-    std::vector<Listener*> listeners;
-  };
+  static constexpr std::uint64_t not_plain = std::uint64_t{1} << 32;  // equals no event
 
   struct alignas(64) Frame : Call {
     using Call::Call;
-    EventId event = no_id;
+    std::uint64_t plain_event = not_plain;
+    Listener* listener = nullptr;  // null if the call is off
     std::uint64_t deep_calls = 0;  // past max_depth: how many begins it stands for
-    Listener* const* listeners = nullptr;
   };
 
-  static constexpr Listener* nobody = nullptr;
-
   // Finite and not negative, found without a comparison that would trap on a NaN.
-  static bool is_plain_amount(double amount) {
+  static bool is_ordinary_amount(double amount) {
     return std::bit_cast<std::uint64_t>(amount) < 0x7ff0'0000'0000'0000;
   }
 
-  Frame& open(const Site& site) {
-    Frame& frame = *frames_[++depth_];
-    frame.event = site.event;
-    frame.site = &site;
-    Listener* const* listeners = site.on.load(std::memory_order_relaxed) ? listeners_ : &nobody;
-    frame.listeners = listeners;
-    if (others_work_) [[unlikely]] {
-      note_others_at_start(frame);
-    }
+  void prepare(Interval& interval) {
     const std::uint64_t serial = serial_.own() + 1;
     serial_.set(serial);
-    frame.open(serial, *listeners != nullptr ? ticks_.now() : 0);
-    for (; *listeners != nullptr; ++listeners) (*listeners)->begin(frame);
+    interval.prepare(serial, totals_.standard(metric::flops).value.own());
+  }
+
+  Frame& stack(const Site& site, Listener* listener, std::uint64_t plain_event) {
+    Frame& frame = *frames_[++depth_];
+    frame.site = &site;
+    frame.site_number = site.number;
+    frame.listener = listener;
+    frame.plain_event = plain_event;
+    prepare(frame);
     return frame;
   }
 
-  void close(Frame& frame) {
-    Listener* const* listeners = frame.listeners;
-    if (*listeners == nullptr) return;
-    const Ticks now = ticks_.now();
-    if (others_work_) [[unlikely]] {
-      note_others_gain(frame);
+  void add(MetricId id, Totals::Total& total, double amount) {
+    if (total.marked_through != serial_.own()) [[unlikely]] {
+      mark_open_intervals(id, total);
     }
-    for (; *listeners != nullptr; ++listeners) (*listeners)->end(frame, now);
+    total.value.add(amount);
   }
 
   bool is_main() const { return slot_ == 0; }
 
-  Status begin_slowly(EventId event);
-  Status end_slowly(EventId event);
+  Status begin_generally(EventId event);
+  Status end_generally(EventId event);
+  Frame& open(const Site& site);
+  void close(Frame& frame);
+  void decide_what_is_plain();
   const Site& site_here(EventId event);
   void make_room_for_a_frame();
   Frame& unstack(std::uint32_t depth);
 
   Status check_odd_amount(const char* call, double amount);
-  void mark_open_intervals(MetricId id, Total& total);
+  void announce_work();
+  void mark_open_intervals(MetricId id, Totals::Total& total);
   void note_others_at_start(Call& call);
   void note_others_gain(Call& call);
 
   template <class Change>
   void change_stay(Ticks now, Change change);
-  Ticks now_if_heard() const { return *listeners_ != nullptr ? ticks_.now() : 0; }
+  Ticks now_if_heard() const { return listener_ != nullptr ? ticks_.now() : 0; }
   StageId wanted_stage() const;
   void adopt(std::shared_ptr<const Settings> settings);
+  Audience& audience() { return *audiences_.back(); }
+  void change_audience(std::unique_ptr<Audience> next, Ticks now);
 
   // What every begin and end touches comes first.
   const std::atomic<std::uint64_t>& logger_epoch_;
   std::uint64_t epoch_ = 0;
-  Listener* const* listeners_ = &nobody;
+  Listener* listener_ = nullptr;  // the current audience as one
   std::uint32_t depth_ = 0;
   std::uint32_t ready_depth_ = 0;   // frames that exist, up to max_depth
-  std::uint32_t known_events_ = 0;  // the size of last_sites_
-  bool others_work_ = false;        // this is the main thread, and others have logged work
+  std::uint32_t plain_events_ = 0;  // the size of last_sites_, or 0 if no call can be plain
+  bool has_logged_work_ = false;
+  bool others_work_ = false;  // this is the main thread, and others have logged work
   Published<std::uint64_t> serial_;
   std::vector<std::unique_ptr<Frame>> frames_;  // a floor, depth_ open ones, then spare ones
   std::vector<const Site*> last_sites_;         // by event
@@ -176,7 +178,6 @@ class alignas(128) Recorder {
 
   std::uint32_t mpi_depth_ = 0;
   Ticks mpi_entered_ = 0;
-  bool has_logged_work_ = false;
 
   Logger& logger_;
   std::uint32_t slot_;

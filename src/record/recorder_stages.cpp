@@ -8,27 +8,19 @@
 #include "record/recorder.hpp"
 
 namespace flopwatch::impl {
-namespace {
-
-template <class Tell>
-void tell_all(Listener* const* listeners, Tell tell) {
-  for (; *listeners != nullptr; ++listeners) tell(**listeners);
-}
-
-}  // namespace
 
 // Ends the current stay and starts the next. `change` runs in between.
 template <class Change>
 void Recorder::change_stay(Ticks now, Change change) {
-  tell_all(listeners_, [&](Listener& listener) { listener.leave(stay_, now); });
+  audience().leave(stay_, now);
   change();
   stay_.stage = wanted_stage();
   stay_.active = settings_->active[stay_.stage];
   stay_.borrowed = stages_.empty();
-  serial_.add(1);
-  stay_.open(serial_.own(), now);
+  prepare(stay_);
+  stay_.start_at(now);
   if (is_main()) logger_.announce_main_stage(stay_.stage);
-  tell_all(listeners_, [&](Listener& listener) { listener.enter(stay_); });
+  audience().enter(stay_);
 }
 
 StageId Recorder::wanted_stage() const {
@@ -55,7 +47,7 @@ Status Recorder::push_stage(StageId stage) {
   const Ticks now = now_if_heard();
   change_stay(now, [&] {
     stages_.push_back(stage);
-    tell_all(listeners_, [&](Listener& listener) { listener.push(stage, now); });
+    audience().push(stage, now);
   });
   return FLOPWATCH_OK;
 }
@@ -75,7 +67,7 @@ Status Recorder::pop_stage() {
   change_stay(now, [&] {
     const StageId stage = stages_.back();
     stages_.pop_back();
-    tell_all(listeners_, [&](Listener& listener) { listener.pop(stage, now); });
+    audience().pop(stage, now);
   });
   return FLOPWATCH_OK;
 }
@@ -85,7 +77,11 @@ Recorder& Recorder::updated() {
   if (epoch == epoch_) return *this;
   if (!logger_.is_current(*settings_)) adopt(logger_.settings());
   if (stay_.stage != wanted_stage()) change_stay(now_if_heard(), [] {});
-  others_work_ = is_main() && logger_.others_work();
+  if (is_main() && !others_work_ && logger_.others_work()) {
+    others_work_ = true;
+    for (const auto& frame : frames_) frame->plain_event = not_plain;
+  }
+  decide_what_is_plain();
   epoch_ = epoch;
   return *this;
 }
@@ -102,36 +98,28 @@ void Recorder::adopt(std::shared_ptr<const Settings> settings) {
     settings_ = std::move(settings);
     return;
   }
-  if (!same_handlers) {
-    auto audience = std::make_unique<Audience>(Audience{settings->handlers, {}});
-    for (const auto& handler : audience->handlers) {
-      audience->listeners.push_back(&handler->listener(slot_));
-    }
-    audience->listeners.push_back(nullptr);
-    audiences_.push_back(std::move(audience));
-  }
+  std::unique_ptr<Audience> next;
+  if (!same_handlers) next = std::make_unique<Audience>(settings->handlers, slot_);
 
   // The change is dated to when it was made: this thread has logged nothing since.
   const Ticks then = std::max(settings->since, stay_.start());
-  const auto for_those_missing = [this](const Settings& from, const Settings& in, auto tell) {
-    for (const auto& handler : from.handlers) {
-      if (std::count(in.handlers.begin(), in.handlers.end(), handler) == 0) {
-        tell(handler->listener(slot_));
-      }
-    }
-  };
   change_stay(then, [&] {
-    for_those_missing(*settings_, *settings, [&](Listener& stopped) {
-      std::for_each(stages_.rbegin(), stages_.rend(), [&](StageId id) { stopped.pop(id, then); });
-    });
-    for_those_missing(*settings, *settings_, [&](Listener& started) {
-      for (const StageId id : stages_) started.push(id, then);
-    });
+    if (next) change_audience(std::move(next), then);
     settings_ = std::move(settings);
-    if (!same_handlers) listeners_ = audiences_.back()->listeners.data();
   });
-  if (depth_ == 0 && audiences_.size() > 1)
-    audiences_.erase(audiences_.begin(), audiences_.end() - 1);
+}
+
+void Recorder::change_audience(std::unique_ptr<Audience> next, Ticks now) {
+  audience().tell_those_not_in(*next, [&](Listener& stopped) {
+    std::for_each(stages_.rbegin(), stages_.rend(),
+                  [&](StageId stage) { stopped.pop(stage, now); });
+  });
+  next->tell_those_not_in(audience(), [&](Listener& started) {
+    for (const StageId stage : stages_) started.push(stage, now);
+  });
+  if (depth_ == 0) audiences_.clear();  // no open call needs the earlier ones
+  audiences_.push_back(std::move(next));
+  listener_ = audience().as_one();
 }
 
 void Recorder::vacate() {
@@ -139,7 +127,7 @@ void Recorder::vacate() {
     Frame& frame = unstack(depth_);
     close(frame);
     logger_.misuses().report(FLOPWATCH_UNMATCHED,
-                             "event " + quote(logger_.registry().events[frame.event].name) +
+                             "event " + quote(logger_.registry().events[frame.site->event].name) +
                                  " was open when its thread finished; it was ended there");
   }
   dropped_pushes_ = 0;

@@ -46,7 +46,7 @@ void add_overhead_estimate(Profile& profile, const Logger& logger) {
   for (std::uint32_t slot = 0; slot < logger.threads().size(); ++slot) {
     if (const Recorder* thread = logger.threads().find(slot)) {
       most_pairs = std::max(most_pairs, static_cast<double>(thread->intervals_opened()) +
-                                            thread->totals().get()[metric::mpi_calls].value.get());
+                                            thread->totals()[metric::mpi_calls]);
     }
   }
   Bin total = profile.total.bins.front();

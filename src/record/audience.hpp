@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "record/handler.hpp"
+
+namespace flopwatch::impl {
+
+// One thread's listeners for one list of handlers, told in turn. It keeps those handlers alive.
+class Audience final : public Listener {
+ public:
+  Audience(std::vector<std::shared_ptr<Handler>> handlers, std::uint32_t slot)
+      : handlers_{std::move(handlers)} {
+    for (const auto& handler : handlers_) listeners_.push_back(&handler->listener(slot));
+  }
+
+  // The quickest way to tell them all; null if there are none.
+  Listener* as_one() {
+    if (listeners_.empty()) return nullptr;
+    return listeners_.size() == 1 ? listeners_.front() : this;
+  }
+
+  template <class Tell>
+  void tell_those_not_in(const Audience& other, Tell tell) const {
+    for (Listener* listener : listeners_) {
+      if (std::count(other.listeners_.begin(), other.listeners_.end(), listener) == 0) {
+        tell(*listener);
+      }
+    }
+  }
+
+  void begin(const Call& call) override { tell_all(&Listener::begin, call); }
+  void end(const Call& call, Ticks now) override { tell_all(&Listener::end, call, now); }
+  void push(StageId stage, Ticks now) override { tell_all(&Listener::push, stage, now); }
+  void pop(StageId stage, Ticks now) override { tell_all(&Listener::pop, stage, now); }
+  void enter(const Stay& stay) override { tell_all(&Listener::enter, stay); }
+  void leave(const Stay& stay, Ticks now) override { tell_all(&Listener::leave, stay, now); }
+
+ private:
+  template <class Method, class... Arguments>
+  void tell_all(Method method, const Arguments&... arguments) {
+    for (Listener* listener : listeners_) (listener->*method)(arguments...);
+  }
+
+  std::vector<std::shared_ptr<Handler>> handlers_;
+  std::vector<Listener*> listeners_;
+};
+
+}  // namespace flopwatch::impl
