@@ -39,12 +39,14 @@ int main(int argc, char** argv) {
   flopwatch_init(argc, argv);
   const flopwatch_event event = flopwatch_event_register("Communicate");
   flopwatch_event_begin(event);
-  print_best("sendrecv", wrapped_sendrecv);
-  print_best("sendrecv_bare", bare_sendrecv);
-  print_best("nonblocking", wrapped_nonblocking);
-  print_best("nonblocking_bare", bare_nonblocking);
-  print_best("allreduce", wrapped_allreduce);
-  print_best("allreduce_bare", bare_allreduce);
+  for (int turn = 0; turn < 3; ++turn) {
+    print_best("sendrecv", wrapped_sendrecv);
+    print_best("sendrecv_bare", bare_sendrecv);
+    print_best("nonblocking", wrapped_nonblocking);
+    print_best("nonblocking_bare", bare_nonblocking);
+    print_best("allreduce", wrapped_allreduce);
+    print_best("allreduce_bare", bare_allreduce);
+  }
   flopwatch_event_end(event);
   MPI_Finalize();
   return 0;

@@ -80,13 +80,13 @@ def print_results(times: Times) -> None:
         petsc: str = "",
         faster: float | None = None,
     ) -> None:
-        line = f"{title:<44}{time:7.2f} {time / floor:7.3f} {verdict(time / floor, at_most):<24}"
+        line = f"{title:<48}{time:7.2f} {time / floor:7.3f} {verdict(time / floor, at_most):<24}"
         if petsc in times:
             speedup = times[petsc] / time
             line += f"{times[petsc]:7.1f} {speedup:6.1f} {verdict(speedup, at_least=faster)}"
         print(line.rstrip())
 
-    print(f"{'':<44}{'ns':>7} {'/ floor':>7} {'':<24}{'PETSc':>7} {'/ ours':>6}")
+    print(f"{'':<48}{'ns':>7} {'/ floor':>7} {'':<24}{'PETSc':>7} {'/ ours':>6}")
     row("The floor: two clock reads", floor)
     row("Pair, no handler", times["off.one_event"], 0.06, "petsc_off.one_event", 6)
     row("Pair, summary on", times["on.one_event"], 1.25, "petsc_on.one_event", 3.5)
@@ -98,14 +98,14 @@ def print_results(times: Times) -> None:
             added = times[f"{run}.{case}"] - times[f"{run}.{case}_bare"]
             row(f"Added to an MPI call, {case}, {state}", added, limit)
 
-    print(f"\n{'':<44}{'ns':>7} {'/ one event':>11}")
+    print(f"\n{'':<48}{'ns':>7} {'/ one event':>11}")
     for title, case in (
         ("Pair, 1,000 events in turn", "in_turn"),
         ("Pair, nested 8 deep", "nested"),
         ("Pair, two threads at once", "two_threads"),
     ):
         ratio = times[f"on.{case}"] / times["on.one_event"]
-        print(f"{title:<44}{times[f'on.{case}']:7.2f} {ratio:7.3f} {verdict(ratio, 1.15)}")
+        print(f"{title:<48}{times[f'on.{case}']:7.2f} {ratio:7.3f} {verdict(ratio, 1.15)}")
 
 
 def main() -> None:

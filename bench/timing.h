@@ -7,7 +7,7 @@
 #include <time.h>
 
 /* A multiple of 1,000 and of 8. */
-enum { REPEATS = 40000, SAMPLES = 31 };
+enum { REPEATS = 16000, SAMPLES = 31 };
 
 static inline double nanoseconds(void) {
   struct timespec now;

@@ -75,13 +75,18 @@ class alignas(128) Recorder {
   void add(MetricId id, double amount) { add(id, totals_.standard(id), amount); }
 
   // Brackets a call of MPI. One made from inside another adds no time of its own.
-  void enter_mpi() {
-    if (mpi_depth_++ == 0) mpi_entered_ = ticks_.now();
+  Status enter_mpi() {
+    if (mpi_depth_++ == 0) [[likely]] {
+      mpi_entered_ = ticks_.now();
+    }
+    return FLOPWATCH_OK;
   }
-  void leave_mpi() {
-    if (mpi_depth_ == 0 || --mpi_depth_ != 0) return;
-    add(metric::mpi_time, static_cast<double>(elapsed(mpi_entered_, ticks_.now())));
-    add(metric::mpi_calls, 1);
+  Status leave_mpi() {
+    if (mpi_depth_ != 0 && --mpi_depth_ == 0) [[likely]] {
+      add(metric::mpi_calls, 1);
+      add(metric::mpi_time, static_cast<double>(elapsed(mpi_entered_, ticks_.now())));
+    }
+    return FLOPWATCH_OK;
   }
 
   Status push_stage(StageId stage);

@@ -9,18 +9,22 @@
 namespace flopwatch::impl {
 namespace {
 
-template <class Action>
-void record(Action action) {
-  this_thread::record([action](Recorder& recorder) {
-    action(recorder);
-    return FLOPWATCH_OK;
-  });
+using this_thread::record;
+
+void enter_call(const char* /*name*/) {
+  record([](Recorder& recorder) { return recorder.enter_mpi(); });
 }
 
-void count(MetricId times, MetricId volume, double bytes) {
-  record([=](Recorder& recorder) {
+void leave_call() {
+  record([](Recorder& recorder) { return recorder.leave_mpi(); });
+}
+
+template <MetricId times, MetricId volume>
+void count(double bytes) {
+  record([bytes](Recorder& recorder) {
     recorder.add(times, 1);
     recorder.add(volume, bytes);
+    return FLOPWATCH_OK;
   });
 }
 
@@ -34,14 +38,14 @@ constexpr AdapterHost host{
     .join_job = [](Job& job) { guarded([&] { Runtime::instance().join_job(job); }); },
     .leave_job = [] { guarded([] { Runtime::instance().leave_job(); }); },
     .ran_out_of_memory = [] { guarded([] { throw std::bad_alloc{}; }); },
-    .enter_call = [](const char*) { record([](Recorder& recorder) { recorder.enter_mpi(); }); },
-    .leave_call = [] { record([](Recorder& recorder) { recorder.leave_mpi(); }); },
-    .sent = [](const Message& message) { count(metric::sends, metric::sent_bytes, message.bytes); },
+    .enter_call = enter_call,
+    .leave_call = leave_call,
+    .sent = [](const Message& message) { count<metric::sends, metric::sent_bytes>(message.bytes); },
     .received =
         [](const Message& message) {
-          count(metric::receives, metric::received_bytes, message.bytes);
+          count<metric::receives, metric::received_bytes>(message.bytes);
         },
-    .reduced = [](double bytes) { count(metric::reductions, metric::reduction_bytes, bytes); },
+    .reduced = count<metric::reductions, metric::reduction_bytes>,
 };
 
 }  // namespace
