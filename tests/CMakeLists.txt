@@ -1,0 +1,81 @@
+# unit/      one process and a fake clock, through the internals
+# api/       the public calls, through the libraries as users link them
+# programs/  whole programs, which the Python tests in system/ run and read
+
+option(FLOPWATCH_UNIT_TESTS "Also run the tests that do not depend on which MPI is used" ON)
+
+find_package(GTest CONFIG QUIET)
+if(NOT TARGET GTest::gmock)
+  message(STATUS "flopwatch: the tests are left out, since GoogleTest with GoogleMock was not found")
+  return()
+endif()
+
+# The tests' own code needs no speed, and compiles in half the time like this.
+add_compile_options(-O1)
+
+function(flopwatch_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+endfunction()
+
+if(FLOPWATCH_UNIT_TESTS)
+  add_executable(unit_tests
+    unit/clock_test.cpp
+    unit/events_test.cpp
+    unit/exchange_test.cpp
+    unit/files_test.cpp
+    unit/merge_test.cpp
+    unit/model_test.cpp
+    unit/options_test.cpp
+    unit/stages_test.cpp
+    unit/switches_test.cpp
+    unit/text_report_test.cpp
+    unit/threads_test.cpp)
+  target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(unit_tests PRIVATE flopwatch_objects GTest::gmock_main)
+  flopwatch_add_test(unit unit_tests)
+
+  add_executable(api_tests api/api_test.cpp api/concurrency_test.cpp)
+  target_link_libraries(api_tests PRIVATE flopwatch::flopwatch GTest::gmock_main)
+  flopwatch_add_test(api api_tests)
+endif()
+
+if(TARGET flopwatch::mpi)
+  add_executable(mpi_tests api/mpi_main.cpp api/mpi_collectives_test.cpp api/mpi_messages_test.cpp)
+  target_compile_definitions(mpi_tests PRIVATE $<TARGET_PROPERTY:flopwatch_mpi,COMPILE_DEFINITIONS>)
+  target_link_libraries(mpi_tests PRIVATE flopwatch::mpi GTest::gtest)
+endif()
+
+add_subdirectory(programs)
+
+# A Python that is first on the path may lack the system's packages.
+find_program(FLOPWATCH_PYTEST NAMES pytest-3 pytest)
+if(NOT FLOPWATCH_PYTEST)
+  message(STATUS "flopwatch: the tests of whole programs are left out, since pytest was not found")
+  return()
+endif()
+
+function(flopwatch_add_system_tests)
+  foreach(name IN LISTS ARGN)
+    flopwatch_add_test(${name} ${FLOPWATCH_PYTEST} -q -rs -p no:cacheprovider
+      ${CMAKE_CURRENT_SOURCE_DIR}/system/test_${name}.py
+      --build=${PROJECT_BINARY_DIR} --mpiexec=${MPIEXEC_EXECUTABLE} --mpicc=${MPI_C_COMPILER}
+      --sanitize=${FLOPWATCH_SANITIZE})
+  endforeach()
+endfunction()
+
+if(FLOPWATCH_UNIT_TESTS)
+  flopwatch_add_system_tests(host output)
+endif()
+if(TARGET flopwatch::mpi)
+  flopwatch_add_system_tests(job)
+  if(TARGET poisson)
+    flopwatch_add_system_tests(poisson)
+  endif()
+  if(BUILD_SHARED_LIBS AND NOT FLOPWATCH_SANITIZE)
+    flopwatch_add_system_tests(installed)
+    if(FLOPWATCH_UNIT_TESTS)
+      flopwatch_add_system_tests(other_builds)
+    endif()
+  endif()
+endif()

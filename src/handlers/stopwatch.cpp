@@ -5,12 +5,30 @@
 namespace flopwatch::impl {
 namespace {
 
-// A writer that is very busy, or was interrupted for good, must not hold up a reader.
-constexpr int max_attempts = 64;
+// A writer that is very busy, or was interrupted for good, must not hold up a reader. If calls end
+// faster than the running one can be read, it is too short to matter and is left out.
+constexpr int attempts_with_running_part = 16;
+constexpr int max_attempts = 256;
 
 void add_all(Values& values, std::span<const Published<double>> amounts) {
   for (auto id = static_cast<MetricId>(amounts.size()); id-- > 0;)
     values.add(id, amounts[id].get());
+}
+
+void add_running_part(Stopwatch::Reading& reading, const Interval& running, const Clock& clock,
+                      const Logger* others) {
+  const Ticks start = running.start();
+  reading.open = {start, elapsed(start, clock.now())};
+  Values& values = reading.values;
+  values.add(metric::count, 1);
+  values.add(metric::time, static_cast<double>(reading.open->length));
+  values.add(metric::flops, running.flops());
+  running.for_each_other_gain([&](MetricId id, double gain) { values.add(id, gain); });
+  if (others != nullptr) {
+    Values totals;
+    others->sum_other_threads(totals);
+    values.add(static_cast<const Call&>(running).others_gain_until(std::move(totals)));
+  }
 }
 
 }  // namespace
@@ -29,35 +47,27 @@ void Stopwatch::finish_with_work(const Interval& interval, const Values& from_ot
 }
 
 Stopwatch::Reading Stopwatch::read(const Clock& clock, const Logger* others) const {
+  Reading reading;
+  Values& values = reading.values;
+
   for (int attempt = 1;; ++attempt) {
-    Reading reading;
-    Values& values = reading.values;
-    values.numbers.reserve(metric::flops + 1);
+    values.numbers.assign(metric::flops + 1, 0);
+    reading.open.reset();
 
     const std::uint64_t sequence = sequence_.get();
-    const std::uint64_t finished = sequence / 2;
-    values.set(metric::count, static_cast<double>(finished));
-    values.set(metric::time, static_cast<double>(ticks_.get()));
-    values.set(metric::flops, flops_.get());
+    const Ticks ticks = ticks_.get();
+    values.numbers[metric::flops] = flops_.get();
     add_all(values, own_work_.get());
     if (others != nullptr) add_all(values, others_work_.get());
-    // Without the running part, nothing can be counted twice.
-    if (attempt == max_attempts) return reading;
+    const Interval* running = attempt <= attempts_with_running_part ? running_.get() : nullptr;
+    if (running != nullptr) add_running_part(reading, *running, clock, others);
 
-    if (const Interval* running = running_.get()) {
-      const Ticks start = running->start();
-      reading.open = Open{start, elapsed(start, clock.now())};
-      values.add(metric::count, 1);
-      values.add(metric::time, static_cast<double>(reading.open->length));
-      values.add(metric::flops, running->flops());
-      running->for_each_other_gain([&](MetricId id, double gain) { values.add(id, gain); });
-      if (others != nullptr) {
-        Values totals;
-        others->sum_other_threads(totals);
-        values.add(static_cast<const Call*>(running)->others_gain_until(std::move(totals)));
-      }
+    if ((sequence_.get() == sequence && sequence % 2 == 0) || attempt == max_attempts) {
+      const std::uint64_t finished = sequence / 2;
+      values.add(metric::count, static_cast<double>(finished));
+      values.add(metric::time, static_cast<double>(ticks));
+      return reading;
     }
-    if (sequence % 2 == 0 && sequence_.get() == sequence) return reading;
   }
 }
 

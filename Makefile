@@ -1,0 +1,45 @@
+# Short cuts that do all their own set-up. To install flopwatch, use CMake directly.
+
+# Open MPI's consent to run as root, as in a container, and with more ranks than processors.
+export OMPI_ALLOW_RUN_AS_ROOT = 1
+export OMPI_ALLOW_RUN_AS_ROOT_CONFIRM = 1
+export OMPI_MCA_rmaps_base_oversubscribe = 1
+export PRTE_MCA_rmaps_default_mapping_policy = :oversubscribe
+
+configure = cmake --preset $(1) --log-level=WARNING >/dev/null
+build = $(configure) && cmake --build build/$(1)
+
+.PHONY: demo test bench lint format clean
+.NOTPARALLEL:
+
+demo:
+	@scripts/need build mpi
+	@$(call build,release)
+	mpiexec -n 2 build/release/bin/poisson -log_view
+
+test:
+	@scripts/need build mpi test
+	@set -e; for preset in dev asan tsan $$(command -v mpicc.mpich >/dev/null && echo mpich); do \
+	  echo "==== $$preset ===="; \
+	  $(call build,$$preset) || exit; \
+	  ctest --test-dir build/$$preset --output-on-failure --no-tests=error; \
+	done
+
+bench:
+	@scripts/need build mpi python
+	@scripts/need petsc || echo "Measuring without PETSc."
+	@$(call build,release)
+	@cmake --install build/release --prefix build/installed >/dev/null
+	python3 bench/run.py build/installed $$(test -d build/petsc/include && echo --petsc build/petsc)
+
+lint:
+	@scripts/need build mpi test lint
+	@$(call configure,dev)
+	scripts/lint
+
+format:
+	@scripts/need lint
+	scripts/lint --format
+
+clean:
+	rm -rf build

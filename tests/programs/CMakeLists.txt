@@ -1,0 +1,30 @@
+find_package(OpenMP QUIET COMPONENTS CXX)
+
+add_executable(alone alone.cpp)
+target_link_libraries(alone PRIVATE flopwatch::flopwatch Threads::Threads)
+
+add_executable(static_lifetime static_lifetime.cpp)
+target_link_libraries(static_lifetime PRIVATE flopwatch::flopwatch)
+
+add_library(plugin MODULE plugin.c)
+target_link_libraries(plugin PRIVATE flopwatch::flopwatch)
+add_executable(plugin_host plugin_host.c)
+target_link_libraries(plugin_host PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
+
+# ThreadSanitizer cannot see how the system's OpenMP library synchronises.
+if(OpenMP_CXX_FOUND AND NOT FLOPWATCH_SANITIZE MATCHES thread)
+  add_executable(openmp openmp.cpp)
+  target_link_libraries(openmp PRIVATE flopwatch::flopwatch OpenMP::OpenMP_CXX)
+endif()
+
+if(TARGET flopwatch::mpi)
+  add_executable(ranks ranks.cpp)
+  target_compile_definitions(ranks PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_link_libraries(ranks PRIVATE flopwatch::mpi)
+
+  add_library(spy MODULE spy.c)
+  target_link_libraries(spy PRIVATE MPI::MPI_C ${CMAKE_DL_LIBS})
+
+  add_executable(without_layer without_layer.c)
+  target_link_libraries(without_layer PRIVATE flopwatch::flopwatch MPI::MPI_C)
+endif()

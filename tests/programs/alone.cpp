@@ -1,0 +1,120 @@
+// What a program without MPI can do to flopwatch.
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cfenv>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <locale>
+#include <thread>
+#include <vector>
+
+#include "scenarios.hpp"
+
+namespace {
+
+void record_for_ever_on_another_thread() {
+  static std::atomic<int> started{0};
+  const int before = started;
+  std::thread{[] {
+    work("Busy", 1);
+    for (++started;;) work("Busy", 1);
+  }}.detach();
+  while (started == before) std::this_thread::yield();
+}
+
+void fork_children() {
+  record_for_ever_on_another_thread();
+  const flopwatch::Scope timed{flopwatch::Event{"Parent"}};
+  for (int i = 0; i < 20; ++i) {
+    const pid_t child = fork();
+    if (child == 0) {
+      work("Child", 1);
+      flopwatch::view();
+      std::exit(7);
+    }
+    int status = 0;
+    waitpid(child, &status, 0);
+    if (WEXITSTATUS(status) != 7) std::abort();
+  }
+}
+
+void child_with_a_log_of_its_own() {
+  work("Parent", 1);
+  if (fork() != 0) return static_cast<void>(wait(nullptr));
+  flopwatch::init(0, nullptr);
+  work("Child", 1);
+}
+
+void thousands_of_threads() {
+  struct AtThreadExit {
+    ~AtThreadExit() { work("Farewell", 1); }
+  };
+  for (int batch = 0; batch < 1000; ++batch) {
+    std::vector<std::jthread> threads(3);
+    for (std::jthread& thread : threads) {
+      thread = std::jthread{[] {
+        thread_local const AtThreadExit farewell;
+        work("Brief", 2);
+      }};
+    }
+  }
+}
+
+void change_surroundings() {
+  work("Work", 1500);
+  std::filesystem::remove("vanishing");
+  std::filesystem::create_directory("appearing");
+  std::filesystem::current_path("/");
+}
+
+Scenarios scenarios() {
+  return {
+      {"plain", [] { work("Work", 1500); }},
+      {"no_call", [] {}},
+      {"flops_first", [] { flopwatch::add_flops(1500); }},
+      {"talks", [] { std::printf("the program's own line\n"), work("Work", 1500); }},
+      {"stray_end", [] { flopwatch::Event{"Stray"}.end(), flopwatch::Event{"Stray"}.end(); }},
+      {"exit_while_open", [] { flopwatch::Event{"Open"}.begin(), std::exit(3); }},
+      {"two_views", [] { work("Work", 1), flopwatch::view("a.txt"), flopwatch::view("b.txt"); }},
+      {"finish_early",
+       [] { work("Work", 1), flopwatch::finish(), work("Late", 1), flopwatch::finish(); }},
+      {"fork", fork_children},
+      {"fork_and_init", child_with_a_log_of_its_own},
+      {"thousands_of_threads", thousands_of_threads},
+      {"threads_at_exit",
+       [] { record_for_ever_on_another_thread(), record_for_ever_on_another_thread(); }},
+      {"exit_on_another_thread",
+       [] { std::thread{[] { work("Work", 1500), std::exit(0); }}.join(); }},
+      {"change_surroundings", change_surroundings},
+      {"locale",
+       [] {
+         std::locale::global(std::locale{""});
+         work("Work", 1500);
+         flopwatch::finish();
+         std::printf("%.1f\n", 0.5);
+       }},
+      {"floating_point_traps",
+       [] {
+         feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+         work("Work", 0), work("Work", NAN);
+       }},
+      {"file_size_limit",
+       [] {
+         const rlimit limit{100, 100};
+         setrlimit(RLIMIT_FSIZE, &limit);
+         work("Work", 1500);
+       }},
+  };
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc > 2) flopwatch::init(argc, argv);
+  scenarios().at(argv[1])();
+}

@@ -1,0 +1,112 @@
+// What the ranks of a job can do to flopwatch.
+#include <mpi.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+
+#include "scenarios.hpp"
+
+namespace {
+
+int rank = 0;
+
+void work_in(const std::string& stage, const std::string& event, double flops) {
+  const flopwatch::Scope in{flopwatch::Stage{stage}};
+  work(event, flops);
+}
+
+void plain() {
+  const flopwatch::Scope timed{flopwatch::Event{"Work"}};
+  flopwatch::add_flops(1000);
+  MPI_Allreduce(MPI_IN_PLACE, &rank, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+}
+
+void different_names() {
+  if (rank == 1) work_in("Own", "Only", 500);
+  if (rank == 0) work_in("S", "A", 1);
+  work_in("T", "B", 1000);
+  if (rank != 0) work_in("S", "A", 1);
+}
+
+void one_throws() {
+  try {
+    const flopwatch::Scope in{flopwatch::Stage{"Solve"}};
+    FLOPWATCH_SCOPE("Step");
+    if (rank == 1) throw std::runtime_error{"the program's own message"};
+    MPI_Barrier(MPI_COMM_WORLD);
+  } catch (const std::exception& failure) {
+    // Launchers can drop output on an abort.
+    std::FILE* file = std::fopen("message.txt", "w");
+    std::fputs(failure.what(), file);
+    std::fclose(file);
+    MPI_Abort(MPI_COMM_WORLD, 5);
+  }
+}
+
+void views() {
+  plain();
+  flopwatch::view(":job.txt");
+  flopwatch::view_rank(":rank.txt");
+  plain();
+}
+
+void finish_on_rank_zero() {
+  plain();
+  if (rank == 0) flopwatch::finish();
+}
+
+void restart_on_rank_one() {
+  plain();
+  flopwatch::finish();
+  if (rank == 1) flopwatch::init(0, nullptr);
+  work("Second", 1);
+}
+
+void persistent_before_recording() {
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Send_init(&rank, 1, MPI_INT, rank, 0, MPI_COMM_WORLD, &request);
+  flopwatch::set_options("-log_view");
+  FLOPWATCH_SCOPE("Work");
+  int received = 0;
+  MPI_Start(&request);
+  MPI_Recv(&received, 1, MPI_INT, rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  MPI_Request_free(&request);
+}
+
+Scenarios scenarios() {
+  return {
+      {"plain", plain},
+      {"work_before_mpi", plain},
+      {"bypassed", plain},
+      {"local_work", [] { work("Work", 1000); }},
+      {"many_events",
+       [] {
+         for (int i = 0; i < 2000; ++i) work(std::to_string(i), 1);
+       }},
+      {"different_names", different_names},
+      {"one_throws", one_throws},
+      {"views", views},
+      {"finish_on_rank_zero", finish_on_rank_zero},
+      {"restart_on_rank_one", restart_on_rank_one},
+      {"persistent_before_recording", persistent_before_recording},
+      {"no_finalize", [] { plain(), std::exit(0); }},
+  };
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::string scenario = argv[1];
+  if (scenario == "no_mpi" || scenario == "work_before_mpi") work("Early", 10);
+  if (scenario == "no_mpi") return 0;
+
+  (scenario == "bypassed" ? PMPI_Init : MPI_Init)(&argc, &argv);
+  flopwatch::init(argc, argv);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  scenarios().at(scenario)();
+  MPI_Finalize();
+  work("Late", 1);
+}

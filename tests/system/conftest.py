@@ -1,0 +1,85 @@
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+SOURCE = Path(__file__).parents[2]
+
+# Open MPI's consent to run as root and with more ranks than processors.
+CONSENT = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+}
+
+
+def pytest_addoption(parser):
+    for name in ("--build", "--mpiexec", "--mpicc", "--sanitize"):
+        parser.addoption(name, default="")
+
+
+class Runner:
+    """Runs commands in a folder. A hang or an unexpected exit status fails the test."""
+
+    def __init__(self, config, folder):
+        self.build = Path(config.getoption("--build"))
+        self.mpiexec = config.getoption("--mpiexec")
+        self.mpicc = config.getoption("--mpicc")
+        self.sanitize = config.getoption("--sanitize")
+        self.source = SOURCE
+        self.folder = folder
+
+    def program(self, name):
+        return self.build / "bin" / name
+
+    def __call__(self, *command, options=None, status=0, env=None, stdout=None, timeout=120):
+        environment = {k: v for k, v in os.environ.items() if not k.startswith("FLOPWATCH_")}
+        environment |= CONSENT | {"TSAN_OPTIONS": "atexit_sleep_ms=0"} | (env or {})
+        if options is not None:
+            environment["FLOPWATCH_OPTIONS"] = options
+        with subprocess.Popen(
+            [str(word) for word in command],
+            cwd=self.folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE if stdout is None else stdout,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        ) as process:
+            try:
+                output, errors = process.communicate(timeout=timeout)
+            except subprocess.TimeoutExpired:
+                os.killpg(process.pid, signal.SIGTERM)
+                raise
+        assert status is None or process.returncode == status, f"{output}\n{errors}"
+        return subprocess.CompletedProcess(command, process.returncode, output, errors)
+
+    def job(self, *ranks, **keywords):
+        """Each argument is one rank's command line."""
+        command = [word for rank in ranks for word in (":", "-n", "1", *rank)][1:]
+        return self(self.mpiexec, *command, env=self.without_leak_check, **keywords)
+
+    @property
+    def without_leak_check(self):
+        """MPI libraries leak, as does the child of a fork, which has lost its parent's threads."""
+        return {"ASAN_OPTIONS": "detect_leaks=0"}
+
+    def files(self):
+        return sorted(path.name for path in self.folder.iterdir())
+
+    def read(self, name):
+        return (self.folder / name).read_text()
+
+
+@pytest.fixture
+def run(request, tmp_path):
+    return Runner(request.config, tmp_path)
+
+
+@pytest.fixture(scope="module")
+def run_once(request, tmp_path_factory):
+    return Runner(request.config, tmp_path_factory.mktemp("module"))

@@ -1,0 +1,22 @@
+# A project of a user's, in one language only.
+cmake_minimum_required(VERSION 3.22)
+project(consumer LANGUAGES ${LANGUAGE})
+
+if(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(flopwatch GIT_REPOSITORY ${REPOSITORY} GIT_TAG main)
+  FetchContent_MakeAvailable(flopwatch)
+else()
+  find_package(flopwatch 0.1 REQUIRED ${COMPONENTS})
+endif()
+
+set_source_files_properties(app.c PROPERTIES LANGUAGE ${LANGUAGE})
+add_executable(app app.c)
+target_link_libraries(app PRIVATE flopwatch::flopwatch)
+
+if(TARGET flopwatch::mpi)
+  find_package(MPI REQUIRED COMPONENTS ${LANGUAGE})
+  add_executable(mpi_app app.c)
+  target_compile_definitions(mpi_app PRIVATE WITH_MPI)
+  target_link_libraries(mpi_app PRIVATE MPI::MPI_${LANGUAGE} flopwatch::mpi)
+endif()

@@ -1,0 +1,74 @@
+"""The installation, as other projects use it."""
+
+import re
+
+import pytest
+from consuming import APP, STRICT, build_with_cmake, check_alone, check_job, pkg_config
+
+
+@pytest.fixture(scope="module")
+def prefix(run_once):
+    """Installed in one place, then moved to another."""
+    run_once("cmake", "--install", run_once.build, "--prefix", "first")
+    return (run_once.folder / "first").rename(run_once.folder / "moved")
+
+
+def exports(run, library):
+    return {
+        line.split()[-1] for line in run("nm", "-D", "--defined-only", library).stdout.splitlines()
+    }
+
+
+@pytest.mark.parametrize("language", ["C", "CXX"])
+def test_find_package(run, prefix, language):
+    compiler = run.mpicc if language == "C" else run.mpicc.replace("mpicc", "mpicxx")
+    out = build_with_cmake(
+        run,
+        f"LANGUAGE={language}",
+        f"CMAKE_PREFIX_PATH={prefix}",
+        f"MPI_{language}_COMPILER={compiler}",
+        "COMPONENTS=mpi",
+    )
+    check_alone(run, out / "app")
+    check_job(run, out / "mpi_app")
+
+
+def test_pkg_config(run, prefix):
+    run("cc", "-std=c99", *STRICT, APP, "-o", "app", *pkg_config(run, prefix, "flopwatch"))
+    check_alone(run, "./app")
+
+
+@pytest.mark.parametrize("mpi_first", [False, True])
+def test_either_order_on_the_link_line(run, prefix, mpi_first):
+    mpi = run(run.mpicc, "-show").stdout.split()[1:]
+    ours = pkg_config(run, prefix, "flopwatch-mpi")
+    libraries = mpi + ours if mpi_first else ours + mpi
+    run("cc", "-DWITH_MPI", APP, "-o", "app", "-Wl,--as-needed", *libraries)
+    check_job(run, "./app")
+
+
+def test_the_libraries_export_only_their_interface(run, prefix):
+    header = (prefix / "include/flopwatch/flopwatch.h").read_text()
+    declared = set(re.findall(r"FLOPWATCH_API [^(]*?(flopwatch_\w+)\(", header))
+    core = next(prefix.glob("**/libflopwatch.so"))
+    internal = {"flopwatch_internal_gate", "flopwatch_internal_adapter_host"}
+    assert exports(run, core) == declared | internal
+    assert "libflopwatch.so.0" in run("readelf", "-d", core).stdout
+
+    layer = exports(run, next(prefix.glob("**/libflopwatch_mpi_*.so")))
+    assert "MPI_Allreduce" in layer
+    assert all(re.match("(flopwatch_)?MPI_", name) for name in layer)
+
+
+def test_disabling_compiles_every_call_away(run, prefix):
+    header = (prefix / "include/flopwatch/flopwatch.h").read_text()
+    calls = re.findall(r"FLOPWATCH_API [^(]*?(flopwatch_\w+)\(", header)
+    uses = "".join(f"(void){call};" for call in calls)
+    (run.folder / "app.cpp").write_text(
+        f'#include <flopwatch/flopwatch.hpp>\nint main() {{ FLOPWATCH_SCOPE("Work"); {uses} }}'
+    )
+    flags = ["-DFLOPWATCH_DISABLE", f"-I{prefix}/include", "-O1", *STRICT, "-o", "app"]
+    for command in (["c++", "-std=c++17", "app.cpp"], ["cc", "-std=c99", APP]):
+        run(*command, *flags)
+        assert "flopwatch" not in run("nm", "app").stdout
+        assert run("./app", "-log_view").stdout == ""

@@ -1,0 +1,43 @@
+"""Ways to build flopwatch other than the one under test."""
+
+import os
+import shutil
+
+from consuming import APP, build_with_cmake, check_alone, check_job, pkg_config
+
+
+def test_fetch_content(run):
+    repository = run.folder / "repository"
+    shutil.copytree(run.source, repository, ignore=shutil.ignore_patterns("build", ".git"))
+    git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    run(*git, "init", "--initial-branch=main")
+    run(*git, "add", ".")
+    run(*git, "commit", "--no-gpg-sign", "--message=Everything")
+
+    out = build_with_cmake(run, "LANGUAGE=C", f"REPOSITORY=file://{repository}")
+    check_alone(run, out / "app")
+    check_job(run, out / "mpi_app")
+
+
+def test_static_and_without_mpi(run):
+    prefix = run.folder / "prefix"
+    settings = ["FLOPWATCH_MPI=OFF", "BUILD_SHARED_LIBS=OFF", "BUILD_TESTING=OFF"]
+    settings += ["CMAKE_BUILD_TYPE=Debug", f"CMAKE_INSTALL_PREFIX={prefix}"]
+    run("cmake", "-S", run.source, "-B", "build", *(f"-D{each}" for each in settings))
+    run(
+        "cmake",
+        "--build",
+        "build",
+        "--target",
+        "install",
+        "--parallel",
+        os.cpu_count(),
+        timeout=800,
+    )
+
+    run("cc", APP, "-o", "app", *pkg_config(run, prefix, "flopwatch"))
+    check_alone(run, "./app")
+    out = build_with_cmake(run, "LANGUAGE=C", f"CMAKE_PREFIX_PATH={prefix}")
+    check_alone(run, out / "app")
+    refused = run("cmake", out, "-DCOMPONENTS=mpi", status=1)
+    assert "built without MPI" in " ".join(refused.stderr.split())
