@@ -34,7 +34,7 @@ bench:
 
 lint:
 	@scripts/need build mpi test lint
-	@$(call configure,dev)
+	@$(call configure,lint)
 	scripts/lint
 
 format:

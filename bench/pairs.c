@@ -84,7 +84,7 @@ static void event_with_flops(void) {
   }
 }
 
-#ifndef WITH_PETSC
+#if !defined(WITH_PETSC) && !defined(WITH_MPI)
 static int other_is_running, other_may_stop;
 
 static void* keep_recording(void* unused) {

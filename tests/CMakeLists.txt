@@ -10,8 +10,10 @@ if(NOT TARGET GTest::gmock)
   return()
 endif()
 
-# The tests' own code needs no speed, and compiles in half the time like this.
-add_compile_options(-O1)
+# The tests' own code needs no speed, and compiles in a third of the time like this.
+add_compile_options(-O0)
+set(CMAKE_UNITY_BUILD ON) # for clang-tidy too, which takes as long over GoogleTest as the compiler
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 
 function(flopwatch_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})

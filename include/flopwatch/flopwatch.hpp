@@ -86,9 +86,11 @@ class Stage : public Handle<Stage> {
   Status push() const noexcept { return flopwatch_stage_push(id()); }
   static Status pop() noexcept { return flopwatch_stage_pop(); }
 
-  Status set_active(bool on) const noexcept { return flopwatch_stage_set_active(id(), on); }
+  Status set_active(bool on) const noexcept { return flopwatch_stage_set_active(id(), on ? 1 : 0); }
   bool is_active() const noexcept { return flopwatch_stage_is_active(id()) != 0; }
-  Status set_visible(bool on) const noexcept { return flopwatch_stage_set_visible(id(), on); }
+  Status set_visible(bool on) const noexcept {
+    return flopwatch_stage_set_visible(id(), on ? 1 : 0);
+  }
   bool is_visible() const noexcept { return flopwatch_stage_is_visible(id()) != 0; }
 
   Figures figures() const noexcept {
@@ -115,7 +117,7 @@ class Class : public Handle<Class> {
   const char* name() const noexcept { return flopwatch_class_name(id()); }
 
   Status set_active(bool on, Stage stage = all_stages) const noexcept {
-    return flopwatch_class_set_active(id(), stage.id(), on);
+    return flopwatch_class_set_active(id(), stage.id(), on ? 1 : 0);
   }
 };
 
@@ -131,7 +133,7 @@ class Event : public Handle<Event> {
   Status end() const noexcept { return flopwatch_event_end(id()); }
 
   Status set_active(bool on, Stage stage = all_stages) const noexcept {
-    return flopwatch_event_set_active(id(), stage.id(), on);
+    return flopwatch_event_set_active(id(), stage.id(), on ? 1 : 0);
   }
   bool is_active(Stage stage = current_stage) const noexcept {
     return flopwatch_event_is_active(id(), stage.id()) != 0;

@@ -69,7 +69,7 @@ class Writer {
         put(item);
       }
     } else {
-      std::apply([this](const auto&... member) { (put(member), ...); }, members(value));
+      std::apply([this](const auto&... member) { (this->put(member), ...); }, members(value));
     }
   }
 
@@ -96,7 +96,7 @@ class Reader {
         get(value[key]);
       }
     } else {
-      std::apply([this](auto&... member) { (get(member), ...); }, members(value));
+      std::apply([this](auto&... member) { (this->get(member), ...); }, members(value));
     }
   }
 

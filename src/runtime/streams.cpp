@@ -1,13 +1,12 @@
 #include "runtime/streams.hpp"
 
-#include <fmt/format.h>
 #include <poll.h>
 #include <pthread.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <atomic>
+#include <charconv>
 #include <csignal>
 #include <cstdio>
 
@@ -79,15 +78,19 @@ std::error_code write_all(int descriptor, std::string_view text) noexcept {
 void warn(std::string_view message, std::string_view detail) noexcept {
   const HostGuard guard;
   std::array<char, 4096> line{};  // a pipe takes this much without mixing it with others' lines
-  const std::size_t room = line.size() - 1;
-  const Rank rank = signing_rank.load();
-  const auto formatted =
-      rank < 0
-          ? fmt::format_to_n(line.data(), room, "flopwatch: {}{}", message, detail)
-          : fmt::format_to_n(line.data(), room, "flopwatch (rank {}): {}{}", rank, message, detail);
-  const std::size_t length = std::min(formatted.size, room);
-  line[length] = '\n';
-  write_all(STDERR_FILENO, {line.data(), length + 1});
+  char* end = line.data();
+  const auto add = [&](std::string_view text) {
+    end += text.copy(end, static_cast<std::size_t>(&line.back() - end));
+  };
+  add("flopwatch");
+  if (const Rank rank = signing_rank.load(); rank >= 0) {
+    add(" (rank ");
+    end = std::to_chars(end, &line.back(), rank).ptr;
+    add(")");
+  }
+  for (const std::string_view part : {std::string_view{": "}, message, detail}) add(part);
+  *end++ = '\n';
+  write_all(STDERR_FILENO, {line.data(), end});
 }
 
 void sign_warnings_as(Rank rank) noexcept { signing_rank = rank; }

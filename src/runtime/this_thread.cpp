@@ -49,7 +49,7 @@ void take_seat(std::shared_ptr<Log> log) {
   // Without a key, the seat is never given back.
   Seat* const kept = seat.release();
   if (key) pthread_setspecific(*key, kept);
-}
+}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 }  // namespace
 

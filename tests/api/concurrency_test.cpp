@@ -56,7 +56,7 @@ TEST_F(Concurrency, FourThreadsLoseNoneOfAMillionPairsWhileOneTakesSnapshots) {
 }
 
 TEST_F(Concurrency, NamesStagesAndSwitchesMayChangeMeanwhile) {
-  const Stage stage{"Changing"};
+  const Stage changing{"Changing"};
   const Event toggled{"Toggled"};
   const auto watcher = repeating([] { flopwatch::view(":/dev/null"); });
   std::atomic<bool> done{false};
@@ -72,9 +72,9 @@ TEST_F(Concurrency, NamesStagesAndSwitchesMayChangeMeanwhile) {
     done = true;
   }};
   for (bool on = false; !done; on = !on) {
-    const Scope in{stage};
+    const Scope in{changing};
     toggled.set_active(on);
-    stage.set_visible(on);
+    changing.set_visible(on);
   }
   workers.join();
   EXPECT_EQ(flopwatch::all_stages.figures().flops, 9000);
@@ -83,10 +83,10 @@ TEST_F(Concurrency, NamesStagesAndSwitchesMayChangeMeanwhile) {
 }
 
 TEST_F(Concurrency, TheLogMayRestartWhileThreadsRecord) {
-  const Event event{"Restarted"};
+  const Event restarted{"Restarted"};
   {
     const auto work = [&] {
-      const Scope timed{event};
+      const Scope timed{restarted};
       flopwatch::add_flops(1);
     };
     const auto first = repeating(work);
@@ -94,8 +94,8 @@ TEST_F(Concurrency, TheLogMayRestartWhileThreadsRecord) {
     for (int i = 0; i < 200; ++i) restart();
   }
   restart();
-  on_threads(2, [&](int) { const Scope timed{event}; });
-  EXPECT_EQ(event.figures().count, 2);
+  on_threads(2, [&](int) { const Scope timed{restarted}; });
+  EXPECT_EQ(restarted.figures().count, 2);
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+set(CMAKE_UNITY_BUILD OFF)
 find_package(OpenMP QUIET COMPONENTS CXX)
 
 add_executable(alone alone.cpp)
@@ -27,4 +28,10 @@ if(TARGET flopwatch::mpi)
 
   add_executable(without_layer without_layer.c)
   target_link_libraries(without_layer PRIVATE flopwatch::flopwatch MPI::MPI_C)
+
+  # Scripts build these for real. Here they only meet the warnings and the linter.
+  add_library(built_by_scripts OBJECT ../system/consumer/app.c
+              ${PROJECT_SOURCE_DIR}/bench/mpi_calls.c ${PROJECT_SOURCE_DIR}/bench/pairs.c)
+  target_compile_definitions(built_by_scripts PRIVATE WITH_MPI)
+  target_link_libraries(built_by_scripts PRIVATE flopwatch::mpi)
 endif()

@@ -4,6 +4,7 @@ import shutil
 import signal
 
 import pytest
+
 from report import Report
 
 

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+
 from consuming import APP, STRICT, build_with_cmake, check_alone, check_job, pkg_config
 
 

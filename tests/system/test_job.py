@@ -3,6 +3,7 @@
 import re
 
 import pytest
+
 from report import TITLE, Report
 
 

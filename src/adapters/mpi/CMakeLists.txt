@@ -13,6 +13,9 @@ foreach(feature symbol IN ZIP_LISTS features symbols)
   list(APPEND definitions FLOPWATCH_MPI_HAS_${feature}=$<BOOL:${FLOPWATCH_MPI_HAS_${feature}}>)
 endforeach()
 
+# Each of these expands calls.def in its own way.
+set_source_files_properties(entry_points.cpp wrappers.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 add_library(flopwatch_mpi_layer lifetime.cpp requests.cpp rules.cpp world.cpp wrappers.cpp)
 flopwatch_installed_library(flopwatch_mpi_layer ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(flopwatch_mpi_layer PUBLIC flopwatch)
