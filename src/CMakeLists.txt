@@ -32,9 +32,11 @@ add_library(flopwatch_objects OBJECT
   runtime/api_recording.cpp
   runtime/api_switches.cpp
   runtime/boundary.cpp
+  runtime/delivery.cpp
   runtime/exchange.cpp
   runtime/files.cpp
   runtime/log.cpp
+  runtime/membership.cpp
   runtime/options.cpp
   runtime/overhead.cpp
   runtime/process.cpp

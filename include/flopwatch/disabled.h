@@ -11,7 +11,7 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #endif
 
-#define FLOPWATCH_INTERNAL_OPEN() 0
+#define FLOPWATCH_INTERNAL_OPEN(bit) 0
 #define FLOPWATCH_INTERNAL_STUB(type, call, result) \
   static inline type flopwatch_##call { return result; }
 #define FLOPWATCH_INTERNAL_DONE(call) FLOPWATCH_INTERNAL_STUB(flopwatch_status, call, FLOPWATCH_OK)

@@ -26,7 +26,8 @@ extern "C" {
 /* ---- Starting, viewing and finishing ---- */
 
 /* Takes the -log_* options from a command line, which is left unchanged. Optional.
- * After a finish it starts a fresh log, in which the old handles are still valid. */
+ * After a finish it starts a fresh log, in which the old handles are still valid. All ranks must
+ * then call it, if they are to view or finish together again. */
 FLOPWATCH_API flopwatch_status flopwatch_init(int argc, char* const* argv);
 
 /* Takes options written as in FLOPWATCH_OPTIONS. They override those given earlier. */
@@ -35,8 +36,9 @@ FLOPWATCH_API flopwatch_status flopwatch_set_options(const char* options);
 /* Starts gathering the summary, for views and figures, without asking for a final report. */
 FLOPWATCH_API flopwatch_status flopwatch_summary_start(void);
 
-/* Writes a report of the job so far, and changes nothing. Collective while MPI runs.
- * `spec` is a value of -log_view, of which rank 0's counts; NULL means standard output. */
+/* Writes a report of the job so far, and changes nothing. Collective while MPI runs, and
+ * then subject to its rules for threads. `spec` is a value of -log_view, of which rank 0's counts;
+ * NULL means standard output. */
 FLOPWATCH_API flopwatch_status flopwatch_view(const char* spec);
 
 /* The same for this rank alone. In a parallel job ".RANK" is added to a file's name. */
@@ -82,13 +84,15 @@ FLOPWATCH_API flopwatch_status flopwatch_event_end(flopwatch_event event);
 FLOPWATCH_API flopwatch_status flopwatch_add_flops(double flops);
 FLOPWATCH_API flopwatch_status flopwatch_counter_add(flopwatch_counter counter, double amount);
 
-/* Each thread has its own stack. One that has pushed nothing is in the main thread's stage. */
+/* Each thread has its own stack. One that has pushed nothing is in the main thread's stage.
+ * A push that fails still expects its pop. */
 FLOPWATCH_API flopwatch_status flopwatch_stage_push(flopwatch_stage stage);
 FLOPWATCH_API flopwatch_status flopwatch_stage_pop(void);
 FLOPWATCH_API flopwatch_stage flopwatch_stage_current(void);
 
 /* ---- Switches ----
- * They apply to all threads, and the latest one wins. An event that is open still ends normally.
+ * They apply to all threads, and the latest one wins, but nothing records in a stage that is off.
+ * An event that is open still ends normally.
  * `stage` may be FLOPWATCH_CURRENT_STAGE and, in the first two calls, FLOPWATCH_ALL_STAGES. */
 
 FLOPWATCH_API flopwatch_status flopwatch_event_set_active(flopwatch_event event,
@@ -127,28 +131,33 @@ FLOPWATCH_API const char* flopwatch_status_text(flopwatch_status status);
 /* The version of the library that is loaded, as in FLOPWATCH_VERSION. */
 FLOPWATCH_API const char* flopwatch_version(void);
 
-/* Not for direct use. The gate is 0 once the library knows that nothing is being recorded, so that
- * the four calls below then cost one test. Each remains a function whose address can be taken. */
+/* Not for direct use. The gate's bits say which calls the library needs to see, so that the four
+ * below cost one test when it needs none. Each remains a function whose address can be taken. */
 FLOPWATCH_INTERNAL_EXPORT extern int flopwatch_internal_gate;
+#define FLOPWATCH_INTERNAL_CALLS 1
+#define FLOPWATCH_INTERNAL_WORK 2
 
 #ifdef __GNUC__
-#define FLOPWATCH_INTERNAL_OPEN() \
-  (__builtin_expect(__atomic_load_n(&flopwatch_internal_gate, __ATOMIC_RELAXED), 0) != 0)
+#define FLOPWATCH_INTERNAL_OPEN(bit)                                                           \
+  (__builtin_expect(                                                                           \
+       __atomic_load_n(&flopwatch_internal_gate, __ATOMIC_RELAXED) & FLOPWATCH_INTERNAL_##bit, \
+       0) != 0)
 #else
-#define FLOPWATCH_INTERNAL_OPEN() (*(volatile int*)&flopwatch_internal_gate != 0)
+#define FLOPWATCH_INTERNAL_OPEN(bit) \
+  ((*(volatile int*)&flopwatch_internal_gate & FLOPWATCH_INTERNAL_##bit) != 0)
 #endif
 
 static inline flopwatch_status flopwatch_internal_begin(flopwatch_event event) {
-  return FLOPWATCH_INTERNAL_OPEN() ? flopwatch_event_begin(event) : FLOPWATCH_OK;
+  return FLOPWATCH_INTERNAL_OPEN(CALLS) ? flopwatch_event_begin(event) : FLOPWATCH_OK;
 }
 static inline flopwatch_status flopwatch_internal_end(flopwatch_event event) {
-  return FLOPWATCH_INTERNAL_OPEN() ? flopwatch_event_end(event) : FLOPWATCH_OK;
+  return FLOPWATCH_INTERNAL_OPEN(CALLS) ? flopwatch_event_end(event) : FLOPWATCH_OK;
 }
 static inline flopwatch_status flopwatch_internal_flops(double flops) {
-  return FLOPWATCH_INTERNAL_OPEN() ? flopwatch_add_flops(flops) : FLOPWATCH_OK;
+  return FLOPWATCH_INTERNAL_OPEN(WORK) ? flopwatch_add_flops(flops) : FLOPWATCH_OK;
 }
 static inline flopwatch_status flopwatch_internal_add(flopwatch_counter counter, double amount) {
-  return FLOPWATCH_INTERNAL_OPEN() ? flopwatch_counter_add(counter, amount) : FLOPWATCH_OK;
+  return FLOPWATCH_INTERNAL_OPEN(WORK) ? flopwatch_counter_add(counter, amount) : FLOPWATCH_OK;
 }
 
 #define flopwatch_event_begin(...) flopwatch_internal_begin(__VA_ARGS__)

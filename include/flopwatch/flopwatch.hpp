@@ -7,7 +7,8 @@
 //     flopwatch::add_flops(2.0 * a.nonzeros());
 //   }
 //
-// Nothing here throws. The contracts are those of the C calls in <flopwatch/flopwatch.h>.
+// Nothing here throws, except the copying of a std::string_view. The contracts are those of the C
+// calls in <flopwatch/flopwatch.h>.
 #ifndef FLOPWATCH_FLOPWATCH_HPP
 #define FLOPWATCH_FLOPWATCH_HPP
 
@@ -16,6 +17,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
+#include <type_traits>
 
 namespace flopwatch {
 
@@ -34,9 +37,12 @@ class Text {
  public:
   Text(const char* text) noexcept : text_{text} {}
   Text(const std::string& text) noexcept : text_{text.c_str()} {}
+  Text(std::string_view text) : copy_{text}, text_{copy_.c_str()} {}
+  Text(const Text&) = delete;
   operator const char*() const noexcept { return text_; }
 
  private:
+  std::string copy_;  // a view may lack the final null
   const char* text_;
 };
 
@@ -66,10 +72,10 @@ class Handle {
 class Counter : public Handle<Counter> {
  public:
   constexpr Counter() noexcept = default;
-  explicit Counter(Text name, Text unit = nullptr) noexcept {
+  explicit Counter(const Text& name, const Text& unit = nullptr) noexcept {
     set(flopwatch_counter_register(name, unit));
   }
-  static Counter find(Text name) noexcept { return from_id(flopwatch_counter_find(name)); }
+  static Counter find(const Text& name) noexcept { return from_id(flopwatch_counter_find(name)); }
   const char* name() const noexcept { return flopwatch_counter_name(id()); }
 
   Status add(double amount) const noexcept { return flopwatch_counter_add(id(), amount); }
@@ -78,8 +84,8 @@ class Counter : public Handle<Counter> {
 class Stage : public Handle<Stage> {
  public:
   constexpr Stage() noexcept = default;
-  explicit Stage(Text name) noexcept { set(flopwatch_stage_register(name)); }
-  static Stage find(Text name) noexcept { return from_id(flopwatch_stage_find(name)); }
+  explicit Stage(const Text& name) noexcept { set(flopwatch_stage_register(name)); }
+  static Stage find(const Text& name) noexcept { return from_id(flopwatch_stage_find(name)); }
   static Stage current() noexcept { return from_id(flopwatch_stage_current()); }
   const char* name() const noexcept { return flopwatch_stage_name(id()); }
 
@@ -112,8 +118,8 @@ constexpr Stage all_stages = Stage::from_id(FLOPWATCH_ALL_STAGES);
 class Class : public Handle<Class> {
  public:
   constexpr Class() noexcept = default;
-  explicit Class(Text name) noexcept { set(flopwatch_class_register(name)); }
-  static Class find(Text name) noexcept { return from_id(flopwatch_class_find(name)); }
+  explicit Class(const Text& name) noexcept { set(flopwatch_class_register(name)); }
+  static Class find(const Text& name) noexcept { return from_id(flopwatch_class_find(name)); }
   const char* name() const noexcept { return flopwatch_class_name(id()); }
 
   Status set_active(bool on, Stage stage = all_stages) const noexcept {
@@ -124,9 +130,11 @@ class Class : public Handle<Class> {
 class Event : public Handle<Event> {
  public:
   constexpr Event() noexcept = default;
-  explicit Event(Text name) noexcept { set(flopwatch_event_register(name)); }
-  Event(Text name, Class group) noexcept { set(flopwatch_event_register_in(name, group.id())); }
-  static Event find(Text name) noexcept { return from_id(flopwatch_event_find(name)); }
+  explicit Event(const Text& name) noexcept { set(flopwatch_event_register(name)); }
+  Event(const Text& name, Class group) noexcept {
+    set(flopwatch_event_register_in(name, group.id()));
+  }
+  static Event find(const Text& name) noexcept { return from_id(flopwatch_event_find(name)); }
   const char* name() const noexcept { return flopwatch_event_name(id()); }
 
   Status begin() const noexcept { return flopwatch_event_begin(id()); }
@@ -155,12 +163,12 @@ class Event : public Handle<Event> {
 // is safe while an exception unwinds one rank.
 class [[nodiscard]] Scope {
  public:
-  explicit Scope(Event event) noexcept {
-    if (FLOPWATCH_INTERNAL_OPEN() && (flopwatch_event_begin)(event.id()) == FLOPWATCH_OK) {
+  [[nodiscard]] explicit Scope(Event event) noexcept {
+    if (FLOPWATCH_INTERNAL_OPEN(CALLS) && (flopwatch_event_begin)(event.id()) == FLOPWATCH_OK) {
       begun_ = event;
     }
   }
-  explicit Scope(Stage stage) noexcept : pushed_{stage.push() == FLOPWATCH_OK} {}
+  [[nodiscard]] explicit Scope(Stage stage) noexcept : pushed_{true} { stage.push(); }
   ~Scope() {
     if (begun_) begun_.end();
     if (pushed_) Stage::pop();
@@ -175,30 +183,44 @@ class [[nodiscard]] Scope {
   bool pushed_ = false;
 };
 
-inline Status init(int argc, char* const* argv) noexcept { return flopwatch_init(argc, argv); }
-inline Status set_options(Text options) noexcept { return flopwatch_set_options(options); }
+// Whether a name of this type is the same each time: a literal, or __func__.
+template <class Name>
+constexpr bool is_fixed_name =
+    std::is_array_v<std::remove_reference_t<Name>>&& std::is_const_v<std::remove_reference_t<Name>>;
+
+inline Status init(int argc, const char* const* argv) noexcept {
+  return flopwatch_init(argc, const_cast<char* const*>(argv));
+}
+inline Status set_options(const Text& options) noexcept { return flopwatch_set_options(options); }
 inline Status summary_start() noexcept { return flopwatch_summary_start(); }
-inline Status view(Text spec = nullptr) noexcept { return flopwatch_view(spec); }
-inline Status view_rank(Text spec = nullptr) noexcept { return flopwatch_view_rank(spec); }
+inline Status view(const Text& spec = nullptr) noexcept { return flopwatch_view(spec); }
+inline Status view_rank(const Text& spec = nullptr) noexcept { return flopwatch_view_rank(spec); }
 inline Status finish() noexcept { return flopwatch_finish(); }
 inline Status add_flops(double flops) noexcept { return flopwatch_add_flops(flops); }
 inline bool is_recording() noexcept { return flopwatch_is_recording() != 0; }
-inline Status set_metadata(Text key, Text value) noexcept {
+inline Status set_metadata(const Text& key, const Text& value) noexcept {
   return flopwatch_set_metadata(key, value);
 }
 
 }  // inline namespace
 }  // namespace flopwatch
 
-// Times the rest of the block as an event. `name` is evaluated only the first time.
+// Times the rest of the block as an event. A literal name is registered once. Any other is looked
+// up every time, which takes a lock.
 #ifdef FLOPWATCH_DISABLE
 #define FLOPWATCH_SCOPE(name) static_cast<void>(sizeof(name))
 #else
 #define FLOPWATCH_SCOPE(name) FLOPWATCH_INTERNAL_SCOPE(name, __COUNTER__)
 #define FLOPWATCH_INTERNAL_SCOPE(name, number) FLOPWATCH_INTERNAL_NUMBERED(name, number)
-#define FLOPWATCH_INTERNAL_NUMBERED(name, number)                 \
-  static const ::flopwatch::Event flopwatch_event_##number{name}; \
-  const ::flopwatch::Scope flopwatch_scope_##number { flopwatch_event_##number }
+#define FLOPWATCH_INTERNAL_NUMBERED(name, number)                                                \
+  static const ::flopwatch::Event flopwatch_event_##number =                                     \
+      ::flopwatch::is_fixed_name<decltype(name)> ? ::flopwatch::Event{name}                      \
+                                                 : ::flopwatch::Event{};                         \
+  const ::flopwatch::Scope flopwatch_scope_##number {                                            \
+    ::flopwatch::is_fixed_name<decltype(name)> ? flopwatch_event_##number : ::flopwatch::Event { \
+      name                                                                                       \
+    }                                                                                            \
+  }
 #endif
 
 #endif  // FLOPWATCH_FLOPWATCH_HPP

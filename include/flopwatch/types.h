@@ -33,7 +33,7 @@ typedef enum flopwatch_status {
 /* What one rank did in an event or a stage. Everything but the times is summed over threads. */
 typedef struct flopwatch_figures {
   int64_t count;      /* outermost begins; for a stage, pushes */
-  int64_t open;       /* how many of an event's calls have not ended */
+  int64_t open;       /* on how many threads the event is open */
   double time;        /* seconds, on the busiest thread */
   double thread_time; /* seconds, summed over threads */
   double mpi_time;    /* seconds inside MPI, on the thread that spent most there */

@@ -65,6 +65,7 @@ class Summary::Thread final : public Listener {
     if (row == nullptr) return {};
     Values values = row->borrowed.read(clock).values;
     values.set(metric::time, 0);
+    values.set(metric::mpi_time, 0);  // a wait can span many of the main thread's stages
     values.add(row->own.read(clock).values);
     values.set(metric::count, static_cast<double>(row->pushes.get()));
     return values;

@@ -77,10 +77,6 @@ void Logger::show_stage(StageId stage, bool visible) {
   change_settings([&](Settings& settings) { settings.visible.set(stage, visible); });
 }
 
-void Logger::begin_blackout() {
-  change_settings([](Settings& settings) { ++settings.blackouts; });
-}
-
 void Logger::close() {
   closed_ = true;
   ++epoch_;

@@ -42,8 +42,6 @@ class Logger {
 
   void switch_stage(StageId stage, bool on);
   void show_stage(StageId stage, bool visible);
-  // To be called when ends stop being delivered: each thread then drops what it has open.
-  void begin_blackout();
   // After this no recorder counts as up to date again without being asked to update.
   void close();
   bool closed() const { return closed_.load(std::memory_order_acquire); }

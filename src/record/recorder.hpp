@@ -4,8 +4,10 @@
 #include <atomic>
 #include <bit>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "record/audience.hpp"
@@ -74,15 +76,17 @@ class alignas(128) Recorder {
   // Adds to a standard metric other than flops, unchecked.
   void add(MetricId id, double amount) { add(id, totals_.standard(id), amount); }
 
-  // Brackets a call of MPI. One made from inside another adds no time of its own.
+  // Brackets a call of MPI. Inside one, entering fails, and must not be followed by leaving.
   Status enter_mpi() {
-    if (mpi_depth_++ == 0) [[likely]] {
-      mpi_entered_ = ticks_.now();
+    if (inside_mpi_) [[unlikely]] {
+      return FLOPWATCH_NOT_RECORDING;
     }
+    inside_mpi_ = true;
+    mpi_entered_ = ticks_.now();
     return FLOPWATCH_OK;
   }
   Status leave_mpi() {
-    if (mpi_depth_ != 0 && --mpi_depth_ == 0) [[likely]] {
+    if (std::exchange(inside_mpi_, false)) [[likely]] {
       add(metric::mpi_calls, 1);
       add(metric::mpi_time, static_cast<double>(elapsed(mpi_entered_, ticks_.now())));
     }
@@ -161,6 +165,7 @@ class alignas(128) Recorder {
   void change_stay(Ticks now, Change change);
   Ticks now_if_heard() const { return listener_ != nullptr ? ticks_.now() : 0; }
   StageId wanted_stage() const;
+  void ignore_push();
   void adopt(std::shared_ptr<const Settings> settings);
   Audience& audience() { return *audiences_.back(); }
   void change_audience(std::unique_ptr<Audience> next, Ticks now);
@@ -181,13 +186,13 @@ class alignas(128) Recorder {
   Totals totals_;
   Stay stay_{totals_};
 
-  std::uint32_t mpi_depth_ = 0;
+  bool inside_mpi_ = false;
   Ticks mpi_entered_ = 0;
 
   Logger& logger_;
   std::uint32_t slot_;
   std::vector<StageId> stages_;
-  std::uint64_t dropped_pushes_ = 0;
+  std::map<std::size_t, std::uint64_t> ignored_pushes_;           // by the depth at which they came
   std::unordered_map<std::uint64_t, const Site*> earlier_sites_;  // by event and stage
   std::unordered_map<const Site*, Frame*> deep_frames_;
   std::shared_ptr<const Settings> settings_;

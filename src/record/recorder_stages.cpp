@@ -30,17 +30,17 @@ StageId Recorder::wanted_stage() const {
 Status Recorder::push_stage(StageId stage) {
   const Names& stages = logger_.registry().stages;
   if (!stages.contains(stage)) {
+    ignore_push();
     return logger_.misuses().report_bad_handle("flopwatch_stage_push", stages, stage);
   }
   if (stages_.size() == stages_.capacity()) {
     const HostGuard guard;
     if (stages_.size() >= max_stage_depth) {
-      ++dropped_pushes_;  // so that their pops do not take other stages
-      logger_.misuses().report(FLOPWATCH_OVER_LIMIT,
-                               "stage " + quote(stages[stage].name) + " was pushed on top of " +
-                                   std::to_string(max_stage_depth) +
-                                   " others, so a pop is probably missing; the push was ignored");
-      return FLOPWATCH_OK;
+      ignore_push();
+      return logger_.misuses().report(
+          FLOPWATCH_OVER_LIMIT, "stage " + quote(stages[stage].name) + " was pushed on top of " +
+                                    std::to_string(max_stage_depth) +
+                                    " others, so a pop is probably missing; the push was ignored");
     }
     stages_.reserve(std::clamp<std::size_t>(2 * stages_.size(), 8, max_stage_depth));
   }
@@ -52,9 +52,15 @@ Status Recorder::push_stage(StageId stage) {
   return FLOPWATCH_OK;
 }
 
+// Its pop must not take the stage below.
+void Recorder::ignore_push() {
+  const HostGuard guard;
+  ++ignored_pushes_[stages_.size()];
+}
+
 Status Recorder::pop_stage() {
-  if (dropped_pushes_ > 0) {
-    --dropped_pushes_;
+  if (const auto ignored = ignored_pushes_.find(stages_.size()); ignored != ignored_pushes_.end()) {
+    if (--ignored->second == 0) ignored_pushes_.erase(ignored);
     return FLOPWATCH_OK;
   }
   if (stages_.size() == (is_main() ? 1 : 0)) {
@@ -88,11 +94,6 @@ Recorder& Recorder::updated() {
 
 void Recorder::adopt(std::shared_ptr<const Settings> settings) {
   const HostGuard guard;
-  if (settings->blackouts != settings_->blackouts) {
-    while (depth_ > 0) unstack(depth_);
-    mpi_depth_ = 0;
-  }
-
   const bool same_handlers = settings->handlers == settings_->handlers;
   if (same_handlers && settings->active[stay_.stage] == stay_.active) {
     settings_ = std::move(settings);
@@ -130,8 +131,8 @@ void Recorder::vacate() {
                              "event " + quote(logger_.registry().events[frame.site->event].name) +
                                  " was open when its thread finished; it was ended there");
   }
-  dropped_pushes_ = 0;
-  mpi_depth_ = 0;
+  ignored_pushes_.clear();
+  inside_mpi_ = false;
   while (!stages_.empty()) pop_stage();
 }
 

@@ -31,8 +31,7 @@ struct Settings {
   std::vector<std::shared_ptr<Handler>> handlers;
   StageFlags active;
   StageFlags visible;
-  Ticks since = 0;              // when the handlers or the active stages last changed
-  std::uint32_t blackouts = 0;  // how often ends may have gone unseen
+  Ticks since = 0;  // when the handlers or the active stages last changed
 };
 
 }  // namespace flopwatch::impl

@@ -49,7 +49,8 @@ double ratio(const Cell& cell, MetricId id, const Profile& profile) {
 
 void add_legend(std::string& out) {
   out +=
-      "An event includes the events inside it, so rows do not add up. Stages do.\n"
+      "An event includes the events inside it, so rows do not add up. A stage excludes those "
+      "inside it.\n"
       "   Count: outermost calls, added over threads\n"
       "   Time: from begin to end, on the busiest thread\n"
       "   Max, Ratio: the highest value of any rank, and that over the lowest (0.0: some rank had "

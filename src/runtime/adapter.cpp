@@ -11,8 +11,8 @@ namespace {
 
 using this_thread::record;
 
-void enter_call(const char* /*name*/) {
-  record([](Recorder& recorder) { return recorder.enter_mpi(); });
+bool enter_call(const char* /*name*/) {
+  return record([](Recorder& recorder) { return recorder.enter_mpi(); }) == FLOPWATCH_OK;
 }
 
 void leave_call() {
@@ -33,10 +33,9 @@ constexpr AdapterHost host{
         [](bool (*was_bypassed)()) {
           guarded([&] { Runtime::instance().expect_job(was_bypassed); });
         },
-    .log_has_started =
-        [] { return guarded(false, [] { return Runtime::instance().log_has_started(); }); },
     .join_job = [](Job& job) { guarded([&] { Runtime::instance().join_job(job); }); },
     .leave_job = [] { guarded([] { Runtime::instance().leave_job(); }); },
+    .warn = warn,
     .ran_out_of_memory = [] { guarded([] { throw std::bad_alloc{}; }); },
     .enter_call = enter_call,
     .leave_call = leave_call,

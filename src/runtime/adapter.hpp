@@ -21,9 +21,11 @@ class Job {
 
   // Collective. Called once before any send or receive, or never under -log_per_rank.
   virtual void connect() = 0;
-  // Both block. Messages between two ranks arrive in order.
+  virtual bool is_open_to_this_thread() const = 0;
+  // Both block. Messages between two ranks arrive in order. If a receive takes long, the user is
+  // told once that the other rank has not yet called `awaited`, unless that is null.
   virtual void send(std::int32_t to, std::string_view bytes) = 0;
-  virtual std::string receive(std::int32_t from) = 0;
+  virtual std::string receive(std::int32_t from, const char* awaited) = 0;
 
  protected:
   ~Job() = default;
@@ -41,16 +43,16 @@ struct AdapterHost {
   // Says that a job will probably be joined. Call it when the adapter is loaded.
   // If none has been by the end, `was_bypassed` tells whether there was one all the same.
   void (*expect_job)(bool (*was_bypassed)());
-  // Whether any call has started the log. This one does not.
-  bool (*log_has_started)();
   // Both are collective. `job` must last until leave_job returns, which writes the reports.
   void (*join_job)(Job& job);
   void (*leave_job)();
+  void (*warn)(std::string_view message, std::string_view detail) noexcept;
   // Tells the user that something could not be counted.
   void (*ran_out_of_memory)();
 
-  // The rest are needed only while FLOPWATCH_INTERNAL_OPEN(). `name` must last for ever.
-  void (*enter_call)(const char* name);
+  // The rest are needed only while FLOPWATCH_INTERNAL_OPEN(WORK). `name` must last for ever.
+  // Entering fails inside another call. That one is then not to be counted, nor left.
+  bool (*enter_call)(const char* name);
   void (*leave_call)();
   void (*sent)(const Message& message);
   void (*received)(const Message& message);

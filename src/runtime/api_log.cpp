@@ -1,6 +1,7 @@
 // The entry points that start, view and finish the log.
 #include <flopwatch/flopwatch.h>
 
+#include "runtime/gate.hpp"
 #include "runtime/request.hpp"
 
 using namespace flopwatch::impl;
@@ -22,7 +23,11 @@ flopwatch_status flopwatch_set_options(const char* options) {
 }
 
 flopwatch_status flopwatch_summary_start() {
-  return guarded([] { return Runtime::instance().start_summary(); });
+  return Request::serve(__func__, [](const Request& request) {
+    request.log().start_summary();
+    Runtime::instance().update_gate();
+    return FLOPWATCH_OK;
+  });
 }
 
 flopwatch_status flopwatch_view(const char* spec) {
@@ -44,8 +49,8 @@ flopwatch_status flopwatch_set_metadata(const char* key, const char* value) {
 }
 
 int flopwatch_is_recording() {
-  guarded([] { Runtime::instance().log(); });
-  return FLOPWATCH_INTERNAL_OPEN() ? 1 : 0;
+  if ((gate::get() & gate::unknown) != 0) guarded([] { Runtime::instance().log(); });
+  return (gate::get() & gate::asked_for) != 0 ? 1 : 0;
 }
 
 const char* flopwatch_status_text(flopwatch_status status) {

@@ -39,6 +39,12 @@ std::int32_t enrol(Kind kind, const char* name, ClassId group = no_id, const cha
       group = no_id;
     }
     const std::int32_t id = names.add({name, group, unit != nullptr ? unit : ""});
+    if (log && id != no_id && group != no_id && names[id].group != group) {
+      log->logger().misuses().report(FLOPWATCH_BAD_ARGUMENT,
+                                     "event " + quote(name) + " was registered again, in class " +
+                                         quote(runtime.registry().classes[group].name) +
+                                         "; its first registration stands");
+    }
     if (id != no_id) return id;
     return refuse(FLOPWATCH_OVER_LIMIT,
                   a_new() + " is past the limit of " + std::to_string(names.limit()));

@@ -27,7 +27,11 @@ std::vector<Rank> children(const Job& job) {
 // Valid on rank 0.
 Occasion earliest_occasion(Job& job, Occasion own) {
   char earliest = static_cast<char>(own);
-  for (const Rank child : children(job)) earliest = std::min(earliest, job.receive(child).at(0));
+  // Waiting long at the end of a job is nothing unusual.
+  const char* awaited = own == Occasion::leave ? nullptr : "flopwatch_view or flopwatch_finish";
+  for (const Rank child : children(job)) {
+    earliest = std::min(earliest, job.receive(child, awaited).at(0));
+  }
   if (job.rank() != 0) job.send(parent(job), {&earliest, 1});
   return static_cast<Occasion>(earliest);
 }
@@ -47,7 +51,7 @@ Profile merge_to_root(Job& job, const Profile& own) {
   or_leave_out([&] { merged = own; });
   for (const Rank child : children(job)) {
     or_leave_out([&] {
-      const std::string bytes = job.receive(child);
+      const std::string bytes = job.receive(child, nullptr);
       if (bytes.empty()) return;
       Profile theirs = profile_from_bytes(bytes);
       merged = merge(std::exchange(merged, {}), std::move(theirs));
@@ -64,7 +68,7 @@ Profile merge_to_root(Job& job, const Profile& own) {
 }  // namespace
 
 std::string broadcast(Job& job, std::string bytes) {
-  if (job.rank() != 0) bytes = job.receive(parent(job));
+  if (job.rank() != 0) bytes = job.receive(parent(job), nullptr);
   const std::vector<Rank> below = children(job);
   std::for_each(below.rbegin(), below.rend(), [&](Rank child) { job.send(child, bytes); });
   return bytes;

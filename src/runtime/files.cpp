@@ -55,7 +55,7 @@ std::error_code write_and_close(int descriptor, std::string_view text, bool sync
 
 // O_NONBLOCK makes a named pipe that nobody reads an error, where it would be a hang.
 std::error_code write_in_place(const fs::path& path, std::string_view text, int flags) {
-  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK | flags, 0666);
+  const int file = open_file(path.c_str(), O_WRONLY | O_CREAT | O_NONBLOCK | flags);
   return file < 0 ? last_error() : write_and_close(file, text, false);
 }
 
@@ -67,7 +67,7 @@ class Temporary {
     const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
     path_ = path.parent_path() / (".flopwatch-" + std::to_string(getpid()) + '-' +
                                   std::to_string(now) + '-' + std::to_string(made++));
-    file_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    file_ = open_file(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL);
     if (file_ < 0) error_ = last_error();
   }
   ~Temporary() {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "runtime/gate.hpp"
 #include "runtime/overhead.hpp"
 #include "runtime/process.hpp"
 #include "runtime/streams.hpp"
@@ -15,7 +16,7 @@ Log::Log(const Registry& registry, const Clock& clock)
 
 std::shared_ptr<const Summary> Log::summary() const {
   const std::lock_guard lock{mutex_};
-  return summary_;
+  return (gate_ & gate::asked_for) != 0 ? summary_ : nullptr;
 }
 
 void Log::take_options(const std::vector<Option>& options, Problems& problems) {
@@ -56,9 +57,8 @@ void Log::update_handlers() {
   } else if (summary_ && !wanted && !speculating_) {
     logger_.stop(std::exchange(summary_, nullptr));
   }
-  warns_ = wanted;
-  const bool recording = summary_ || strict_;
-  if (recording_.exchange(recording) && !recording) logger_.begin_blackout();
+  gate_ = (summary_ || strict_ ? gate::calls | gate::work : 0) |
+          (wanted || strict_ ? gate::asked_for : 0);
 }
 
 Views Log::views() const {
@@ -104,7 +104,7 @@ void Log::on_misuse(const std::string& what) const {
     write_all(STDOUT_FILENO, {});  // lets out what the program has buffered
     std::abort();
   }
-  if (warns_) warn(what);
+  if ((gate_ & gate::asked_for) != 0) warn(what);
 }
 
 }  // namespace flopwatch::impl

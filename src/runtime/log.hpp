@@ -27,8 +27,8 @@ class Log {
   const Logger& logger() const { return logger_; }
   // Null until something has asked for it.
   std::shared_ptr<const Summary> summary() const;
-  // Whether begins, ends and work have to be delivered.
-  bool is_recording() const { return recording_.load(); }
+  // What has to be delivered, in the bits of gate.hpp.
+  int gate() const { return gate_.load(); }
 
   // Starts the handlers that the options call for.
   void take_options(const std::vector<Option>& options, Problems& problems);
@@ -58,8 +58,8 @@ class Log {
   bool summary_asked_for_ = false;
   bool speculating_ = false;
   std::shared_ptr<Summary> summary_;
-  std::atomic<bool> recording_{false};
-  std::atomic<bool> warns_{false};
+  std::atomic<int> gate_{0};
+
   std::atomic<bool> strict_{false};
   Logger logger_;
 };

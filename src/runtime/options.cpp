@@ -24,13 +24,6 @@ constexpr std::array known_options{
     Known{"-log_strict", Takes::flag},
 };
 
-std::optional<bool> as_flag(std::string_view word) {
-  const std::string lower = lower_case(word);
-  if (lower == "1" || lower == "true" || lower == "yes" || lower == "on") return true;
-  if (lower == "0" || lower == "false" || lower == "no" || lower == "off") return false;
-  return std::nullopt;
-}
-
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -46,6 +39,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 std::string_view nearest_option(std::string_view word) {
   const std::string name = lower_case(word.substr(0, word.find_first_of("=:")));
+  if (name == "-log_summary") return "-log_view";  // its name in older PETSc
   return std::min_element(known_options.begin(), known_options.end(),
                           [&](const Known& a, const Known& b) {
                             return edit_distance(name, a.name) < edit_distance(name, b.name);
@@ -63,6 +57,13 @@ std::string lower_case(std::string_view text) {
     if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
   }
   return lower;
+}
+
+std::optional<bool> as_flag(std::string_view word) {
+  const std::string lower = lower_case(word);
+  if (lower == "1" || lower == "true" || lower == "yes" || lower == "on") return true;
+  if (lower == "0" || lower == "false" || lower == "no" || lower == "off") return false;
+  return std::nullopt;
 }
 
 Words split_words(std::string_view text, Problems& problems) {
@@ -111,6 +112,11 @@ std::vector<Option> parse_options(const Words& words, std::string_view source, P
     }
   }
   return options;
+}
+
+std::vector<Option> followed_by(std::vector<Option> first, const std::vector<Option>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
 }
 
 void Options::set(const std::vector<Option>& options) {

@@ -1,6 +1,7 @@
 // Reading -log_* options.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,8 @@ Words split_words(std::string_view text, Problems& problems);
 // word that is not understood is a problem.
 std::vector<Option> parse_options(const Words& words, std::string_view source, Problems& problems);
 
+std::vector<Option> followed_by(std::vector<Option> first, const std::vector<Option>& second);
+
 // The options in force. One that is given again replaces its earlier value.
 class Options {
  public:
@@ -39,5 +42,7 @@ class Options {
 };
 
 std::string lower_case(std::string_view text);
+// What a word such as "yes" or "0" means, if it is one.
+std::optional<bool> as_flag(std::string_view word);
 
 }  // namespace flopwatch::impl

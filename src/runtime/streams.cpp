@@ -1,5 +1,6 @@
 #include "runtime/streams.hpp"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -16,6 +17,7 @@ namespace flopwatch::impl {
 namespace {
 
 constinit std::atomic<Rank> signing_rank{-1};
+constinit std::array<bool, 3> closed_at_start{};
 
 // Blocks a signal in this thread, and discards it if it is raised meanwhile.
 class Muffled {
@@ -46,11 +48,16 @@ class Muffled {
   bool was_pending_;
 };
 
-// Another thread may hold the stream for good, and then the order of output is the lesser matter.
-void flush_unless_busy(std::FILE* stream) {
-  if (ftrylockfile(stream) != 0) return;
-  std::fflush(stream);
-  funlockfile(stream);
+// Flushes the stream, and says whether its descriptor is still the stream's. Another thread may
+// hold the stream for good, and then the order of output is the lesser matter.
+bool make_ready(std::FILE* stream, int descriptor) {
+  if (closed_at_start[static_cast<std::size_t>(descriptor)] || fileno_unlocked(stream) < 0)
+    return false;
+  if (ftrylockfile(stream) == 0) {
+    std::fflush(stream);
+    funlockfile(stream);
+  }
+  return true;
 }
 
 }  // namespace
@@ -58,9 +65,10 @@ void flush_unless_busy(std::FILE* stream) {
 std::error_code write_all(int descriptor, std::string_view text) noexcept {
   const Muffled broken_pipe{SIGPIPE};
   const Muffled file_too_large{SIGXFSZ};
-  if (descriptor == STDOUT_FILENO) flush_unless_busy(stdout);
-  if (descriptor == STDERR_FILENO) flush_unless_busy(stderr);
-
+  if ((descriptor == STDOUT_FILENO && !make_ready(stdout, descriptor)) ||
+      (descriptor == STDERR_FILENO && !make_ready(stderr, descriptor))) {
+    return make_error_code(std::errc::bad_file_descriptor);
+  }
   while (!text.empty()) {
     const ssize_t written = write(descriptor, text.data(), text.size());
     if (written >= 0) {
@@ -91,6 +99,19 @@ void warn(std::string_view message, std::string_view detail) noexcept {
   for (const std::string_view part : {std::string_view{": "}, message, detail}) add(part);
   *end++ = '\n';
   write_all(STDERR_FILENO, {line.data(), end});
+}
+
+void note_closed_streams() noexcept {
+  closed_at_start[STDOUT_FILENO] = fcntl(STDOUT_FILENO, F_GETFD) < 0;
+  closed_at_start[STDERR_FILENO] = fcntl(STDERR_FILENO, F_GETFD) < 0;
+}
+
+int open_file(const char* path, int flags) noexcept {
+  const int file = open(path, flags | O_CLOEXEC, 0666);
+  if (file < 0 || file > STDERR_FILENO) return file;
+  const int moved = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  close(file);
+  return moved;
 }
 
 void sign_warnings_as(Rank rank) noexcept { signing_rank = rank; }

@@ -16,6 +16,13 @@ std::error_code write_all(int descriptor, std::string_view text) noexcept;
 // One line on standard error, written at once. It allocates nothing, so it can tell of that too.
 void warn(std::string_view message, std::string_view detail = {}) noexcept;
 
+// A standard stream that is closed now stays out of use, since the program's next file gets its
+// descriptor. So does one that the program closes with fclose.
+void note_closed_streams() noexcept;
+
+// Like open, but never with the descriptor of a standard stream that has been closed.
+int open_file(const char* path, int flags) noexcept;
+
 // Makes later warnings name this rank.
 void sign_warnings_as(Rank rank) noexcept;
 

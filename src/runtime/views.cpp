@@ -59,14 +59,8 @@ bool holds_something_else(const fs::path& path) {
 
 View parse_view(const std::string& spec, bool from_command_line) {
   std::vector<std::string> parts = split(spec, ':');
-  if (parts.size() == 1 && spec != "ascii") {
-    // In "app -log_view mesh.dat", the word may well be meant for the program.
-    if (from_command_line && holds_something_else(spec)) {
-      throw std::invalid_argument{"that file holds something other than a report (write " +
-                                  quote(':' + spec) + " to replace it)"};
-    }
-    parts = {"", spec};
-  }
+  const bool bare = parts.size() == 1 && spec != "ascii";
+  if (bare) parts = {"", spec};
   if (parts.size() > 4 || (!parts[0].empty() && lower_case(parts[0]) != "ascii")) {
     throw std::invalid_argument{"a spec is a file's name, or :[file][:[format][:mode]]"};
   }
@@ -76,6 +70,7 @@ View parse_view(const std::string& spec, bool from_command_line) {
   View view;
   view.format = &format_named(parts[2], file);
   view.mode = mode_named(parts[3]);
+  view.may_be_the_programs = bare && from_command_line;
   if (file == "stderr") {
     view.stream = STDERR_FILENO;
   } else if (!file.empty() && file != "stdout") {
@@ -97,17 +92,29 @@ const char* stream_name(int stream) {
   return stream == STDOUT_FILENO ? "standard output" : "standard error";
 }
 
+// Why a file must not or cannot be written, given what the attempt returns; empty if all is well.
+template <class Attempt>
+std::string obstacle(const View& view, const fs::path& file, Attempt attempt) {
+  if (view.may_be_the_programs && holds_something_else(file)) {
+    return "it holds something other than a report (put ':' before its name to replace it)";
+  }
+  const std::error_code error = attempt();
+  return error ? error.message() : "";
+}
+
 Status write_view(const View& view, const Profile& profile, std::string_view suffix) {
   const std::string report = view.format->draw(profile);
   const bool to_file = !view.file.empty();
   const fs::path file = to_file ? file_of(view, suffix) : fs::path{};
-  const auto error = to_file ? write_file(file, report, view.mode) : write_all(view.stream, report);
-  if (!error) return FLOPWATCH_OK;
+  const std::string why = obstacle(view, file, [&] {
+    return to_file ? write_file(file, report, view.mode) : write_all(view.stream, report);
+  });
+  if (why.empty()) return FLOPWATCH_OK;
 
   const bool to_output = view.found_unwritable || (!to_file && view.stream == STDERR_FILENO);
   const int fallback = to_output ? STDOUT_FILENO : STDERR_FILENO;
   warn("cannot write the report to " + (to_file ? quote(file.native()) : stream_name(view.stream)) +
-       ": " + error.message() + "; it goes to " + stream_name(fallback));
+       ": " + why + "; it goes to " + stream_name(fallback));
   if (write_all(fallback, report) && to_file) {
     write_all(to_output ? STDERR_FILENO : STDOUT_FILENO, report);
   }
@@ -117,6 +124,7 @@ Status write_view(const View& view, const Profile& profile, std::string_view suf
 }  // namespace
 
 Views parse_views(const Option& option, Problems& problems) {
+  if (const auto wanted = as_flag(option.value)) return Views(*wanted ? 1 : 0);
   Views views;
   for (const std::string& spec : split(option.value, ',')) {
     try {
@@ -134,10 +142,9 @@ void check_views(Views& views, std::string_view suffix, Problems& problems) {
   for (View& view : views) {
     if (view.file.empty() || view.found_unwritable) continue;
     const fs::path file = file_of(view, suffix);
-    if (const auto error = check_writable(file)) {
+    if (const auto why = obstacle(view, file, [&] { return check_writable(file); }); !why.empty()) {
       view.found_unwritable = true;
-      problems.push_back("cannot write the report to " + quote(file.native()) + ": " +
-                         error.message() +
+      problems.push_back("cannot write the report to " + quote(file.native()) + ": " + why +
                          "; unless that changes by the end, it will go to standard output");
     }
   }

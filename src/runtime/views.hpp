@@ -20,7 +20,9 @@ struct View {
   const Format* format = &formats().front();
   std::filesystem::path file;  // absolute, so that the program may change folder; or empty
   WriteMode mode = WriteMode::replace;
-  int stream = STDOUT_FILENO;     // where it goes if there is no file
+  int stream = STDOUT_FILENO;  // where it goes if there is no file
+  // In "app -log_view mesh.dat", the word may be meant for the program.
+  bool may_be_the_programs = false;
   bool found_unwritable = false;  // the user has been told to expect it on standard output
 };
 using Views = std::vector<View>;

@@ -43,6 +43,7 @@ TEST_F(Api, BadArgumentsGiveAStatusAndAppearInTheReport) {
   EXPECT_FALSE(Event{nullptr});
   EXPECT_FALSE(Stage{std::string(100'000, 'x')});
   EXPECT_TRUE(Event("Classless", Class::from_id(999)));
+  EXPECT_EQ(Event("Event", Class{"Too late"}), event);
   EXPECT_EQ(flopwatch_event_set_active(event.id(), 999, 0), FLOPWATCH_BAD_HANDLE);
   EXPECT_EQ(flopwatch_stage_set_active(FLOPWATCH_ALL_STAGES, 0), FLOPWATCH_BAD_HANDLE);
   EXPECT_EQ(flopwatch_class_set_active(-1, 0, 0), FLOPWATCH_BAD_HANDLE);
@@ -54,6 +55,7 @@ TEST_F(Api, BadArgumentsGiveAStatusAndAppearInTheReport) {
 
   const std::string report = view();
   EXPECT_THAT(report, HasSubstr("a new event has NULL for a name"));
+  EXPECT_THAT(report, HasSubstr("registered again, in class 'Too late'"));
   EXPECT_THAT(report, HasSubstr("a new stage has a name of over 16384 bytes"));
   EXPECT_THAT(report, HasSubstr("flopwatch_event_set_active was given an unregistered handle"));
 }
@@ -104,6 +106,14 @@ TEST_F(Api, AScopeEndsWhenAnExceptionLeavesIt) {
     EXPECT_EQ(event.figures(stage).count, 1);
     EXPECT_EQ(event.figures(stage).open, 0);
   }
+}
+
+TEST_F(Api, AScopesNameMayChange) {
+  for (const std::string_view name : {"Odd", "Even", "Odd"}) {
+    FLOPWATCH_SCOPE(name);
+  }
+  EXPECT_EQ(Event::find("Odd").figures().count, 2);
+  EXPECT_EQ(Event::find("Even").figures().count, 1);
 }
 
 TEST_F(Api, AScopeUndoesOnlyWhatItDid) {

@@ -21,7 +21,7 @@ endif()
 if(TARGET flopwatch::mpi)
   add_executable(ranks ranks.cpp)
   target_compile_definitions(ranks PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
-  target_link_libraries(ranks PRIVATE flopwatch::mpi)
+  target_link_libraries(ranks PRIVATE flopwatch::mpi Threads::Threads)
 
   add_library(spy MODULE spy.c)
   target_link_libraries(spy PRIVATE MPI::MPI_C ${CMAKE_DL_LIBS})

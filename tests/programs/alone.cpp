@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 #include <locale>
 #include <thread>
 #include <vector>
@@ -83,6 +84,12 @@ Scenarios scenarios() {
       {"two_views", [] { work("Work", 1), flopwatch::view("a.txt"), flopwatch::view("b.txt"); }},
       {"finish_early",
        [] { work("Work", 1), flopwatch::finish(), work("Late", 1), flopwatch::finish(); }},
+      {"writes_result", [] { std::ofstream{"result.dat"} << "precious"; }},
+      {"closes_stdout",
+       [] {
+         work("Work", 1), std::fclose(stdout),
+             std::fputs("precious", std::fopen("result.dat", "w"));
+       }},
       {"fork", fork_children},
       {"fork_and_init", child_with_a_log_of_its_own},
       {"thousands_of_threads", thousands_of_threads},

@@ -3,7 +3,9 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <stdexcept>
+#include <thread>
 
 #include "scenarios.hpp"
 
@@ -52,6 +54,20 @@ void views() {
   plain();
 }
 
+void views_on_two_threads() {
+  const auto view_often = [] {
+    for (int i = 0; i < 20; ++i) flopwatch::view(":view.txt");
+  };
+  const std::jthread first{view_often};
+  const std::jthread second{view_often};
+}
+
+// Rank 1 comes only when it sees that rank 0 has complained.
+void late_view() {
+  while (rank == 1 && std::filesystem::file_size("errors.txt") == 0) std::this_thread::yield();
+  flopwatch::view(":view.txt");
+}
+
 void finish_on_rank_zero() {
   plain();
   if (rank == 0) flopwatch::finish();
@@ -81,6 +97,10 @@ Scenarios scenarios() {
       {"plain", plain},
       {"work_before_mpi", plain},
       {"bypassed", plain},
+      {"scope_around_init", plain},
+      {"views_on_two_threads", views_on_two_threads},
+      {"view_on_a_worker", [] { std::thread{[] { flopwatch::view(":view.txt"); }}.join(); }},
+      {"late_view", late_view},
       {"local_work", [] { work("Work", 1000); }},
       {"many_events",
        [] {
@@ -103,8 +123,19 @@ int main(int argc, char** argv) {
   if (scenario == "no_mpi" || scenario == "work_before_mpi") work("Early", 10);
   if (scenario == "no_mpi") return 0;
 
-  (scenario == "bypassed" ? PMPI_Init : MPI_Init)(&argc, &argv);
-  flopwatch::init(argc, argv);
+  if (scenario == "work_before_mpi" && flopwatch::is_recording()) std::puts("recording");
+  if (scenario == "scope_around_init") {
+    FLOPWATCH_SCOPE("Start");
+    MPI_Init(&argc, &argv);
+    flopwatch::init(argc, argv);
+  } else {
+    int provided = 0;
+    const int threading =
+        scenario == "views_on_two_threads" ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED;
+    (scenario == "bypassed" ? PMPI_Init_thread : MPI_Init_thread)(&argc, &argv, threading,
+                                                                  &provided);
+    flopwatch::init(argc, argv);
+  }
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   scenarios().at(scenario)();
   MPI_Finalize();

@@ -1,4 +1,5 @@
-/* Preloaded, it prints how often a rank made the calls that flopwatch communicates with. */
+/* Preloaded, it prints how often a rank made the calls that flopwatch communicates with. It also
+ * plays another tool that wraps MPI, and a clock that races. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include <dlfcn.h>
 #include <mpi.h>
@@ -23,5 +24,16 @@ SPY_ON(PMPI_Recv,
        (void* buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
         MPI_Status* status),
        (buf, count, datatype, source, tag, comm, status))
+
+int MPI_Allreduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+                  MPI_Comm comm) {
+  puts("the other tool saw MPI_Allreduce");
+  return PMPI_Allreduce(sendbuf, recvbuf, count, datatype, op, comm);
+}
+
+double PMPI_Wtime(void) {
+  static double now;
+  return now += 1e-4;
+}
 
 __attribute__((destructor)) static void tell(void) { printf("spied %d\n", calls); }

@@ -1,6 +1,7 @@
 """The installation, as other projects use it."""
 
 import re
+import shutil
 
 import pytest
 
@@ -48,6 +49,13 @@ def test_either_order_on_the_link_line(run, prefix, mpi_first):
     check_job(run, "./app")
 
 
+def test_the_layer_for_another_mpi_says_so(run, prefix):
+    if not (list(prefix.glob("**/*openmpi.so")) and shutil.which("mpicc.mpich")):
+        pytest.skip("needs the layer for Open MPI, and MPICH")
+    run("mpicc.mpich", "-DWITH_MPI", APP, "-o", "app", *pkg_config(run, prefix, "flopwatch-mpi"))
+    assert "uses another MPI" in run("./app").stderr
+
+
 def test_the_libraries_export_only_their_interface(run, prefix):
     header = (prefix / "include/flopwatch/flopwatch.h").read_text()
     declared = set(re.findall(r"FLOPWATCH_API [^(]*?(flopwatch_\w+)\(", header))
@@ -57,8 +65,8 @@ def test_the_libraries_export_only_their_interface(run, prefix):
     assert "libflopwatch.so.0" in run("readelf", "-d", core).stdout
 
     layer = exports(run, next(prefix.glob("**/libflopwatch_mpi_*.so")))
-    assert "MPI_Allreduce" in layer
-    assert all(re.match("(flopwatch_)?MPI_", name) for name in layer)
+    assert "flopwatch_MPI_Allreduce" in layer
+    assert all(name.startswith("flopwatch_MPI_") for name in layer)
 
 
 def test_disabling_compiles_every_call_away(run, prefix):

@@ -74,6 +74,21 @@ def test_views_in_mid_run(run, ranks):
     assert (final.total("Flops"), final.total("MPI Msg Count")) == (4000, 0)
 
 
+def test_views_from_several_threads_take_turns(run, ranks):
+    assert run.job(*2 * [ranks("views_on_two_threads")], options="-log_view").stderr == ""
+    assert Report(run.read("view.txt")).ranks == 2
+
+
+def test_a_thread_that_may_not_call_mpi_views_only_its_rank(run, ranks):
+    result = run.job(*2 * [ranks("view_on_a_worker")], options="-log_view")
+    assert "may not be called from this thread" in result.stderr
+    assert run.files() == ["view.txt.0", "view.txt.1"]
+
+
+def test_a_scope_around_the_start_is_no_misuse(run, ranks):
+    assert run.job(*2 * [ranks("scope_around_init", "-log_view", "-log_strict")]).stderr == ""
+
+
 def test_a_finish_on_one_rank_does_not_hang(run, ranks):
     report = Report(run.job(*2 * [ranks("finish_on_rank_zero")], options="-log_view").stdout)
     assert report.total("Flops") == 2000
@@ -126,13 +141,29 @@ def test_per_rank_lets_only_some_programs_have_the_layer(run, ranks):
     assert [TITLE in run.read(name) for name in run.files()] == [True, True]
 
 
-def test_a_reports_mpi_calls_are_few_and_do_not_depend_on_its_events(run, ranks):
+@pytest.fixture
+def spied(run, ranks):
     if run.sanitize:
         pytest.skip("a sanitizer's library must be the first to be loaded")
+    return lambda scenario: ["env", f"LD_PRELOAD={run.build}/lib/libspy.so", *ranks(scenario)]
 
+
+def test_a_preloaded_tool_still_sees_the_calls(run, spied):
+    output = run.job(*2 * [spied("plain")], options="-log_view :log.txt").stdout
+    assert output.count("the other tool saw") == 2
+    assert Report(run.read("log.txt"))["Work"].reductions == 1
+
+
+def test_a_long_wait_for_other_ranks_is_explained(run, spied):
+    (run.folder / "errors.txt").touch()
+    root = ["sh", "-c", 'exec "$@" 2>errors.txt', "sh", *spied("late_view")]
+    run.job(root, spied("late_view"), options="-log_view")
+    assert "still waiting for other ranks" in run.read("errors.txt")
+
+
+def test_a_reports_mpi_calls_are_few_and_do_not_depend_on_its_events(run, spied):
     def calls(scenario, options="-log_view :log.txt"):
-        rank = ["env", f"LD_PRELOAD={run.build}/lib/libspy.so", *ranks(scenario)]
-        return re.findall(r"spied (\d+)", run.job(rank, rank, options=options).stdout)
+        return re.findall(r"spied (\d+)", run.job(*2 * [spied(scenario)], options=options).stdout)
 
     # The duplicate, two broadcasts of options, and three passes at the end.
     assert calls("local_work") == calls("many_events") == ["6", "6"]

@@ -32,8 +32,18 @@ def test_the_programs_input_is_not_taken_for_a_target(run, alone):
     (run.folder / "mesh.dat").write_text("precious")
     result = alone("plain", "-log_view", "mesh.dat")
     assert run.read("mesh.dat") == "precious"
-    assert "':mesh.dat' to replace it" in result.stderr
+    assert "put ':' before its name" in result.stderr
     assert TITLE in result.stdout
+
+
+def test_the_programs_result_is_not_replaced_either(run, alone):
+    assert TITLE in alone("writes_result", "-log_view", "result.dat").stderr
+    assert run.read("result.dat") == "precious"
+
+
+def test_a_file_that_took_the_place_of_standard_output_is_left_alone(run, alone):
+    assert TITLE in alone("closes_stdout", options="-log_view").stderr
+    assert run.read("result.dat") == "precious"
 
 
 def test_a_view_does_not_alter_the_next(run, alone):

@@ -131,9 +131,8 @@ TEST_F(Events, MpiCalledFromInsideMpiIsTimedOnce) {
   main().begin(a);
   main().enter_mpi();
   pass(1);
-  main().enter_mpi();
+  EXPECT_NE(main().enter_mpi(), FLOPWATCH_OK);
   pass(2);
-  main().leave_mpi();
   main().leave_mpi();
   pass(4);
   main().end(a);

@@ -30,7 +30,8 @@ class FakeJob final : public Job {
     post_.boxes[{rank_, to}].emplace_back(bytes);
     post_.arrived.notify_all();
   }
-  std::string receive(Rank from) override {
+  bool is_open_to_this_thread() const override { return true; }
+  std::string receive(Rank from, const char* /*awaited*/) override {
     ++receives;
     std::unique_lock lock{post_.mutex};
     auto& box = post_.boxes[{from, rank_}];

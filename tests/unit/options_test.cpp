@@ -58,6 +58,11 @@ TEST_F(Parsing, SpecsHaveAllTheirForms) {
   EXPECT_EQ(all[5].stream, STDOUT_FILENO);
 }
 
+TEST_F(Parsing, YesAndNoAreNoFiles) {
+  EXPECT_THAT(views("false"), IsEmpty());
+  EXPECT_TRUE(views("1").at(0).file.empty());
+}
+
 TEST_F(Parsing, ABadSpecNamesItsCauseAndFallsBackToStandardOutput) {
   for (const View& view : views(":a:ascii_matlab,:a::sideways,binary:a,:a:::")) {
     EXPECT_TRUE(view.file.empty());

@@ -49,6 +49,17 @@ TEST_F(Stages, MainStageCannotBePopped) {
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("popped")));
 }
 
+TEST_F(Stages, ThePopOfARefusedPushTakesNoOtherStage) {
+  main().push_stage(s);
+  EXPECT_EQ(main().push_stage(no_id), FLOPWATCH_BAD_HANDLE);
+  main().push_stage(t);
+  main().pop_stage();
+  EXPECT_EQ(main().pop_stage(), FLOPWATCH_OK);
+  EXPECT_EQ(main().stage(), s);
+  main().pop_stage();
+  EXPECT_EQ(main().stage(), main_stage);
+}
+
 TEST_F(Stages, OneThatIsOffGathersNothingButTheRunKeepsIt) {
   logger.switch_stage(s, false);
   main().begin(a);

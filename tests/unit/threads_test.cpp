@@ -75,6 +75,14 @@ TEST_F(Threads, AnEventThatAnotherJoinsLaterCountsNoWorkTwice) {
   EXPECT_THAT(of(a), ElementsAre(2, 0, 6));
 }
 
+TEST_F(Threads, AFollowersWaitInMpiIsNoPartOfTheStage) {
+  one.updated().enter_mpi();
+  pass(100);
+  main().push_stage(s);
+  one.updated().leave_mpi();
+  EXPECT_EQ(summary->of_stage(s)[metric::mpi_time], 0);
+}
+
 TEST_F(Threads, AFinishedOneLeavesItsSlotClean) {
   one.updated().push_stage(s);
   one.updated().begin(a);

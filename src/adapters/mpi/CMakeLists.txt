@@ -21,14 +21,11 @@ flopwatch_installed_library(flopwatch_mpi_layer ${CMAKE_CURRENT_SOURCE_DIR}/expo
 target_link_libraries(flopwatch_mpi_layer PUBLIC flopwatch)
 set_target_properties(flopwatch_mpi_layer PROPERTIES
   OUTPUT_NAME ${layer_name} EXPORT_NAME mpi_layer INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
-if(BUILD_SHARED_LIBS)
-  target_sources(flopwatch_mpi_layer PRIVATE entry_points.cpp) # for LD_PRELOAD
-endif()
 
 # What programs link. See entry_points.cpp for why it is static.
 add_library(flopwatch_mpi STATIC entry_points.cpp)
 add_library(flopwatch::mpi ALIAS flopwatch_mpi)
-target_link_libraries(flopwatch_mpi PUBLIC flopwatch_mpi_layer)
+target_link_libraries(flopwatch_mpi PUBLIC flopwatch_mpi_layer ${CMAKE_DL_LIBS})
 target_link_options(flopwatch_mpi INTERFACE LINKER:-u,flopwatch_mpi_entry_points)
 set_target_properties(flopwatch_mpi PROPERTIES OUTPUT_NAME ${layer_name}_entry EXPORT_NAME mpi)
 
@@ -42,7 +39,7 @@ endforeach()
 
 flopwatch_install_targets(flopwatch-mpi-${flopwatch_mpi_abi} flopwatch_mpi flopwatch_mpi_layer)
 
-set(libs "-Wl,-u,flopwatch_mpi_entry_points -l${layer_name}_entry -l${layer_name}")
+set(libs "-Wl,-u,flopwatch_mpi_entry_points -l${layer_name}_entry -l${layer_name} -ldl")
 if(NOT BUILD_SHARED_LIBS)
   list(JOIN MPI_C_LIBRARIES " " mpi_libraries)
   string(APPEND libs " ${mpi_libraries}")

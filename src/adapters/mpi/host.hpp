@@ -12,22 +12,25 @@ namespace flopwatch::impl::mpi {
 inline constinit const AdapterHost* host = nullptr;
 
 inline bool attached() { return host != nullptr; }
-inline bool recording() { return FLOPWATCH_INTERNAL_OPEN() && attached(); }
+inline bool recording() { return FLOPWATCH_INTERNAL_OPEN(WORK) && attached(); }
 
 // Counts its lifetime as time inside MPI, also when an error handler throws.
 class InsideMpi {
  public:
-  InsideMpi(const char* call, bool counted) : counted_{counted} {
-    if (counted_) host->enter_call(call);
-  }
+  InsideMpi(const char* call, bool wanted)
+      : counted_{wanted && host->enter_call(call)}, nested_{wanted && !counted_} {}
   ~InsideMpi() {
     if (counted_) host->leave_call();
   }
   InsideMpi(const InsideMpi&) = delete;
   InsideMpi& operator=(const InsideMpi&) = delete;
 
+  // Whether the call comes from inside another: from MPI itself, a callback, or another tool.
+  bool is_nested() const { return nested_; }
+
  private:
   bool counted_;
+  bool nested_;
 };
 
 }  // namespace flopwatch::impl::mpi

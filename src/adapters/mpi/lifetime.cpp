@@ -1,12 +1,15 @@
 // Joins the job in MPI_Init, and leaves it in MPI_Finalize.
 #include <mpi.h>
 
+#include <array>
 #include <optional>
+#include <string_view>
 
 #include "adapters/mpi/host.hpp"
 #include "adapters/mpi/requests.hpp"
 #include "adapters/mpi/signature.hpp"
 #include "adapters/mpi/world.hpp"
+#include "runtime/gate.hpp"
 
 namespace flopwatch::impl::mpi {
 namespace {
@@ -27,6 +30,21 @@ bool mpi_was_started() {
     return true;
   }();
   static_cast<void>(once);
+}
+
+// Asked before any handle is used, since those differ. Vendors rename their MPIs, so only the other
+// family's own name counts as proof.
+bool runs_with_another_mpi() {
+  std::array<char, 16'384> version{};  // more than any MPI writes
+  int length = 0;
+  PMPI_Get_library_version(version.data(), &length);
+#if defined(OPEN_MPI)
+  return std::string_view{version.data()}.starts_with("MPICH");
+#elif defined(MPICH)
+  return std::string_view{version.data()}.starts_with("Open MPI");
+#else
+  return false;
+#endif
 }
 
 int leave(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*state*/) {
@@ -54,8 +72,14 @@ void join() {
 template <class Start>
 int start_and_join(const char* call, Start start) {
   attach();  // another library's constructor may be the caller
+  if (attached() && runs_with_another_mpi()) {
+    host->warn(
+        "the program uses another MPI than the one that its flopwatch MPI layer was built for, ",
+        "so the layer stays off; link the layer for the program's MPI");
+    host = nullptr;
+  }
   if (!attached()) return start();
-  const InsideMpi inside{call, host->log_has_started() && recording()};
+  const InsideMpi inside{call, (gate::get() & gate::unknown) == 0 && recording()};
   const int result = start();
   if (result == MPI_SUCCESS && !world) join();
   return result;
@@ -66,11 +90,10 @@ int start_and_join(const char* call, Start start) {
 
 using flopwatch::impl::mpi::start_and_join;
 
-FLOPWATCH_SIGNATURE(flopwatch_MPI_, Init, (argc, argv)) {
-  return start_and_join("MPI_Init", [&] { return PMPI_Init(argc, argv); });
+FLOPWATCH_CHAINED_WRAPPER(Init, (argc, argv)) {
+  return start_and_join("MPI_Init", [&] { return real(argc, argv); });
 }
 
-FLOPWATCH_SIGNATURE(flopwatch_MPI_, Init_thread, (argc, argv, required, provided)) {
-  return start_and_join("MPI_Init_thread",
-                        [&] { return PMPI_Init_thread(argc, argv, required, provided); });
+FLOPWATCH_CHAINED_WRAPPER(Init_thread, (argc, argv, required, provided)) {
+  return start_and_join("MPI_Init_thread", [&] { return real(argc, argv, required, provided); });
 }

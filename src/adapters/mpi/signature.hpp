@@ -20,11 +20,18 @@ struct Parameter<index, int(First, Rest...)> : Parameter<index - 1, int(Rest...)
 
 }  // namespace flopwatch::impl::mpi
 
-// FLOPWATCH_SIGNATURE(MPI_, Wait, (request, status)) gives
-//   int MPI_Wait(MPI_Request* request, MPI_Status* status)
-#define FLOPWATCH_SIGNATURE(prefix, name, parameters)         \
-  extern "C" [[gnu::visibility("default")]] int prefix##name( \
-      FLOPWATCH_RESCAN(FLOPWATCH_START_DECLARING(PMPI_##name, FLOPWATCH_UNWRAP parameters)))
+// FLOPWATCH_PARAMETERS(Wait, (request, status)) gives: MPI_Request* request, MPI_Status* status
+#define FLOPWATCH_PARAMETERS(name, parameters) \
+  FLOPWATCH_RESCAN(FLOPWATCH_START_DECLARING(PMPI_##name, FLOPWATCH_UNWRAP parameters))
+
+// Each call has two wrappers. The first makes the call through PMPI. The second, for when another
+// tool is to see the call, makes it through `real`; the added argument costs a few nanoseconds.
+#define FLOPWATCH_WRAPPER(name, parameters)                           \
+  extern "C" [[gnu::visibility("default")]] int flopwatch_MPI_##name( \
+      FLOPWATCH_PARAMETERS(name, parameters))
+#define FLOPWATCH_CHAINED_WRAPPER(name, parameters)                             \
+  extern "C" [[gnu::visibility("default")]] int flopwatch_MPI_##name##_chained( \
+      FLOPWATCH_PARAMETERS(name, parameters), decltype(&PMPI_##name) real)
 
 // The preprocessor does not recurse, so each step leaves the next for a later scan.
 // NOLINTBEGIN(bugprone-macro-parentheses)

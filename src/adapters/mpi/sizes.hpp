@@ -17,12 +17,17 @@ inline double size_of(MPI_Count count, MPI_Datatype type) {
 
 // What really arrived, which may be less than was asked for.
 inline double size_received(const MPI_Status& status) {
+#ifdef OPEN_MPI
+  return static_cast<double>(
+      status._ucount);  // part of its ABI; asking would divide, and cost more
+#else
   int bytes = 0;
   PMPI_Get_count(&status, MPI_BYTE, &bytes);
   if (bytes != MPI_UNDEFINED) return bytes;
   MPI_Count many_bytes = 0;
   PMPI_Get_elements_x(&status, MPI_BYTE, &many_bytes);
   return static_cast<double>(many_bytes);
+#endif
 }
 
 // In what follows, `counts` and `types` are each an array, or one value for all shares.

@@ -4,6 +4,8 @@
 #include <new>
 #include <stdexcept>
 
+#include "adapters/mpi/host.hpp"
+
 namespace flopwatch::impl::mpi {
 namespace {
 
@@ -18,6 +20,17 @@ void check(int result) {
   throw std::runtime_error{text.data()};
 }
 
+// Polls for a while. A wait that outlasts it may be a hang, which the user should hear the cause
+// of.
+template <class Poll>
+bool comes_soon(Poll poll) {
+  constexpr double patience_in_seconds = 30;
+  const double start = PMPI_Wtime();
+  int done = 0;
+  while (done == 0 && PMPI_Wtime() - start < patience_in_seconds) check(poll(&done));
+  return done != 0;
+}
+
 }  // namespace
 
 World::World() {
@@ -27,6 +40,16 @@ World::World() {
 
 void World::connect() {
   if (size_ == 1) return;
+  MPI_Request all_here = MPI_REQUEST_NULL;
+  check(PMPI_Ibarrier(MPI_COMM_WORLD, &all_here));
+  const bool soon =
+      comes_soon([&](int* done) { return PMPI_Test(&all_here, done, MPI_STATUS_IGNORE); });
+  if (!soon && (rank_ == 0 || rank_ == size_ - 1)) {
+    host->warn(
+        "MPI_Init is still waiting for other ranks. ",
+        "Either all must have flopwatch's MPI layer, or all that have it need -log_per_rank");
+  }
+  check(PMPI_Wait(&all_here, MPI_STATUS_IGNORE));
   check(PMPI_Comm_dup(MPI_COMM_WORLD, &comm_));
   PMPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
 }
@@ -44,7 +67,21 @@ void World::send(std::int32_t to, std::string_view bytes) {
   }
 }
 
-std::string World::receive(std::int32_t from) {
+bool World::is_open_to_this_thread() const {
+  int threading = MPI_THREAD_SINGLE;
+  int is_main = 0;
+  PMPI_Query_thread(&threading);
+  PMPI_Is_thread_main(&is_main);
+  return size_ == 1 || threading >= MPI_THREAD_SERIALIZED || is_main != 0;
+}
+
+std::string World::receive(std::int32_t from, const char* awaited) {
+  const auto probe = [&](int* done) {
+    return PMPI_Iprobe(from, 0, comm_, done, MPI_STATUS_IGNORE);
+  };
+  if (awaited != nullptr && !comes_soon(probe)) {
+    host->warn("still waiting for other ranks to make the collective call ", awaited);
+  }
   std::string bytes;
   bool out_of_memory = false;
   for (int length = full_piece; length == full_piece;) {

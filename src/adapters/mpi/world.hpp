@@ -19,7 +19,8 @@ class World final : public Job {
   void connect() override;
   void disconnect();
   void send(std::int32_t to, std::string_view bytes) override;
-  std::string receive(std::int32_t from) override;
+  bool is_open_to_this_thread() const override;
+  std::string receive(std::int32_t from, const char* awaited) override;
 
  private:
   int rank_ = 0;

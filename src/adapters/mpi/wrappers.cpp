@@ -7,15 +7,31 @@
 
 using namespace flopwatch::impl::mpi;
 
-#define WRAPPED_BY_HAND(name, parameters)
-#define WRAP(name, parameters, when, ...)                 \
-  FLOPWATCH_SIGNATURE(flopwatch_MPI_, name, parameters) { \
-    if (!(when)) return PMPI_##name parameters;           \
-    const InsideMpi inside{"MPI_" #name, recording()};    \
-    auto afterwards = __VA_ARGS__;                        \
-    const int outcome = PMPI_##name parameters;           \
-    afterwards(outcome);                                  \
-    return outcome;                                       \
+#define WRAPPED_BY_HAND(name, parameters)                                            \
+  FLOPWATCH_CHAINED_WRAPPER(name, parameters);                                       \
+  FLOPWATCH_WRAPPER(name, parameters) {                                              \
+    return flopwatch_MPI_##name##_chained(FLOPWATCH_UNWRAP parameters, PMPI_##name); \
+  }
+
+#define OBSERVE(name, parameters, call, ...)         \
+  const InsideMpi inside{"MPI_" #name, recording()}; \
+  if (inside.is_nested()) return call parameters;    \
+  auto afterwards = __VA_ARGS__;                     \
+  const int outcome = call parameters;               \
+  afterwards(outcome);                               \
+  return outcome
+
+// The observing is a function of its own so that the wrapper is only a test and a jump.
+#define WRAP(name, parameters, when, ...)                                               \
+  [[gnu::noinline]] static int observe_##name(FLOPWATCH_PARAMETERS(name, parameters)) { \
+    OBSERVE(name, parameters, PMPI_##name, __VA_ARGS__);                                \
+  }                                                                                     \
+  FLOPWATCH_WRAPPER(name, parameters) {                                                 \
+    return ((when) ? observe_##name : PMPI_##name)parameters;                           \
+  }                                                                                     \
+  FLOPWATCH_CHAINED_WRAPPER(name, parameters) {                                         \
+    if (!(when)) return real parameters;                                                \
+    OBSERVE(name, parameters, real, __VA_ARGS__);                                       \
   }
 
 #include "adapters/mpi/calls.def"

@@ -1,0 +1,29 @@
+#include "runtime/delivery.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <optional>
+
+#include "runtime/boundary.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+constinit std::mutex one_meeting_at_a_time;
+
+}  // namespace
+
+Status Delivery::deliver(const Views& views, Occasion occasion) const {
+  std::optional<Profile> merged;
+  Status status = FLOPWATCH_OK;
+  if (job != nullptr) {
+    const std::lock_guard lock{one_meeting_at_a_time};
+    status = guarded([&] { merged = meet(*job, occasion, profile, !views.empty() && !per_rank); });
+  }
+  if (merged && job->rank() != 0) return status;
+  if (merged && merged->ranks() > 0) return write_views(views, *merged, "");
+  if (profile.ranks() == 0) return status;
+  return std::max(status, write_views(views, profile, own_suffix));
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "runtime/exchange.hpp"
+#include "runtime/views.hpp"
+
+namespace flopwatch::impl {
+
+// All that it takes to write reports, so that no lock need be held while waiting for other ranks.
+struct Delivery {
+  Profile profile;     // this rank's
+  Job* job = nullptr;  // set if the ranks are to meet
+  std::string own_suffix;
+  bool per_rank = false;
+
+  // Whether this rank's views say where the reports go.
+  bool own_views_count() const { return job == nullptr || per_rank || job->rank() == 0; }
+
+  // A rank writes by itself whatever rank 0 does not gather, so that nothing asked for is lost.
+  Status deliver(const Views& views, Occasion occasion) const;
+};
+
+}  // namespace flopwatch::impl

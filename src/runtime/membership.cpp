@@ -1,0 +1,62 @@
+#include "runtime/membership.hpp"
+
+#include <unistd.h>
+
+#include <utility>
+
+#include "profile/bytes.hpp"
+#include "runtime/exchange.hpp"
+#include "runtime/streams.hpp"
+
+namespace flopwatch::impl {
+
+std::optional<Greeting> greet(Job& job, Options own) {
+  Problems for_init_to_tell;
+  const Greeting mine{own.all(),
+                      parse_options(process_arguments(), source::command_line, for_init_to_tell)};
+  own.set(mine.arguments);
+  if (own.flag("-log_per_rank")) return std::nullopt;
+
+  job.connect();
+  const std::string options = broadcast(job, to_bytes(mine.options));
+  const std::string arguments = broadcast(job, to_bytes(mine.arguments));
+  if (job.rank() == 0) return Greeting{};
+  return Greeting{options_from_bytes(options), options_from_bytes(arguments)};
+}
+
+void Membership::ask_launcher() {
+  if (!place_) place_ = place_from_launcher();
+  if (size() != 1) sign_warnings_as(rank());
+}
+
+void Membership::expect(bool (*bypass_test)()) {
+  state_ = State::expected;
+  was_bypassed_ = bypass_test;
+}
+
+void Membership::take_place_in(const Job& job) {
+  place_ = {job.rank(), job.size()};
+  joined_ = true;
+  if (size() != 1) sign_warnings_as(rank());
+}
+
+void Membership::connect(Job& job, Greeting greeting) {
+  state_ = State::connected;
+  job_ = &job;
+  from_root_ = std::move(greeting);
+}
+
+void Membership::part() { state_ = State::apart; }
+
+void Membership::after_fork_in_child() {
+  part();
+  forked_ = true;
+}
+
+std::string Membership::own_suffix(bool per_rank) const {
+  const bool is_whole_job = !place_ || (joined_ && size() == 1 && !per_rank);
+  return (is_whole_job ? "" : '.' + std::to_string(rank())) +
+         (forked_ ? ".pid" + std::to_string(getpid()) : "");
+}
+
+}  // namespace flopwatch::impl

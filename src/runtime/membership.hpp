@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/adapter.hpp"
+#include "runtime/options.hpp"
+#include "runtime/process.hpp"
+
+namespace flopwatch::impl {
+
+// What rank 0 tells the others when they join.
+struct Greeting {
+  std::vector<Option> options;
+  // Its command line. That is in force on a rank once the program there takes its own, which may
+  // be later, in a call that does not communicate.
+  std::vector<Option> arguments;
+};
+
+// Collective. Connects the job, and returns rank 0's greeting. Under -log_per_rank it does neither.
+std::optional<Greeting> greet(Job& job, Options own);
+
+// This process's place in a parallel job. Not thread-safe.
+class Membership {
+ public:
+  enum class State {
+    alone,      // no adapter has spoken: a launcher's rank is all that is known
+    expected,   // an adapter is loaded, and its job has not started
+    connected,  // the ranks can meet
+    apart,      // a job was joined, but it is over, or its ranks are not to communicate
+  };
+
+  void ask_launcher();
+  void expect(bool (*bypass_test)());
+  void take_place_in(const Job& job);
+  void connect(Job& job, Greeting greeting);
+  void part();
+  void after_fork_in_child();
+
+  State state() const { return state_; }
+  bool has_joined() const { return joined_; }
+  // Whether the job started without the adapter's knowledge.
+  bool was_bypassed() const { return state_ == State::expected && was_bypassed_(); }
+  // Null unless connected.
+  Job* job() const { return state_ == State::connected ? job_ : nullptr; }
+  // Empty on rank 0.
+  const Greeting& from_root() const { return from_root_; }
+
+  Rank rank() const { return place_ ? place_->rank : 0; }
+  std::int32_t size() const { return place_ ? place_->size : 1; }
+  // For the names of files that this process writes by itself, to keep them apart from others'.
+  std::string own_suffix(bool per_rank) const;
+
+ private:
+  State state_ = State::alone;
+  std::optional<Place> place_;
+  bool (*was_bypassed_)() = nullptr;
+  Job* job_ = nullptr;
+  Greeting from_root_;
+  bool joined_ = false;
+  bool forked_ = false;
+};
+
+}  // namespace flopwatch::impl
