@@ -32,6 +32,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Packaging.cmake)
 
 add_subdirectory(src)
+add_subdirectory(bindings/petsclog)
 if(FLOPWATCH_EXAMPLES)
   add_subdirectory(examples)
 endif()

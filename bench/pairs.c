@@ -1,5 +1,6 @@
 /* What a begin and an end cost. Built once against flopwatch and once against PETSc. */
 #include <pthread.h>
+#include <string.h>
 
 #include "timing.h"
 
@@ -135,19 +136,25 @@ int main(int argc, char** argv) {
   communicate_in_each_event();
 #endif
 
-  print_best("floor", two_clock_reads);
-  print_best("one_event", one_event);
-  print_best("in_turn", events_in_turn);
-  print_best("nested", nested);
-  print_best("add_flops", flops_alone);
-  print_best("with_flops", event_with_flops);
+  /* A trace is a hundred times slower, and fills the disk. */
+  if (argc > 1 && strcmp(argv[1], "--brief") == 0) {
+    for (int i = 0; i < 3; ++i) printf("bench one_event %.4f\n", sample(one_event));
+  } else {
+    print_best("floor", two_clock_reads);
+    print_best("one_event", one_event);
+    print_best("in_turn", events_in_turn);
+    print_best("nested", nested);
+    print_best("add_flops", flops_alone);
+    print_best("with_flops", event_with_flops);
+#if !defined(WITH_PETSC) && !defined(WITH_MPI)
+    print_beside_another_thread();
+#endif
+  }
 
 #ifdef WITH_PETSC
   PetscFinalize();
 #elif defined(WITH_MPI)
   MPI_Finalize();
-#else
-  print_beside_another_thread();
 #endif
   return 0;
 }

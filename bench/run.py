@@ -12,6 +12,8 @@ from pathlib import Path
 HERE = Path(__file__).parent
 LOG = ["-log_view", ":/dev/null"]
 
+TREE = ["-log_view", ":/dev/null,:/dev/null:ascii_flamegraph"]
+
 Times = dict[str, float]
 
 
@@ -36,13 +38,15 @@ def compile_programs(prefix: Path, petsc: Path | None, folder: Path) -> dict[str
         "off": [pairs],
         "on": [pairs, *LOG],
         "mpi": [with_mpi, *LOG],
+        "tree": [pairs, *TREE],
+        "trace": [pairs, "--brief", "-log_trace", str(folder / "trace")],
         "calls_off": [calls],
         "calls_on": [calls, *LOG],
     }
     if petsc:
         flags = [f"-I{petsc}/include", f"-L{petsc}/lib", f"-Wl,-rpath,{petsc}/lib"]
         program = build("petsc", "cc", "pairs.c", ["-DWITH_PETSC", *flags, "-lpetsc", "-lmpi"])
-        runs |= {"petsc_off": [program], "petsc_on": [program, *LOG]}
+        runs |= {"petsc_off": [program], "petsc_on": [program, *LOG], "petsc_tree": [program, *TREE], "petsc_trace": [program, "--brief", "-log_trace", str(folder / "trace")]}
     return runs
 
 
@@ -93,6 +97,10 @@ def print_results(times: Times) -> None:
     row("Pair, summary on, MPI counted", times["mpi.one_event"], 1.4, "petsc_on.one_event")
     row("add_flops", times["on.add_flops"], 0.25, "petsc_on.add_flops")
     row("Pair with add_flops inside", times["on.with_flops"], None, "petsc_on.with_flops")
+    row("Pair, summary and tree", times["tree.one_event"], 1.5, "petsc_tree.one_event", 7)
+    row("The same, 1,000 siblings", times["tree.in_turn"], 1.5, "petsc_tree.in_turn", 7)
+    row("The same, nested 8 deep", times["tree.nested"], None, "petsc_tree.nested")
+    row("Pair, trace to a file", times["trace.one_event"], None, "petsc_trace.one_event", 1)
     for case in ("sendrecv", "nonblocking", "allreduce"):
         for run, state, limit in (("calls_on", "summary on", 2), ("calls_off", "no handler", None)):
             added = times[f"{run}.{case}"] - times[f"{run}.{case}_bare"]

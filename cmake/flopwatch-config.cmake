@@ -1,7 +1,8 @@
-# find_package(flopwatch [COMPONENTS mpi])
+# find_package(flopwatch [COMPONENTS mpi petsclog])
 #
 #   flopwatch::flopwatch  the core
 #   flopwatch::mpi        the core and the MPI layer, if one is installed for the project's MPI
+#   flopwatch::petsclog   PETSc's logging names, with the MPI layer if that is available
 
 if(CMAKE_VERSION VERSION_LESS 3.18)
   set(flopwatch_FOUND FALSE)
@@ -48,6 +49,14 @@ if(NOT TARGET flopwatch::mpi)
     set_property(TARGET flopwatch::mpi_layer APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${flopwatch_mpi_target})
   elseif(NOT flopwatch_FIND_QUIETLY)
     message(STATUS "flopwatch::mpi is not available: ${flopwatch_mpi_problem}")
+  endif()
+endif()
+
+if(NOT TARGET flopwatch::petsclog)
+  include(${CMAKE_CURRENT_LIST_DIR}/flopwatch-petsclog-targets.cmake)
+  if(TARGET flopwatch::mpi)
+    set_property(TARGET flopwatch::petsclog APPEND PROPERTY INTERFACE_LINK_LIBRARIES flopwatch::mpi)
+    set_property(TARGET flopwatch::petsclog APPEND PROPERTY INTERFACE_COMPILE_DEFINITIONS FLOPWATCH_PETSC_MPI)
   endif()
 endif()
 

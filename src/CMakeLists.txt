@@ -6,11 +6,19 @@ add_library(flopwatch_objects OBJECT
   profile/printable.cpp
   profile/profile.cpp
 
+  reports/branches.cpp
+  reports/csv.cpp
+  reports/dump.cpp
+  reports/flame_graph.cpp
   reports/formats.cpp
   reports/layout.cpp
+  reports/per_rank.cpp
+  reports/python.cpp
   reports/text.cpp
   reports/text_sections.cpp
   reports/text_tables.cpp
+  reports/tree.cpp
+  reports/xml.cpp
 
   record/clock.cpp
   record/host_guard.cpp
@@ -22,19 +30,30 @@ add_library(flopwatch_objects OBJECT
   record/sites.cpp
   record/switches.cpp
 
+  handlers/callbacks.cpp
+  handlers/journal_keeper.cpp
+  handlers/memory.cpp
   handlers/stopwatch.cpp
   handlers/summary.cpp
+  handlers/thread_tree.cpp
+  handlers/trace.cpp
+  handlers/tree.cpp
 
   runtime/adapter.cpp
   runtime/api_figures.cpp
+  runtime/api_handlers.cpp
   runtime/api_log.cpp
   runtime/api_names.cpp
+  runtime/api_objects.cpp
+  runtime/api_preload.cpp
   runtime/api_recording.cpp
   runtime/api_switches.cpp
+  runtime/api_views.cpp
   runtime/boundary.cpp
   runtime/delivery.cpp
   runtime/exchange.cpp
   runtime/files.cpp
+  runtime/handler_table.cpp
   runtime/log.cpp
   runtime/membership.cpp
   runtime/options.cpp
@@ -43,6 +62,7 @@ add_library(flopwatch_objects OBJECT
   runtime/runtime.cpp
   runtime/streams.cpp
   runtime/this_thread.cpp
+  runtime/trace_output.cpp
   runtime/views.cpp)
 flopwatch_library_code(flopwatch_objects)
 target_link_libraries(flopwatch_objects PUBLIC fmt::fmt-header-only Threads::Threads)

@@ -33,8 +33,20 @@ FLOPWATCH_API flopwatch_status flopwatch_init(int argc, char* const* argv);
 /* Takes options written as in FLOPWATCH_OPTIONS. They override those given earlier. */
 FLOPWATCH_API flopwatch_status flopwatch_set_options(const char* options);
 
+/* Whether a yes-or-no option such as "-log_sync" is on. */
+FLOPWATCH_API int flopwatch_option_is_on(const char* name);
+
+/* Makes logs also take the options in PETSC_OPTIONS, below all others. It starts no log. */
+FLOPWATCH_API flopwatch_status flopwatch_use_petsc_options(void);
+
 /* Starts gathering the summary, for views and figures, without asking for a final report. */
 FLOPWATCH_API flopwatch_status flopwatch_summary_start(void);
+
+/* The same for the call tree. */
+FLOPWATCH_API flopwatch_status flopwatch_tree_start(void);
+/* The percentage of the run below which the tree's reports hide a node. */
+FLOPWATCH_API flopwatch_status flopwatch_set_threshold(double percent);
+FLOPWATCH_API double flopwatch_threshold(void);
 
 /* Writes a report of the job so far, and changes nothing. Collective while MPI runs, and
  * then subject to its rules for threads. `spec` is a value of -log_view, of which rank 0's counts;
@@ -43,6 +55,17 @@ FLOPWATCH_API flopwatch_status flopwatch_view(const char* spec);
 
 /* The same for this rank alone. In a parallel job ".RANK" is added to a file's name. */
 FLOPWATCH_API flopwatch_status flopwatch_view_rank(const char* spec);
+
+/* Hands a report in the named format to `write`: on rank 0 if it is of the whole job, which is
+ * collective, and otherwise on this rank. */
+FLOPWATCH_API flopwatch_status flopwatch_view_to(const char* format, int whole_job,
+                                                 flopwatch_writer write, void* context);
+
+/* Writes what -log_view asks for, now as well as at the end. Collective. */
+FLOPWATCH_API flopwatch_status flopwatch_view_from_options(void);
+
+/* Writes this rank's dump to "name.RANK". NULL means "Log". */
+FLOPWATCH_API flopwatch_status flopwatch_dump(const char* name);
 
 /* Writes the reports now instead of at MPI_Finalize or exit. Collective while MPI runs.
  * Later calls record nothing until flopwatch_init. */
@@ -74,6 +97,12 @@ FLOPWATCH_API flopwatch_counter flopwatch_counter_register(const char* name, con
 FLOPWATCH_API flopwatch_counter flopwatch_counter_find(const char* name);
 FLOPWATCH_API const char* flopwatch_counter_name(flopwatch_counter counter);
 
+/* Handles count up from 0, so these say which exist. */
+FLOPWATCH_API int32_t flopwatch_event_count(void);
+FLOPWATCH_API int32_t flopwatch_stage_count(void);
+FLOPWATCH_API int32_t flopwatch_class_count(void);
+FLOPWATCH_API flopwatch_class flopwatch_event_class(flopwatch_event event);
+
 /* ---- Recording ---- */
 
 /* An event ends on the thread that began it. Events may nest, recurse and overlap. */
@@ -83,6 +112,16 @@ FLOPWATCH_API flopwatch_status flopwatch_event_end(flopwatch_event event);
 /* Credits work to the open events and the current stage. It must be finite and not negative. */
 FLOPWATCH_API flopwatch_status flopwatch_add_flops(double flops);
 FLOPWATCH_API flopwatch_status flopwatch_counter_add(flopwatch_counter counter, double amount);
+
+/* Count communication that does not pass through the MPI layer. */
+FLOPWATCH_API flopwatch_status flopwatch_add_send(double bytes);
+FLOPWATCH_API flopwatch_status flopwatch_add_receive(double bytes);
+FLOPWATCH_API flopwatch_status flopwatch_add_reduction(double bytes);
+
+/* Note a problem size or an error, in a slot from 0 to 7, for the event in the current stage. */
+FLOPWATCH_API flopwatch_status flopwatch_event_set_dof(flopwatch_event event, int slot, double dof);
+FLOPWATCH_API flopwatch_status flopwatch_event_set_error(flopwatch_event event, int slot,
+                                                         double error);
 
 /* Each thread has its own stack. One that has pushed nothing is in the main thread's stage.
  * A push that fails still expects its pop. */
@@ -110,6 +149,68 @@ FLOPWATCH_API int flopwatch_stage_is_active(flopwatch_stage stage);
 FLOPWATCH_API flopwatch_status flopwatch_stage_set_visible(flopwatch_stage stage, int visible);
 FLOPWATCH_API int flopwatch_stage_is_visible(flopwatch_stage stage);
 
+/* These four nest, and affect only the summary, so that a tree or a trace has no holes. */
+FLOPWATCH_API flopwatch_status flopwatch_event_mute(flopwatch_event event, flopwatch_stage stage);
+FLOPWATCH_API flopwatch_status flopwatch_event_unmute(flopwatch_event event, flopwatch_stage stage);
+/* Open events and stages but Main Stage stand still. Events run meanwhile count in Main Stage. */
+FLOPWATCH_API flopwatch_status flopwatch_pause(void);
+FLOPWATCH_API flopwatch_status flopwatch_resume(void);
+
+/* ---- Objects ---- */
+
+/* Fills in `object`, which the program keeps until it has destroyed it. `name` may be NULL. */
+FLOPWATCH_API flopwatch_status flopwatch_object_create(flopwatch_object* object,
+                                                       flopwatch_class group);
+FLOPWATCH_API flopwatch_status flopwatch_object_destroy(const flopwatch_object* object,
+                                                        const char* name);
+FLOPWATCH_API flopwatch_status flopwatch_object_set_state(const flopwatch_object* object,
+                                                          const char* text);
+
+/* A begin and an end that name up to four objects, for handlers. Any may be NULL. */
+FLOPWATCH_API flopwatch_status flopwatch_event_begin_with(flopwatch_event event,
+                                                          const flopwatch_object* first,
+                                                          const flopwatch_object* second,
+                                                          const flopwatch_object* third,
+                                                          const flopwatch_object* fourth);
+FLOPWATCH_API flopwatch_status flopwatch_event_end_with(flopwatch_event event,
+                                                        const flopwatch_object* first,
+                                                        const flopwatch_object* second,
+                                                        const flopwatch_object* third,
+                                                        const flopwatch_object* fourth);
+
+/* Whether the dump lists every action, and every object with its name and state. */
+FLOPWATCH_API flopwatch_status flopwatch_list_actions(int on);
+FLOPWATCH_API flopwatch_status flopwatch_list_objects(int on);
+FLOPWATCH_API int64_t flopwatch_listed_objects(void);
+
+/* ---- Synchronising, under -log_sync ---- */
+
+/* Runs the barrier, and credits the wait to the event. So does flopwatch_event_begin_with, if its
+ * first object has one. Collective over the barrier's ranks. */
+FLOPWATCH_API flopwatch_status flopwatch_event_sync(flopwatch_event event,
+                                                    flopwatch_barrier barrier, intptr_t context);
+/* Events start as collective. One that is not never gets a barrier. */
+FLOPWATCH_API flopwatch_status flopwatch_event_set_collective(flopwatch_event event,
+                                                              int collective);
+FLOPWATCH_API int flopwatch_event_is_collective(flopwatch_event event);
+
+/* ---- Warming up ----
+ *
+ *   flopwatch_preload block = flopwatch_preload_begin(1, "Assemble");
+ *   while (flopwatch_preload_next(&block)) {
+ *     ...
+ *     flopwatch_preload_stage(&block, "Solve");
+ *     ...
+ *   }
+ *
+ * With a warm-up the block runs twice, first with its stages off. -preload overrides `warm_up`,
+ * and a block is warmed up only the first time. Collective. */
+
+FLOPWATCH_API flopwatch_preload flopwatch_preload_begin(int warm_up, const char* first_stage);
+FLOPWATCH_API int flopwatch_preload_next(flopwatch_preload* block);
+FLOPWATCH_API flopwatch_status flopwatch_preload_stage(const flopwatch_preload* block,
+                                                       const char* stage);
+
 /* ---- This rank's figures so far ----
  * They cover all threads and the running part of what is open. `stage` may be
  * FLOPWATCH_CURRENT_STAGE or FLOPWATCH_ALL_STAGES. On failure the result is all zeros. */
@@ -122,6 +223,59 @@ FLOPWATCH_API flopwatch_status flopwatch_event_counter(flopwatch_event event, fl
                                                        flopwatch_counter counter, double* amount);
 FLOPWATCH_API flopwatch_status flopwatch_stage_counter(flopwatch_stage stage,
                                                        flopwatch_counter counter, double* amount);
+
+/* The flops and traffic of all threads so far. They are counted while anything is recorded, and
+ * after flopwatch_totals_start also when nothing is. */
+FLOPWATCH_API flopwatch_status flopwatch_totals_start(void);
+FLOPWATCH_API flopwatch_status flopwatch_totals(flopwatch_figures* figures);
+
+/* ---- Handlers ----
+ * Callbacks run on the thread that the event is on, so several can run at once. Inside one, calls
+ * that record do nothing, and handlers must not be started, stopped or destroyed.
+ * The calls that make a handler return FLOPWATCH_INVALID on failure. */
+
+/* `callbacks` is copied. The handler is not started. */
+FLOPWATCH_API flopwatch_handler flopwatch_handler_create(const flopwatch_callbacks* callbacks,
+                                                         void* state);
+/* "summary", "tree", "trace" (to standard output), or a type that has been registered. */
+FLOPWATCH_API flopwatch_handler flopwatch_handler_create_by_type(const char* type);
+/* A trace to a copy of an open file descriptor. */
+FLOPWATCH_API flopwatch_handler flopwatch_handler_create_trace(int descriptor);
+FLOPWATCH_API flopwatch_status flopwatch_handler_register_type(const char* type,
+                                                               flopwatch_handler_factory make,
+                                                               void* context);
+/* Makes and starts a handler from the four classic callbacks. */
+FLOPWATCH_API flopwatch_handler flopwatch_callbacks_start(flopwatch_callback begin,
+                                                          flopwatch_callback end,
+                                                          flopwatch_callback object_create,
+                                                          flopwatch_callback object_destroy,
+                                                          void* state);
+
+/* Starting replays each thread's stage stack as pushes, and stopping unwinds it as pops. Events
+ * that are open at the start are not told; those that are open at the stop still end. */
+FLOPWATCH_API flopwatch_status flopwatch_handler_start(flopwatch_handler handler);
+FLOPWATCH_API flopwatch_status flopwatch_handler_stop(flopwatch_handler handler);
+/* Stops it. Once this returns, no callback runs. A finish or an exit destroys all handlers. */
+FLOPWATCH_API flopwatch_status flopwatch_handler_destroy(flopwatch_handler handler);
+/* The first running handler of the type, or of any type for NULL. */
+FLOPWATCH_API flopwatch_handler flopwatch_handler_find(const char* type);
+
+/* flopwatch_view, flopwatch_view_to and the figures, from one handler alone. With `event` as
+ * FLOPWATCH_INVALID, the figures are the stage's. */
+FLOPWATCH_API flopwatch_status flopwatch_handler_view(flopwatch_handler handler, const char* spec);
+FLOPWATCH_API flopwatch_status flopwatch_handler_view_to(flopwatch_handler handler,
+                                                         const char* format, int whole_job,
+                                                         flopwatch_writer write, void* context);
+FLOPWATCH_API flopwatch_status flopwatch_handler_figures(flopwatch_handler handler,
+                                                         flopwatch_event event,
+                                                         flopwatch_stage stage,
+                                                         flopwatch_figures* figures);
+
+/* Tells one handler, started or not, whatever the switches say, and leaves the stage stack alone.
+ * `id` is the event or stage. `objects` is NULL or has four entries. */
+FLOPWATCH_API flopwatch_status flopwatch_handler_send(flopwatch_handler handler,
+                                                      flopwatch_happening what, int32_t id,
+                                                      const flopwatch_object* const* objects);
 
 /* ---- The rest ---- */
 

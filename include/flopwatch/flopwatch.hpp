@@ -127,6 +127,23 @@ class Class : public Handle<Class> {
   }
 };
 
+// Counts as an object of its class while it lives. Keep it inside what it stands for.
+class Object : public flopwatch_object {
+ public:
+  explicit Object(Class of) noexcept : flopwatch_object{} {
+    flopwatch_object_create(this, of.id());
+  }
+  ~Object() { flopwatch_object_destroy(this, name.c_str()); }
+  Object(const Object&) = delete;
+  Object& operator=(const Object&) = delete;
+
+  Status set_state(const Text& text) const noexcept {
+    return flopwatch_object_set_state(this, text);
+  }
+
+  std::string name;  // for the dump
+};
+
 class Event : public Handle<Event> {
  public:
   constexpr Event() noexcept = default;
@@ -139,6 +156,32 @@ class Event : public Handle<Event> {
 
   Status begin() const noexcept { return flopwatch_event_begin(id()); }
   Status end() const noexcept { return flopwatch_event_end(id()); }
+
+  using Attached = const flopwatch_object*;
+  Status begin(Attached a, Attached b = nullptr, Attached c = nullptr,
+               Attached d = nullptr) const noexcept {
+    return flopwatch_event_begin_with(id(), a, b, c, d);
+  }
+  Status end(Attached a, Attached b = nullptr, Attached c = nullptr,
+             Attached d = nullptr) const noexcept {
+    return flopwatch_event_end_with(id(), a, b, c, d);
+  }
+
+  Status mute(Stage stage = current_stage) const noexcept {
+    return flopwatch_event_mute(id(), stage.id());
+  }
+  Status unmute(Stage stage = current_stage) const noexcept {
+    return flopwatch_event_unmute(id(), stage.id());
+  }
+  Status set_collective(bool on) const noexcept {
+    return flopwatch_event_set_collective(id(), on ? 1 : 0);
+  }
+  Status set_dof(int slot, double dof) const noexcept {
+    return flopwatch_event_set_dof(id(), slot, dof);
+  }
+  Status set_error(int slot, double error) const noexcept {
+    return flopwatch_event_set_error(id(), slot, error);
+  }
 
   Status set_active(bool on, Stage stage = all_stages) const noexcept {
     return flopwatch_event_set_active(id(), stage.id(), on ? 1 : 0);
@@ -183,6 +226,21 @@ class [[nodiscard]] Scope {
   bool pushed_ = false;
 };
 
+// A block that may run once to warm up before it is measured:
+//   for (flopwatch::Preload block{true, "Assemble"}; block.next();) { ... block.stage("Solve"); ...
+//   }
+class Preload {
+ public:
+  Preload(bool warm_up, const Text& first_stage) noexcept
+      : block_{flopwatch_preload_begin(warm_up ? 1 : 0, first_stage)} {}
+  bool next() noexcept { return flopwatch_preload_next(&block_) != 0; }
+  Status stage(const Text& name) const noexcept { return flopwatch_preload_stage(&block_, name); }
+  bool is_warming_up() const noexcept { return block_.pass < block_.last_pass; }
+
+ private:
+  flopwatch_preload block_;
+};
+
 // Whether a name of this type is the same each time: a literal, or __func__.
 template <class Name>
 constexpr bool is_fixed_name =
@@ -195,6 +253,14 @@ inline Status set_options(const Text& options) noexcept { return flopwatch_set_o
 inline Status summary_start() noexcept { return flopwatch_summary_start(); }
 inline Status view(const Text& spec = nullptr) noexcept { return flopwatch_view(spec); }
 inline Status view_rank(const Text& spec = nullptr) noexcept { return flopwatch_view_rank(spec); }
+inline Status tree_start() noexcept { return flopwatch_tree_start(); }
+inline Status set_threshold(double percent) noexcept { return flopwatch_set_threshold(percent); }
+inline Status dump(const Text& name = nullptr) noexcept { return flopwatch_dump(name); }
+inline Status pause() noexcept { return flopwatch_pause(); }
+inline Status resume() noexcept { return flopwatch_resume(); }
+inline Status add_send(double bytes) noexcept { return flopwatch_add_send(bytes); }
+inline Status add_receive(double bytes) noexcept { return flopwatch_add_receive(bytes); }
+inline Status add_reduction(double bytes) noexcept { return flopwatch_add_reduction(bytes); }
 inline Status finish() noexcept { return flopwatch_finish(); }
 inline Status add_flops(double flops) noexcept { return flopwatch_add_flops(flops); }
 inline bool is_recording() noexcept { return flopwatch_is_recording() != 0; }

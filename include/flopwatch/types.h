@@ -2,6 +2,7 @@
 #ifndef FLOPWATCH_TYPES_H
 #define FLOPWATCH_TYPES_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #define FLOPWATCH_VERSION "0.1.0"
@@ -10,6 +11,8 @@ typedef int32_t flopwatch_event;   /* something timed, such as a matrix product 
 typedef int32_t flopwatch_stage;   /* a phase of the run, with a table of its own */
 typedef int32_t flopwatch_class;   /* a group of events that are switched together */
 typedef int32_t flopwatch_counter; /* a kind of work besides flops, such as cells or bytes read */
+
+typedef int32_t flopwatch_handler; /* something that listens to events; it lasts for one log */
 
 enum {
   FLOPWATCH_MAIN_STAGE = 0,
@@ -44,8 +47,82 @@ typedef struct flopwatch_figures {
   double received_bytes;
   double reductions;
   double reduction_bytes;
-  double reserved[20]; /* room to grow without changing the size */
+  double sync_time;   /* seconds in the barriers of -log_sync */
+  double heap_change; /* these four are the columns of -log_view_memory, in bytes */
+  double passing_memory;
+  double peak_rise;
+  double resident_change;
+  double dof[8]; /* for one stage; -1 where not set */
+  double errors[8];
+  double reserved[31]; /* room to grow without changing the size */
 } flopwatch_figures;
+
+/* Returns when all ranks of some group have called it. <flopwatch/mpi.h> has the one for MPI. */
+typedef void (*flopwatch_barrier)(intptr_t context);
+
+/* Something that the program creates and destroys, such as a matrix. The program holds this. */
+typedef struct flopwatch_object {
+  int64_t id; /* counts up from 1 in the process */
+  flopwatch_class group;
+  /* The program may set the rest after creating the object. */
+  flopwatch_barrier barrier; /* over the ranks that share the object, for -log_sync */
+  intptr_t barrier_context;
+  void* user;
+} flopwatch_object;
+
+/* What a handler is told. It is valid during the callback, and may gain fields at its end. */
+typedef struct flopwatch_moment {
+  flopwatch_event event; /* FLOPWATCH_INVALID if it concerns none */
+  flopwatch_stage
+      stage; /* the one that the event began in, the one pushed or popped, or the current one */
+  int32_t thread; /* 0 is the main thread; a finished thread's number is reused */
+  double seconds; /* since flopwatch was loaded */
+  double flops;   /* this thread's total so far */
+  const flopwatch_object* objects[4]; /* NULL where there is none */
+} flopwatch_moment;
+
+typedef void (*flopwatch_callback)(void* state, const flopwatch_moment* moment);
+
+/* A handler of the program's own. Any callback may be NULL. More may be added at the end, so start
+ * from FLOPWATCH_CALLBACKS_INIT, which records the size that the program was built with. */
+typedef struct flopwatch_callbacks {
+  size_t size;
+  flopwatch_callback begin;
+  flopwatch_callback end;
+  flopwatch_callback push;
+  flopwatch_callback pop;
+  flopwatch_callback sync;
+  flopwatch_callback object_create;
+  flopwatch_callback object_destroy;
+  void (*view)(void* state, const char* spec); /* from flopwatch_handler_view */
+  void (*destroy)(void* state);                /* the last call, when no other is under way */
+} flopwatch_callbacks;
+
+#define FLOPWATCH_CALLBACKS_INIT \
+  { sizeof(flopwatch_callbacks), NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL }
+
+typedef flopwatch_handler (*flopwatch_handler_factory)(void* context);
+
+/* What flopwatch_handler_send can send. */
+typedef enum flopwatch_happening {
+  FLOPWATCH_BEGIN,
+  FLOPWATCH_END,
+  FLOPWATCH_PUSH,
+  FLOPWATCH_POP,
+  FLOPWATCH_SYNC,
+  FLOPWATCH_OBJECT_CREATE,
+  FLOPWATCH_OBJECT_DESTROY
+} flopwatch_happening;
+
+/* Is given a whole report. */
+typedef void (*flopwatch_writer)(void* context, const char* text, size_t size);
+
+/* A block that may run once to warm up before it is measured. The fields are for reading. */
+typedef struct flopwatch_preload {
+  int pass;      /* from 0 */
+  int last_pass; /* 1 if there is a warm-up, else 0 */
+  flopwatch_stage first_stage;
+} flopwatch_preload;
 
 #ifdef __GNUC__
 #define FLOPWATCH_INTERNAL_EXPORT __attribute__((visibility("default")))

@@ -1,5 +1,6 @@
 #include "handlers/stopwatch.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace flopwatch::impl {
@@ -9,11 +10,6 @@ namespace {
 // faster than the running one can be read, it is too short to matter and is left out.
 constexpr int attempts_with_running_part = 16;
 constexpr int max_attempts = 256;
-
-void add_all(Values& values, std::span<const Published<double>> amounts) {
-  for (auto id = static_cast<MetricId>(amounts.size()); id-- > 0;)
-    values.add(id, amounts[id].get());
-}
 
 void add_running_part(Stopwatch::Reading& reading, const Interval& running, const Clock& clock,
                       const Logger* others) {
@@ -33,17 +29,22 @@ void add_running_part(Stopwatch::Reading& reading, const Interval& running, cons
 
 }  // namespace
 
-void Stopwatch::finish_with_work(const Interval& interval, const Values& from_others) {
-  // The sequence must become even again, also if memory runs out.
-  struct Finish {
-    Published<std::uint64_t>& sequence;
-    ~Finish() { sequence.add(1); }
-  } const finish{sequence_};
-
-  interval.for_each_other_gain([this](MetricId id, double gain) { own_work_.reach(id).add(gain); });
+void Stopwatch::finish_with_work(const Interval& interval, const Values& from_others, double sign) {
+  const EndOfWriting end_of_writing{sequence_};
+  interval.for_each_other_gain([&](MetricId id, double gain) { credit(id, sign * gain); });
   for (MetricId id = from_others.size(); id-- > 0;) {
-    if (from_others[id] != 0) others_work_.reach(id).add(from_others[id]);
+    if (from_others[id] != 0) others_work_.reach(id).add(sign * from_others[id]);
   }
+}
+
+// Its end will add it whole, so what it has gathered until now is taken away.
+void Stopwatch::resume(const Interval& interval, Ticks now, const Values& from_others) {
+  sequence_.add(1);
+  uncounted_writes_.add(2);
+  running_.set(&interval);
+  ticks_.add(-elapsed(interval.start(), now));
+  flops_.add(-interval.flops());
+  finish_with_work(interval, from_others, -1);
 }
 
 Stopwatch::Reading Stopwatch::read(const Clock& clock, const Logger* others) const {
@@ -56,6 +57,7 @@ Stopwatch::Reading Stopwatch::read(const Clock& clock, const Logger* others) con
 
     const std::uint64_t sequence = sequence_.get();
     const Ticks ticks = ticks_.get();
+    const std::uint64_t uncounted = uncounted_writes_.get();
     values.numbers[metric::flops] = flops_.get();
     add_all(values, own_work_.get());
     if (others != nullptr) add_all(values, others_work_.get());
@@ -63,7 +65,7 @@ Stopwatch::Reading Stopwatch::read(const Clock& clock, const Logger* others) con
     if (running != nullptr) add_running_part(reading, *running, clock, others);
 
     if ((sequence_.get() == sequence && sequence % 2 == 0) || attempt == max_attempts) {
-      const std::uint64_t finished = sequence / 2;
+      const std::uint64_t finished = sequence / 2 - std::min(uncounted, sequence / 2);
       values.add(metric::count, static_cast<double>(finished));
       values.add(metric::time, static_cast<double>(ticks));
       return reading;

@@ -23,6 +23,7 @@ class Stopwatch {
   };
 
   bool is_running() const { return running_.own() != nullptr; }
+  const Interval* running() const { return running_.own(); }
   bool is_timing(const Interval& interval) const { return running_.own() == &interval; }
 
   void start(const Interval& interval) { running_.set(&interval); }
@@ -40,6 +41,10 @@ class Stopwatch {
     sequence_.set(sequence + 2);
   }
 
+  // Takes up again an interval that was stopped before its end, leaving out what came in between.
+  void resume(const Interval& interval, Ticks now, const Values& from_others);
+  void credit(MetricId id, double amount) { own_work_.reach(id).add(amount); }
+
   // Includes the running part of an open interval. With `others`, the intervals are Calls of the
   // main thread, and the work of that logger's other threads is included too.
   Reading read(const Clock& clock, const Logger* others = nullptr) const;
@@ -47,12 +52,14 @@ class Stopwatch {
  private:
   using Amounts = PublishedVector<Published<double>>;
 
-  void finish_with_work(const Interval& interval, const Values& from_others);
+  // Ends a write. `sign` is 1 or -1.
+  void finish_with_work(const Interval& interval, const Values& from_others, double sign = 1);
 
-  Published<std::uint64_t> sequence_;  // twice the finished intervals, plus 1 while one is added
+  Published<std::uint64_t> sequence_;  // twice the writes, plus 1 during one
   Published<const Interval*> running_;
   Published<Ticks> ticks_;
   Published<double> flops_;
+  Published<std::uint64_t> uncounted_writes_;  // a resume, and the stop before it
   Amounts own_work_;
   Amounts others_work_;
 };

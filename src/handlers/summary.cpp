@@ -10,10 +10,10 @@ namespace flopwatch::impl {
 
 class Summary::Thread final : public Listener {
  public:
-  explicit Thread(std::uint32_t slot) : slot_{slot} {}
+  Thread(Summary& summary, std::uint32_t slot) : summary_{summary}, slot_{slot} {}
 
   void begin(const Call& call) override {
-    Stopwatch* watch = events_.own(call.site_number);
+    Stopwatch* watch = events_.own(call.row_number);
     if (watch == nullptr) [[unlikely]] {
       return begin_first(call);
     }
@@ -22,14 +22,46 @@ class Summary::Thread final : public Listener {
     }
   }
   void end(const Call& call, Ticks now) override {
-    Stopwatch* watch = events_.own(call.site_number);
+    Stopwatch* watch = events_.own(call.row_number);
     if (watch != nullptr && watch->is_timing(call)) [[likely]] {
-      watch->stop(call, now, call.others_gain);
+      return watch->stop(call, now, call.others_gain);
     }
+    forget_frozen(call);
   }
 
-  void push(StageId stage, Ticks /*now*/) override { stages_.reach(position(stage)).pushes.add(1); }
-  void enter(const Stay& stay) override { watch_for(stay).start(stay); }
+  void freeze(const Call& call, Ticks now) override {
+    Stopwatch* watch = events_.own(call.row_number);
+    if (watch == nullptr || !watch->is_timing(call)) return;
+    frozen_.push_back(&call);
+    watch->stop(call, now, call.others_gain);
+  }
+  void thaw(const Call& call, Ticks now) override {
+    if (!forget_frozen(call)) return;
+    Stopwatch& watch = *events_.own(call.row_number);
+    // A call of the same event from during the pause goes on as part of this one.
+    if (const Interval* inner = watch.running()) watch.stop(*inner, now, {});
+    watch.resume(call, now, call.others_gain);
+  }
+  void synced(const Call& call, Ticks now) override {
+    if (call.row == nullptr) return;
+    events_.reach(call.row_number)
+        .credit(metric::sync_time, static_cast<double>(elapsed(call.start(), now)));
+  }
+
+  void created(const Object& object, StageId stage, Ticks /*now*/) override {
+    summary_.count_object(object, stage, &ObjectCount::created);
+  }
+  void destroyed(const Object& object, StageId stage, Ticks /*now*/) override {
+    summary_.count_object(object, stage, &ObjectCount::destroyed);
+  }
+
+  void push(StageId stage, Ticks /*now*/) override {
+    if (!paused_) stages_.reach(position(stage)).pushes.add(1);
+  }
+  void enter(const Stay& stay) override {
+    paused_ = stay.paused;
+    watch_for(stay).start(stay);
+  }
   void leave(const Stay& stay, Ticks now) override {
     if (Stopwatch& watch = watch_for(stay); watch.is_running()) watch.stop(stay, now, {});
   }
@@ -53,11 +85,13 @@ class Summary::Thread final : public Listener {
   };
 
   [[gnu::noinline]] void begin_first(const Call& call) {
-    events_.reach(call.site_number).start(call);
+    if (call.row != nullptr) events_.reach(call.row_number).start(call);
   }
 
+  [[gnu::noinline]] bool forget_frozen(const Call& call) { return std::erase(frozen_, &call) > 0; }
+
   Stopwatch& watch_for(const Stay& stay) {
-    StageRow& row = stay.active ? stages_.reach(position(stay.stage)) : switched_off_;
+    StageRow& row = stay.credited != no_id ? stages_.reach(position(stay.credited)) : switched_off_;
     return stay.borrowed ? row.borrowed : row.own;
   }
 
@@ -74,6 +108,9 @@ class Summary::Thread final : public Listener {
   PublishedTable<Stopwatch> events_;  // by site
   PublishedTable<StageRow> stages_;
   StageRow switched_off_;  // belongs to the run, but to no stage
+  std::vector<const Call*> frozen_;
+  bool paused_ = false;
+  Summary& summary_;
   std::uint32_t slot_;
 };
 
@@ -87,26 +124,18 @@ struct Summary::Running {
 Summary::Summary(const Logger& logger) : logger_{logger}, time_zero_{logger.clock().now()} {}
 Summary::~Summary() = default;
 
-Listener& Summary::listener(std::uint32_t slot) {
-  const std::lock_guard lock{new_thread_mutex_};
-  return threads_.reach(slot, slot);
-}
+Listener& Summary::listener(std::uint32_t slot) { return threads_.reach(slot, *this, slot); }
 
 template <class Read>
 Values Summary::over_all_threads(Read read) const {
   Values all;
-  for (std::uint32_t slot = 0; slot < threads_.size(); ++slot) {
-    const Thread* thread = threads_.find(slot);
-    if (thread == nullptr) continue;
-    Values values = read(*thread);
+  threads_.for_each([&](const Thread& thread) {
+    Values values = read(thread);
     values.set(metric::thread_time, values[metric::time]);
     values.set(metric::threads, values[metric::count] > 0 ? 1 : 0);
     all.add_thread(values);
-  }
-  const double seconds_per_tick = logger_.clock().seconds_per_tick();
-  for (const MetricId id : {metric::time, metric::thread_time, metric::mpi_time}) {
-    all.set(id, all[id] * seconds_per_tick);
-  }
+  });
+  ticks_to_seconds(all, logger_.clock().seconds_per_tick());
   return all;
 }
 
@@ -125,11 +154,13 @@ Values Summary::read_site(const Thread& thread, const Site& site,
 
 Values Summary::of_event(EventId event, StageId stage) const {
   const auto sites = logger_.sites().of(event, stage);
-  return over_all_threads([&](const Thread& thread) {
+  Values all = over_all_threads([&](const Thread& thread) {
     Values values;
     for (const Site* site : sites) values.add(read_site(thread, *site, nullptr));
     return values;
   });
+  if (stage != all_stages && !sites.empty()) all.add(logger_.sites().annotations(*sites.front()));
+  return all;
 }
 
 Values Summary::of_stage(StageId stage) const {
@@ -151,13 +182,23 @@ Values Summary::of_stage(StageId stage) const {
   return values;
 }
 
-Values Summary::with_run_metrics(Values total) {
-  total.set(metric::messages, total[metric::sends] + total[metric::receives]);
-  total.set(metric::message_bytes, total[metric::sent_bytes] + total[metric::received_bytes]);
-  if (const double time = total[metric::time]; time > 0) {
-    total.set(metric::flop_rate, total[metric::flops] / time);
+void Summary::count_object(const Object& object, StageId stage, std::int64_t ObjectCount::*field) {
+  const HostGuard guard;
+  const std::lock_guard lock{objects_mutex_};
+  ++(objects_[{stage, object.group}].*field);
+}
+
+// Returns how many were created.
+double Summary::add_object_counts(Profile& profile) const {
+  const std::lock_guard lock{objects_mutex_};
+  std::int64_t created = 0;
+  for (const auto& [place, count] : objects_) {
+    if (position(place.first) >= profile.stages.size()) continue;
+    profile.stages[position(place.first)].objects.push_back(
+        {logger_.registry().classes[place.second].name, count.created, count.destroyed});
+    created += count.created;
   }
-  return total;
+  return static_cast<double>(created);
 }
 
 // Parts are read before the wholes that hold them, so that a whole is never the smaller.
@@ -173,7 +214,8 @@ void Summary::contribute(Profile& profile, Rank rank) const {
     if (position(site->stage) >= profile.stages.size()) continue;
     Values values =
         over_all_threads([&](const Thread& thread) { return read_site(thread, *site, &running); });
-    if (values[metric::count] == 0) continue;
+    values.add(logger_.sites().annotations(*site));
+    if (values[metric::count] == 0 && values[metric::annotated] == 0) continue;
     auto& events = profile.stages[position(site->stage)].events;
     events.emplace_hint(events.end(), position(site->event), cell(std::move(values)));
   }
@@ -181,7 +223,9 @@ void Summary::contribute(Profile& profile, Rank rank) const {
     Values values = of_stage(id);
     if (values.size() > 0) profile.stages[position(id)].total = cell(std::move(values));
   }
-  profile.total = cell(with_run_metrics(of_stage(all_stages)));
+  Values total = with_run_metrics(of_stage(all_stages));
+  total.set(metric::objects, add_object_counts(profile));
+  profile.total = cell(std::move(total));
 
   std::stable_sort(running.begin(), running.end(), [](const Running& a, const Running& b) {
     return std::tie(a.slot, a.start) < std::tie(b.slot, b.start);

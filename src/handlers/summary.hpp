@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <mutex>
+#include <utility>
 #include <vector>
 
+#include "handlers/per_thread.hpp"
 #include "record/handler.hpp"
 #include "record/logger.hpp"
-#include "record/published.hpp"
 
 namespace flopwatch::impl {
 
@@ -32,12 +34,14 @@ class Summary final : public Handler {
   template <class Read>
   Values over_all_threads(Read read) const;
   Values read_site(const Thread& thread, const Site& site, std::vector<Running>* running) const;
-  static Values with_run_metrics(Values total);
+  void count_object(const Object& object, StageId stage, std::int64_t ObjectCount::*field);
+  double add_object_counts(Profile& profile) const;
 
   const Logger& logger_;
   Ticks time_zero_;
-  std::mutex new_thread_mutex_;
-  PublishedTable<Thread> threads_;
+  PerThread<Thread> threads_;
+  mutable std::mutex objects_mutex_;
+  std::map<std::pair<StageId, ClassId>, ObjectCount> objects_;
 };
 
 }  // namespace flopwatch::impl

@@ -24,22 +24,22 @@ auto members(T& value) {
   } else if constexpr (is<T, EventInfo>) {
     auto& [a, b] = value;
     return std::tie(a, b);
-  } else if constexpr (is<T, Metric, Bin, Cell, Metadata, Option>) {
+  } else if constexpr (is<T, Metric, Bin, Cell, Metadata, Option, ObjectCount>) {
     auto& [a, b, c] = value;
     return std::tie(a, b, c);
-  } else if constexpr (is<T, StageProfile, Misuse>) {
+  } else if constexpr (is<T, TreeNode, Misuse>) {
     auto& [a, b, c, d] = value;
     return std::tie(a, b, c, d);
-  } else if constexpr (is<T, Spread, OpenEvent>) {
+  } else if constexpr (is<T, Spread, OpenEvent, StageProfile>) {
     auto& [a, b, c, d, e] = value;
     return std::tie(a, b, c, d, e);
   } else if constexpr (is<T, Profile>) {
-    auto& [a, b, c, d, e, f, g, h, i] = value;
-    return std::tie(a, b, c, d, e, f, g, h, i);
+    auto& [a, b, c, d, e, f, g, h, i, j] = value;
+    return std::tie(a, b, c, d, e, f, g, h, i, j);
   } else {
     static_assert(is<T, Run>);
-    auto& [a, b, c, d, e, f, g, h, i, j, k, l] = value;
-    return std::tie(a, b, c, d, e, f, g, h, i, j, k, l);
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n] = value;
+    return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n);
   }
 }
 

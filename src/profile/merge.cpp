@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <iterator>
 #include <numeric>
-#include <tuple>
 #include <unordered_map>
 #include <utility>
+
+#include "profile/tree_index.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -42,6 +43,7 @@ void for_each_cell(Profile& profile, Visit visit) {
     visit(stage.total);
     for (auto& [event, cell] : stage.events) visit(cell);
   }
+  for (TreeNode& node : profile.tree) visit(node.cell);
 }
 
 void renumber_metrics(Cell& cell, const Positions& positions) {
@@ -67,12 +69,6 @@ void renumber_events(StageProfile& stage, const Positions& positions) {
   stage.events = std::move(events);
 }
 
-Spread joined(const Spread& a, const Spread& b) {
-  const Spread& low = std::tie(a.min, a.min_rank) < std::tie(b.min, b.min_rank) ? a : b;
-  const Spread& high = std::tie(a.max, b.max_rank) > std::tie(b.max, a.max_rank) ? a : b;
-  return {low.min, high.max, a.sum + b.sum, low.min_rank, high.max_rank};
-}
-
 void join_cells(Cell& into, Cell& from) {
   if (from.ranks == 0) return;
   if (into.ranks == 0) return std::swap(into, from);
@@ -92,6 +88,24 @@ void join_stages(StageProfile& into, StageProfile& from) {
   into.visible = into.visible && from.visible;
   join_cells(into.total, from.total);
   for (auto& [event, cell] : from.events) join_cells(into.events[event], cell);
+  unite(into.objects, from.objects, &ObjectCount::class_name,
+        [](ObjectCount& a, const ObjectCount& b) {
+          a.created += b.created;
+          a.destroyed += b.destroyed;
+        });
+}
+
+void join_trees(std::vector<TreeNode>& into, std::vector<TreeNode>& from, const Positions& stages,
+                const Positions& events) {
+  TreeIndex index{into};
+  Positions places;
+  places.reserve(from.size());
+  for (TreeNode& node : from) {
+    const std::uint32_t parent = node.parent == no_parent ? no_parent : places[node.parent];
+    places.push_back(index.reach(parent, node.kind,
+                                 (node.kind == NodeKind::event ? events : stages)[node.name]));
+    join_cells(into[places.back()].cell, node.cell);
+  }
 }
 
 void rebin(Cell& cell, std::int32_t width) {
@@ -147,7 +161,8 @@ Profile merge(Profile first, Profile second, std::size_t rank_budget) {
   for_each_cell(second, [&](Cell& cell) { renumber_metrics(cell, metrics); });
   for (StageProfile& stage : second.stages) renumber_events(stage, events);
 
-  unite(first.stages, second.stages, &StageProfile::name, join_stages);
+  const Positions stages = unite(first.stages, second.stages, &StageProfile::name, join_stages);
+  join_trees(first.tree, second.tree, stages, events);
   join_cells(first.total, second.total);
   first.bin_width = std::max(first.bin_width, second.bin_width);
   fit_bins(first, rank_budget);

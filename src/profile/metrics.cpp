@@ -12,7 +12,7 @@ struct Standard {
   OverThreads over_threads = OverThreads::sum;
 };
 
-constexpr std::array<Standard, metric::first_counter> standard{{
+constexpr std::array<Standard, metric::first_dof> standard{{
     {"count", ""},
     {"time", "s", OverThreads::busiest},
     {"thread_time", "s"},
@@ -27,25 +27,52 @@ constexpr std::array<Standard, metric::first_counter> standard{{
     {"reductions", ""},
     {"reduction_bytes", "B"},
     {"open", ""},
+    {"sync_time", "s", OverThreads::busiest},
+    {"heap_change", "B"},
+    {"passing_memory", "B"},
+    {"peak_rise", "B"},
+    {"resident_change", "B"},
     {"messages", ""},
     {"message_bytes", "B"},
     {"flop_rate", "flop/s"},
     {"objects", ""},
+    {"peak_memory", "B"},
     {"overhead", "s", OverThreads::busiest},
+    {"annotated", ""},
 }};
 
 }  // namespace
 
 std::vector<Metric> standard_metrics() {
   std::vector<Metric> metrics;
-  metrics.reserve(standard.size());
+  metrics.reserve(metric::first_counter);
   for (const Standard& each : standard)
     metrics.push_back({each.name, each.unit, each.over_threads});
+  for (const char* kind : {"dof", "error"}) {
+    for (MetricId slot = 0; slot < annotation_slots; ++slot)
+      metrics.push_back({kind + std::to_string(slot), ""});
+  }
   return metrics;
 }
 
 OverThreads over_threads(MetricId id) {
   return id < standard.size() ? standard[id].over_threads : OverThreads::sum;
+}
+
+void ticks_to_seconds(Values& values, double seconds_per_tick) {
+  for (const MetricId id :
+       {metric::time, metric::thread_time, metric::mpi_time, metric::sync_time}) {
+    values.set(id, values[id] * seconds_per_tick);
+  }
+}
+
+Values with_run_metrics(Values total) {
+  total.set(metric::messages, messages_in(total));
+  total.set(metric::message_bytes, message_bytes_in(total));
+  if (const double time = total[metric::time]; time > 0) {
+    total.set(metric::flop_rate, total[metric::flops] / time);
+  }
+  return total;
 }
 
 void Values::set(MetricId id, double value) {

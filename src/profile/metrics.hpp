@@ -11,6 +11,8 @@ namespace flopwatch::impl {
 // A position in a profile's list of metrics.
 using MetricId = std::uint32_t;
 
+inline constexpr MetricId annotation_slots = 8;
+
 // Every list starts with these. Users' counters follow. The commonest come first, because rows
 // leave out their trailing zeros.
 namespace metric {
@@ -28,17 +30,30 @@ enum : MetricId {
   received_bytes,
   reductions,
   reduction_bytes,
-  open,  // calls that had not ended
+  open,       // calls that had not ended
+  sync_time,  // waiting in the barriers of -log_sync, before the event
+
+  // For -log_view_memory, in bytes.
+  heap_change,
+  passing_memory,  // the most by which a call's peak exceeded its end
+  peak_rise,
+  resident_change,
 
   // Known for the whole run only. The first three follow from others, but their extremes over
   // ranks do not.
   messages,       // sends and receives
   message_bytes,  // sent and received
   flop_rate,
-  objects,
+  objects,  // created
+  peak_memory,
   overhead,  // an estimate of what flopwatch itself cost
 
-  first_counter,
+  // What the program has said of an event. If `annotated` is 1, the slots that it left are -1.
+  annotated,
+  first_dof,
+  first_error = first_dof + annotation_slots,
+
+  first_counter = first_error + annotation_slots,
 };
 }  // namespace metric
 
@@ -74,5 +89,16 @@ struct Values {
 
   bool operator==(const Values&) const = default;
 };
+
+inline double messages_in(const Values& values) {
+  return values[metric::sends] + values[metric::receives];
+}
+inline double message_bytes_in(const Values& values) {
+  return values[metric::sent_bytes] + values[metric::received_bytes];
+}
+
+void ticks_to_seconds(Values& values, double seconds_per_tick);
+// Adds those of the whole run's metrics that follow from the others.
+Values with_run_metrics(Values total);
 
 }  // namespace flopwatch::impl

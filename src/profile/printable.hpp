@@ -6,6 +6,16 @@
 
 namespace flopwatch::impl {
 
+struct Character {
+  char32_t code;  // the byte itself, if it is not valid UTF-8
+  std::size_t length;
+  bool valid;
+  bool printable;
+};
+
+// `text` must not be empty.
+Character first_character(std::string_view text);
+
 // Replaces control characters and invalid UTF-8 by escapes such as \n and \x1b, so that the result
 // stays on one line and cannot steer a terminal.
 std::string printable(std::string_view text);

@@ -1,8 +1,16 @@
 #include "profile/profile.hpp"
 
+#include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace flopwatch::impl {
+
+Spread joined(const Spread& a, const Spread& b) {
+  const Spread& low = std::tie(a.min, a.min_rank) < std::tie(b.min, b.min_rank) ? a : b;
+  const Spread& high = std::tie(a.max, b.max_rank) > std::tie(b.max, a.max_rank) ? a : b;
+  return {low.min, high.max, a.sum + b.sum, low.min_rank, high.max_rank};
+}
 
 Cell Cell::of_rank(Rank rank, Values values) {
   Cell cell;
@@ -12,6 +20,29 @@ Cell Cell::of_rank(Rank rank, Values values) {
     cell.spreads.push_back({value, value, value, rank, rank});
   cell.bins.push_back({rank, 1, std::move(values)});
   return cell;
+}
+
+Cell Cell::of_bins(std::vector<Bin> bins) {
+  Cell cell;
+  MetricId metrics = 0;
+  for (const Bin& bin : bins) metrics = std::max(metrics, bin.sums.size());
+  cell.spreads.resize(metrics);
+  for (const Bin& bin : bins) {
+    for (MetricId id = 0; id < metrics; ++id) {
+      const double mean = bin.sums[id] / std::max(bin.ranks, 1);
+      const Spread own{mean, mean, bin.sums[id], bin.first_rank, bin.first_rank};
+      cell.spreads[id] = cell.ranks == 0 ? own : joined(cell.spreads[id], own);
+    }
+    cell.ranks += bin.ranks;
+  }
+  cell.bins = std::move(bins);
+  return cell;
+}
+
+void Cell::add(const Values& more) {
+  Bin own = std::move(bins.front());
+  own.sums.add(more);
+  *this = of_rank(own.first_rank, std::move(own.sums));
 }
 
 Spread Cell::operator[](MetricId id) const {

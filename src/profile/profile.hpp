@@ -23,6 +23,8 @@ struct Spread {
   bool operator==(const Spread&) const = default;
 };
 
+Spread joined(const Spread& a, const Spread& b);
+
 // The values of one rank or, once a profile is over its budget, the sums of neighbouring ranks.
 struct Bin {
   Rank first_rank = 0;  // the lowest of those that have the cell
@@ -39,6 +41,10 @@ struct Cell {
   std::vector<Bin> bins;        // in rank order
 
   static Cell of_rank(Rank rank, Values values);
+  // The extremes are those of the bins' means.
+  static Cell of_bins(std::vector<Bin> bins);
+  // For the cell of one rank.
+  void add(const Values& more);
   Spread operator[](MetricId id) const;
 
   bool operator==(const Cell&) const = default;
@@ -51,13 +57,37 @@ struct EventInfo {
   bool operator==(const EventInfo&) const = default;
 };
 
+// Summed over ranks.
+struct ObjectCount {
+  std::string class_name;
+  std::int64_t created = 0;
+  std::int64_t destroyed = 0;
+
+  bool operator==(const ObjectCount&) const = default;
+};
+
 struct StageProfile {
   std::string name;
   bool visible = true;
   Cell total;                            // without the stages pushed inside it
   std::map<std::uint32_t, Cell> events;  // those that ran, by position in Profile::events
 
+  std::vector<ObjectCount> objects;
+
   bool operator==(const StageProfile&) const = default;
+};
+
+enum class NodeKind : std::uint8_t { stage, event, other_threads };
+
+inline constexpr std::uint32_t no_parent = UINT32_MAX;
+
+struct TreeNode {
+  std::uint32_t parent = no_parent;  // a position in Profile::tree, before this node's
+  NodeKind kind = NodeKind::stage;
+  std::uint32_t name = 0;  // a position in Profile::stages or Profile::events
+  Cell cell;               // with the children
+
+  bool operator==(const TreeNode&) const = default;
 };
 
 struct OpenEvent {
@@ -95,6 +125,8 @@ struct Option {
   bool operator==(const Option&) const = default;
 };
 
+inline constexpr double default_threshold = 0.01;
+
 // Who ran what, as the first rank saw it.
 struct Run {
   std::string program;
@@ -108,6 +140,8 @@ struct Run {
   double seconds_per_pair = 0;
   std::int32_t job_size = 1;  // can exceed the ranks in the profile; 0 if unknown
   bool counts_mpi = false;
+  bool synchronised = false;             // by -log_sync
+  double threshold = default_threshold;  // percent of the run, below which a tree hides a node
   std::vector<Option> options;
 
   bool operator==(const Run&) const = default;
@@ -120,6 +154,7 @@ struct Profile {
   std::vector<Metric> metrics;
   std::vector<EventInfo> events;
   std::vector<StageProfile> stages;
+  std::vector<TreeNode> tree;  // empty if it was not gathered
   Cell total;
   std::int32_t bin_width = 1;  // a power of two: a bin holds the ranks with equal rank / bin_width
   std::vector<OpenEvent> open_events;  // by rank and thread, outermost first

@@ -35,6 +35,15 @@ class Audience final : public Listener {
 
   void begin(const Call& call) override { tell_all(&Listener::begin, call); }
   void end(const Call& call, Ticks now) override { tell_all(&Listener::end, call, now); }
+  void freeze(const Call& call, Ticks now) override { tell_all(&Listener::freeze, call, now); }
+  void thaw(const Call& call, Ticks now) override { tell_all(&Listener::thaw, call, now); }
+  void synced(const Call& call, Ticks now) override { tell_all(&Listener::synced, call, now); }
+  void created(const Object& object, StageId stage, Ticks now) override {
+    tell_all(&Listener::created, object, stage, now);
+  }
+  void destroyed(const Object& object, StageId stage, Ticks now) override {
+    tell_all(&Listener::destroyed, object, stage, now);
+  }
   void push(StageId stage, Ticks now) override { tell_all(&Listener::push, stage, now); }
   void pop(StageId stage, Ticks now) override { tell_all(&Listener::pop, stage, now); }
   void enter(const Stay& stay) override { tell_all(&Listener::enter, stay); }

@@ -62,7 +62,7 @@ TickSource TickSource::system() {
 }
 
 Clock::Clock(TickSource source) : source_{source}, settled_rate_{source.seconds_per_tick} {
-  if (source.seconds_per_tick == 0) birth_ = read_both();
+  birth_ = read_both();
 }
 
 double Clock::seconds_per_tick() const {

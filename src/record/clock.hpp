@@ -50,6 +50,10 @@ class Clock {
   const TickSource& source() const { return source_; }
   Ticks now() const { return source_.now(); }
   double seconds_per_tick() const;
+  // Since this clock was made.
+  double seconds_at(Ticks ticks) const {
+    return static_cast<double>(elapsed(birth_.ticks, ticks)) * seconds_per_tick();
+  }
 
  private:
   struct Reading {

@@ -16,6 +16,19 @@ class Listener {
   virtual void begin(const Call& call) = 0;
   virtual void end(const Call& call, Ticks now) = 0;
 
+  // An open call stops and starts counting in a flat profile, for a pause.
+  virtual void freeze(const Call& /*call*/, Ticks /*now*/) {}
+  virtual void thaw(const Call& /*call*/, Ticks /*now*/) {}
+  // The thread has waited for other ranks since the start of `call`, which is told only here.
+  virtual void synced(const Call& /*call*/, Ticks /*now*/) {}
+
+  virtual void created(const Object& /*object*/, StageId /*stage*/, Ticks /*now*/) {}
+  virtual void destroyed(const Object& /*object*/, StageId /*stage*/, Ticks /*now*/) {}
+
+  // The thread has noticed that the handler started or stopped, at that time.
+  virtual void start(Ticks /*now*/) {}
+  virtual void stop(Ticks /*now*/) {}
+
   // The thread's own stage stack, replayed when the handler starts and unwound when it stops.
   virtual void push(StageId /*stage*/, Ticks /*now*/) {}
   virtual void pop(StageId /*stage*/, Ticks /*now*/) {}
@@ -36,6 +49,9 @@ class Handler {
   // Adds what was gathered to a profile whose names are filled in. Called from any thread at any
   // time; must change nothing.
   virtual void contribute(Profile& /*profile*/, Rank /*rank*/) const {}
+
+  // The handler has been stopped for good.
+  virtual void dismiss() {}
 };
 
 }  // namespace flopwatch::impl

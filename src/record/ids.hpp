@@ -2,6 +2,7 @@
 
 #include <flopwatch/types.h>
 
+#include <array>
 #include <cstdint>
 
 #include "profile/metrics.hpp"
@@ -13,6 +14,9 @@ using EventId = flopwatch_event;
 using StageId = flopwatch_stage;
 using ClassId = flopwatch_class;
 using CounterId = flopwatch_counter;
+using HandlerId = flopwatch_handler;
+using Object = flopwatch_object;
+using Objects = std::array<const Object*, 4>;
 
 inline constexpr std::int32_t no_id = FLOPWATCH_INVALID;
 inline constexpr StageId main_stage = FLOPWATCH_MAIN_STAGE;

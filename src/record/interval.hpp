@@ -72,7 +72,12 @@ struct Call : Interval {
   using Interval::Interval;
 
   const Site* site = nullptr;
-  std::uint32_t site_number = 0;  // at hand, since every listener looks its row up by it
+  // Where a flat profile counts it: in Main Stage during a pause, and nowhere if it is muted.
+  const Site* row = nullptr;
+  std::uint32_t row_number = no_row;  // at hand, to look the row up by
+  const Objects* objects = nullptr;   // those given to the begin or end that is being told
+
+  static constexpr std::uint32_t no_row = UINT32_MAX;
 
   // An event that only the main thread runs also gets what the other threads log meanwhile.
   // `others_at_start` holds their summed totals; `others_gain` is set at the end.
@@ -94,7 +99,8 @@ struct Stay : Interval {
   using Interval::Interval;
 
   StageId stage = main_stage;
-  bool active = true;     // the stage is switched on
+  StageId credited = main_stage;  // where a flat profile counts it, or no_id
+  bool paused = false;
   bool borrowed = false;  // the thread only follows the main thread: its work counts, its time not
 };
 

@@ -15,9 +15,9 @@ Logger::Logger(const Registry& registry, const Clock& clock, MisuseLog::Warn war
   threads_.reach(0, *this, 0U);
 }
 
-Recorder& Logger::main_thread() {
+Recorder& Logger::thread(std::uint32_t slot) {
   const std::lock_guard lock{mutex_};
-  return *threads_.own(0);
+  return *threads_.own(slot);
 }
 
 Recorder& Logger::admit_thread() {
@@ -65,9 +65,9 @@ void Logger::stop(const std::shared_ptr<Handler>& handler) {
   });
 }
 
-void Logger::switch_stage(StageId stage, bool on) {
+void Logger::switch_stage(StageId stage, bool on, bool reset_events) {
   change_settings([&](Settings& settings) {
-    sites_.switch_stage(stage, on);
+    sites_.switch_stage(stage, on, reset_events);
     if (settings.active[stage] != on) settings.since = clock_.now();
     settings.active.set(stage, on);
   });
@@ -75,6 +75,23 @@ void Logger::switch_stage(StageId stage, bool on) {
 
 void Logger::show_stage(StageId stage, bool visible) {
   change_settings([&](Settings& settings) { settings.visible.set(stage, visible); });
+}
+
+Status Logger::pause(bool pausing) {
+  bool unmatched = false;
+  change_settings([&](Settings& settings) {
+    unmatched = !pausing && settings.pauses == 0;
+    if (unmatched) return;
+    settings.pauses += pausing ? 1 : -1;
+    if (settings.pauses == (pausing ? 1 : 0)) settings.since = clock_.now();
+  });
+  return unmatched
+             ? misuses_.report(FLOPWATCH_UNMATCHED, "a resume came with no pause; it was ignored")
+             : FLOPWATCH_OK;
+}
+
+void Logger::synchronise(bool on) {
+  change_settings([on](Settings& settings) { settings.synchronises = on; });
 }
 
 void Logger::close() {
@@ -108,15 +125,19 @@ void Logger::sum_other_threads(Values& sums) const {
       const HostGuard guard;
       sums.numbers.resize(size);
     }
-    for (MetricId id = metric::flops; id < size; ++id) sums.numbers[id] += totals[id];
+    sums.numbers[metric::flops] += totals[metric::flops];
+    totals.for_each_but_flops([&](MetricId id, double total) {
+      if (id < size) sums.numbers[id] += total;
+    });
   }
   sums.set(metric::mpi_time, 0);  // time that others wait is not work done for the main thread
 }
 
-Profile Logger::snapshot(Rank rank) const {
+Profile Logger::snapshot(Rank rank, const std::vector<std::shared_ptr<Handler>>& handlers) const {
   const auto current = settings();
   Profile profile;
   profile.run.clock = clock_.source().name;
+  profile.run.synchronised = current->synchronises;
   profile.metrics = standard_metrics();
   for (CounterId id = 0, count = registry_.counters.size(); id < count; ++id) {
     const Names::Entry& counter = registry_.counters[id];
@@ -128,10 +149,10 @@ Profile Logger::snapshot(Rank rank) const {
         {event.name, event.group == no_id ? "" : registry_.classes[event.group].name});
   }
   for (StageId id = 0, count = registry_.stages.size(); id < count; ++id) {
-    profile.stages.push_back({registry_.stages[id].name, current->visible[id], {}, {}});
+    profile.stages.push_back({registry_.stages[id].name, current->visible[id], {}, {}, {}});
   }
   profile.misuses = misuses_.snapshot(rank);
-  for (const auto& handler : current->handlers) handler->contribute(profile, rank);
+  for (const auto& handler : handlers) handler->contribute(profile, rank);
   return profile;
 }
 

@@ -20,7 +20,7 @@ namespace flopwatch::impl {
 // What the threads of one rank share while they record. Safe from any thread. Ids must be valid.
 class Logger {
  public:
-  static constexpr std::size_t max_handlers = 16;
+  static constexpr std::size_t max_handlers = 1024;
 
   Logger(const Registry& registry, const Clock& clock, MisuseLog::Warn warn);
 
@@ -31,7 +31,8 @@ class Logger {
   const Sites& sites() const { return sites_; }
 
   // Threads. The main thread has slot 0, and any other takes the lowest free one.
-  Recorder& main_thread();
+  Recorder& main_thread() { return thread(0); }
+  Recorder& thread(std::uint32_t slot);
   Recorder& admit_thread();
   void release_thread(Recorder& recorder);
   const PublishedTable<Recorder>& threads() const { return threads_; }
@@ -40,14 +41,18 @@ class Logger {
   Status start(const std::shared_ptr<Handler>& handler);
   void stop(const std::shared_ptr<Handler>& handler);
 
-  void switch_stage(StageId stage, bool on);
+  void switch_stage(StageId stage, bool on, bool reset_events = true);
   void show_stage(StageId stage, bool visible);
+  // Pauses or resumes. They nest.
+  Status pause(bool pausing);
+  void synchronise(bool on);
   // After this no recorder counts as up to date again without being asked to update.
   void close();
   bool closed() const { return closed_.load(std::memory_order_acquire); }
 
   // What has been recorded so far, with the running part of what is open. Changes nothing.
-  Profile snapshot(Rank rank) const;
+  Profile snapshot(Rank rank, const std::vector<std::shared_ptr<Handler>>& handlers) const;
+  Profile snapshot(Rank rank) const { return snapshot(rank, settings()->handlers); }
 
   // The rest is how recorders and handlers learn of each other.
 

@@ -14,6 +14,18 @@ namespace {
 
 constinit const Site nowhere;
 
+// Attaches objects to a call for the length of a block.
+class Showing {
+ public:
+  Showing(Call& call, const Objects* objects) : call_{call} { call.objects = objects; }
+  ~Showing() { call_.objects = nullptr; }
+  Showing(const Showing&) = delete;
+  Showing& operator=(const Showing&) = delete;
+
+ private:
+  Call& call_;
+};
+
 std::uint64_t key(EventId event, StageId stage) {
   return std::uint64_t{position(event)} << 32 | position(stage);
 }
@@ -33,56 +45,118 @@ Recorder::Recorder(Logger& logger, std::uint32_t slot)
   prepare(stay_);
 }
 
-Status Recorder::begin_generally(EventId event) {
+Status Recorder::begin(EventId event, const Objects& objects, Listener* only) {
+  return begin_generally(event, &objects, only);
+}
+
+Status Recorder::end(EventId event, const Objects& objects, Listener* only) {
+  return end_generally(event, &objects, only);
+}
+
+Status Recorder::begin_generally(EventId event, const Objects* objects, Listener* only) {
   const Names& events = logger_.registry().events;
   if (!events.contains(event)) {
     return logger_.misuses().report_bad_handle("flopwatch_event_begin", events, event);
   }
-  const Site& site = site_here(event);
+  const Site& site = site_of(event, stay_.stage);
+  if (settings_->synchronises && objects != nullptr && (*objects)[0] != nullptr &&
+      only == nullptr && site.on) {
+    wait_for_ranks(site, *(*objects)[0], audience());
+  }
   if (depth_ + 1 == frames_.size()) make_room_for_a_frame();
-  if (depth_ < max_depth) {
-    open(site);
+  if (depth_ < max_depth || only != nullptr) {
+    open(site, objects, only);
     return FLOPWATCH_OK;
   }
 
   // Folding bounds the memory of a program that forgets an end in a loop.
   const HostGuard guard;
   Frame*& deep = deep_frames_[&site];
-  if (deep == nullptr) deep = &open(site);
+  if (deep == nullptr) deep = &open(site, objects, only);
   ++deep->deep_calls;
   return FLOPWATCH_OK;
 }
 
-Recorder::Frame& Recorder::open(const Site& site) {
-  const bool on = site.on.load(std::memory_order_relaxed);
-  Frame& frame = stack(site, on ? listener_ : nullptr, not_plain);
+Recorder::Frame& Recorder::open(const Site& site, const Objects* objects, Listener* only) {
+  Listener* const usual = site.on.load(std::memory_order_relaxed) ? listener_ : nullptr;
+  Frame& frame = stack(site, only != nullptr ? only : usual, not_plain);
+  frame.direct = only != nullptr;
   if (frame.listener == nullptr) return frame;
+  choose_row(frame);
   if (others_work_) note_others_at_start(frame);
   frame.start_at(ticks_.now());
+  const Showing showing{frame, objects};
   frame.listener->begin(frame);
   return frame;
 }
 
-void Recorder::close(Frame& frame) {
+void Recorder::close(Frame& frame, const Objects* objects) {
   if (frame.listener == nullptr) return;
   const Ticks now = ticks_.now();
   if (others_work_) note_others_gain(frame);
+  const Showing showing{frame, objects};
   frame.listener->end(frame, now);
 }
 
+void Recorder::choose_row(Call& call) {
+  call.row = paused_ ? &site_of(call.site->event, main_stage) : call.site;
+  if (call.row->muted.load(std::memory_order_relaxed)) call.row = nullptr;
+  call.row_number = call.row != nullptr ? call.row->number : Call::no_row;
+}
+
+Status Recorder::sync(EventId event, const Object& object, Listener* only) {
+  const Names& events = logger_.registry().events;
+  if (!events.contains(event)) {
+    return logger_.misuses().report_bad_handle("flopwatch_event_sync", events, event);
+  }
+  const Site& site = site_of(event, stay_.stage);
+  if (only != nullptr || site.on)
+    wait_for_ranks(site, object, only != nullptr ? *only : audience());
+  return FLOPWATCH_OK;
+}
+
+// Whether there is a barrier depends on nothing that a rank's own handlers could change.
+void Recorder::wait_for_ranks(const Site& site, const Object& object, Listener& listener) {
+  const bool recursive = std::any_of(frames_.begin() + 1, frames_.begin() + depth_ + 1,
+                                     [&](const auto& frame) { return frame->site == &site; });
+  if (recursive || object.barrier == nullptr || !site.collective) return;
+
+  Call wait{totals_};
+  wait.site = &site;
+  choose_row(wait);
+  wait.start_at(ticks_.now());
+  Ticks now = wait.start();
+  if (settings_->synchronises) {
+    const bool entered = enter_mpi() == FLOPWATCH_OK;
+    object.barrier(object.barrier_context);
+    if (entered) leave_mpi();
+    now = ticks_.now();
+  }
+  const Objects objects{&object};
+  const Showing showing{wait, &objects};
+  listener.synced(wait, now);
+}
+
+Status Recorder::tell_of_object(const Object& object, bool created, Listener* only) {
+  Listener& listener = only != nullptr ? *only : audience();
+  (listener.*(created ? &Listener::created : &Listener::destroyed))(object, stay_.stage,
+                                                                    ticks_.now());
+  return FLOPWATCH_OK;
+}
+
 void Recorder::decide_what_is_plain() {
-  const bool possible = listener_ != nullptr && ticks_.is_processor() && !others_work_;
+  const bool possible = listener_ != nullptr && ticks_.is_processor() && !others_work_ && !paused_;
   plain_events_ = possible ? static_cast<std::uint32_t>(last_sites_.size()) : 0;
 }
 
-Status Recorder::end_generally(EventId event) {
+Status Recorder::end_generally(EventId event, const Objects* objects, Listener* only) {
   for (std::uint32_t depth = depth_; depth > 0; --depth) {
     Frame& frame = *frames_[depth];
-    if (frame.site->event != event) continue;
+    if (frame.site->event != event || (frame.direct ? frame.listener : nullptr) != only) continue;
     if (frame.deep_calls > 1) {
       --frame.deep_calls;
     } else {
-      close(unstack(depth));
+      close(unstack(depth), objects);
     }
     return FLOPWATCH_OK;
   }
@@ -97,12 +171,11 @@ Status Recorder::end_generally(EventId event) {
                                " ended with no recorded begin on its thread; the end was ignored");
 }
 
-const Site& Recorder::site_here(EventId event) {
+const Site& Recorder::site_of(EventId event, StageId stage) {
   const std::uint32_t index = position(event);
   if (index < last_sites_.size()) {
-    if (last_sites_[index]->stage == stay_.stage) return *last_sites_[index];
-    if (const auto site = earlier_sites_.find(key(event, stay_.stage));
-        site != earlier_sites_.end()) {
+    if (last_sites_[index]->stage == stage) return *last_sites_[index];
+    if (const auto site = earlier_sites_.find(key(event, stage)); site != earlier_sites_.end()) {
       return *(last_sites_[index] = site->second);
     }
   }
@@ -112,7 +185,7 @@ const Site& Recorder::site_here(EventId event) {
     last_sites_.resize(index + 1, &nowhere);
     decide_what_is_plain();
   }
-  const Site& site = logger_.sites().visit(event, stay_.stage, is_main());
+  const Site& site = logger_.sites().visit(event, stage, is_main());
   // Only events that run in several stages need the map.
   if (const Site* last = last_sites_[index]; last != &nowhere) {
     earlier_sites_.emplace(key(event, last->stage), last);
@@ -132,6 +205,7 @@ Recorder::Frame& Recorder::unstack(std::uint32_t depth) {
   Frame& frame = *frames_[depth];
   for (; depth < depth_; ++depth) frames_[depth].swap(frames_[depth + 1]);
   --depth_;
+  frame.direct = false;
   if (std::exchange(frame.deep_calls, 0) != 0) deep_frames_.erase(frame.site);
   return frame;
 }
@@ -144,6 +218,15 @@ Status Recorder::add_to_counter(CounterId counter, double amount) {
   }
   if (!is_ordinary_amount(amount)) return check_odd_amount(call, amount);
   add(metric_of(counter), totals_.counter(metric_of(counter)), amount);
+  return FLOPWATCH_OK;
+}
+
+Status Recorder::add_traffic(const char* call, MetricId times, MetricId volume, double bytes) {
+  if (!is_ordinary_amount(bytes)) {
+    if (const Status status = check_odd_amount(call, bytes); status != FLOPWATCH_OK) return status;
+  }
+  add(times, 1);
+  add(volume, bytes);
   return FLOPWATCH_OK;
 }
 

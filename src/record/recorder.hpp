@@ -36,12 +36,13 @@ class alignas(128) Recorder {
   bool up_to_date() const { return epoch_ == logger_epoch_.load(std::memory_order_relaxed); }
   Recorder& updated();
 
-  // A call is plain if it is on, someone listens, the clock is the processor's, and no other
-  // thread's work has to be gathered for it. Only plain calls that nest are handled inline.
+  // A call is plain if it is on and neither muted nor paused, someone listens, the clock is the
+  // processor's, and no other thread's work has to be gathered for it. Only plain calls that nest
+  // are handled inline.
   Status begin(EventId event) {
     if (position(event) < plain_events_ && depth_ < ready_depth_) [[likely]] {
       const Site& site = *last_sites_[position(event)];
-      if (site.stage == stay_.stage && site.on.load(std::memory_order_relaxed)) [[likely]] {
+      if (site.stage == stay_.stage && site.plain.load(std::memory_order_relaxed)) [[likely]] {
         Frame& frame = stack(site, listener_, position(event));
         frame.start_at(TickSource::processor_ticks());
         listener_->begin(frame);
@@ -61,6 +62,13 @@ class alignas(128) Recorder {
     return FLOPWATCH_OK;
   }
 
+  // The same with objects. The first one's barrier is used for -log_sync. With `only`, just that
+  // listener is told, whatever the switches say.
+  Status begin(EventId event, const Objects& objects, Listener* only = nullptr);
+  Status end(EventId event, const Objects& objects, Listener* only = nullptr);
+  Status sync(EventId event, const Object& object, Listener* only = nullptr);
+  Status tell_of_object(const Object& object, bool created, Listener* only = nullptr);
+
   Status add_flops(double flops) {
     if (!is_ordinary_amount(flops)) [[unlikely]] {
       return check_odd_amount("flopwatch_add_flops", flops);
@@ -72,6 +80,9 @@ class alignas(128) Recorder {
     return FLOPWATCH_OK;
   }
   Status add_to_counter(CounterId counter, double amount);
+
+  // Counts a message or reduction that the program declares itself.
+  Status add_traffic(const char* call, MetricId times, MetricId volume, double bytes);
 
   // Adds to a standard metric other than flops, unchecked.
   void add(MetricId id, double amount) { add(id, totals_.standard(id), amount); }
@@ -97,6 +108,26 @@ class alignas(128) Recorder {
   Status pop_stage();
   StageId stage() const { return stay_.stage; }
 
+  // While the user's callbacks run, the recorder is in mid-change and must not be called.
+  class Suspension {
+   public:
+    explicit Suspension(Recorder& recorder)
+        : recorder_{recorder}, epoch_{std::exchange(recorder.epoch_, 0)} {
+      recorder.suspended_ = true;
+    }
+    ~Suspension() {
+      recorder_.suspended_ = false;
+      recorder_.epoch_ = epoch_;
+    }
+    Suspension(const Suspension&) = delete;
+    Suspension& operator=(const Suspension&) = delete;
+
+   private:
+    Recorder& recorder_;
+    std::uint64_t epoch_;
+  };
+  bool is_suspended() const { return suspended_; }
+
   // Closes what a finished thread left open, so that the next one finds the slot clean.
   void vacate();
 
@@ -113,6 +144,7 @@ class alignas(128) Recorder {
     using Call::Call;
     std::uint64_t plain_event = not_plain;
     Listener* listener = nullptr;  // null if the call is off
+    bool direct = false;           // begun for its one listener
     std::uint64_t deep_calls = 0;  // past max_depth: how many begins it stands for
   };
 
@@ -130,7 +162,8 @@ class alignas(128) Recorder {
   Frame& stack(const Site& site, Listener* listener, std::uint64_t plain_event) {
     Frame& frame = *frames_[++depth_];
     frame.site = &site;
-    frame.site_number = site.number;
+    frame.row = &site;
+    frame.row_number = site.number;
     frame.listener = listener;
     frame.plain_event = plain_event;
     prepare(frame);
@@ -142,16 +175,20 @@ class alignas(128) Recorder {
       mark_open_intervals(id, total);
     }
     total.value.add(amount);
+    totals_.note_change();
   }
 
   bool is_main() const { return slot_ == 0; }
 
-  Status begin_generally(EventId event);
-  Status end_generally(EventId event);
-  Frame& open(const Site& site);
-  void close(Frame& frame);
+  Status begin_generally(EventId event, const Objects* objects = nullptr, Listener* only = nullptr);
+  Status end_generally(EventId event, const Objects* objects = nullptr, Listener* only = nullptr);
+  Frame& open(const Site& site, const Objects* objects, Listener* only);
+  void close(Frame& frame, const Objects* objects = nullptr);
+  void choose_row(Call& call);
+  void wait_for_ranks(const Site& site, const Object& object, Listener& listener);
+  void freeze_or_thaw(Ticks now);
   void decide_what_is_plain();
-  const Site& site_here(EventId event);
+  const Site& site_of(EventId event, StageId stage);
   void make_room_for_a_frame();
   Frame& unstack(std::uint32_t depth);
 
@@ -186,6 +223,9 @@ class alignas(128) Recorder {
   Totals totals_;
   Stay stay_{totals_};
 
+  bool suspended_ = false;
+  bool paused_ = false;
+  StageId credited_in_pause_ = no_id;
   bool inside_mpi_ = false;
   Ticks mpi_entered_ = 0;
 

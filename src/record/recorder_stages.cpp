@@ -15,7 +15,9 @@ void Recorder::change_stay(Ticks now, Change change) {
   audience().leave(stay_, now);
   change();
   stay_.stage = wanted_stage();
-  stay_.active = settings_->active[stay_.stage];
+  const StageId credited = paused_ ? credited_in_pause_ : stay_.stage;
+  stay_.credited = settings_->active[credited] ? credited : no_id;
+  stay_.paused = paused_;
   stay_.borrowed = stages_.empty();
   prepare(stay_);
   stay_.start_at(now);
@@ -73,6 +75,7 @@ Status Recorder::pop_stage() {
   change_stay(now, [&] {
     const StageId stage = stages_.back();
     stages_.pop_back();
+    stay_.stage = wanted_stage();
     audience().pop(stage, now);
   });
   return FLOPWATCH_OK;
@@ -80,7 +83,7 @@ Status Recorder::pop_stage() {
 
 Recorder& Recorder::updated() {
   const std::uint64_t epoch = logger_epoch_.load(std::memory_order_acquire);
-  if (epoch == epoch_) return *this;
+  if (epoch == epoch_ || suspended_) return *this;
   if (!logger_.is_current(*settings_)) adopt(logger_.settings());
   if (stay_.stage != wanted_stage()) change_stay(now_if_heard(), [] {});
   if (is_main() && !others_work_ && logger_.others_work()) {
@@ -95,7 +98,9 @@ Recorder& Recorder::updated() {
 void Recorder::adopt(std::shared_ptr<const Settings> settings) {
   const HostGuard guard;
   const bool same_handlers = settings->handlers == settings_->handlers;
-  if (same_handlers && settings->active[stay_.stage] == stay_.active) {
+  const bool paused = settings->pauses > 0;
+  if (same_handlers && paused == paused_ &&
+      settings->active[stay_.stage] == settings_->active[stay_.stage]) {
     settings_ = std::move(settings);
     return;
   }
@@ -104,19 +109,41 @@ void Recorder::adopt(std::shared_ptr<const Settings> settings) {
 
   // The change is dated to when it was made: this thread has logged nothing since.
   const Ticks then = std::max(settings->since, stay_.start());
+  if (paused != paused_) freeze_or_thaw(then);
   change_stay(then, [&] {
     if (next) change_audience(std::move(next), then);
     settings_ = std::move(settings);
   });
 }
 
+// Main Stage goes on through a pause. Any other stage stops, and its time belongs to none.
+void Recorder::freeze_or_thaw(Ticks now) {
+  paused_ = !paused_;
+  credited_in_pause_ = stay_.stage == main_stage ? main_stage : no_id;
+  for (std::uint32_t depth = 1; depth <= depth_; ++depth) {
+    Frame& frame = *frames_[depth];
+    if (frame.listener == nullptr) continue;
+    if (others_work_) note_others_gain(frame);
+    (frame.listener->*(paused_ ? &Listener::freeze : &Listener::thaw))(frame, now);
+  }
+}
+
+// In the replay, the current stage steps along as it did the first time.
 void Recorder::change_audience(std::unique_ptr<Audience> next, Ticks now) {
   audience().tell_those_not_in(*next, [&](Listener& stopped) {
-    std::for_each(stages_.rbegin(), stages_.rend(),
-                  [&](StageId stage) { stopped.pop(stage, now); });
+    for (std::size_t depth = stages_.size(); depth-- > 0;) {
+      stay_.stage = depth > 0 ? stages_[depth - 1] : main_stage;
+      stopped.pop(stages_[depth], now);
+    }
+    stopped.stop(now);
   });
   next->tell_those_not_in(audience(), [&](Listener& started) {
-    for (const StageId stage : stages_) started.push(stage, now);
+    started.start(now);
+    stay_.stage = main_stage;
+    for (const StageId stage : stages_) {
+      started.push(stage, now);
+      stay_.stage = stage;
+    }
   });
   if (depth_ == 0) audiences_.clear();  // no open call needs the earlier ones
   audiences_.push_back(std::move(next));

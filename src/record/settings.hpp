@@ -31,7 +31,9 @@ struct Settings {
   std::vector<std::shared_ptr<Handler>> handlers;
   StageFlags active;
   StageFlags visible;
-  Ticks since = 0;  // when the handlers or the active stages last changed
+  std::int64_t pauses = 0;
+  bool synchronises = false;
+  Ticks since = 0;  // when the handlers, the active stages or the pause last changed
 };
 
 }  // namespace flopwatch::impl

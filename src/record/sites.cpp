@@ -14,8 +14,7 @@ void for_each_site(SiteMap& sites, EventId event, StageId stage, Visit visit) {
 
 }  // namespace
 
-const Site& Sites::visit(EventId event, StageId stage, bool by_main_thread) {
-  const std::lock_guard lock{mutex_};
+Site& Sites::reach(EventId event, StageId stage) {
   const auto [entry, is_new] = sites_.try_emplace({event, stage});
   Site& site = entry->second;
   if (is_new) {
@@ -24,6 +23,12 @@ const Site& Sites::visit(EventId event, StageId stage, bool by_main_thread) {
     site.number = static_cast<std::uint32_t>(sites_.size() - 1);
     apply_switches(site);
   }
+  return site;
+}
+
+const Site& Sites::visit(EventId event, StageId stage, bool by_main_thread) {
+  const std::lock_guard lock{mutex_};
+  Site& site = reach(event, stage);
   if (!by_main_thread) site.main_only = false;
   return site;
 }
@@ -57,9 +62,9 @@ void Sites::switch_class(ClassId group, StageId stage, bool on) {
   }
 }
 
-void Sites::switch_stage(StageId stage, bool on) {
+void Sites::switch_stage(StageId stage, bool on, bool reset_events) {
   const std::lock_guard lock{mutex_};
-  switches_.set_stage(stage, on);
+  switches_.set_stage(stage, on, reset_events);
   for (auto& [key, site] : sites_) {
     if (site.stage == stage) apply_switches(site);
   }
@@ -70,8 +75,50 @@ bool Sites::is_on(EventId event, StageId stage) const {
   return switches_.is_on(event, stage);
 }
 
+bool Sites::mute(EventId event, StageId stage, bool muting) {
+  const std::lock_guard lock{mutex_};
+  Site& site = reach(event, stage);
+  std::uint64_t& mutes = mutes_[&site];
+  if (!muting && mutes == 0) return false;
+  site.muted = (muting ? ++mutes : --mutes) > 0;
+  apply_switches(site);
+  return true;
+}
+
+void Sites::set_collective(EventId event, bool collective) {
+  const std::lock_guard lock{mutex_};
+  not_collective_.erase(event);
+  if (!collective) not_collective_.insert(event);
+  for_each_site(sites_, event, all_stages, [this](Site& site) { apply_switches(site); });
+}
+
+bool Sites::is_collective(EventId event) const {
+  const std::lock_guard lock{mutex_};
+  return !not_collective_.contains(event);
+}
+
+void Sites::annotate(EventId event, StageId stage, MetricId id, double value) {
+  const std::lock_guard lock{mutex_};
+  Values& values = annotations_[&reach(event, stage)];
+  if (values[metric::annotated] == 0) {
+    for (MetricId slot = metric::first_dof; slot < metric::first_counter; ++slot)
+      values.set(slot, -1);
+    values.set(metric::annotated, 1);
+  }
+  values.set(id, value);
+}
+
+Values Sites::annotations(const Site& site) const {
+  const std::lock_guard lock{mutex_};
+  const auto found = annotations_.find(&site);
+  return found != annotations_.end() ? found->second : Values{};
+}
+
 void Sites::apply_switches(Site& site) {
-  site.on.store(switches_.is_on(site.event, site.stage), std::memory_order_relaxed);
+  const bool on = switches_.is_on(site.event, site.stage);
+  site.on.store(on, std::memory_order_relaxed);
+  site.plain.store(on && !site.muted, std::memory_order_relaxed);
+  site.collective.store(!not_collective_.contains(site.event), std::memory_order_relaxed);
 }
 
 }  // namespace flopwatch::impl

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -11,12 +12,15 @@
 
 namespace flopwatch::impl {
 
-// An event in a stage. Only those that some thread has begun exist.
+// An event in a stage. Only those that have been used exist.
 struct Site {
   EventId event = no_id;
   StageId stage = no_id;
   std::uint32_t number = 0;  // counts up from 0, for handlers to index their rows by
   std::atomic<bool> on{true};
+  std::atomic<bool> muted{false};  // the summary leaves it out, and other handlers do not
+  std::atomic<bool> plain{true};   // on, and not muted
+  std::atomic<bool> collective{true};
   std::atomic<bool> main_only{true};  // no other thread has begun it
 };
 
@@ -34,15 +38,28 @@ class Sites {
 
   void switch_event(EventId event, StageId stage, bool on);
   void switch_class(ClassId group, StageId stage, bool on);
-  void switch_stage(StageId stage, bool on);
+  void switch_stage(StageId stage, bool on, bool reset_events);
   bool is_on(EventId event, StageId stage) const;
 
+  // Mutes or unmutes. They nest. False for an unmute with no mute.
+  bool mute(EventId event, StageId stage, bool muting);
+  void set_collective(EventId event, bool collective);
+  bool is_collective(EventId event) const;
+
+  // `id` is the metric of a degree of freedom or an error.
+  void annotate(EventId event, StageId stage, MetricId id, double value);
+  Values annotations(const Site& site) const;
+
  private:
+  Site& reach(EventId event, StageId stage);
   void apply_switches(Site& site);
 
   mutable std::mutex mutex_;
   Switches switches_;
   std::map<std::pair<EventId, StageId>, Site> sites_;
+  std::map<const Site*, std::uint64_t> mutes_;
+  std::map<const Site*, Values> annotations_;
+  std::set<EventId> not_collective_;
 };
 
 }  // namespace flopwatch::impl

@@ -10,7 +10,12 @@ void Switches::set_class(ClassId group, StageId stage, bool on) {
   choices_for(stage).classes[group] = {++latest_, on};
 }
 
-void Switches::set_stage(StageId stage, bool on) { choices_for(stage) = {{}, {}, ++latest_, on}; }
+void Switches::set_stage(StageId stage, bool on, bool reset_events) {
+  Choices& choices = choices_for(stage);
+  ++latest_;
+  if (reset_events) choices = {{}, {}, latest_};
+  choices.stage_on = on;
+}
 
 bool Switches::is_on(EventId event, StageId stage) const {
   if (latest_ == 0) return true;

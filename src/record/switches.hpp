@@ -20,8 +20,8 @@ class Switches {
   // `stage` may be all_stages.
   void set_event(EventId event, StageId stage, bool on);
   void set_class(ClassId group, StageId stage, bool on);
-  // Overrides every earlier choice for the events in this stage.
-  void set_stage(StageId stage, bool on);
+  // A reset overrides every earlier choice for the events in this stage.
+  void set_stage(StageId stage, bool on, bool reset_events);
 
   bool is_on(EventId event, StageId stage) const;
 

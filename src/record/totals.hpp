@@ -20,6 +20,10 @@ class Totals {
   Total& standard(MetricId id) { return standard_[id]; }
   Total& counter(MetricId id) { return counters_.reach(id - metric::first_counter); }
 
+  // Rises whenever a metric other than flops does.
+  std::uint64_t changes() const { return changes_; }
+  void note_change() { ++changes_; }
+
   // From any thread. The metrics from size() on are 0.
   MetricId size() const {
     const auto counters = static_cast<MetricId>(counters_.get().size());
@@ -34,9 +38,23 @@ class Totals {
     return index < counters.size() ? counters[index].value.get() : 0;
   }
 
+  template <class Visit>
+  void for_each_but_flops(Visit visit) const {
+    for (MetricId id = metric::flops + 1; id < end_of_standard_totals; ++id) visit(id, (*this)[id]);
+    MetricId id = metric::first_counter;
+    for (const Total& counter : counters_.get()) visit(id++, counter.value.get());
+  }
+
  private:
+  std::uint64_t changes_ = 0;
   std::array<Total, end_of_standard_totals> standard_;
   PublishedVector<Total> counters_;
 };
+
+// Adds amounts that are kept by metric.
+inline void add_all(Values& values, std::span<const Published<double>> amounts) {
+  for (auto id = static_cast<MetricId>(amounts.size()); id-- > 0;)
+    values.add(id, amounts[id].get());
+}
 
 }  // namespace flopwatch::impl

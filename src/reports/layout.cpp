@@ -16,6 +16,25 @@ std::string counted(double count, std::string_view noun) {
   return fmt::format("{:.0f} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string replaced(std::string_view text,
+                     std::initializer_list<std::pair<char, std::string_view>> replacements) {
+  std::string result;
+  for (const char letter : text) {
+    const auto* const match = std::find_if(replacements.begin(), replacements.end(),
+                                           [&](const auto& each) { return each.first == letter; });
+    result += match != replacements.end() ? match->second : std::string_view{&letter, 1};
+  }
+  return result;
+}
+
+std::string apart_from(std::initializer_list<std::string_view> reserved, const std::string& name,
+                       std::string_view kind) {
+  const std::string suffix = fmt::format(" ({})", kind);
+  std::string_view stem = name;
+  while (stem.ends_with(suffix)) stem.remove_suffix(suffix.size());
+  return std::count(reserved.begin(), reserved.end(), stem) > 0 ? name + suffix : name;
+}
+
 std::size_t display_width(std::string_view text) {
   if (std::all_of(text.begin(), text.end(), [](char byte) { return (byte & 0x80) == 0; })) {
     return text.size();

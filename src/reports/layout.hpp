@@ -27,6 +27,15 @@ inline double percent(double part, double whole) { return 100 * quotient(part, w
 // "1 rank", "2 ranks".
 std::string counted(double count, std::string_view noun);
 
+// Each of the given characters becomes its replacement.
+std::string replaced(std::string_view text,
+                     std::initializer_list<std::pair<char, std::string_view>> replacements);
+
+// Keeps a name from being taken for a row that the report makes itself: "self" becomes
+// "self (event)", and that in turn "self (event) (event)".
+std::string apart_from(std::initializer_list<std::string_view> reserved, const std::string& name,
+                       std::string_view kind = "event");
+
 // These take printable text, and measure it in a terminal's columns.
 std::size_t display_width(std::string_view text);
 std::size_t widened(std::size_t width, std::string_view text);

@@ -12,6 +12,11 @@ void add_heading(std::string& out, const Profile& profile) {
   print(out, "{:*<160}\n***{:^154}***\n{:*<160}\n\n", "",
         "This report has long lines: read it in a wide window, or with 'less -S'", "");
   print(out, "{:-^160}\n\n", " flopwatch Performance Summary: ");
+  if (run.synchronised) {
+    print(out, "      {0:#<72}\n      #{1:^70}#\n      #{2:^70}#\n      {0:#<72}\n\n", "",
+          "-log_sync put barriers before events.",
+          "They show imbalance, but the run is slower than it would be.");
+  }
   print(out, "{} on a {} named {} with {} process{}, by {} on {}\n", printable(run.program),
         printable(run.architecture), printable(run.host), profile.ranks(),
         profile.ranks() > 1 ? "es" : "", printable(run.user), printable(run.date));
@@ -54,9 +59,9 @@ void add_trailer(std::string& out, const Profile& profile) {
 std::string text_report(const Profile& profile) {
   using namespace text;
   std::string out;
-  for (const auto add :
-       {add_heading, add_run_totals, add_stage_summary, add_event_table, add_balance, add_traffic,
-        add_counters, add_unfinished, add_misuse, add_metadata, add_trailer}) {
+  for (const auto add : {add_heading, add_run_totals, add_stage_summary, add_event_table,
+                         add_object_table, add_balance, add_traffic, add_counters, add_unfinished,
+                         add_misuse, add_metadata, add_trailer}) {
     add(out, profile);
   }
   return out;

@@ -11,10 +11,14 @@ inline bool is_listed(const StageProfile& stage) {
   return stage.visible && (stage.total.ranks > 0 || !stage.events.empty());
 }
 
+// A cell may hold nothing but what the program has said of the event.
+inline bool has_run(const Cell& event) { return event[metric::count].sum > 0; }
+
 // These keep PETSc's columns and formulas, because scripts rely on them.
 void add_run_totals(std::string& out, const Profile& profile);
 void add_stage_summary(std::string& out, const Profile& profile);
 void add_event_table(std::string& out, const Profile& profile);
+void add_object_table(std::string& out, const Profile& profile);
 
 // These are flopwatch's own. Each is left out when it has nothing to say.
 void add_balance(std::string& out, const Profile& profile);

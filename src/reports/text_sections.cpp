@@ -22,7 +22,7 @@ Table by_stage_and_event(const Profile& profile, Table::Row headings, const Colu
     rows.front().insert(rows.front().begin(), printable(stage.name));
     for (const auto& [event, cell] : stage.events) {
       Table::Row row = columns(cell);
-      if (row.empty()) continue;
+      if (row.empty() || !has_run(cell)) continue;
       row.insert(row.begin(), "  " + printable(profile.events[event].name));
       rows.push_back(std::move(row));
     }
@@ -58,6 +58,7 @@ void add_balance(std::string& out, const Profile& profile) {
 
   Table::Row headings{"Ranks", "Min time", "Mean time", "Max time", "Slowest rank"};
   if (mpi) headings.emplace_back("In MPI");
+  if (profile.run.synchronised) headings.emplace_back("Sync time");
   if (threads) headings.insert(headings.end(), {"Threads", "Thread time"});
   const Table table = by_stage_and_event(profile, headings, [&](const Cell& cell) {
     const Spread time = cell[metric::time];
@@ -65,6 +66,9 @@ void add_balance(std::string& out, const Profile& profile) {
                    seconds(quotient(time.sum, cell.ranks)), seconds(time.max),
                    std::to_string(time.max_rank)};
     if (mpi) row.push_back(fmt::format("{:.1f}%", percent(cell[metric::mpi_time].sum, time.sum)));
+    if (profile.run.synchronised) {
+      row.push_back(seconds(quotient(cell[metric::sync_time].sum, cell.ranks)));
+    }
     if (threads) {
       row.push_back(amount(cell[metric::threads].max));
       row.push_back(seconds(quotient(cell[metric::thread_time].sum, cell.ranks)));

@@ -1,6 +1,7 @@
 // The tables that the text report shares with PETSc's.
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "profile/printable.hpp"
 #include "reports/layout.hpp"
@@ -47,7 +48,9 @@ double ratio(const Cell& cell, MetricId id, const Profile& profile) {
   return cell.ranks < profile.ranks() ? 0 : quotient(cell[id].max, cell[id].min);
 }
 
-void add_legend(std::string& out) {
+bool has_memory(const Profile& profile) { return profile.total[metric::peak_memory].max > 0; }
+
+void add_legend(std::string& out, const Profile& profile) {
   out +=
       "An event includes the events inside it, so rows do not add up. A stage excludes those "
       "inside it.\n"
@@ -60,6 +63,12 @@ void add_legend(std::string& out) {
       "   Global, Stage: the event's percentage of the whole run, and of its stage, in\n"
       "      %T time   %F flops   %M messages   %L bytes of messages   %R reductions\n"
       "   Total Mflop/s: the flops of all ranks, in millions, over the slowest rank's time\n";
+  if (!has_memory(profile)) return;
+  out +=
+      "   Memory of whole processes during the main thread's calls, added over ranks:\n"
+      "      Malloc: change in the heap in use     EMalloc: most that a new peak stood above a "
+      "call's end\n"
+      "      MMalloc: rise of the resident peak    RMI: change in resident memory\n";
 }
 
 void add_event_row(std::string& out, const Cell& cell, const Sums& run, const Sums& stage,
@@ -81,7 +90,15 @@ void add_event_row(std::string& out, const Cell& cell, const Sums& run, const Su
     print(out, " {:3.0f} {:2.0f} {:2.0f} {:2.0f} {:2.0f}", time, flops, messages, bytes,
           reductions);
   }
-  print(out, " {:5.0f}\n", quotient(sums.flops, cell[metric::time].max) / 1e6);
+  print(out, " {:5.0f}", quotient(sums.flops, cell[metric::time].max) / 1e6);
+  if (has_memory(profile)) {
+    // Adding 0 turns the -0 of a small decrease into 0.
+    const auto megabytes = [&](MetricId id) { return std::round(cell[id].sum / 1e6) + 0.0; };
+    print(out, " {:5.0f}   {:5.0f}   {:5.0f}   {:5.0f}", megabytes(metric::heap_change),
+          megabytes(metric::passing_memory), megabytes(metric::peak_rise),
+          megabytes(metric::resident_change));
+  }
+  out += '\n';
 }
 
 }  // namespace
@@ -107,8 +124,10 @@ void add_run_totals(std::string& out, const Profile& profile) {
   add_row("Objects:", metric::objects);
   add_mean(metric::objects);
   out += '\n';
-  for (const auto& [title, id] :
-       {std::pair{"Flops:", metric::flops}, {"Flops/sec:", metric::flop_rate}}) {
+  for (const auto& [title, id] : {std::pair{"Flops:", metric::flops},
+                                  {"Flops/sec:", metric::flop_rate},
+                                  {"Memory (bytes):", metric::peak_memory}}) {
+    if (id == metric::peak_memory && !has_memory(profile)) continue;
     add_row(title, id);
     add_mean(id);
     print(out, "  {:5.3e}\n", total[id].sum);
@@ -160,16 +179,18 @@ void add_event_table(std::string& out, const Profile& profile) {
       width = widened(width, printable(profile.events[event].name));
     }
   }
-  const std::string rule = std::string(120 + width - least_width, '-') + '\n';
+  const bool memory = has_memory(profile);
+  const std::string rule = std::string(120 + width - least_width + (memory ? 29 : 0), '-') + '\n';
 
   out += '\n' + rule;
-  add_legend(out);
+  add_legend(out, profile);
   print(out,
         "{0}Event{1}                Count      Time (sec)     Flop                              "
-        "--- Global ---  --- Stage ----  Total\n"
+        "--- Global ---  --- Stage ----  Total{2}\n"
         "{1}                   Max Ratio  Max     Ratio   Max  Ratio  Mess   AvgLen  Reduct  "
-        "%T %F %M %L %R  %T %F %M %L %R Mflop/s\n{0}",
-        rule, std::string(width - least_width, ' '));
+        "%T %F %M %L %R  %T %F %M %L %R Mflop/s{3}\n{0}",
+        rule, std::string(width - least_width, ' '), memory ? "  Malloc EMalloc MMalloc RMI" : "",
+        memory ? " Mbytes Mbytes Mbytes Mbytes" : "");
 
   const Sums run = run_sums(profile);
   for (std::size_t number = 0; number < profile.stages.size(); ++number) {
@@ -178,11 +199,29 @@ void add_event_table(std::string& out, const Profile& profile) {
     print(out, "\n--- Event Stage {}: {}\n\n", number, printable(stage.name));
     const Sums stage_sums = sums_of(stage.total, profile);
     for (const auto& [event, cell] : stage.events) {
+      if (!has_run(cell)) continue;
       out += align_left(printable(profile.events[event].name), width);
       add_event_row(out, cell, run, stage_sums, profile);
     }
   }
   out += rule;
+}
+
+void add_object_table(std::string& out, const Profile& profile) {
+  const auto has_objects = [](const StageProfile& stage) {
+    return stage.visible && !stage.objects.empty();
+  };
+  if (std::none_of(profile.stages.begin(), profile.stages.end(), has_objects)) return;
+  out += "\nObject Type          Creations   Destructions. Added over all ranks.\n";
+  for (std::size_t number = 0; number < profile.stages.size(); ++number) {
+    const StageProfile& stage = profile.stages[number];
+    if (!has_objects(stage)) continue;
+    print(out, "\n--- Event Stage {}: {}\n\n", number, printable(stage.name));
+    for (const ObjectCount& count : stage.objects) {
+      print(out, "{} {:5}          {:5}\n", align_right(printable(count.class_name), 20),
+            count.created, count.destroyed);
+    }
+  }
 }
 
 }  // namespace flopwatch::impl::text

@@ -21,6 +21,8 @@ class Job {
 
   // Collective. Called once before any send or receive, or never under -log_per_rank.
   virtual void connect() = 0;
+  // Collective.
+  virtual void barrier() = 0;
   virtual bool is_open_to_this_thread() const = 0;
   // Both block. Messages between two ranks arrive in order. If a receive takes long, the user is
   // told once that the other rank has not yet called `awaited`, unless that is null.

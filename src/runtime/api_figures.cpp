@@ -1,8 +1,10 @@
-// The entry points that tell a running program its own figures.
+// The entry points that tell a running program its own figures, and take those that only it knows.
 #include <flopwatch/flopwatch.h>
 
 #include <optional>
 
+#include "handlers/memory.hpp"
+#include "handlers/summary.hpp"
 #include "runtime/request.hpp"
 
 namespace {
@@ -23,6 +25,16 @@ flopwatch_figures as_figures(const Request& /*request*/, const Values& values) {
   figures.received_bytes = values[metric::received_bytes];
   figures.reductions = values[metric::reductions];
   figures.reduction_bytes = values[metric::reduction_bytes];
+  figures.sync_time = values[metric::sync_time];
+  figures.heap_change = values[metric::heap_change];
+  figures.passing_memory = values[metric::passing_memory];
+  figures.peak_rise = values[metric::peak_rise];
+  figures.resident_change = values[metric::resident_change];
+  const bool annotated = values[metric::annotated] != 0;
+  for (MetricId slot = 0; slot < annotation_slots; ++slot) {
+    figures.dof[slot] = annotated ? values[metric::first_dof + slot] : -1;
+    figures.errors[slot] = annotated ? values[metric::first_error + slot] : -1;
+  }
   return figures;
 }
 
@@ -35,16 +47,30 @@ auto amount_of(CounterId counter) {
 // Without an event, it reads the stage itself.
 template <class Result, class Pick>
 Status query(const char* call, std::optional<EventId> event, StageId stage, Result* result,
-             Pick pick) {
+             Pick pick, std::optional<HandlerId> handler = std::nullopt) {
   if (result != nullptr) *result = {};
   return Request::serve(call, [&](const Request& request) {
     request.not_null(result);
     if (event) request.event(*event);
     const StageId where = request.stage_or_all(stage);
-    const auto summary = request.log().summary();
+    const HandlerTable& handlers = request.log().handlers();
+    const auto summary = handler ? std::dynamic_pointer_cast<Summary>(request.handler(*handler))
+                                 : handlers.standard<Summary>();
     if (!summary) return FLOPWATCH_NOT_RECORDING;
-    *result = pick(request, event ? summary->of_event(*event, where) : summary->of_stage(where));
+    Values values = event ? summary->of_event(*event, where) : summary->of_stage(where);
+    if (const auto memory = handlers.standard<Memory>(); memory && event)
+      values.add(memory->of_event(*event, where));
+    *result = pick(request, values);
     return FLOPWATCH_OK;
+  });
+}
+
+Status annotate(const char* call, EventId event, MetricId first, int slot, double value) {
+  return Request::perform(call, [&](const Request& request) {
+    if (position(slot) >= annotation_slots)
+      request.refuse(FLOPWATCH_BAD_ARGUMENT, "was given a slot outside 0 to 7");
+    request.logger().sites().annotate(request.event(event), request.stage(FLOPWATCH_CURRENT_STAGE),
+                                      first + position(slot), value);
   });
 }
 
@@ -67,4 +93,31 @@ flopwatch_status flopwatch_event_counter(flopwatch_event event, flopwatch_stage 
 flopwatch_status flopwatch_stage_counter(flopwatch_stage stage, flopwatch_counter counter,
                                          double* amount) {
   return query(__func__, std::nullopt, stage, amount, amount_of(counter));
+}
+
+flopwatch_status flopwatch_handler_figures(flopwatch_handler handler, flopwatch_event event,
+                                           flopwatch_stage stage, flopwatch_figures* figures) {
+  return query(__func__, event != no_id ? std::optional{event} : std::nullopt, stage, figures,
+               as_figures, handler);
+}
+
+flopwatch_status flopwatch_totals(flopwatch_figures* figures) {
+  if (figures != nullptr) *figures = {};
+  return Request::perform(__func__, [&](const Request& request) {
+    const Logger& logger = request.logger();
+    Values totals;
+    logger.sum_other_threads(totals);
+    for (MetricId id = metric::flops; id < end_of_standard_totals; ++id)
+      totals.add(id, logger.threads().find(0)->totals()[id]);
+    ticks_to_seconds(totals, logger.clock().seconds_per_tick());
+    *request.not_null(figures) = as_figures(request, totals);
+  });
+}
+
+flopwatch_status flopwatch_event_set_dof(flopwatch_event event, int slot, double dof) {
+  return annotate(__func__, event, metric::first_dof, slot, dof);
+}
+
+flopwatch_status flopwatch_event_set_error(flopwatch_event event, int slot, double error) {
+  return annotate(__func__, event, metric::first_error, slot, error);
 }

@@ -1,4 +1,4 @@
-// The entry points that start, view and finish the log.
+// The entry points that start and finish the log.
 #include <flopwatch/flopwatch.h>
 
 #include "runtime/gate.hpp"
@@ -22,20 +22,26 @@ flopwatch_status flopwatch_set_options(const char* options) {
   });
 }
 
-flopwatch_status flopwatch_summary_start() {
-  return Request::serve(__func__, [](const Request& request) {
-    request.log().start_summary();
-    Runtime::instance().update_gate();
-    return FLOPWATCH_OK;
+flopwatch_status flopwatch_use_petsc_options() {
+  return guarded([] { Runtime::instance().use_petsc_options(); });
+}
+
+int flopwatch_option_is_on(const char* name) {
+  return Request::ask(__func__, 0, [&](const Request& request) {
+    return request.log().options().flag(request.not_null(name));
   });
 }
 
-flopwatch_status flopwatch_view(const char* spec) {
-  return guarded([&] { return Runtime::instance().view(spec != nullptr ? spec : "", true); });
+flopwatch_status flopwatch_summary_start() {
+  return Request::perform(__func__, [](const Request& request) { request.log().start_summary(); });
 }
 
-flopwatch_status flopwatch_view_rank(const char* spec) {
-  return guarded([&] { return Runtime::instance().view(spec != nullptr ? spec : "", false); });
+flopwatch_status flopwatch_tree_start() {
+  return Request::perform(__func__, [](const Request& request) { request.log().start_tree(); });
+}
+
+flopwatch_status flopwatch_totals_start() {
+  return Request::perform(__func__, [](const Request& request) { request.log().start_totals(); });
 }
 
 flopwatch_status flopwatch_finish() {

@@ -102,3 +102,20 @@ flopwatch_counter flopwatch_counter_find(const char* name) {
 const char* flopwatch_counter_name(flopwatch_counter counter) {
   return name_of(&Registry::counters, counter);
 }
+
+int32_t flopwatch_event_count() {
+  return guarded(0, [] { return Runtime::instance().registry().events.size(); });
+}
+int32_t flopwatch_stage_count() {
+  return guarded(0, [] { return Runtime::instance().registry().stages.size(); });
+}
+int32_t flopwatch_class_count() {
+  return guarded(0, [] { return Runtime::instance().registry().classes.size(); });
+}
+
+flopwatch_class flopwatch_event_class(flopwatch_event event) {
+  return guarded(no_id, [&] {
+    const Names& events = Runtime::instance().registry().events;
+    return events.contains(event) ? events[event].group : no_id;
+  });
+}

@@ -3,8 +3,8 @@
 
 #include "runtime/this_thread.hpp"
 
-using flopwatch::impl::Recorder;
-using flopwatch::impl::this_thread::record;
+using namespace flopwatch::impl;
+using this_thread::record;
 
 // The parentheses keep the header's macros from applying.
 flopwatch_status(flopwatch_event_begin)(flopwatch_event event) {
@@ -31,7 +31,28 @@ flopwatch_status flopwatch_stage_pop() {
   return record([](Recorder& recorder) { return recorder.pop_stage(); });
 }
 
+flopwatch_status flopwatch_add_send(double bytes) {
+  return record([=](Recorder& recorder) {
+    return recorder.add_traffic("flopwatch_add_send", metric::sends, metric::sent_bytes, bytes);
+  });
+}
+
+flopwatch_status flopwatch_add_receive(double bytes) {
+  return record([=](Recorder& recorder) {
+    return recorder.add_traffic("flopwatch_add_receive", metric::receives, metric::received_bytes,
+                                bytes);
+  });
+}
+
+flopwatch_status flopwatch_add_reduction(double bytes) {
+  return record([=](Recorder& recorder) {
+    return recorder.add_traffic("flopwatch_add_reduction", metric::reductions,
+                                metric::reduction_bytes, bytes);
+  });
+}
+
 flopwatch_stage flopwatch_stage_current() {
+  if (this_thread::is_in_callback()) return this_thread::seated_recorder->stage();
   flopwatch_stage stage = FLOPWATCH_MAIN_STAGE;
   record([&stage](Recorder& recorder) {
     stage = recorder.stage();

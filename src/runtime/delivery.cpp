@@ -18,7 +18,13 @@ Status Delivery::deliver(const Views& views, Occasion occasion) const {
   Status status = FLOPWATCH_OK;
   if (job != nullptr) {
     const std::lock_guard lock{one_meeting_at_a_time};
-    status = guarded([&] { merged = meet(*job, occasion, profile, !views.empty() && !per_rank); });
+    const bool every_rank = std::any_of(views.begin(), views.end(), [](const View& view) {
+      return view.format->needs == Format::every_rank;
+    });
+    status = guarded([&] {
+      merged = meet(*job, occasion, profile, !views.empty() && !per_rank,
+                    every_rank ? UINT64_MAX : rank_budget);
+    });
   }
   if (merged && job->rank() != 0) return status;
   if (merged && merged->ranks() > 0) return write_views(views, *merged, "");

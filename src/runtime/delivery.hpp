@@ -13,6 +13,7 @@ struct Delivery {
   Job* job = nullptr;  // set if the ranks are to meet
   std::string own_suffix;
   bool per_rank = false;
+  std::uint64_t rank_budget = default_rank_budget;
 
   // Whether this rank's views say where the reports go.
   bool own_views_count() const { return job == nullptr || per_rank || job->rank() == 0; }

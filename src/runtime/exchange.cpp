@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "profile/bytes.hpp"
-#include "profile/merge.hpp"
+
 #include "runtime/streams.hpp"
 
 namespace flopwatch::impl {
@@ -46,7 +46,7 @@ void or_leave_out(Step step) {
   }
 }
 
-Profile merge_to_root(Job& job, const Profile& own) {
+Profile merge_to_root(Job& job, const Profile& own, std::uint64_t rank_budget) {
   Profile merged;
   or_leave_out([&] { merged = own; });
   for (const Rank child : children(job)) {
@@ -54,7 +54,7 @@ Profile merge_to_root(Job& job, const Profile& own) {
       const std::string bytes = job.receive(child, nullptr);
       if (bytes.empty()) return;
       Profile theirs = profile_from_bytes(bytes);
-      merged = merge(std::exchange(merged, {}), std::move(theirs));
+      merged = merge(std::exchange(merged, {}), std::move(theirs), rank_budget);
     });
   }
   if (job.rank() == 0) return merged;
@@ -74,7 +74,8 @@ std::string broadcast(Job& job, std::string bytes) {
   return bytes;
 }
 
-std::optional<Profile> meet(Job& job, Occasion occasion, const Profile& own, bool wanted) {
+std::optional<Profile> meet(Job& job, Occasion occasion, const Profile& own, bool wanted,
+                            std::uint64_t rank_budget) {
   // A final report waits until every rank's figures are final.
   const auto suits = [occasion](Occasion earliest) {
     return earliest >= std::min(occasion, Occasion::finish);
@@ -84,10 +85,11 @@ std::optional<Profile> meet(Job& job, Occasion occasion, const Profile& own, boo
     Occasion earliest = earliest_occasion(job, occasion);
     const bool merging = wanted && !result && suits(earliest);
     const std::string plan =
-        broadcast(job, {static_cast<char>(earliest), static_cast<char>(merging)});
+        broadcast(job, std::string{static_cast<char>(earliest), static_cast<char>(merging)} +
+                           std::to_string(rank_budget));
     earliest = static_cast<Occasion>(plan.at(0));
     if (plan.at(1) != 0) {
-      Profile merged = merge_to_root(job, own);
+      Profile merged = merge_to_root(job, own, std::stoull(plan.substr(2)));
       if (suits(earliest)) result = std::move(merged);
     }
     if (earliest >= occasion) return result;

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "profile/profile.hpp"
+#include "profile/merge.hpp"
 #include "runtime/adapter.hpp"
 
 namespace flopwatch::impl {
@@ -16,12 +16,13 @@ std::string broadcast(Job& job, std::string bytes);
 // Why a rank has come to a meeting.
 enum class Occasion : char { view, finish, leave };
 
-// Collective. If rank 0 says `wanted`, the profiles are merged: rank 0 gets the whole and the
-// others an empty one. Otherwise all get nothing.
+// Collective. If rank 0 says `wanted`, the profiles are merged, with its budget: rank 0 gets the
+// whole and the others an empty one. Otherwise all get nothing.
 //
 // Ranks need not agree on the occasion. One that comes for a later occasion stays, and serves each
 // meeting of the others until they have caught up. So a view or a finish that only some ranks call
 // waits for the rest to reach MPI_Finalize, but no longer.
-std::optional<Profile> meet(Job& job, Occasion occasion, const Profile& own, bool wanted);
+std::optional<Profile> meet(Job& job, Occasion occasion, const Profile& own, bool wanted,
+                            std::uint64_t rank_budget = default_rank_budget);
 
 }  // namespace flopwatch::impl

@@ -1,35 +1,123 @@
 #include "runtime/log.hpp"
 
+#include <algorithm>
+#include <charconv>
 #include <cstdlib>
 #include <optional>
+#include <stdexcept>
 #include <utility>
 
+#include "handlers/memory.hpp"
+#include "handlers/summary.hpp"
+#include "handlers/tree.hpp"
+#include "profile/printable.hpp"
 #include "runtime/gate.hpp"
 #include "runtime/overhead.hpp"
 #include "runtime/process.hpp"
 #include "runtime/streams.hpp"
+#include "runtime/trace_output.hpp"
 
 namespace flopwatch::impl {
+namespace {
 
-Log::Log(const Registry& registry, const Clock& clock)
-    : logger_{registry, clock, [this](const std::string& what) { on_misuse(what); }} {}
-
-std::shared_ptr<const Summary> Log::summary() const {
-  const std::lock_guard lock{mutex_};
-  return (gate_ & gate::asked_for) != 0 ? summary_ : nullptr;
+std::optional<double> number_of(const Option& option, Problems& problems) {
+  double number = -1;
+  const char* const last = option.value.data() + option.value.size();
+  if (std::from_chars(option.value.data(), last, number).ptr == last && number >= 0 &&
+      number < 1e18)
+    return number;
+  problems.push_back(option.name + " takes a number that is not negative, so " +
+                     quote(option.value) + " was ignored");
+  return std::nullopt;
 }
 
-void Log::take_options(const std::vector<Option>& options, Problems& problems) {
+// For options that take a file's name, or a yes or no. Empty for a plain yes.
+std::optional<std::string> file_named_by(const Option& option) {
+  const auto wanted = as_flag(option.value);
+  if (!wanted) return option.value;
+  return *wanted ? std::optional{std::string{}} : std::nullopt;
+}
+
+}  // namespace
+
+Log::Log(Registry& registry, const Clock& clock)
+    : registry_{registry}, logger_{registry, clock, [this](const std::string& what) {
+                                     on_misuse(what);
+                                   }} {}
+
+int Log::gate() const {
+  if (strict_ || synchronises_ || handlers_.any_has_run())
+    return gate::calls | gate::work | gate::asked_for;
+  if (handlers_.any_just_in_case()) return gate::calls | gate::work;
+  return counts_totals_ ? gate::work : 0;
+}
+
+void Log::take_options(const std::vector<Option>& options, const Membership& member,
+                       Problems& problems, Problems& own_problems) {
   const std::lock_guard lock{mutex_};
-  const auto view_option = [this] {
-    const Option* option = options_.find("-log_view");
-    return option != nullptr ? std::optional{option->value} : std::nullopt;
-  };
-  const auto earlier = view_option();
+  const Options earlier = options_;
   options_.set(options);
-  if (view_option() != earlier) views_ = parse_views(*options_.find("-log_view"), problems);
+  bool changed = false;
+  for (const Option& option : options_.all()) {
+    const Option* old = earlier.find(option.name);
+    const bool has_new_rank = option.name == "-log_trace" && member.rank() != trace_rank_;
+    if (old != nullptr && old->value == option.value && !has_new_rank) continue;
+    apply(option, member, problems, own_problems);
+    changed = true;
+  }
   strict_ = options_.flag("-log_strict");
-  update_handlers();
+  if (const bool on = options_.flag("-log_sync"); synchronises_.exchange(on) != on)
+    logger_.synchronise(on);
+  if (changed) start_what_reports_need();
+}
+
+void Log::apply(const Option& option, const Membership& member, Problems& problems,
+                Problems& own_problems) {
+  const std::string& name = option.name;
+  if (name == "-log_view") views_ = parse_views(option, problems);
+  if (name == "-log_trace") restart_trace(option, member, own_problems);
+  if (name == "-log_threshold") threshold_ = number_of(option, problems).value_or(threshold_);
+  if (name == "-log_rank_budget") {
+    if (const auto budget = number_of(option, problems))
+      rank_budget_ = static_cast<std::uint64_t>(*budget);
+  }
+  if (name == "-log" || name == "-log_all") {
+    dumps_.clear();
+    if (const auto file = file_named_by(option))
+      dumps_.push_back(view_of_file(file->empty() ? "Log" : *file));
+    if (member.rank() == 0) impl::check_views(dumps_, member.rank_suffix(), own_problems);
+  }
+  if (name == "-log_exclude") {
+    // Registering the class now lets the switch cover one that the program registers later.
+    for (const std::string& group : split(option.value, ',')) {
+      const ClassId id = registry_.classes.add({group});
+      if (id != no_id) logger_.sites().switch_class(id, all_stages, false);
+    }
+  }
+}
+
+void Log::start_what_reports_need() {
+  if (views_.empty() && dumps_.empty() && !options_.flag("-get_total_flops")) return;
+  start_summary();
+  if (std::any_of(views_.begin(), views_.end(),
+                  [](const View& view) { return view.format->needs == Format::tree; }))
+    start_tree();
+}
+
+void Log::restart_trace(const Option& option, const Membership& member, Problems& problems) {
+  if (trace_ != no_id) handlers_.stop(std::exchange(trace_, no_id));
+  trace_rank_ = member.rank();
+  const auto file = file_named_by(option);
+  if (!file) return;
+  const auto write = trace_to_file(*file, member.rank_suffix(), problems);
+  trace_ = handlers_.add(std::make_shared<Trace>(logger_, trace_rank_, write), "trace");
+  handlers_.start(trace_);
+}
+
+void Log::forget_options_that_communicate() {
+  const std::lock_guard lock{mutex_};
+  options_.erase("-log_sync");
+  options_.erase("-preload");
 }
 
 Options Log::options() const {
@@ -37,38 +125,58 @@ Options Log::options() const {
   return options_;
 }
 
+// The options that add to the summary start nothing by themselves.
 void Log::start_summary() {
   const std::lock_guard lock{mutex_};
-  summary_asked_for_ = true;
-  update_handlers();
+  handlers_.start_one("summary", [this] { return std::make_shared<Summary>(logger_); });
+  if (options_.flag("-log_view_memory"))
+    handlers_.start_one("memory", [] { return std::make_shared<Memory>(); });
+  if (options_.flag("-log_include_actions")) start_journal()->list_actions(true);
+  if (options_.flag("-log_include_objects")) start_journal()->list_objects(true);
+}
+
+// The tree's reports take the run's totals from the summary.
+void Log::start_tree() {
+  start_summary();
+  handlers_.start_one("tree", [this] { return std::make_shared<Tree>(logger_); });
+}
+
+std::shared_ptr<JournalKeeper> Log::start_journal() {
+  handlers_.start_one("journal", [this] { return std::make_shared<JournalKeeper>(logger_); });
+  auto keeper = handlers_.standard<JournalKeeper>();
+  if (!keeper) throw std::length_error{"too many handlers"};
+  return keeper;
 }
 
 void Log::set_speculating(bool speculating) {
-  const std::lock_guard lock{mutex_};
-  speculating_ = speculating;
-  update_handlers();
-}
-
-void Log::update_handlers() {
-  const bool wanted = summary_asked_for_ || !views_.empty();
-  if (!summary_ && (wanted || speculating_)) {
-    auto summary = std::make_shared<Summary>(logger_);
-    if (logger_.start(summary) == FLOPWATCH_OK) summary_ = std::move(summary);
-  } else if (summary_ && !wanted && !speculating_) {
-    logger_.stop(std::exchange(summary_, nullptr));
-  }
-  gate_ = (summary_ || strict_ ? gate::calls | gate::work : 0) |
-          (wanted || strict_ ? gate::asked_for : 0);
+  if (!speculating) return handlers_.drop_those_just_in_case();
+  handlers_.start_one(
+      "summary", [this] { return std::make_shared<Summary>(logger_); }, true);
+  handlers_.start_one(
+      "tree", [this] { return std::make_shared<Tree>(logger_); }, true);
 }
 
 Views Log::views() const {
   const std::lock_guard lock{mutex_};
-  return views_;
+  Views views = views_;
+  if (options_.flag("-get_total_flops"))
+    views.emplace(views.begin())->format = &total_flops_format();
+  return views;
+}
+
+Views Log::dumps() const {
+  const std::lock_guard lock{mutex_};
+  return dumps_;
 }
 
 void Log::check_views(std::string_view suffix, Problems& problems) {
   const std::lock_guard lock{mutex_};
   impl::check_views(views_, suffix, problems);
+}
+
+bool Log::needs_warming_up(StageId first_stage) {
+  const std::lock_guard lock{mutex_};
+  return warmed_up_.insert(first_stage).second;
 }
 
 Status Log::set_metadata(const std::string& key, const std::string& value) {
@@ -87,9 +195,15 @@ Status Log::set_metadata(const std::string& key, const std::string& value) {
   return FLOPWATCH_OK;
 }
 
-Profile Log::snapshot(Rank rank) const {
-  if (!summary()) return {};
-  Profile profile = logger_.snapshot(rank);
+Profile Log::snapshot(Rank rank, const std::shared_ptr<Handler>& only) const {
+  std::vector<std::shared_ptr<Handler>> sources{only};
+  if (!only)
+    sources = {handlers_.standard<Summary>(), handlers_.standard<Memory>(),
+               handlers_.standard<Tree>()};
+  std::erase(sources, nullptr);
+  Profile profile = logger_.snapshot(rank, sources);
+  if (profile.ranks() == 0) return {};
+  profile.run.threshold = threshold_;
   add_overhead_estimate(profile, logger_);
   describe_process(profile.run);
   const std::lock_guard lock{mutex_};
@@ -104,7 +218,7 @@ void Log::on_misuse(const std::string& what) const {
     write_all(STDOUT_FILENO, {});  // lets out what the program has buffered
     std::abort();
   }
-  if ((gate_ & gate::asked_for) != 0) warn(what);
+  if (synchronises_ || handlers_.any_has_run()) warn(what);
 }
 
 }  // namespace flopwatch::impl

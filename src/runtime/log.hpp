@@ -3,13 +3,17 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
-#include "handlers/summary.hpp"
+#include "handlers/journal_keeper.hpp"
+#include "profile/merge.hpp"
 #include "record/logger.hpp"
+#include "runtime/handler_table.hpp"
+#include "runtime/membership.hpp"
 #include "runtime/options.hpp"
 #include "runtime/views.hpp"
 
@@ -21,47 +25,68 @@ class Log {
  public:
   static constexpr std::size_t max_metadata = 1 << 16;
 
-  Log(const Registry& registry, const Clock& clock);
+  Log(Registry& registry, const Clock& clock);
 
   Logger& logger() { return logger_; }
   const Logger& logger() const { return logger_; }
-  // Null until something has asked for it.
-  std::shared_ptr<const Summary> summary() const;
-  // What has to be delivered, in the bits of gate.hpp.
-  int gate() const { return gate_.load(); }
+  HandlerTable& handlers() { return handlers_; }
+  const HandlerTable& handlers() const { return handlers_; }
+  // What has to be delivered, in the bits of gate.hpp. Once a handler has run it stays open, since
+  // calls that began then may still have to end.
+  int gate() const;
 
-  // Starts the handlers that the options call for.
-  void take_options(const std::vector<Option>& options, Problems& problems);
+  // Acts on the options that change. `own_problems` are those with this rank's own files.
+  void take_options(const std::vector<Option>& options, const Membership& member,
+                    Problems& problems, Problems& own_problems);
+  // For a rank that is about to take rank 0's: all ranks must agree on these, or they hang.
+  void forget_options_that_communicate();
   Options options() const;
 
   void start_summary();
-  // Gathers the summary without being asked, in case rank 0's options turn out to want it.
+  void start_tree();
+  void start_totals() { counts_totals_ = true; }
+  std::shared_ptr<JournalKeeper> start_journal();
+  // Gathers the summary and the tree without being asked, in case rank 0's options want them.
   void set_speculating(bool speculating);
 
+  // The final reports, and the dump if one is wanted.
   Views views() const;
+  Views dumps() const;
   void check_views(std::string_view suffix, Problems& problems);
 
+  std::atomic<double>& threshold() { return threshold_; }
+  std::uint64_t rank_budget() const { return rank_budget_; }
   Status set_metadata(const std::string& key, const std::string& value);
+  // True the first time for each stage.
+  bool needs_warming_up(StageId first_stage);
 
-  // Covers no rank if the summary is not being gathered.
-  Profile snapshot(Rank rank) const;
+  // From the standard handlers, or from just one. Covers no rank if there is none.
+  Profile snapshot(Rank rank, const std::shared_ptr<Handler>& only = nullptr) const;
 
  private:
-  void update_handlers();
+  void apply(const Option& option, const Membership& member, Problems& problems,
+             Problems& own_problems);
+  void start_what_reports_need();
+  void restart_trace(const Option& option, const Membership& member, Problems& problems);
   void on_misuse(const std::string& what) const;
 
-  mutable std::mutex mutex_;
+  Registry& registry_;
+  mutable std::recursive_mutex mutex_;
   Options options_;
   Views views_;
+  Views dumps_;
+  HandlerId trace_ = no_id;
+  Rank trace_rank_ = 0;
   std::vector<Metadata> metadata_;
   std::unordered_map<std::string, std::size_t> metadata_positions_;
-  bool summary_asked_for_ = false;
-  bool speculating_ = false;
-  std::shared_ptr<Summary> summary_;
-  std::atomic<int> gate_{0};
-
+  std::set<StageId> warmed_up_;
+  std::atomic<double> threshold_{default_threshold};
+  std::atomic<std::uint64_t> rank_budget_{default_rank_budget};
+  std::atomic<bool> counts_totals_{false};
   std::atomic<bool> strict_{false};
+  std::atomic<bool> synchronises_{false};
   Logger logger_;
+  HandlerTable handlers_{logger_};
 };
 
 }  // namespace flopwatch::impl

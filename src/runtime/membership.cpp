@@ -13,15 +13,19 @@ namespace flopwatch::impl {
 std::optional<Greeting> greet(Job& job, Options own) {
   Problems for_init_to_tell;
   const Greeting mine{own.all(),
-                      parse_options(process_arguments(), source::command_line, for_init_to_tell)};
+                      parse_options(process_arguments(), source::command_line, for_init_to_tell),
+                      options_in_variable("PETSC_OPTIONS", source::petsc, for_init_to_tell)};
   own.set(mine.arguments);
   if (own.flag("-log_per_rank")) return std::nullopt;
 
   job.connect();
-  const std::string options = broadcast(job, to_bytes(mine.options));
-  const std::string arguments = broadcast(job, to_bytes(mine.arguments));
+  std::vector<std::string> received;
+  for (const auto* options : {&mine.options, &mine.arguments, &mine.petsc_options}) {
+    received.push_back(broadcast(job, to_bytes(*options)));
+  }
   if (job.rank() == 0) return Greeting{};
-  return Greeting{options_from_bytes(options), options_from_bytes(arguments)};
+  return Greeting{options_from_bytes(received[0]), options_from_bytes(received[1]),
+                  options_from_bytes(received[2])};
 }
 
 void Membership::ask_launcher() {

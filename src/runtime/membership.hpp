@@ -16,6 +16,7 @@ struct Greeting {
   // Its command line. That is in force on a rank once the program there takes its own, which may
   // be later, in a call that does not communicate.
   std::vector<Option> arguments;
+  std::vector<Option> petsc_options;  // likewise
 };
 
 // Collective. Connects the job, and returns rank 0's greeting. Under -log_per_rank it does neither.
@@ -51,6 +52,8 @@ class Membership {
   std::int32_t size() const { return place_ ? place_->size : 1; }
   // For the names of files that this process writes by itself, to keep them apart from others'.
   std::string own_suffix(bool per_rank) const;
+  // The same for traces and dumps, whose names always end in the rank.
+  std::string rank_suffix() const { return (place_ ? "" : ".0") + own_suffix(true); }
 
  private:
   State state_ = State::alone;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -11,7 +12,7 @@
 namespace flopwatch::impl {
 namespace {
 
-enum class Takes { flag, optional_value };
+enum class Takes { flag, optional_value, value };
 
 struct Known {
   std::string_view name;
@@ -22,6 +23,22 @@ constexpr std::array known_options{
     Known{"-log_view", Takes::optional_value},
     Known{"-log_per_rank", Takes::flag},
     Known{"-log_strict", Takes::flag},
+    Known{"-log_threshold", Takes::value},
+    Known{"-log_rank_budget", Takes::value},
+    Known{"-log_trace", Takes::optional_value},
+    Known{"-log", Takes::optional_value},
+    Known{"-log_all", Takes::optional_value},
+    Known{"-log_include_actions", Takes::flag},
+    Known{"-log_include_objects", Takes::flag},
+    Known{"-log_sync", Takes::flag},
+    Known{"-log_view_memory", Takes::flag},
+    Known{"-log_exclude", Takes::value},
+    Known{"-get_total_flops", Takes::flag},
+    Known{"-preload", Takes::flag},
+    // Accepted from PETSc's users, with nothing to do here.
+    Known{"-log_exclude_actions", Takes::flag},
+    Known{"-log_exclude_objects", Takes::flag},
+    Known{"-log_handler_default_use_threadsafe_events", Takes::flag},
 };
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -66,6 +83,18 @@ std::optional<bool> as_flag(std::string_view word) {
   return std::nullopt;
 }
 
+Words split(std::string_view text, char separator) {
+  Words parts(1);
+  for (const char letter : text) {
+    if (letter == separator) {
+      parts.emplace_back();
+    } else {
+      parts.back() += letter;
+    }
+  }
+  return parts;
+}
+
 Words split_words(std::string_view text, Problems& problems) {
   Words words;
   bool in_word = false;
@@ -89,7 +118,7 @@ Words split_words(std::string_view text, Problems& problems) {
 }
 
 std::vector<Option> parse_options(const Words& words, std::string_view source, Problems& problems) {
-  const bool all_ours = source != source::command_line;
+  const bool all_ours = source != source::command_line && source != source::petsc;
   std::vector<Option> options;
   for (auto word = words.begin(); word != words.end(); ++word) {
     if (!all_ours && *word == "--") break;
@@ -97,7 +126,9 @@ std::vector<Option> parse_options(const Words& words, std::string_view source, P
     const bool value_follows = next != words.end() && !is_option(*next);
     const auto* const known = std::find_if(known_options.begin(), known_options.end(),
                                            [&](const Known& each) { return each.name == *word; });
-    if (known != known_options.end()) {
+    if (known != known_options.end() && known->takes == Takes::value && !value_follows) {
+      problems.push_back(*word + " needs a value, and was ignored");
+    } else if (known != known_options.end()) {
       options.push_back({*word, "", std::string{source}});
       if (value_follows && (known->takes != Takes::flag || as_flag(*next))) {
         options.back().value = *++word;
@@ -114,6 +145,12 @@ std::vector<Option> parse_options(const Words& words, std::string_view source, P
   return options;
 }
 
+std::vector<Option> options_in_variable(const char* name, std::string_view source,
+                                        Problems& problems) {
+  const char* text = secure_getenv(name);
+  return parse_options(split_words(text != nullptr ? text : "", problems), source, problems);
+}
+
 std::vector<Option> followed_by(std::vector<Option> first, const std::vector<Option>& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
@@ -121,9 +158,13 @@ std::vector<Option> followed_by(std::vector<Option> first, const std::vector<Opt
 
 void Options::set(const std::vector<Option>& options) {
   for (const Option& option : options) {
-    std::erase_if(options_, [&](const Option& old) { return old.name == option.name; });
+    erase(option.name);
     options_.push_back(option);
   }
+}
+
+void Options::erase(std::string_view name) {
+  std::erase_if(options_, [&](const Option& option) { return option.name == name; });
 }
 
 const Option* Options::find(std::string_view name) const {

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "handlers/summary.hpp"
+#include "handlers/tree.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -32,6 +33,7 @@ void add_overhead_estimate(Profile& profile, const Logger& logger) {
   const EventId event = names.events.add({"empty"});
   Logger scratch{names, clock, [](const std::string&) {}};
   scratch.start(std::make_shared<Summary>(scratch));
+  if (!profile.tree.empty()) scratch.start(std::make_shared<Tree>(scratch));
   Recorder& recorder = scratch.main_thread().updated();
 
   Run& run = profile.run;
@@ -49,9 +51,9 @@ void add_overhead_estimate(Profile& profile, const Logger& logger) {
                                             thread->totals()[metric::mpi_calls]);
     }
   }
-  Bin total = profile.total.bins.front();
-  total.sums.set(metric::overhead, most_pairs * run.seconds_per_pair);
-  profile.total = Cell::of_rank(total.first_rank, total.sums);
+  Values overhead;
+  overhead.set(metric::overhead, most_pairs * run.seconds_per_pair);
+  profile.total.add(overhead);
 }
 
 }  // namespace flopwatch::impl

@@ -24,12 +24,29 @@ class Request {
       try {
         this_thread::recorder();
         const Status status = work(Request{call, *log});
-        this_thread::catch_up(*log);
+        Runtime::instance().update_gate();
+        this_thread::catch_up(log->logger());
         return status;
       } catch (const Refusal& refusal) {
         return refusal.status;
       }
     });
+  }
+
+  // The same for work that cannot fail but by a refusal.
+  template <class Work>
+  static Status perform(const char* call, Work work) noexcept {
+    return serve(call, [&](const Request& request) {
+      work(request);
+      return FLOPWATCH_OK;
+    });
+  }
+
+  // The same for work that gives an answer.
+  template <class Answer, class Work>
+  static Answer ask(const char* call, Answer otherwise, Work work) noexcept {
+    perform(call, [&](const Request& request) { otherwise = static_cast<Answer>(work(request)); });
+    return otherwise;
   }
 
   Log& log() const { return log_; }
@@ -44,11 +61,22 @@ class Request {
   }
   StageId stage_or_all(StageId id) const { return id == all_stages ? id : stage(id); }
 
+  // Ends the call.
+  [[noreturn]] void refuse(Status status, const std::string& why) const {
+    throw Refusal{
+        logger().misuses().report(status, call_ + (' ' + why) + "; the call was ignored")};
+  }
+
   template <class T>
   T* not_null(T* pointer) const {
-    if (pointer != nullptr) return pointer;
-    throw Refusal{logger().misuses().report(
-        FLOPWATCH_BAD_ARGUMENT, std::string{call_} + " was given NULL; the call was ignored")};
+    if (pointer == nullptr) refuse(FLOPWATCH_BAD_ARGUMENT, "was given NULL");
+    return pointer;
+  }
+
+  std::shared_ptr<Handler> handler(HandlerId id) const {
+    auto handler = log_.handlers().get(id);
+    if (!handler) refuse(FLOPWATCH_BAD_HANDLE, "was given a handler that does not exist");
+    return handler;
   }
 
  private:

@@ -6,6 +6,9 @@
 #include <new>
 #include <utility>
 
+#include "handlers/journal_keeper.hpp"
+#include "handlers/summary.hpp"
+#include "reports/dump.hpp"
 #include "runtime/boundary.hpp"
 #include "runtime/gate.hpp"
 #include "runtime/streams.hpp"
@@ -91,28 +94,30 @@ Status Runtime::start_log() {
                         membership_.rank() != 0);
 
   Problems problems;
-  const Words words = split_words(environment_variable("FLOPWATCH_OPTIONS"), problems);
-  const auto options = parse_options(words, source::environment, problems);
+  const auto first = uses_petsc_options_ ? petsc_options(problems) : std::vector<Option>{};
+  const auto options =
+      followed_by(first, options_in_variable("FLOPWATCH_OPTIONS", source::environment, problems));
   return configure(followed_by(options, membership_.from_root().options), std::move(problems));
 }
 
 Status Runtime::configure(const std::vector<Option>& options, Problems problems) {
-  log_->take_options(options, problems);
+  Problems own_problems;
+  log_->take_options(options, membership_, problems, own_problems);
   set_gate();
   Status status = problems.empty() ? FLOPWATCH_OK : FLOPWATCH_BAD_ARGUMENT;
   const bool is_root = membership_.rank() == 0;
   if (!is_root) problems.clear();  // rank 0 speaks for all, who mostly have the same options
 
-  const std::size_t earlier = problems.size();
   const bool per_rank = log_->options().flag("-log_per_rank");
   const bool will_meet =
       membership_.job() != nullptr || membership_.state() == Membership::State::expected;
   if (per_rank || !will_meet) {
-    log_->check_views(membership_.own_suffix(per_rank), problems);
+    log_->check_views(membership_.own_suffix(per_rank), own_problems);
   } else if (is_root) {
-    log_->check_views("", problems);
+    log_->check_views("", own_problems);
   }
-  if (problems.size() > earlier) status = FLOPWATCH_CANNOT_WRITE;
+  if (!own_problems.empty()) status = FLOPWATCH_CANNOT_WRITE;
+  problems.insert(problems.end(), own_problems.begin(), own_problems.end());
   for (const std::string& problem : problems) warn(problem);
   return status;
 }
@@ -133,6 +138,43 @@ Status Runtime::set_options(std::string_view text) {
   Problems problems;
   const auto options = parse_options(split_words(text, problems), source::code, problems);
   return configure(options, std::move(problems));
+}
+
+std::vector<Option> Runtime::petsc_options(Problems& problems) const {
+  if (membership_.job() != nullptr && membership_.rank() != 0)
+    return membership_.from_root().petsc_options;
+  return options_in_variable("PETSC_OPTIONS", source::petsc, problems);
+}
+
+void Runtime::use_petsc_options() {
+  const std::lock_guard lock{mutex_};
+  if (std::exchange(uses_petsc_options_, true) || !log_) return;
+  Problems problems;
+  const auto options = followed_by(petsc_options(problems), log_->options().all());
+  configure(options, std::move(problems));
+}
+
+Runtime::MakeHandler Runtime::handler_type(const std::string& name) {
+  const std::lock_guard lock{mutex_};
+  const auto type = handler_types_.find(name);
+  return type != handler_types_.end() ? type->second : nullptr;
+}
+
+void Runtime::set_handler_type(const std::string& name, MakeHandler make) {
+  const std::lock_guard lock{mutex_};
+  handler_types_[name] = std::move(make);
+}
+
+Place Runtime::place() {
+  const std::lock_guard lock{mutex_};
+  return {membership_.rank(), membership_.size()};
+}
+
+void Runtime::barrier() {
+  std::unique_lock lock{mutex_};
+  Job* const job = membership_.job();
+  lock.unlock();
+  if (job != nullptr && job->is_open_to_this_thread()) job->barrier();
 }
 
 void Runtime::expect_job(bool (*was_bypassed)()) {
@@ -156,6 +198,7 @@ void Runtime::join_job(Job& job) {
     membership_.part();
   }
   if (!log_) return;
+  if (greeting && job.rank() != 0) log_->forget_options_that_communicate();
   configure(membership_.from_root().options, {});
   log_->set_speculating(false);
   set_gate();
@@ -181,20 +224,38 @@ void Runtime::on_exit() {
   end_log(Occasion::finish, early && !is_root);
 }
 
-Status Runtime::view(std::string_view spec, bool whole_job) {
+Status Runtime::view(const std::function<Views(Problems&)>& views, bool whole_job,
+                     const std::shared_ptr<Handler>& only) {
   const std::shared_ptr<Log> running = log();
   if (!running) return FLOPWATCH_NOT_RECORDING;
-  const Delivery delivery = prepare_delivery(running.get(), whole_job);
+  const Delivery delivery = prepare_delivery(running.get(), whole_job, only);
 
   Status status = delivery.profile.ranks() > 0 ? FLOPWATCH_OK : FLOPWATCH_NOT_RECORDING;
-  Views views;
+  Views wanted;
   if (delivery.own_views_count() && status == FLOPWATCH_OK) {
     Problems problems;
-    views = parse_views({"the view", std::string{spec}, std::string{source::code}}, problems);
+    wanted = views(problems);
     for (const std::string& problem : problems) warn(problem);
     if (!problems.empty()) status = FLOPWATCH_BAD_ARGUMENT;
   }
-  return std::max(status, delivery.deliver(views, Occasion::view));
+  return std::max(status, delivery.deliver(wanted, Occasion::view));
+}
+
+Status Runtime::dump(const Views& views) {
+  const std::shared_ptr<Log> running = log();
+  if (!running) return FLOPWATCH_NOT_RECORDING;
+  return write_dumps(*running, prepare_delivery(running.get(), false).profile, views);
+}
+
+Status Runtime::write_dumps(const Log& log, const Profile& own, const Views& views) {
+  if (views.empty()) return FLOPWATCH_OK;
+  if (own.ranks() == 0) return FLOPWATCH_NOT_RECORDING;
+  std::unique_lock lock{mutex_};
+  const std::string suffix = membership_.rank_suffix();
+  lock.unlock();
+  const auto keeper = log.handlers().standard<JournalKeeper>();
+  return write_report(views.front(), dump_report(own, keeper ? keeper->journal() : Journal{}),
+                      suffix);
 }
 
 Status Runtime::end_log(Occasion occasion, bool files_only) {
@@ -212,18 +273,24 @@ Status Runtime::end_log(Occasion occasion, bool files_only) {
   lock.unlock();
 
   const Delivery delivery = prepare_delivery(ending.get(), true);
-  if (ending) ending->logger().close();
+  Status status = FLOPWATCH_OK;
+  if (ending) {
+    status = guarded([&] { return write_dumps(*ending, delivery.profile, ending->dumps()); });
+    guarded([&] { ending->handlers().destroy_all(false); });
+    ending->logger().close();
+  }
   if (files_only) std::erase_if(views, [](const View& view) { return view.file.empty(); });
-  return delivery.deliver(views, occasion);
+  return std::max(status, delivery.deliver(views, occasion));
 }
 
 // A rank whose snapshot fails still has to meet the others, so that failure stops here.
-Delivery Runtime::prepare_delivery(const Log* log, bool whole_job) {
+Delivery Runtime::prepare_delivery(const Log* log, bool whole_job,
+                                   const std::shared_ptr<Handler>& only) {
   std::unique_lock lock{mutex_};
   Delivery delivery{{}, whole_job ? membership_.job() : nullptr, {}};
   if (log == nullptr) return delivery;
   if (delivery.job != nullptr && !delivery.job->is_open_to_this_thread()) {
-    if (log->summary())
+    if (log->handlers().standard<Summary>())
       warn("MPI may not be called from this thread, so the report covers only this rank");
     delivery.job = nullptr;
   }
@@ -232,8 +299,9 @@ Delivery Runtime::prepare_delivery(const Log* log, bool whole_job) {
     lock.unlock();
     delivery.per_rank = log->options().flag("-log_per_rank");
     delivery.own_suffix = member.own_suffix(delivery.per_rank);
-    this_thread::catch_up(*log);
-    Profile& profile = delivery.profile = log->snapshot(member.rank());
+    delivery.rank_budget = log->rank_budget();
+    this_thread::catch_up(log->logger());
+    Profile& profile = delivery.profile = log->snapshot(member.rank(), only);
     profile.run.job_size = member.size();
     profile.run.counts_mpi = member.has_joined() || profile.total[metric::mpi_calls].sum > 0;
   });

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string_view>
@@ -27,8 +29,20 @@ class Runtime {
 
   Status init(const Words& arguments);
   Status set_options(std::string_view text);
-  Status view(std::string_view spec, bool whole_job);
+  void use_petsc_options();
+  // `views` is asked for only on the ranks that write. With `only`, just that handler is shown.
+  Status view(const std::function<Views(Problems&)>& views, bool whole_job,
+              const std::shared_ptr<Handler>& only = nullptr);
+  Status dump(const Views& views);
+  Place place();
+  // Collective. Does nothing unless the ranks can meet.
+  void barrier();
   Status finish() { return end_log(Occasion::finish); }
+
+  // The types that the program has registered, which outlive any one log. Empty if unknown.
+  using MakeHandler = std::function<HandlerId()>;
+  MakeHandler handler_type(const std::string& name);
+  void set_handler_type(const std::string& name, MakeHandler make);
 
   // See AdapterHost.
   void expect_job(bool (*was_bypassed)());
@@ -44,9 +58,12 @@ class Runtime {
   // These need the lock.
   Status start_log();
   Status configure(const std::vector<Option>& options, Problems problems);
+  std::vector<Option> petsc_options(Problems& problems) const;
   void set_gate() const;
 
-  Delivery prepare_delivery(const Log* log, bool whole_job);
+  Delivery prepare_delivery(const Log* log, bool whole_job,
+                            const std::shared_ptr<Handler>& only = nullptr);
+  Status write_dumps(const Log& log, const Profile& own, const Views& views);
   Status end_log(Occasion occasion, bool files_only = false);
   void after_fork_in_child();
 
@@ -55,7 +72,9 @@ class Runtime {
   Clock clock_;
   Membership membership_;
   std::shared_ptr<Log> log_;
+  std::map<std::string, MakeHandler> handler_types_;
   bool started_ = false;
+  bool uses_petsc_options_ = false;
 };
 
 }  // namespace flopwatch::impl

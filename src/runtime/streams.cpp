@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -19,35 +21,6 @@ namespace {
 constinit std::atomic<Rank> signing_rank{-1};
 constinit std::array<bool, 3> closed_at_start{};
 
-// Blocks a signal in this thread, and discards it if it is raised meanwhile.
-class Muffled {
- public:
-  explicit Muffled(int signal) : signal_{signal} {
-    sigemptyset(&just_this_);
-    sigaddset(&just_this_, signal);
-    pthread_sigmask(SIG_BLOCK, &just_this_, &earlier_mask_);
-    was_pending_ = is_pending();
-  }
-  ~Muffled() {
-    const timespec no_wait{};
-    if (!was_pending_ && is_pending()) sigtimedwait(&just_this_, nullptr, &no_wait);
-    pthread_sigmask(SIG_SETMASK, &earlier_mask_, nullptr);
-  }
-  Muffled(const Muffled&) = delete;
-  Muffled& operator=(const Muffled&) = delete;
-
- private:
-  bool is_pending() const {
-    sigset_t pending;
-    return sigpending(&pending) == 0 && sigismember(&pending, signal_) == 1;
-  }
-
-  int signal_;
-  sigset_t just_this_{};
-  sigset_t earlier_mask_{};
-  bool was_pending_;
-};
-
 // Flushes the stream, and says whether its descriptor is still the stream's. Another thread may
 // hold the stream for good, and then the order of output is the lesser matter.
 bool make_ready(std::FILE* stream, int descriptor) {
@@ -63,8 +36,29 @@ bool make_ready(std::FILE* stream, int descriptor) {
 }  // namespace
 
 std::error_code write_all(int descriptor, std::string_view text) noexcept {
-  const Muffled broken_pipe{SIGPIPE};
-  const Muffled file_too_large{SIGXFSZ};
+  sigset_t raised_by_writes;
+  sigemptyset(&raised_by_writes);
+  sigaddset(&raised_by_writes, SIGPIPE);
+  sigaddset(&raised_by_writes, SIGXFSZ);
+  sigset_t hosts_mask;
+  pthread_sigmask(SIG_BLOCK, &raised_by_writes, &hosts_mask);
+  const std::error_code error = write_unshielded(descriptor, text);
+  if (error == std::errc::broken_pipe || error == std::errc::file_too_large) {
+    const timespec no_wait{};
+    sigtimedwait(&raised_by_writes, nullptr, &no_wait);
+  }
+  pthread_sigmask(SIG_SETMASK, &hosts_mask, nullptr);
+  return error;
+}
+
+bool can_raise_signals(int descriptor) noexcept {
+  struct stat file {};
+  rlimit limit{};
+  return fstat(descriptor, &file) != 0 || !S_ISREG(file.st_mode) ||
+         getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
+}
+
+std::error_code write_unshielded(int descriptor, std::string_view text) noexcept {
   if ((descriptor == STDOUT_FILENO && !make_ready(stdout, descriptor)) ||
       (descriptor == STDERR_FILENO && !make_ready(stderr, descriptor))) {
     return make_error_code(std::errc::bad_file_descriptor);

@@ -13,6 +13,10 @@ namespace flopwatch::impl {
 // program has buffered for standard output or error goes out first.
 std::error_code write_all(int descriptor, std::string_view text) noexcept;
 
+// The same with no other system call, for where `can_raise_signals` is false.
+std::error_code write_unshielded(int descriptor, std::string_view text) noexcept;
+bool can_raise_signals(int descriptor) noexcept;
+
 // One line on standard error, written at once. It allocates nothing, so it can tell of that too.
 void warn(std::string_view message, std::string_view detail = {}) noexcept;
 

@@ -54,6 +54,7 @@ void take_seat(std::shared_ptr<Log> log) {
 }  // namespace
 
 Recorder* recorder() {
+  if (is_in_callback()) return seated_recorder;
   if (seated_recorder == nullptr || seated_recorder->logger().closed()) {
     const HostGuard guard;
     std::shared_ptr<Log> log = Runtime::instance().log();
@@ -63,8 +64,8 @@ Recorder* recorder() {
   return &seated_recorder->updated();
 }
 
-void catch_up(const Log& log) {
-  if (seated_recorder != nullptr && &seated_recorder->logger() == &log.logger()) {
+void catch_up(const Logger& logger) {
+  if (seated_recorder != nullptr && &seated_recorder->logger() == &logger) {
     seated_recorder->updated();
   }
 }

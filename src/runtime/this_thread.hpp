@@ -4,10 +4,6 @@
 #include "record/recorder.hpp"
 #include "runtime/boundary.hpp"
 
-namespace flopwatch::impl {
-class Log;
-}
-
 namespace flopwatch::impl::this_thread {
 
 // Null until the thread has recorded something.
@@ -16,8 +12,14 @@ extern constinit thread_local Recorder* seated_recorder;
 // Takes a seat if need be, and brings the recorder up to date. Null if the log has finished.
 Recorder* recorder();
 
-// Brings the recorder up to date if the thread is seated in this log. Takes no lock of the runtime.
-void catch_up(const Log& log);
+// Brings the recorder up to date if the thread is seated in this logger. Takes no lock of the
+// runtime.
+void catch_up(const Logger& logger);
+
+// Whether the thread is inside one of the user's callbacks.
+inline bool is_in_callback() {
+  return seated_recorder != nullptr && seated_recorder->is_suspended();
+}
 
 // For the child of a fork: forgets the seat without touching the log.
 void abandon_seat() noexcept;
@@ -26,7 +28,7 @@ template <class Action>
 [[gnu::noinline, gnu::cold]] Status record_slowly(Action action) noexcept {
   try {
     Recorder* seated = recorder();
-    return seated != nullptr ? action(*seated) : FLOPWATCH_OK;
+    return seated != nullptr && !seated->is_suspended() ? action(*seated) : FLOPWATCH_OK;
   } catch (...) {
     return report_failure();
   }

@@ -6,24 +6,13 @@
 #include <stdexcept>
 
 #include "profile/printable.hpp"
+#include "runtime/boundary.hpp"
 #include "runtime/streams.hpp"
 
 namespace flopwatch::impl {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::vector<std::string> split(std::string_view text, char separator) {
-  std::vector<std::string> parts(1);
-  for (const char letter : text) {
-    if (letter == separator) {
-      parts.emplace_back();
-    } else {
-      parts.back() += letter;
-    }
-  }
-  return parts;
-}
 
 const Format& format_named(std::string_view name, const fs::path& file) {
   std::string wanted = lower_case(name);
@@ -66,18 +55,10 @@ View parse_view(const std::string& spec, bool from_command_line) {
   }
   parts.resize(4);
 
-  const std::string& file = parts[1];
-  View view;
-  view.format = &format_named(parts[2], file);
+  View view = view_of_file(parts[1]);
+  view.format = &format_named(parts[2], parts[1]);
   view.mode = mode_named(parts[3]);
   view.may_be_the_programs = bare && from_command_line;
-  if (file == "stderr") {
-    view.stream = STDERR_FILENO;
-  } else if (!file.empty() && file != "stdout") {
-    std::error_code no_current_folder;
-    view.file = fs::absolute(file, no_current_folder);
-    if (no_current_folder) view.file = file;
-  }
   return view;
 }
 
@@ -103,7 +84,33 @@ std::string obstacle(const View& view, const fs::path& file, Attempt attempt) {
 }
 
 Status write_view(const View& view, const Profile& profile, std::string_view suffix) {
-  const std::string report = view.format->draw(profile);
+  if (view.format->needs == Format::tree && profile.tree.empty()) {
+    warn("the call tree was not gathered, so it cannot be shown; ",
+         "ask for it in -log_view, or call flopwatch_tree_start");
+    return FLOPWATCH_NOT_RECORDING;
+  }
+  return write_report(view, view.format->draw(profile), suffix);
+}
+
+}  // namespace
+
+View view_of_file(const std::string& file) {
+  View view;
+  if (file == "stderr") {
+    view.stream = STDERR_FILENO;
+  } else if (!file.empty() && file != "stdout") {
+    std::error_code no_current_folder;
+    view.file = fs::absolute(file, no_current_folder);
+    if (no_current_folder) view.file = file;
+  }
+  return view;
+}
+
+Status write_report(const View& view, std::string_view report, std::string_view suffix) {
+  if (view.writer != nullptr) {
+    view.writer(view.writer_context, report.data(), report.size());
+    return FLOPWATCH_OK;
+  }
   const bool to_file = !view.file.empty();
   const fs::path file = to_file ? file_of(view, suffix) : fs::path{};
   const std::string why = obstacle(view, file, [&] {
@@ -120,8 +127,6 @@ Status write_view(const View& view, const Profile& profile, std::string_view suf
   }
   return FLOPWATCH_CANNOT_WRITE;
 }
-
-}  // namespace
 
 Views parse_views(const Option& option, Problems& problems) {
   if (const auto wanted = as_flag(option.value)) return Views(*wanted ? 1 : 0);
@@ -152,7 +157,9 @@ void check_views(Views& views, std::string_view suffix, Problems& problems) {
 
 Status write_views(const Views& views, const Profile& profile, std::string_view suffix) {
   Status status = FLOPWATCH_OK;
-  for (const View& view : views) status = std::max(status, write_view(view, profile, suffix));
+  for (const View& view : views) {
+    status = std::max(status, guarded([&] { return write_view(view, profile, suffix); }));
+  }
   return status;
 }
 

@@ -165,6 +165,6 @@ def test_a_reports_mpi_calls_are_few_and_do_not_depend_on_its_events(run, spied)
     def calls(scenario, options="-log_view :log.txt"):
         return re.findall(r"spied (\d+)", run.job(*2 * [spied(scenario)], options=options).stdout)
 
-    # The duplicate, two broadcasts of options, and three passes at the end.
-    assert calls("local_work") == calls("many_events") == ["6", "6"]
+    # The duplicate, three broadcasts of options, and three passes at the end.
+    assert calls("local_work") == calls("many_events") == ["7", "7"]
     assert calls("local_work", "-log_view :log.txt -log_per_rank") == ["0", "0"]

@@ -25,6 +25,7 @@ class FakeJob final : public Job {
   Rank rank() const override { return rank_; }
   Rank size() const override { return size_; }
   void connect() override {}
+  void barrier() override {}
   void send(Rank to, std::string_view bytes) override {
     const std::lock_guard lock{post_.mutex};
     post_.boxes[{rank_, to}].emplace_back(bytes);

@@ -58,6 +58,10 @@ void World::disconnect() {
   if (comm_ != MPI_COMM_NULL) PMPI_Comm_free(&comm_);
 }
 
+void World::barrier() {
+  if (comm_ != MPI_COMM_NULL) check(PMPI_Barrier(comm_));
+}
+
 void World::send(std::int32_t to, std::string_view bytes) {
   for (int length = full_piece; length == full_piece;) {
     const std::string_view piece = bytes.substr(0, full_piece);

@@ -18,6 +18,7 @@ class World final : public Job {
 
   void connect() override;
   void disconnect();
+  void barrier() override;
   void send(std::int32_t to, std::string_view bytes) override;
   bool is_open_to_this_thread() const override;
   std::string receive(std::int32_t from, const char* awaited) override;

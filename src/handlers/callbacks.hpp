@@ -1,0 +1,36 @@
+#pragma once
+
+#include <flopwatch/types.h>
+
+#include <atomic>
+#include <cstdint>
+
+#include "handlers/per_thread.hpp"
+#include "record/logger.hpp"
+
+namespace flopwatch::impl {
+
+// A handler of the user's own.
+class Callbacks final : public Handler {
+ public:
+  Callbacks(Logger& logger, const flopwatch_callbacks& table, void* state);
+  ~Callbacks() override;
+
+  Listener& listener(std::uint32_t slot) override;
+  // Waits for the callbacks under way, and then calls `destroy`. No other is called afterwards.
+  void dismiss() override;
+
+  // Calls the user's `view`, if there is one.
+  void view(const char* spec) const;
+
+ private:
+  class Thread;
+
+  Logger& logger_;
+  flopwatch_callbacks table_;
+  void* state_;
+  std::atomic<bool> dismissed_{false};
+  PerThread<Thread> threads_;
+};
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,72 @@
+#include "handlers/trace.hpp"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "profile/numbers.hpp"
+#include "profile/printable.hpp"
+
+namespace flopwatch::impl {
+
+class Trace::Thread final : public Listener {
+ public:
+  Thread(Trace& trace, std::uint32_t slot)
+      : trace_{trace},
+        label_{'[' + std::to_string(trace.rank_) + (slot > 0 ? '.' + std::to_string(slot) : "") +
+               "] "},
+        outside_main_stage_{slot == 0} {}
+
+  void begin(const Call& call) override {
+    write(depth_++, call.start(), " Event begin: ", names().events, call.site->event);
+  }
+  void end(const Call& call, Ticks now) override {
+    write(--depth_, now, " Event end: ", names().events, call.site->event);
+  }
+
+  // The push and pop of Main Stage that surround the whole run say nothing.
+  void push(StageId stage, Ticks now) override {
+    if (std::exchange(outside_main_stage_, false) && stage == main_stage) return;
+    ++pushes_;
+    write(depth_, now, " Stage push: ", names().stages, stage);
+  }
+  void pop(StageId stage, Ticks now) override {
+    outside_main_stage_ = pushes_ == 0;
+    if (outside_main_stage_) return;
+    --pushes_;
+    write(depth_, now, " Stage pop: ", names().stages, stage);
+  }
+
+ private:
+  const Registry& names() const { return trace_.logger_.registry(); }
+
+  void write(std::size_t depth, Ticks now, std::string_view what, const Names& kind,
+             std::int32_t id) {
+    const HostGuard guard;
+    Ticks zero = 0;
+    if (trace_.time_zero_.compare_exchange_strong(zero, now)) zero = now;
+    // The rate of ticks is still being refined in the first milliseconds.
+    seconds_ = std::max(seconds_, static_cast<double>(elapsed(zero, now)) *
+                                      trace_.logger_.clock().seconds_per_tick());
+    line_.assign(2 * std::min<std::size_t>(depth, Recorder::max_depth), ' ');
+    line_.append(label_).append(general(seconds_)).append(what);
+    line_.append(printable(kind[id].name)).push_back('\n');
+    trace_.write_(line_);
+  }
+
+  Trace& trace_;
+  std::string label_;
+  bool outside_main_stage_;
+  std::size_t depth_ = 0;
+  std::size_t pushes_ = 0;
+  double seconds_ = 0;
+  std::string line_;
+};
+
+Trace::Trace(const Logger& logger, Rank rank, Write write)
+    : logger_{logger}, rank_{rank}, write_{std::move(write)} {}
+Trace::~Trace() = default;
+
+Listener& Trace::listener(std::uint32_t slot) { return threads_.reach(slot, *this, slot); }
+
+}  // namespace flopwatch::impl

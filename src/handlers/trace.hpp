@@ -1,0 +1,34 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+#include "handlers/per_thread.hpp"
+#include "record/logger.hpp"
+
+namespace flopwatch::impl {
+
+// A line for every begin, end, push and pop, as it happens.
+class Trace final : public Handler {
+ public:
+  // Given each line whole, from any thread.
+  using Write = std::function<void(std::string_view)>;
+
+  Trace(const Logger& logger, Rank rank, Write write);
+  ~Trace() override;
+
+  Listener& listener(std::uint32_t slot) override;
+
+ private:
+  class Thread;
+
+  const Logger& logger_;
+  Rank rank_;
+  Write write_;
+  std::atomic<Ticks> time_zero_{0};  // of the first line
+  PerThread<Thread> threads_;
+};
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,143 @@
+#include "reports/branches.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "reports/layout.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+// Adds and subtracts cells rank by rank.
+class CellSum {
+ public:
+  explicit CellSum(const Profile& profile) : width_{profile.bin_width} {}
+
+  void add(const Cell& cell) {
+    for (const Bin& bin : cell.bins) {
+      Bin& sum =
+          bins_.try_emplace(bin.first_rank / width_, Bin{bin.first_rank, 0, {}}).first->second;
+      sum.ranks = std::max(sum.ranks, bin.ranks);
+      sum.sums.add(bin.sums);
+    }
+  }
+
+  // Takes a child from its parent, which keeps its count.
+  void subtract(const Cell& child) {
+    for (const Bin& bin : child.bins) {
+      Values& sums = bins_[bin.first_rank / width_].sums;
+      for (MetricId id = metric::time; id < bin.sums.size(); ++id) {
+        const double left = sums[id] - bin.sums[id];
+        sums.set(id, left > rounding * bin.sums[id] ? left : 0);
+      }
+    }
+  }
+
+  Cell result() const {
+    std::vector<Bin> bins;
+    bins.reserve(bins_.size());
+    for (const auto& [key, bin] : bins_) bins.push_back(bin);
+    return Cell::of_bins(std::move(bins));
+  }
+
+ private:
+  static constexpr double rounding = 1e-12;
+
+  std::int32_t width_;
+  std::map<Rank, Bin> bins_;
+};
+
+class Grower {
+ public:
+  explicit Grower(const Profile& profile) : profile_{profile}, children_(profile.tree.size()) {
+    double total = 0;
+    for (std::uint32_t i = 0; i < profile.tree.size(); ++i) {
+      const TreeNode& node = profile.tree[i];
+      (node.parent == no_parent ? roots_ : children_[node.parent]).push_back(i);
+      if (node.parent == no_parent && node.kind == NodeKind::stage) total = greatest_time(i);
+    }
+    least_time_ = total * profile.run.threshold / 100;
+  }
+
+  std::vector<Branch> roots() {
+    std::sort(roots_.begin(), roots_.end(), [this](std::uint32_t a, std::uint32_t b) {
+      return profile_.tree[a].kind < profile_.tree[b].kind;
+    });
+    return grow_all(roots_);
+  }
+
+ private:
+  double greatest_time(std::uint32_t node) const {
+    return profile_.tree[node].cell[metric::time].max;
+  }
+
+  std::string name_of(const TreeNode& node) const {
+    if (node.kind == NodeKind::other_threads) return "Other threads";
+    if (node.kind == NodeKind::stage) {
+      return apart_from({"self", "other"}, profile_.stages[node.name].name, "stage");
+    }
+    return apart_from({"self", "other"}, profile_.events[node.name].name);
+  }
+
+  std::vector<Branch> grow_all(const std::vector<std::uint32_t>& siblings) {
+    std::set<std::string> events;
+    for (const std::uint32_t node : siblings) {
+      if (profile_.tree[node].kind == NodeKind::event) events.insert(name_of(profile_.tree[node]));
+    }
+    std::vector<Branch> branches(siblings.size());
+    for (std::size_t i = 0; i < siblings.size(); ++i) {
+      const TreeNode& node = profile_.tree[siblings[i]];
+      std::string& name = branches[i].name = name_of(node);
+      while (node.kind == NodeKind::stage && events.contains(name)) name += " (stage)";
+      grow(branches[i], siblings[i]);
+    }
+    return branches;
+  }
+
+  void grow(Branch& branch, std::uint32_t node) {
+    branch.cell = &profile_.tree[node].cell;
+    std::vector<std::uint32_t> kept = sort_out(branch, node);
+    std::stable_sort(kept.begin(), kept.end(), [this](std::uint32_t a, std::uint32_t b) {
+      return greatest_time(a) > greatest_time(b);
+    });
+    branch.children = grow_all(kept);
+  }
+
+  // Fills in `self` and `other`, and returns the children that are kept.
+  std::vector<std::uint32_t> sort_out(Branch& branch, std::uint32_t node) const {
+    CellSum all{profile_};
+    CellSum other{profile_};
+    std::vector<std::uint32_t> kept;
+    for (const std::uint32_t child : children_[node]) {
+      all.add(profile_.tree[child].cell);
+      if (greatest_time(child) >= least_time_) {
+        kept.push_back(child);
+      } else {
+        other.add(profile_.tree[child].cell);
+        ++branch.pruned;
+      }
+    }
+    CellSum self{profile_};
+    self.add(*branch.cell);
+    self.subtract(all.result());
+    branch.self = self.result();
+    branch.other = other.result();
+    return kept;
+  }
+
+  const Profile& profile_;
+  std::vector<std::uint32_t> roots_;
+  std::vector<std::vector<std::uint32_t>> children_;
+  double least_time_ = 0;
+};
+
+}  // namespace
+
+std::vector<Branch> branches_of(const Profile& profile) { return Grower{profile}.roots(); }
+
+double total_time(const std::vector<Branch>& roots) {
+  return roots.empty() ? 0 : (*roots.front().cell)[metric::time].max;
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,81 @@
+// The call tree for a terminal.
+#include <algorithm>
+
+#include "profile/printable.hpp"
+#include "reports/branches.hpp"
+#include "reports/layout.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+class TreeTable {
+ public:
+  TreeTable(const Profile& profile, double run_seconds)
+      : profile_{profile}, run_seconds_{run_seconds}, table_{headings()} {}
+
+  void add(const Branch& branch, std::size_t depth) {
+    add_row(printable(branch.name), depth, *branch.cell, branch.self);
+    for (const Branch& child : branch.children) add(child, depth + 1);
+    if (branch.pruned == 0) return;
+    add_row(fmt::format("other ({} below the threshold)", branch.pruned), depth + 1, branch.other,
+            branch.other);
+  }
+
+  std::string text() const { return table_.text(); }
+
+ private:
+  Table::Row headings() const {
+    Table::Row row{"Stage or event", "Time", "Share", "Self", "Calls", "Mflop/s"};
+    if (profile_.ranks() > 1) row.insert(row.end(), {"Ranks", "Max/mean", "Slowest"});
+    if (profile_.run.counts_mpi) row.emplace_back("In MPI");
+    return row;
+  }
+
+  static std::string indented(const std::string& name, std::size_t depth) {
+    constexpr std::size_t deepest_indent = 30;
+    const std::string spaces(2 * std::min(depth, deepest_indent), ' ');
+    return depth <= deepest_indent ? spaces + name : fmt::format("{}[{}] {}", spaces, depth, name);
+  }
+
+  void add_row(const std::string& name, std::size_t depth, const Cell& cell, const Cell& self) {
+    const double ranks = profile_.ranks();
+    const Spread time = cell[metric::time];
+    Table::Row row{indented(name, depth),
+                   fmt::format("{:.6f}", time.sum / ranks),
+                   fmt::format("{:.1f}%", percent(time.sum, run_seconds_)),
+                   fmt::format("{:.6f}", self[metric::time].sum / ranks),
+                   fmt::format("{:.0f}", cell[metric::count].max),
+                   fmt::format("{:.0f}", quotient(cell[metric::flops].sum, time.max) / 1e6)};
+    if (profile_.ranks() > 1) {
+      row.insert(row.end(), {fmt::format("{} of {}", cell.ranks, profile_.ranks()),
+                             fmt::format("{:.2f}", quotient(time.max, time.sum / ranks)),
+                             std::to_string(time.max_rank)});
+    }
+    if (profile_.run.counts_mpi) {
+      row.push_back(fmt::format("{:.1f}%", percent(cell[metric::mpi_time].sum, time.sum)));
+    }
+    table_.add(std::move(row));
+  }
+
+  const Profile& profile_;
+  double run_seconds_;  // summed over ranks
+  Table table_;
+};
+
+}  // namespace
+
+std::string tree_report(const Profile& profile) {
+  const std::vector<Branch> roots = branches_of(profile);
+  TreeTable table{profile, roots.empty() ? 0 : (*roots.front().cell)[metric::time].sum};
+  for (const Branch& root : roots) table.add(root, 0);
+
+  std::string out = fmt::format("flopwatch call tree of {} on {}\n", printable(profile.run.program),
+                                counted(profile.ranks(), "rank"));
+  print(out,
+        "Times are seconds, as a mean over all ranks. Calls are those of the rank with most. ");
+  print(out, "The threshold is {}%.\n", profile.run.threshold);
+  if (roots.size() > 1) out += "Under 'Other threads', times are summed over the threads.\n";
+  return out + '\n' + table.text();
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,167 @@
+// The entry points that make and run handlers.
+#include <flopwatch/flopwatch.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include "handlers/callbacks.hpp"
+#include "handlers/summary.hpp"
+#include "handlers/tree.hpp"
+#include "profile/printable.hpp"
+#include "runtime/request.hpp"
+#include "runtime/trace_output.hpp"
+
+using namespace flopwatch::impl;
+
+namespace {
+
+bool is_built_in(std::string_view type) {
+  return type == "summary" || type == "tree" || type == "trace";
+}
+
+// The final report is written after the program's static objects have gone. The user's callbacks
+// may need those, so they end earlier: before the objects that were made before the handler.
+void destroy_users_handlers() {
+  if (HostGuard::in_force()) return;
+  Request::perform("exit",
+                   [](const Request& request) { request.log().handlers().destroy_all(true); });
+}
+
+template <class Change>
+Status change_handler(const char* call, HandlerId id, Change change) {
+  return Request::serve(call, [&](const Request& request) {
+    if (this_thread::is_in_callback())
+      request.refuse(FLOPWATCH_BAD_ARGUMENT, "was called from a callback");
+    request.handler(id);
+    return change(request.log().handlers());
+  });
+}
+
+Status send_to(const Request& request, Listener& listener, flopwatch_happening what,
+               std::int32_t id, const Objects& objects) {
+  Recorder& recorder = *this_thread::seated_recorder;
+  const auto first = [&]() -> const Object& { return *request.not_null(objects[0]); };
+  switch (what) {
+    case FLOPWATCH_BEGIN:
+      return recorder.begin(id, objects, &listener);
+    case FLOPWATCH_END:
+      return recorder.end(id, objects, &listener);
+    case FLOPWATCH_SYNC:
+      return recorder.sync(id, first(), &listener);
+    case FLOPWATCH_PUSH:
+    case FLOPWATCH_POP:
+      (listener.*(what == FLOPWATCH_PUSH ? &Listener::push : &Listener::pop))(
+          request.stage(id), request.logger().clock().now());
+      return FLOPWATCH_OK;
+    case FLOPWATCH_OBJECT_CREATE:
+    case FLOPWATCH_OBJECT_DESTROY:
+      request.group(first().group);
+      return recorder.tell_of_object(first(), what == FLOPWATCH_OBJECT_CREATE, &listener);
+  }
+  request.refuse(FLOPWATCH_BAD_ARGUMENT, "was given an unknown happening");
+}
+
+}  // namespace
+
+flopwatch_handler flopwatch_handler_create(const flopwatch_callbacks* callbacks, void* state) {
+  return Request::ask(__func__, no_id, [&](const Request& request) {
+    if (request.not_null(callbacks)->size < sizeof callbacks->size) {
+      request.refuse(FLOPWATCH_BAD_ARGUMENT,
+                     "was given a table without its size (start from FLOPWATCH_CALLBACKS_INIT)");
+    }
+    flopwatch_callbacks table{};
+    std::memcpy(&table, callbacks, std::min(callbacks->size, sizeof table));
+    std::atexit(destroy_users_handlers);
+    return request.log().handlers().add(std::make_shared<Callbacks>(request.logger(), table, state),
+                                        "callbacks");
+  });
+}
+
+flopwatch_handler flopwatch_handler_create_trace(int descriptor) {
+  return Request::ask(__func__, no_id, [&](const Request& request) {
+    const Trace::Write write = trace_to_descriptor(descriptor);
+    if (!write) request.refuse(FLOPWATCH_BAD_ARGUMENT, "was given a file that is not open");
+    const Rank rank = Runtime::instance().place().rank;
+    return request.log().handlers().add(std::make_shared<Trace>(request.logger(), rank, write),
+                                        "trace");
+  });
+}
+
+flopwatch_handler flopwatch_handler_create_by_type(const char* type) {
+  return Request::ask(__func__, no_id, [&](const Request& request) {
+    const std::string name = request.not_null(type);
+    HandlerTable& handlers = request.log().handlers();
+    if (name == "summary") return handlers.add(std::make_shared<Summary>(request.logger()), name);
+    if (name == "tree") return handlers.add(std::make_shared<Tree>(request.logger()), name);
+    if (name == "trace") return flopwatch_handler_create_trace(STDOUT_FILENO);
+
+    const auto make = Runtime::instance().handler_type(name);
+    if (!make) request.refuse(FLOPWATCH_BAD_ARGUMENT, "knows no type " + quote(name));
+    const HandlerId id = make();
+    request.handler(id);
+    handlers.set_type(id, name);
+    return id;
+  });
+}
+
+flopwatch_status flopwatch_handler_register_type(const char* type, flopwatch_handler_factory make,
+                                                 void* context) {
+  if (type != nullptr && make != nullptr && !is_built_in(type)) {
+    return guarded(
+        [&] { Runtime::instance().set_handler_type(type, [=] { return make(context); }); });
+  }
+  return Request::perform(__func__, [](const Request& request) {
+    request.refuse(FLOPWATCH_BAD_ARGUMENT, "was given NULL, or the name of a built-in type");
+  });
+}
+
+flopwatch_handler flopwatch_callbacks_start(flopwatch_callback begin, flopwatch_callback end,
+                                            flopwatch_callback object_create,
+                                            flopwatch_callback object_destroy, void* state) {
+  flopwatch_callbacks table = FLOPWATCH_CALLBACKS_INIT;
+  table.begin = begin;
+  table.end = end;
+  table.object_create = object_create;
+  table.object_destroy = object_destroy;
+  const HandlerId id = flopwatch_handler_create(&table, state);
+  return id != no_id && flopwatch_handler_start(id) == FLOPWATCH_OK ? id : no_id;
+}
+
+flopwatch_status flopwatch_handler_start(flopwatch_handler handler) {
+  return change_handler(__func__, handler,
+                        [&](HandlerTable& handlers) { return handlers.start(handler); });
+}
+
+flopwatch_status flopwatch_handler_stop(flopwatch_handler handler) {
+  return change_handler(__func__, handler, [&](HandlerTable& handlers) {
+    handlers.stop(handler);
+    return FLOPWATCH_OK;
+  });
+}
+
+flopwatch_status flopwatch_handler_destroy(flopwatch_handler handler) {
+  return change_handler(__func__, handler, [&](HandlerTable& handlers) {
+    handlers.destroy(handler);
+    return FLOPWATCH_OK;
+  });
+}
+
+flopwatch_handler flopwatch_handler_find(const char* type) {
+  return Request::ask(__func__, no_id, [&](const Request& request) {
+    return request.log().handlers().first_running(type);
+  });
+}
+
+flopwatch_status flopwatch_handler_send(flopwatch_handler handler, flopwatch_happening what,
+                                        int32_t id, const flopwatch_object* const* objects) {
+  return Request::serve(__func__, [&](const Request& request) {
+    const Recorder* seated = this_thread::seated_recorder;
+    if (seated == nullptr || &seated->logger() != &request.logger() || seated->is_suspended())
+      return FLOPWATCH_NOT_RECORDING;
+    Objects attached{};
+    if (objects != nullptr) std::copy_n(objects, attached.size(), attached.begin());
+    return send_to(request, request.handler(handler)->listener(seated->slot()), what, id, attached);
+  });
+}

@@ -1,0 +1,44 @@
+// The entry points for blocks that are run once to warm up.
+#include <flopwatch/flopwatch.h>
+
+#include "runtime/request.hpp"
+
+using namespace flopwatch::impl;
+
+namespace {
+
+// The choices for the stage's events are left as they are.
+Status enter_section(const char* call, const flopwatch_preload& block, StageId stage) {
+  Request::perform(call, [&](const Request& request) {
+    request.logger().switch_stage(request.stage(stage), block.pass == block.last_pass, false);
+  });
+  return flopwatch_stage_push(stage);
+}
+
+}  // namespace
+
+flopwatch_preload flopwatch_preload_begin(int warm_up, const char* first_stage) {
+  const StageId stage = flopwatch_stage_register(first_stage);
+  const int last_pass = Request::ask(__func__, 0, [&](const Request& request) {
+    const Options options = request.log().options();
+    const bool wanted =
+        options.find("-preload") != nullptr ? options.flag("-preload") : warm_up != 0;
+    return request.log().needs_warming_up(stage) && wanted;
+  });
+  return {-1, last_pass, stage};
+}
+
+int flopwatch_preload_next(flopwatch_preload* block) {
+  if (block == nullptr || block->pass > block->last_pass) return 0;
+  if (block->pass >= 0) flopwatch_stage_pop();
+  if (++block->pass > block->last_pass) return 0;
+  guarded([] { Runtime::instance().barrier(); });
+  enter_section(__func__, *block, block->first_stage);
+  return 1;
+}
+
+flopwatch_status flopwatch_preload_stage(const flopwatch_preload* block, const char* stage) {
+  if (block == nullptr) return FLOPWATCH_BAD_ARGUMENT;
+  flopwatch_stage_pop();
+  return enter_section(__func__, *block, flopwatch_stage_register(stage));
+}
