@@ -19,7 +19,9 @@ demo:
 
 test:
 	@scripts/need build mpi test
-	@set -e; for preset in dev asan tsan $$(command -v mpicc.mpich >/dev/null && echo mpich); do \
+	@scripts/need petsc || echo "The comparisons with PETSc will be skipped."
+	@set -e; export PETSC_PREFIX="$$PWD/build/petsc"; \
+	for preset in dev asan tsan $$(command -v mpicc.mpich >/dev/null && echo mpich); do \
 	  echo "==== $$preset ===="; \
 	  $(call build,$$preset) || exit; \
 	  ctest --test-dir build/$$preset --output-on-failure --no-tests=error; \

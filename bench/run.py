@@ -46,7 +46,12 @@ def compile_programs(prefix: Path, petsc: Path | None, folder: Path) -> dict[str
     if petsc:
         flags = [f"-I{petsc}/include", f"-L{petsc}/lib", f"-Wl,-rpath,{petsc}/lib"]
         program = build("petsc", "cc", "pairs.c", ["-DWITH_PETSC", *flags, "-lpetsc", "-lmpi"])
-        runs |= {"petsc_off": [program], "petsc_on": [program, *LOG], "petsc_tree": [program, *TREE], "petsc_trace": [program, "--brief", "-log_trace", str(folder / "trace")]}
+        runs |= {
+            "petsc_off": [program],
+            "petsc_on": [program, *LOG],
+            "petsc_tree": [program, *TREE],
+            "petsc_trace": [program, "--brief", "-log_trace", str(folder / "trace")],
+        }
     return runs
 
 

@@ -13,7 +13,7 @@ endif()
 # The tests' own code needs no speed, and compiles in a third of the time like this.
 add_compile_options(-O0)
 set(CMAKE_UNITY_BUILD ON) # for clang-tidy too, which takes as long over GoogleTest as the compiler
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 
 function(flopwatch_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
@@ -29,17 +29,24 @@ if(FLOPWATCH_UNIT_TESTS)
     unit/merge_test.cpp
     unit/model_test.cpp
     unit/options_test.cpp
+    unit/other_handlers_test.cpp
+    unit/pauses_test.cpp
     unit/stages_test.cpp
     unit/switches_test.cpp
     unit/text_report_test.cpp
-    unit/threads_test.cpp)
+    unit/threads_test.cpp
+    unit/tree_test.cpp)
   target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(unit_tests PRIVATE flopwatch_objects GTest::gmock_main)
   flopwatch_add_test(unit unit_tests)
 
-  add_executable(api_tests api/api_test.cpp api/concurrency_test.cpp)
+  add_executable(api_tests api/api_test.cpp api/concurrency_test.cpp api/handlers_test.cpp)
   target_link_libraries(api_tests PRIVATE flopwatch::flopwatch GTest::gmock_main)
   flopwatch_add_test(api api_tests)
+
+  add_executable(petsc_names_tests api/petsc_names_test.cpp)
+  target_compile_definitions(petsc_names_tests PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_link_libraries(petsc_names_tests PRIVATE flopwatch::petsclog GTest::gmock)
 endif()
 
 if(TARGET flopwatch::mpi)
@@ -67,7 +74,7 @@ function(flopwatch_add_system_tests)
 endfunction()
 
 if(FLOPWATCH_UNIT_TESTS)
-  flopwatch_add_system_tests(host output)
+  flopwatch_add_system_tests(formats host output petsc)
 endif()
 if(TARGET flopwatch::mpi)
   flopwatch_add_system_tests(job)

@@ -15,15 +15,15 @@ flopwatch_install_targets(flopwatch-petsclog flopwatch_petsclog)
 
 set(cflags "-I\${includedir}/flopwatch/petsc")
 set(libs -lflopwatch_petsclog)
-set(requires flopwatch)
 if(flopwatch_mpi_abi)
   # Once installed, the package's own file adds the layer that fits the project's MPI.
   target_link_libraries(flopwatch_petsclog INTERFACE $<BUILD_INTERFACE:flopwatch_mpi>)
   target_compile_definitions(flopwatch_petsclog INTERFACE $<BUILD_INTERFACE:FLOPWATCH_PETSC_MPI>)
   list(TRANSFORM MPI_C_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE mpi_includes)
   string(JOIN " " cflags ${cflags} -DFLOPWATCH_PETSC_MPI -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX ${mpi_includes})
-  string(JOIN " " libs ${libs} ${MPI_C_LIBRARIES})
-  set(requires flopwatch-mpi-${flopwatch_mpi_abi})
+  # Not through Requires, since MPI itself must come after the layer.
+  get_property(layer GLOBAL PROPERTY flopwatch_mpi_link_flags)
+  string(JOIN " " libs ${libs} ${layer} ${MPI_C_LIBRARIES})
 endif()
 flopwatch_install_pkg_config(flopwatch-petsclog DESCRIPTION "PETSc's logging names, without PETSc"
-                             REQUIRES ${requires} CFLAGS ${cflags} LIBS ${libs})
+                             REQUIRES flopwatch CFLAGS ${cflags} LIBS ${libs})

@@ -52,6 +52,7 @@ FLOPWATCH_INTERNAL_DONE(event_set_dof(int32_t event, int slot, double dof))
 FLOPWATCH_INTERNAL_DONE(event_set_error(int32_t event, int slot, double error))
 FLOPWATCH_INTERNAL_DONE(event_mute(int32_t event, int32_t stage))
 FLOPWATCH_INTERNAL_DONE(event_unmute(int32_t event, int32_t stage))
+FLOPWATCH_INTERNAL_DONE(object_announce(flopwatch_object* object))
 FLOPWATCH_INTERNAL_DONE(pause(void))
 FLOPWATCH_INTERNAL_DONE(resume(void))
 FLOPWATCH_INTERNAL_DONE(object_destroy(const flopwatch_object* object, const char* name))
@@ -123,7 +124,7 @@ static inline flopwatch_status flopwatch_object_create(flopwatch_object* object,
 }
 
 static inline flopwatch_preload flopwatch_preload_begin(int warm_up, const char* first_stage) {
-  const flopwatch_preload once = {-1, 0, 0};
+  const flopwatch_preload once = {-1, 0, 0, 0, {0, 0}};
   return once;
 }
 

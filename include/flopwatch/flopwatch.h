@@ -161,6 +161,9 @@ FLOPWATCH_API flopwatch_status flopwatch_resume(void);
 /* Fills in `object`, which the program keeps until it has destroyed it. `name` may be NULL. */
 FLOPWATCH_API flopwatch_status flopwatch_object_create(flopwatch_object* object,
                                                        flopwatch_class group);
+/* The same for an object that the program has zeroed and filled in, all but its id, so that
+ * handlers see those fields when it is created. */
+FLOPWATCH_API flopwatch_status flopwatch_object_announce(flopwatch_object* object);
 FLOPWATCH_API flopwatch_status flopwatch_object_destroy(const flopwatch_object* object,
                                                         const char* name);
 FLOPWATCH_API flopwatch_status flopwatch_object_set_state(const flopwatch_object* object,
@@ -255,7 +258,9 @@ FLOPWATCH_API flopwatch_handler flopwatch_callbacks_start(flopwatch_callback beg
  * that are open at the start are not told; those that are open at the stop still end. */
 FLOPWATCH_API flopwatch_status flopwatch_handler_start(flopwatch_handler handler);
 FLOPWATCH_API flopwatch_status flopwatch_handler_stop(flopwatch_handler handler);
-/* Stops it. Once this returns, no callback runs. A finish or an exit destroys all handlers. */
+/* Stops it, and waits for the callbacks under way, so hold no lock that they take. After that none
+ * runs, not even the ends and pops that other threads still owe. A finish or an exit destroys all.
+ */
 FLOPWATCH_API flopwatch_status flopwatch_handler_destroy(flopwatch_handler handler);
 /* The first running handler of the type, or of any type for NULL. */
 FLOPWATCH_API flopwatch_handler flopwatch_handler_find(const char* type);

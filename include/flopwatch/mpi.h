@@ -14,7 +14,8 @@ static inline flopwatch_status flopwatch_event_sync_on(flopwatch_event event, MP
   return flopwatch_event_sync(event, flopwatch_mpi_barrier, MPI_Comm_c2f(comm));
 }
 
-/* Events that begin with this object first will synchronise over the communicator. */
+/* Events that begin with this object first will synchronise over the communicator, which must
+ * not be freed before the last of them. */
 static inline void flopwatch_object_set_comm(flopwatch_object* object, MPI_Comm comm) {
   object->barrier = flopwatch_mpi_barrier;
   object->barrier_context = MPI_Comm_c2f(comm);

@@ -64,10 +64,11 @@ typedef void (*flopwatch_barrier)(intptr_t context);
 typedef struct flopwatch_object {
   int64_t id; /* counts up from 1 in the process */
   flopwatch_class group;
-  /* The program may set the rest after creating the object. */
+  /* The rest is the program's to set. */
   flopwatch_barrier barrier; /* over the ranks that share the object, for -log_sync */
   intptr_t barrier_context;
   void* user;
+  int64_t reserved[3];
 } flopwatch_object;
 
 /* What a handler is told. It is valid during the callback, and may gain fields at its end. */
@@ -119,9 +120,11 @@ typedef void (*flopwatch_writer)(void* context, const char* text, size_t size);
 
 /* A block that may run once to warm up before it is measured. The fields are for reading. */
 typedef struct flopwatch_preload {
-  int pass;      /* from 0 */
-  int last_pass; /* 1 if there is a warm-up, else 0 */
+  int pass;      /* 0 is the warm-up, if last_pass is 1 */
+  int last_pass; /* 1 if the block is to be warmed up, now or earlier; else 0 */
   flopwatch_stage first_stage;
+  int in_a_pass;
+  int64_t reserved[2];
 } flopwatch_preload;
 
 #ifdef __GNUC__

@@ -1,5 +1,9 @@
 #include "handlers/callbacks.hpp"
 
+#include <pthread.h>
+
+#include <cerrno>
+#include <chrono>
 #include <thread>
 
 namespace flopwatch::impl {
@@ -23,6 +27,29 @@ class Callbacks::Thread final : public Listener {
 
   bool is_busy() const { return busy_; }
 
+  // The user's code runs in the program's own environment, but neither an exception nor a
+  // cancellation may leave the recorder half-way through a change.
+  template <class UsersCode>
+  void run(UsersCode code) {
+    const int hosts_errno = errno;
+    int cancel_state = 0;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    const Recorder::Suspension suspension{recorder_};
+    busy_ = true;  // before the test, and in one order with `dismiss`
+    bool threw = false;
+    try {
+      if (!owner_.dismissed_) code();
+    } catch (...) {
+      threw = true;
+    }
+    busy_.store(false, std::memory_order_release);
+    pthread_setcancelstate(cancel_state, nullptr);
+    errno = hosts_errno;
+    if (threw)
+      owner_.logger_.misuses().report(FLOPWATCH_FAILED,
+                                      "a handler's callback threw an exception; it was ignored");
+  }
+
  private:
   void tell(flopwatch_callback callback, const Call& call, Ticks now) {
     tell(callback, call.site->event, call.site->stage, now,
@@ -32,27 +59,13 @@ class Callbacks::Thread final : public Listener {
   void tell(flopwatch_callback callback, EventId event, StageId stage, Ticks now,
             const Objects& objects = {}) {
     if (callback == nullptr) return;
-    const HostGuard guard;
     const flopwatch_moment moment{event,
                                   stage,
                                   static_cast<std::int32_t>(recorder_.slot()),
                                   owner_.logger_.clock().seconds_at(now),
                                   recorder_.totals()[metric::flops],
                                   {objects[0], objects[1], objects[2], objects[3]}};
-    const Recorder::Suspension suspension{recorder_};
-    busy_ = true;  // before the test, and in one order with `dismiss`
-    if (!owner_.dismissed_) call(callback, moment);
-    busy_.store(false, std::memory_order_release);
-  }
-
-  // An exception would leave the recorder half-way through a change.
-  void call(flopwatch_callback callback, const flopwatch_moment& moment) {
-    try {
-      callback(owner_.state_, &moment);
-    } catch (...) {
-      owner_.logger_.misuses().report(FLOPWATCH_FAILED,
-                                      "a handler's callback threw an exception; it was ignored");
-    }
+    run([&] { callback(owner_.state_, &moment); });
   }
 
   Callbacks& owner_;
@@ -67,16 +80,28 @@ Callbacks::~Callbacks() = default;
 
 Listener& Callbacks::listener(std::uint32_t slot) { return threads_.reach(slot, *this, slot); }
 
-void Callbacks::dismiss() {
+void Callbacks::dismiss(bool patient) {
   if (dismissed_.exchange(true)) return;
-  threads_.for_each([](const Thread& thread) {
-    while (thread.is_busy()) std::this_thread::yield();
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds{2};
+  bool stuck = false;
+  threads_.for_each([&](const Thread& thread) {
+    while (thread.is_busy() && !stuck) {
+      std::this_thread::yield();
+      stuck = !patient && std::chrono::steady_clock::now() > deadline;
+    }
   });
-  if (table_.destroy != nullptr) table_.destroy(state_);
+  if (stuck) {
+    logger_.misuses().report(
+        FLOPWATCH_FAILED,
+        "a thread is stuck in a handler's callback; the handler was not destroyed");
+  } else if (table_.destroy != nullptr) {
+    table_.destroy(state_);
+  }
 }
 
-void Callbacks::view(const char* spec) const {
-  if (table_.view != nullptr && !dismissed_) table_.view(state_, spec);
+void Callbacks::view(std::uint32_t slot, const char* spec) {
+  if (table_.view != nullptr)
+    threads_.reach(slot, *this, slot).run([&] { table_.view(state_, spec); });
 }
 
 }  // namespace flopwatch::impl

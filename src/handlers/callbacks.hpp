@@ -18,10 +18,10 @@ class Callbacks final : public Handler {
 
   Listener& listener(std::uint32_t slot) override;
   // Waits for the callbacks under way, and then calls `destroy`. No other is called afterwards.
-  void dismiss() override;
+  void dismiss(bool patient) override;
 
-  // Calls the user's `view`, if there is one.
-  void view(const char* spec) const;
+  // Calls the user's `view`, if there is one, on the thread that holds the slot.
+  void view(std::uint32_t slot, const char* spec);
 
  private:
   class Thread;

@@ -1,6 +1,7 @@
 #include "handlers/thread_tree.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <string>
 
 #include "profile/tree_index.hpp"
@@ -15,24 +16,94 @@ ThreadTree::ThreadTree(Logger& logger, std::uint32_t slot)
   running_.set(false);
 }
 
-[[gnu::always_inline]] inline void ThreadTree::move_to(Node& next, Ticks now) {
-  const std::uint64_t sequence = sequence_.own();
-  Node& node = *current_.own();
+// Ticks are not clamped: a step back is made up by the next step, and readers clamp the sum.
+[[gnu::always_inline]] inline void ThreadTree::move_from(Node& node, Node& next, Ticks now) {
   const double flops = totals_[metric::flops];
+  const double credited = flops_credited_.own();
+  const std::uint64_t sequence = sequence_.own();
   sequence_.set(sequence + 1);
-  node.ticks.add(elapsed(since_.own(), now));
-  node.flops.add(flops - flops_credited_.own());
+  node.ticks.add(now - since_.own());
   since_.set(now);
-  flops_credited_.set(flops);
   current_.set(&next);
-  if (totals_.changes() != changes_credited_) [[unlikely]] {
-    return credit_other_metrics(node);
+  if (std::bit_cast<std::uint64_t>(flops) != std::bit_cast<std::uint64_t>(credited)) {
+    node.flops.add(flops - credited);
+    flops_credited_.set(flops);
   }
   sequence_.set(sequence + 2);
 }
 
-// Finishes a move.
-[[gnu::noinline]] void ThreadTree::credit_other_metrics(Node& node) {
+[[gnu::always_inline]] inline bool ThreadTree::try_begin(const Call& call) {
+  const std::uint32_t event = position(call.site->event);
+  if (event >= known_events_ || other_metrics_moved()) [[unlikely]] {
+    return false;
+  }
+  Node& current = *current_.own();
+  Node& node = *last_nodes_[event];
+  if (node.parent != &current) [[unlikely]] {
+    return false;
+  }
+  node.call = &call;
+  node.calls.add(1);
+  move_from(current, node, call.start());
+  return true;
+}
+
+[[gnu::always_inline]] inline bool ThreadTree::try_end(const Call& call, Ticks now) {
+  Node& node = *current_.own();
+  if (node.call != &call || other_metrics_moved() || !call.others_gain.numbers.empty())
+      [[unlikely]] {
+    return false;
+  }
+  move_from(node, *node.parent, now);
+  return true;
+}
+
+void ThreadTree::begin(const Call& call) {
+  if (!try_begin(call)) begin_slowly(call);
+}
+
+void ThreadTree::end(const Call& call, Ticks now) {
+  if (!try_end(call, now)) end_slowly(call, now);
+}
+
+class ThreadTree::Paired final : public Listener {
+ public:
+  Paired(ThreadTree& tree, Listener& other) : tree_{tree}, other_{other} {}
+
+  void begin(const Call& call) override {
+    return tree_.try_begin(call) ? other_.begin(call) : begin_both(call);
+  }
+  void end(const Call& call, Ticks now) override {
+    return tree_.try_end(call, now) ? other_.end(call, now) : end_both(call, now);
+  }
+  void freeze(const Call& call, Ticks now) override { other_.freeze(call, now); }
+  void thaw(const Call& call, Ticks now) override { other_.thaw(call, now); }
+
+ private:
+  [[gnu::noinline]] void begin_both(const Call& call) {
+    other_.begin(call);
+    tree_.begin_slowly(call);
+  }
+  [[gnu::noinline]] void end_both(const Call& call, Ticks now) {
+    other_.end(call, now);
+    tree_.end_slowly(call, now);
+  }
+
+  ThreadTree& tree_;
+  Listener& other_;
+};
+
+std::unique_ptr<Listener> ThreadTree::paired_with(Listener& other) {
+  return std::make_unique<Paired>(*this, other);
+}
+
+void ThreadTree::move_to(Node& next, Ticks now) {
+  if (other_metrics_moved()) credit_other_metrics(*current_.own());
+  move_from(*current_.own(), next, now);
+}
+
+void ThreadTree::credit_other_metrics(Node& node) {
+  sequence_.add(1);
   const EndOfWriting end_of_writing{sequence_};
   changes_credited_ = totals_.changes();
   totals_.for_each_but_flops([&](MetricId id, double total) {
@@ -43,35 +114,24 @@ ThreadTree::ThreadTree(Logger& logger, std::uint32_t slot)
   });
 }
 
-void ThreadTree::begin(const Call& call) {
+[[gnu::noinline]] void ThreadTree::begin_slowly(const Call& call) {
   const std::uint32_t event = position(call.site->event);
-  Node* node = event < last_nodes_.size() ? last_nodes_[event] : nullptr;
-  if (node == nullptr || node->parent != current_.own()) [[unlikely]] {
-    return begin_slowly(call);
+  if (event >= known_events_) {
+    const HostGuard guard;
+    last_nodes_.resize(event + 1, nodes_.own(0));  // the root is no node's child
+    known_events_ = event + 1;
   }
+  Node* node = last_nodes_[event];
+  if (node->parent != current_.own())
+    node = child_of(*current_.own(), NodeKind::event, call.site->event);
+  if (node == nullptr) {
+    const HostGuard guard;
+    return folded_calls_.push_back(&call);
+  }
+  last_nodes_[event] = node;
   node->call = &call;
   node->calls.add(1);
   move_to(*node, call.start());
-}
-
-void ThreadTree::end(const Call& call, Ticks now) {
-  Node& node = *current_.own();
-  if (node.call != &call || !call.others_gain.numbers.empty()) [[unlikely]] {
-    return end_slowly(call, now);
-  }
-  move_to(*node.parent, now);
-}
-
-[[gnu::noinline]] void ThreadTree::begin_slowly(const Call& call) {
-  const EventId event = call.site->event;
-  Node* node = child_of(*current_.own(), NodeKind::event, event);
-  if (node == nullptr || position(event) >= last_nodes_.size()) {
-    const HostGuard guard;
-    if (node == nullptr) return folded_calls_.push_back(&call);
-    last_nodes_.resize(position(event) + 1);
-  }
-  last_nodes_[position(event)] = node;
-  begin(call);
 }
 
 [[gnu::noinline]] void ThreadTree::end_slowly(const Call& call, Ticks now) {
@@ -168,7 +228,7 @@ std::vector<ThreadTree::Reading> ThreadTree::read() const {
       Values& values = nodes.back().values;
       add_all(values, node->other_metrics.get());
       values.set(metric::flops, node->flops.get());
-      values.set(metric::time, static_cast<double>(node->ticks.get()));
+      values.set(metric::time, static_cast<double>(elapsed(0, node->ticks.get())));
       values.set(metric::count, static_cast<double>(node->calls.get()));
       add_all(nodes.back().from_others, node->from_others.get());
     }

@@ -31,6 +31,7 @@ class ThreadTree final : public Listener {
 
   void begin(const Call& call) override;
   void end(const Call& call, Ticks now) override;
+  std::unique_ptr<Listener> paired_with(Listener& other) override;
   void push(StageId stage, Ticks now) override;
   void pop(StageId stage, Ticks now) override;
   void start(Ticks now) override;
@@ -64,6 +65,14 @@ class ThreadTree final : public Listener {
     Amounts from_others;
   };
 
+  class Paired;
+
+  // The quick ways, which give false and do nothing if they do not apply.
+  bool try_begin(const Call& call);
+  bool try_end(const Call& call, Ticks now);
+  bool other_metrics_moved() const { return totals_.changes() != changes_credited_; }
+  void move_from(Node& node, Node& next, Ticks now);
+
   void move_to(Node& next, Ticks now);
   void credit_other_metrics(Node& node);
   void begin_slowly(const Call& call);
@@ -78,7 +87,8 @@ class ThreadTree final : public Listener {
   Published<double> flops_credited_;
   const Totals& totals_;
   std::uint64_t changes_credited_ = 0;
-  std::vector<Node*> last_nodes_;  // by event: where it ran last
+  std::uint32_t known_events_ = 0;  // the size of last_nodes_
+  std::vector<Node*> last_nodes_;   // by event: where it ran last
 
   Amounts credited_;  // by metric
   Published<bool> running_;

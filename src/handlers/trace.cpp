@@ -51,7 +51,8 @@ class Trace::Thread final : public Listener {
     line_.assign(2 * std::min<std::size_t>(depth, Recorder::max_depth), ' ');
     line_.append(label_).append(general(seconds_)).append(what);
     line_.append(printable(kind[id].name)).push_back('\n');
-    trace_.write_(line_);
+    const std::shared_lock lock{trace_.write_mutex_};
+    if (trace_.write_) trace_.write_(line_);
   }
 
   Trace& trace_;
@@ -66,6 +67,12 @@ class Trace::Thread final : public Listener {
 Trace::Trace(const Logger& logger, Rank rank, Write write)
     : logger_{logger}, rank_{rank}, write_{std::move(write)} {}
 Trace::~Trace() = default;
+
+void Trace::dismiss(bool patient) {
+  std::unique_lock lock{write_mutex_, std::try_to_lock};
+  if (!lock && patient) lock.lock();
+  if (lock) write_ = nullptr;
+}
 
 Listener& Trace::listener(std::uint32_t slot) { return threads_.reach(slot, *this, slot); }
 

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <shared_mutex>
 #include <string_view>
 
 #include "handlers/per_thread.hpp"
@@ -20,12 +21,15 @@ class Trace final : public Handler {
   ~Trace() override;
 
   Listener& listener(std::uint32_t slot) override;
+  // Lets go of the output.
+  void dismiss(bool patient) override;
 
  private:
   class Thread;
 
   const Logger& logger_;
   Rank rank_;
+  std::shared_mutex write_mutex_;
   Write write_;
   std::atomic<Ticks> time_zero_{0};  // of the first line
   PerThread<Thread> threads_;

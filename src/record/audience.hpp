@@ -16,12 +16,15 @@ class Audience final : public Listener {
   Audience(std::vector<std::shared_ptr<Handler>> handlers, std::uint32_t slot)
       : handlers_{std::move(handlers)} {
     for (const auto& handler : handlers_) listeners_.push_back(&handler->listener(slot));
+    if (listeners_.size() != 2) return;
+    pair_ = listeners_[1]->paired_with(*listeners_[0]);
+    if (!pair_) pair_ = listeners_[0]->paired_with(*listeners_[1]);
   }
 
-  // The quickest way to tell them all; null if there are none.
+  // The quickest way to tell them all of calls; null if there are none.
   Listener* as_one() {
-    if (listeners_.empty()) return nullptr;
-    return listeners_.size() == 1 ? listeners_.front() : this;
+    if (listeners_.size() > 1) return pair_ ? pair_.get() : this;
+    return listeners_.empty() ? nullptr : listeners_.front();
   }
 
   template <class Tell>
@@ -55,6 +58,7 @@ class Audience final : public Listener {
     for (Listener* listener : listeners_) (listener->*method)(arguments...);
   }
 
+  std::unique_ptr<Listener> pair_;
   std::vector<std::shared_ptr<Handler>> handlers_;
   std::vector<Listener*> listeners_;
 };

@@ -1,6 +1,8 @@
 // How the things that gather or forward events plug into a logger.
 #pragma once
 
+#include <memory>
+
 #include "profile/profile.hpp"
 #include "record/interval.hpp"
 
@@ -15,6 +17,10 @@ class Listener {
   // the begin did, and `call` keeps its address in between.
   virtual void begin(const Call& call) = 0;
   virtual void end(const Call& call, Ticks now) = 0;
+
+  // For a listener whose speed matters: one that tells both it and `other` of calls, in either
+  // order, without a loop over the two.
+  virtual std::unique_ptr<Listener> paired_with(Listener& /*other*/) { return nullptr; }
 
   // An open call stops and starts counting in a flat profile, for a pause.
   virtual void freeze(const Call& /*call*/, Ticks /*now*/) {}
@@ -50,8 +56,8 @@ class Handler {
   // time; must change nothing.
   virtual void contribute(Profile& /*profile*/, Rank /*rank*/) const {}
 
-  // The handler has been stopped for good.
-  virtual void dismiss() {}
+  // The handler has been stopped for good. Unless `patient`, it must not wait long for threads.
+  virtual void dismiss(bool /*patient*/) {}
 };
 
 }  // namespace flopwatch::impl

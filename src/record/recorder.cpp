@@ -119,7 +119,7 @@ Status Recorder::sync(EventId event, const Object& object, Listener* only) {
 void Recorder::wait_for_ranks(const Site& site, const Object& object, Listener& listener) {
   const bool recursive = std::any_of(frames_.begin() + 1, frames_.begin() + depth_ + 1,
                                      [&](const auto& frame) { return frame->site == &site; });
-  if (recursive || object.barrier == nullptr || !site.collective) return;
+  if (recursive || object.barrier == nullptr || !site.collective || site.muted) return;
 
   Call wait{totals_};
   wait.site = &site;
@@ -218,6 +218,7 @@ Status Recorder::add_to_counter(CounterId counter, double amount) {
   }
   if (!is_ordinary_amount(amount)) return check_odd_amount(call, amount);
   add(metric_of(counter), totals_.counter(metric_of(counter)), amount);
+  totals_.note_change();
   return FLOPWATCH_OK;
 }
 

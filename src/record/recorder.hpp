@@ -85,7 +85,12 @@ class alignas(128) Recorder {
   Status add_traffic(const char* call, MetricId times, MetricId volume, double bytes);
 
   // Adds to a standard metric other than flops, unchecked.
-  void add(MetricId id, double amount) { add(id, totals_.standard(id), amount); }
+  void add(MetricId id, double amount) {
+    add_inside_mpi(id, amount);
+    totals_.note_change();
+  }
+  // The same between entering and leaving, which notes the change for all.
+  void add_inside_mpi(MetricId id, double amount) { add(id, totals_.standard(id), amount); }
 
   // Brackets a call of MPI. Inside one, entering fails, and must not be followed by leaving.
   Status enter_mpi() {
@@ -98,7 +103,7 @@ class alignas(128) Recorder {
   }
   Status leave_mpi() {
     if (std::exchange(inside_mpi_, false)) [[likely]] {
-      add(metric::mpi_calls, 1);
+      add_inside_mpi(metric::mpi_calls, 1);
       add(metric::mpi_time, static_cast<double>(elapsed(mpi_entered_, ticks_.now())));
     }
     return FLOPWATCH_OK;
@@ -175,7 +180,6 @@ class alignas(128) Recorder {
       mark_open_intervals(id, total);
     }
     total.value.add(amount);
-    totals_.note_change();
   }
 
   bool is_main() const { return slot_ == 0; }

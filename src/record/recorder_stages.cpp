@@ -1,5 +1,6 @@
 // The recorder's stages, and how it keeps up with changes that other threads make.
 #include <algorithm>
+#include <set>
 #include <string>
 
 #include "profile/printable.hpp"
@@ -145,7 +146,10 @@ void Recorder::change_audience(std::unique_ptr<Audience> next, Ticks now) {
       stay_.stage = stage;
     }
   });
-  if (depth_ == 0) audiences_.clear();  // no open call needs the earlier ones
+  std::set<const Listener*> needed;  // by open calls
+  for (std::uint32_t depth = 1; depth <= depth_; ++depth) needed.insert(frames_[depth]->listener);
+  std::erase_if(audiences_,
+                [&](const auto& earlier) { return needed.erase(earlier->as_one()) == 0; });
   audiences_.push_back(std::move(next));
   listener_ = audience().as_one();
 }

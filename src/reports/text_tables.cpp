@@ -65,7 +65,8 @@ void add_legend(std::string& out, const Profile& profile) {
       "   Total Mflop/s: the flops of all ranks, in millions, over the slowest rank's time\n";
   if (!has_memory(profile)) return;
   out +=
-      "   Memory of whole processes during the main thread's calls, added over ranks:\n"
+      "   Memory of whole processes during the main thread's calls (other threads' show 0), added "
+      "over ranks:\n"
       "      Malloc: change in the heap in use     EMalloc: most that a new peak stood above a "
       "call's end\n"
       "      MMalloc: rise of the resident peak    RMI: change in resident memory\n";

@@ -22,8 +22,8 @@ void leave_call() {
 template <MetricId times, MetricId volume>
 void count(double bytes) {
   record([bytes](Recorder& recorder) {
-    recorder.add(times, 1);
-    recorder.add(volume, bytes);
+    recorder.add_inside_mpi(times, 1);
+    recorder.add_inside_mpi(volume, bytes);
     return FLOPWATCH_OK;
   });
 }

@@ -56,6 +56,7 @@ struct AdapterHost {
   // Entering fails inside another call. That one is then not to be counted, nor left.
   bool (*enter_call)(const char* name);
   void (*leave_call)();
+  // Only between entering and leaving.
   void (*sent)(const Message& message);
   void (*received)(const Message& message);
   void (*reduced)(double bytes);

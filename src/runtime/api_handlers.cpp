@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 
@@ -11,6 +12,7 @@
 #include "handlers/tree.hpp"
 #include "profile/printable.hpp"
 #include "runtime/request.hpp"
+#include "runtime/streams.hpp"
 #include "runtime/trace_output.hpp"
 
 using namespace flopwatch::impl;
@@ -35,7 +37,7 @@ Status change_handler(const char* call, HandlerId id, Change change) {
     if (this_thread::is_in_callback())
       request.refuse(FLOPWATCH_BAD_ARGUMENT, "was called from a callback");
     request.handler(id);
-    return change(request.log().handlers());
+    return change(request.log());
   });
 }
 
@@ -73,7 +75,8 @@ flopwatch_handler flopwatch_handler_create(const flopwatch_callbacks* callbacks,
     }
     flopwatch_callbacks table{};
     std::memcpy(&table, callbacks, std::min(callbacks->size, sizeof table));
-    std::atexit(destroy_users_handlers);
+    static constinit std::atomic<int> hooks_left{1000};  // each takes memory for good
+    if (hooks_left > 0 && hooks_left-- > 0) std::atexit(destroy_users_handlers);
     return request.log().handlers().add(std::make_shared<Callbacks>(request.logger(), table, state),
                                         "callbacks");
   });
@@ -82,7 +85,8 @@ flopwatch_handler flopwatch_handler_create(const flopwatch_callbacks* callbacks,
 flopwatch_handler flopwatch_handler_create_trace(int descriptor) {
   return Request::ask(__func__, no_id, [&](const Request& request) {
     const Trace::Write write = trace_to_descriptor(descriptor);
-    if (!write) request.refuse(FLOPWATCH_BAD_ARGUMENT, "was given a file that is not open");
+    if (!write)
+      request.refuse(FLOPWATCH_BAD_ARGUMENT, "cannot use the file: " + last_error().message());
     const Rank rank = Runtime::instance().place().rank;
     return request.log().handlers().add(std::make_shared<Trace>(request.logger(), rank, write),
                                         "trace");
@@ -130,20 +134,22 @@ flopwatch_handler flopwatch_callbacks_start(flopwatch_callback begin, flopwatch_
 }
 
 flopwatch_status flopwatch_handler_start(flopwatch_handler handler) {
-  return change_handler(__func__, handler,
-                        [&](HandlerTable& handlers) { return handlers.start(handler); });
+  return change_handler(__func__, handler, [&](Log& log) {
+    log.note_started_by_program();
+    return log.handlers().start(handler);
+  });
 }
 
 flopwatch_status flopwatch_handler_stop(flopwatch_handler handler) {
-  return change_handler(__func__, handler, [&](HandlerTable& handlers) {
-    handlers.stop(handler);
+  return change_handler(__func__, handler, [&](Log& log) {
+    log.handlers().stop(handler);
     return FLOPWATCH_OK;
   });
 }
 
 flopwatch_status flopwatch_handler_destroy(flopwatch_handler handler) {
-  return change_handler(__func__, handler, [&](HandlerTable& handlers) {
-    handlers.destroy(handler);
+  return change_handler(__func__, handler, [&](Log& log) {
+    log.handlers().destroy(handler);
     return FLOPWATCH_OK;
   });
 }
@@ -157,9 +163,8 @@ flopwatch_handler flopwatch_handler_find(const char* type) {
 flopwatch_status flopwatch_handler_send(flopwatch_handler handler, flopwatch_happening what,
                                         int32_t id, const flopwatch_object* const* objects) {
   return Request::serve(__func__, [&](const Request& request) {
-    const Recorder* seated = this_thread::seated_recorder;
-    if (seated == nullptr || &seated->logger() != &request.logger() || seated->is_suspended())
-      return FLOPWATCH_NOT_RECORDING;
+    const Recorder* seated = request.recorder();
+    if (seated == nullptr) return FLOPWATCH_NOT_RECORDING;
     Objects attached{};
     if (objects != nullptr) std::copy_n(objects, attached.size(), attached.begin());
     return send_to(request, request.handler(handler)->listener(seated->slot()), what, id, attached);

@@ -33,11 +33,17 @@ int flopwatch_option_is_on(const char* name) {
 }
 
 flopwatch_status flopwatch_summary_start() {
-  return Request::perform(__func__, [](const Request& request) { request.log().start_summary(); });
+  return Request::perform(__func__, [](const Request& request) {
+    request.log().note_started_by_program();
+    request.log().start_summary();
+  });
 }
 
 flopwatch_status flopwatch_tree_start() {
-  return Request::perform(__func__, [](const Request& request) { request.log().start_tree(); });
+  return Request::perform(__func__, [](const Request& request) {
+    request.log().note_started_by_program();
+    request.log().start_tree();
+  });
 }
 
 flopwatch_status flopwatch_totals_start() {

@@ -26,6 +26,21 @@ Status tell_of(const char* call, const Object* object, bool created) {
   });
 }
 
+Status announce(const char* call, Object* object) {
+  static constinit std::atomic<std::int64_t> last_id{0};
+  if (object != nullptr) object->id = ++last_id;
+  return tell_of(call, object, true);
+}
+
+// As an option, the choice is remembered until the summary starts.
+Status set_list(const char* call, const std::string& option, void (JournalKeeper::*list)(bool),
+                int on) {
+  return Request::perform(call, [&](const Request& request) {
+    Runtime::instance().set_options(option + (on != 0 ? " 1" : " 0"));
+    if (request.log().handlers().any_has_run()) (*request.log().start_journal().*list)(on != 0);
+  });
+}
+
 Status describe(const char* call, const Object* object, std::string ObjectRecord::*field,
                 const char* text) {
   if ((gate::get() & gate::calls) == 0) return FLOPWATCH_OK;
@@ -38,9 +53,12 @@ Status describe(const char* call, const Object* object, std::string ObjectRecord
 }  // namespace
 
 flopwatch_status flopwatch_object_create(flopwatch_object* object, flopwatch_class group) {
-  static constinit std::atomic<std::int64_t> last_id{0};
-  if (object != nullptr) *object = {++last_id, group, nullptr, 0, nullptr};
-  return tell_of(__func__, object, true);
+  if (object != nullptr) *object = {0, group, nullptr, 0, nullptr, {}};
+  return announce(__func__, object);
+}
+
+flopwatch_status flopwatch_object_announce(flopwatch_object* object) {
+  return announce(__func__, object);
 }
 
 flopwatch_status flopwatch_object_destroy(const flopwatch_object* object, const char* name) {
@@ -73,22 +91,16 @@ flopwatch_status flopwatch_event_end_with(flopwatch_event event, const flopwatch
 flopwatch_status flopwatch_event_sync(flopwatch_event event, flopwatch_barrier barrier,
                                       intptr_t context) {
   return record_if_wanted([=](Recorder& recorder) {
-    return recorder.sync(event, {0, no_id, barrier, context, nullptr});
+    return recorder.sync(event, {0, no_id, barrier, context, nullptr, {}});
   });
 }
 
 flopwatch_status flopwatch_list_actions(int on) {
-  return Request::perform(__func__, [&](const Request& request) {
-    if (request.log().handlers().any_has_run())
-      request.log().start_journal()->list_actions(on != 0);
-  });
+  return set_list(__func__, "-log_include_actions", &JournalKeeper::list_actions, on);
 }
 
 flopwatch_status flopwatch_list_objects(int on) {
-  return Request::perform(__func__, [&](const Request& request) {
-    if (request.log().handlers().any_has_run())
-      request.log().start_journal()->list_objects(on != 0);
-  });
+  return set_list(__func__, "-log_include_objects", &JournalKeeper::list_objects, on);
 }
 
 int64_t flopwatch_listed_objects() {

@@ -19,19 +19,21 @@ Status enter_section(const char* call, const flopwatch_preload& block, StageId s
 
 flopwatch_preload flopwatch_preload_begin(int warm_up, const char* first_stage) {
   const StageId stage = flopwatch_stage_register(first_stage);
-  const int last_pass = Request::ask(__func__, 0, [&](const Request& request) {
+  flopwatch_preload block{-1, 0, stage, 0, {}};
+  Request::perform(__func__, [&](const Request& request) {
     const Options options = request.log().options();
-    const bool wanted =
-        options.find("-preload") != nullptr ? options.flag("-preload") : warm_up != 0;
-    return request.log().needs_warming_up(stage) && wanted;
+    if (!(options.find("-preload") != nullptr ? options.flag("-preload") : warm_up != 0)) return;
+    block.last_pass = 1;
+    if (!request.log().needs_warming_up(stage)) block.pass = 0;
   });
-  return {-1, last_pass, stage};
+  return block;
 }
 
 int flopwatch_preload_next(flopwatch_preload* block) {
   if (block == nullptr || block->pass > block->last_pass) return 0;
-  if (block->pass >= 0) flopwatch_stage_pop();
-  if (++block->pass > block->last_pass) return 0;
+  if (block->in_a_pass != 0) flopwatch_stage_pop();
+  block->in_a_pass = ++block->pass <= block->last_pass ? 1 : 0;
+  if (block->in_a_pass == 0) return 0;
   guarded([] { Runtime::instance().barrier(); });
   enter_section(__func__, *block, block->first_stage);
   return 1;

@@ -58,7 +58,9 @@ flopwatch_status flopwatch_handler_view(flopwatch_handler handler, const char* s
     const auto only = request.handler(handler);
     const auto users = std::dynamic_pointer_cast<Callbacks>(only);
     if (!users) return Runtime::instance().view(views_in(spec), true, only);
-    users->view(spec);
+    const Recorder* seated = request.recorder();
+    if (seated == nullptr) return FLOPWATCH_NOT_RECORDING;
+    users->view(seated->slot(), spec);
     return FLOPWATCH_OK;
   });
 }

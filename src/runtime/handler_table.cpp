@@ -68,7 +68,7 @@ void HandlerTable::stop(HandlerId id) {
 }
 
 // The user's callbacks run without the lock.
-void HandlerTable::destroy(HandlerId id) {
+void HandlerTable::destroy(HandlerId id, bool patient) {
   std::unique_lock lock{mutex_};
   stop(id);
   Entry& entry = entries_.at(id);
@@ -76,7 +76,7 @@ void HandlerTable::destroy(HandlerId id) {
   lock.unlock();
   this_thread::catch_up(logger_);
   // From inside a callback, as when one calls exit, it would wait for itself.
-  if (!this_thread::is_in_callback()) entry.handler->dismiss();
+  if (!this_thread::is_in_callback()) entry.handler->dismiss(patient);
 }
 
 void HandlerTable::destroy_all(bool only_users) {
@@ -88,7 +88,7 @@ void HandlerTable::destroy_all(bool only_users) {
       if (chosen && entry.state != State::destroyed) ids.push_back(id);
     }
   }
-  for (const HandlerId id : ids) destroy(id);
+  for (const HandlerId id : ids) destroy(id, false);
 }
 
 void HandlerTable::drop_those_just_in_case() {

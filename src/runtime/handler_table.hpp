@@ -28,7 +28,8 @@ class HandlerTable {
   // standard until it is started for real.
   Status start(HandlerId id, bool just_in_case = false);
   void stop(HandlerId id);
-  void destroy(HandlerId id);
+  void destroy(HandlerId id, bool patient = true);
+  // This one gives up on a thread that is stuck in a callback.
   void destroy_all(bool only_users);
   void drop_those_just_in_case();
 
@@ -41,7 +42,7 @@ class HandlerTable {
     start(earlier != no_id ? earlier : add(make(), type), just_in_case);
   }
 
-  // The handler of this class that reports are made from: the first that runs, or else the last
+  // The handler of this class that reports are made from: the first that runs, or else the first
   // that did, so that stopping it loses nothing.
   template <class Kind>
   std::shared_ptr<Kind> standard() const {
@@ -50,7 +51,7 @@ class HandlerTable {
     for (const auto& [id, entry] : entries_) {
       const auto handler = entry.has_run ? std::dynamic_pointer_cast<Kind>(entry.handler) : nullptr;
       if (handler && entry.state == State::running) return handler;
-      if (handler) found = handler;
+      if (!found) found = handler;
     }
     return found;
   }

@@ -1,6 +1,7 @@
 #include "runtime/log.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdlib>
 #include <optional>
@@ -19,6 +20,8 @@
 
 namespace flopwatch::impl {
 namespace {
+
+constexpr std::array report_options{"-log_view", "-log", "-log_all"};
 
 std::optional<double> number_of(const Option& option, Problems& problems) {
   double number = -1;
@@ -66,8 +69,7 @@ void Log::take_options(const std::vector<Option>& options, const Membership& mem
     changed = true;
   }
   strict_ = options_.flag("-log_strict");
-  if (const bool on = options_.flag("-log_sync"); synchronises_.exchange(on) != on)
-    logger_.synchronise(on);
+  decide_on_barriers();
   if (changed) start_what_reports_need();
 }
 
@@ -104,6 +106,20 @@ void Log::start_what_reports_need() {
     start_tree();
 }
 
+// Barriers are only for a run that reports. Every rank must come to the same decision.
+void Log::decide_on_barriers() {
+  const bool reports = std::any_of(report_options.begin(), report_options.end(),
+                                   [this](const char* name) { return options_.flag(name); });
+  const bool on = options_.flag("-log_sync") && (reports || started_by_program_);
+  if (synchronises_.exchange(on) != on) logger_.synchronise(on);
+}
+
+void Log::note_started_by_program() {
+  const std::lock_guard lock{mutex_};
+  started_by_program_ = true;
+  decide_on_barriers();
+}
+
 void Log::restart_trace(const Option& option, const Membership& member, Problems& problems) {
   if (trace_ != no_id) handlers_.stop(std::exchange(trace_, no_id));
   trace_rank_ = member.rank();
@@ -114,10 +130,14 @@ void Log::restart_trace(const Option& option, const Membership& member, Problems
   handlers_.start(trace_);
 }
 
-void Log::forget_options_that_communicate() {
+void Log::forget_options_that_communicate(const Greeting& from_root) {
   const std::lock_guard lock{mutex_};
   options_.erase("-log_sync");
   options_.erase("-preload");
+  Options roots;
+  roots.set(followed_by(from_root.options, from_root.arguments));
+  if (!roots.flag("-log_sync")) return;
+  for (const char* name : report_options) options_.erase(name);
 }
 
 Options Log::options() const {

@@ -39,9 +39,10 @@ class Log {
   void take_options(const std::vector<Option>& options, const Membership& member,
                     Problems& problems, Problems& own_problems);
   // For a rank that is about to take rank 0's: all ranks must agree on these, or they hang.
-  void forget_options_that_communicate();
+  void forget_options_that_communicate(const Greeting& from_root);
   Options options() const;
 
+  void note_started_by_program();
   void start_summary();
   void start_tree();
   void start_totals() { counts_totals_ = true; }
@@ -67,6 +68,7 @@ class Log {
   void apply(const Option& option, const Membership& member, Problems& problems,
              Problems& own_problems);
   void start_what_reports_need();
+  void decide_on_barriers();
   void restart_trace(const Option& option, const Membership& member, Problems& problems);
   void on_misuse(const std::string& what) const;
 
@@ -77,6 +79,7 @@ class Log {
   Views dumps_;
   HandlerId trace_ = no_id;
   Rank trace_rank_ = 0;
+  bool started_by_program_ = false;
   std::vector<Metadata> metadata_;
   std::unordered_map<std::string, std::size_t> metadata_positions_;
   std::set<StageId> warmed_up_;

@@ -52,6 +52,13 @@ class Request {
   Log& log() const { return log_; }
   Logger& logger() const { return log_.logger(); }
 
+  // The calling thread's. Null inside a callback, or if the log has just finished.
+  Recorder* recorder() const {
+    Recorder* seated = this_thread::seated_recorder;
+    return seated != nullptr && &seated->logger() == &logger() && !seated->is_suspended() ? seated
+                                                                                          : nullptr;
+  }
+
   EventId event(EventId id) const { return checked(logger().registry().events, id); }
   ClassId group(ClassId id) const { return checked(logger().registry().classes, id); }
   CounterId counter(CounterId id) const { return checked(logger().registry().counters, id); }

@@ -198,7 +198,7 @@ void Runtime::join_job(Job& job) {
     membership_.part();
   }
   if (!log_) return;
-  if (greeting && job.rank() != 0) log_->forget_options_that_communicate();
+  if (greeting && job.rank() != 0) log_->forget_options_that_communicate(membership_.from_root());
   configure(membership_.from_root().options, {});
   log_->set_speculating(false);
   set_gate();

@@ -7,6 +7,9 @@ target_link_libraries(alone PRIVATE flopwatch::flopwatch Threads::Threads)
 add_executable(static_lifetime static_lifetime.cpp)
 target_link_libraries(static_lifetime PRIVATE flopwatch::flopwatch)
 
+add_executable(random_calls random_calls.c)
+target_link_libraries(random_calls PRIVATE flopwatch::petsclog)
+
 add_library(plugin MODULE plugin.c)
 target_link_libraries(plugin PRIVATE flopwatch::flopwatch)
 add_executable(plugin_host plugin_host.c)

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cfenv>
 #include <cmath>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
@@ -73,8 +74,67 @@ void change_surroundings() {
   std::filesystem::current_path("/");
 }
 
+void odd_names() {
+  double flops = 0;
+  for (const std::string& name : std::vector<std::string>{
+           "a,b", "say \"x\"", "a;b", "<&>", "back\\", "two\nlines", "\xff\xfe",
+           std::string(4000, 'x'), "=1+1", "\x1b[31m", "summary", "self", "Größe"}) {
+    const flopwatch::Scope in{flopwatch::Stage{name}};
+    work(name, ++flops);
+  }
+}
+
+void objects() {
+  flopwatch::Object matrix{flopwatch::Class{"Matrix"}};
+  flopwatch_list_objects(1);
+  matrix.name = "older than the list";
+  matrix.set_state(std::string(100, 's'));
+  const flopwatch::Scope in{flopwatch::Stage{"Solve"}};
+  work("Work", 1500);
+}
+
+void killed() {
+  std::vector<std::jthread> threads(4);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread{[] {
+      for (int i = 0; i < 500; ++i) work("Work", 1);
+    }};
+  }
+  threads.clear();
+  FLOPWATCH_SCOPE("Fatal");
+  std::raise(SIGKILL);
+}
+
+void exit_in_callback() {
+  flopwatch_callbacks_start(
+      nullptr, [](void*, const flopwatch_moment*) { std::exit(0); }, nullptr, nullptr, nullptr);
+  work("Work", 1500);
+}
+
+void stuck_in_callback() {
+  static std::atomic<bool> stuck{false};
+  const auto stay = [](void*, const flopwatch_moment*) {
+    for (stuck = true;;) pause();
+  };
+  flopwatch_callbacks_start(nullptr, stay, nullptr, nullptr, nullptr);
+  std::thread{[] { work("Work", 1500); }}.detach();
+  while (!stuck) std::this_thread::yield();
+}
+
+void allocate() {
+  static std::vector<char> kept;
+  FLOPWATCH_SCOPE("Allocate");
+  kept.assign(50'000'000, 1);
+}
+
 Scenarios scenarios() {
   return {
+      {"odd_names", odd_names},
+      {"objects", objects},
+      {"killed", killed},
+      {"exit_in_callback", exit_in_callback},
+      {"stuck_in_callback", stuck_in_callback},
+      {"allocate", allocate},
       {"plain", [] { work("Work", 1500); }},
       {"no_call", [] {}},
       {"flops_first", [] { flopwatch::add_flops(1500); }},

@@ -1,5 +1,5 @@
 // What the ranks of a job can do to flopwatch.
-#include <mpi.h>
+#include <flopwatch/mpi.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -108,6 +108,8 @@ Scenarios scenarios() {
        }},
       {"different_names", different_names},
       {"one_throws", one_throws},
+      {"synchronised",
+       [] { flopwatch_event_sync_on(flopwatch::Event{"Work"}.id(), MPI_COMM_WORLD), plain(); }},
       {"views", views},
       {"finish_on_rank_zero", finish_on_rank_zero},
       {"restart_on_rank_one", restart_on_rank_one},

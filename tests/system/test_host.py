@@ -99,6 +99,11 @@ def test_another_thread_may_call_exit(alone):
     assert "Multiple stages" not in report.text
 
 
+@pytest.mark.parametrize("scenario", ["exit_in_callback", "stuck_in_callback"])
+def test_a_callback_that_never_returns_loses_no_report(alone, scenario):
+    assert Report(alone(scenario).stdout)["Work"].flops == 1500
+
+
 def test_an_openmp_region_gives_its_event_all_its_flops(run):
     if not run.program("openmp").exists():
         pytest.skip("not built with OpenMP")

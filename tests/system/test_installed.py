@@ -33,6 +33,7 @@ def test_find_package(run, prefix, language):
     )
     check_alone(run, out / "app")
     check_job(run, out / "mpi_app")
+    check_job(run, out / "petsc_app")
 
 
 def test_pkg_config(run, prefix):
@@ -47,6 +48,21 @@ def test_either_order_on_the_link_line(run, prefix, mpi_first):
     libraries = mpi + ours if mpi_first else ours + mpi
     run("cc", "-DWITH_MPI", APP, "-o", "app", "-Wl,--as-needed", *libraries)
     check_job(run, "./app")
+
+
+@pytest.mark.parametrize("header", ["petscsys.h", "petsclog.h", "petscviewer.h", "petsctime.h"])
+def test_each_petsc_header_stands_alone(run, prefix, header):
+    (run.folder / "app.c").write_text(f"#include <{header}>\nint main(void) {{ return 0; }}\n")
+    flags = pkg_config(run, prefix, "flopwatch-petsclog")
+    run("cc", "-std=c99", *STRICT, "app.c", "-o", "app", *flags)
+
+
+def test_petsc_names_give_one_report_for_the_job_and_export_none(run, prefix):
+    source = run.source / "tests/programs/random_calls.c"
+    run("cc", source, "-o", "app", *pkg_config(run, prefix, "flopwatch-petsclog"))
+    assert "with 2 processes" in run.job(*2 * [["./app", 1, "-log_view"]]).stdout
+    library = next(prefix.glob("**/libflopwatch_petsclog.so"))
+    assert all(name.startswith("flopwatch_petsc") for name in exports(run, library))
 
 
 def test_the_layer_for_another_mpi_says_so(run, prefix):

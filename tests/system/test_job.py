@@ -89,6 +89,25 @@ def test_a_scope_around_the_start_is_no_misuse(run, ranks):
     assert run.job(*2 * [ranks("scope_around_init", "-log_view", "-log_strict")]).stderr == ""
 
 
+def test_every_rank_is_in_the_csv_whatever_the_budget_and_trees_merge_by_path(run, ranks):
+    options = "-log_view :csv:ascii_csv,:flame:ascii_flamegraph -log_rank_budget 1 -log_threshold 0"
+    run.job(*3 * [ranks("different_names")], options=options)
+    rows = [line.split(",") for line in run.read("csv").splitlines() if ",Only," in line]
+    assert [(row[2], row[8]) for row in rows] == [("0", "0."), ("1", "500."), ("2", "0.")]
+    leaves = re.findall(r"^Main Stage;(\w+;\w+) ", run.read("flame"), re.MULTILINE)
+    assert sorted(leaves) == ["Own;Only", "S;A", "T;B"]
+
+
+@pytest.mark.parametrize("asking_rank", [0, 1])
+def test_only_rank_zero_decides_on_barriers(run, ranks, asking_rank):
+    both = [ranks("synchronised", "-log_view", "::ascii_info_detail") for _ in range(2)]
+    both[asking_rank] = ["env", "FLOPWATCH_OPTIONS=-log_sync", *both[asking_rank]]
+    variables = {}
+    exec(run.job(*both).stdout, variables)
+    for figures in variables["Stages"]["Main Stage"]["Work"].values():
+        assert (figures["syncTime"] > 0, figures["numReductions"]) == (asking_rank == 0, 1)
+
+
 def test_a_finish_on_one_rank_does_not_hang(run, ranks):
     report = Report(run.job(*2 * [ranks("finish_on_rank_zero")], options="-log_view").stdout)
     assert report.total("Flops") == 2000

@@ -39,5 +39,6 @@ def test_static_and_without_mpi(run):
     check_alone(run, "./app")
     out = build_with_cmake(run, "LANGUAGE=C", f"CMAKE_PREFIX_PATH={prefix}")
     check_alone(run, out / "app")
+    check_alone(run, out / "petsc_app")
     refused = run("cmake", out, "-DCOMPONENTS=mpi", status=1)
     assert "built without MPI" in " ".join(refused.stderr.split())

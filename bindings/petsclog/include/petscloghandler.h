@@ -39,6 +39,7 @@ struct flopwatch_petsc_handler {
     PetscErrorCode (*stagepush)(PetscLogHandler, PetscLogStage);
     PetscErrorCode (*stagepop)(PetscLogHandler, PetscLogStage);
     PetscErrorCode (*view)(PetscLogHandler, PetscViewer);
+    void* reserved[8];
   } ops[1];
   void* data;
 

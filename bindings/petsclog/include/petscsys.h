@@ -92,6 +92,7 @@ typedef struct flopwatch_petsc_object {
 typedef struct flopwatch_petsc_container {
   struct flopwatch_petsc_object header;
   void* pointer;
+  PetscBool owns_comm;
 } * PetscContainer;
 
 /* ---- What the library holds ---- */
@@ -265,7 +266,8 @@ static inline flopwatch_class flopwatch_petsc_class(PetscClassId classid) {
 
 /* An object that is not counted. */
 static inline struct flopwatch_petsc_object flopwatch_petsc_header(MPI_Comm comm) {
-  struct flopwatch_petsc_object header = {{0, FLOPWATCH_INVALID, NULL, 0, NULL}, -1, 1, NULL};
+  struct flopwatch_petsc_object header = {
+      {0, FLOPWATCH_INVALID, NULL, 0, NULL, {0, 0, 0}}, -1, 1, NULL};
 #ifdef FLOPWATCH_PETSC_MPI
   flopwatch_object_set_comm(&header.log, comm);
 #else
@@ -292,21 +294,15 @@ PETSC_INTERNAL_GETTER(PetscObjectGetComm(PetscObject object, MPI_Comm* result), 
 PETSC_INTERNAL_GETTER(PetscObjectGetClassId(PetscObject object, PetscClassId* result), object->classid)
 PETSC_INTERNAL_GETTER(PetscObjectGetId(PetscObject object, PetscObjectId* result), object->log.id)
 PETSC_INTERNAL_GETTER(PetscObjectGetName(PetscObject object, const char** result), object->name ? object->name : "")
-PETSC_INTERNAL_GETTER(PetscContainerGetPointer(PetscContainer container, void** result), container->pointer)
 /* clang-format on */
 
 static inline PetscErrorCode PetscObjectSetName(PetscObject object, const char* name) {
   return flopwatch_petsc_set_name(object, name);
 }
 
-/* flopwatch fills in the object anew, so its communicator is put back afterwards. */
 static inline PetscErrorCode PetscLogObjectCreate(PetscObject object) {
-  const flopwatch_object before = object->log;
-  const flopwatch_status status =
-      flopwatch_object_create(&object->log, flopwatch_petsc_class(object->classid));
-  object->log.barrier = before.barrier;
-  object->log.barrier_context = before.barrier_context;
-  return flopwatch_petsc_code(status);
+  object->log.group = flopwatch_petsc_class(object->classid);
+  return flopwatch_petsc_code(flopwatch_object_announce(&object->log));
 }
 
 static inline PetscErrorCode PetscLogObjectDestroy(PetscObject object) {
@@ -315,9 +311,20 @@ static inline PetscErrorCode PetscLogObjectDestroy(PetscObject object) {
 
 static inline PetscErrorCode PetscContainerCreate(MPI_Comm comm, PetscContainer* container) {
   PetscCall(PetscNew(container));
+#ifdef FLOPWATCH_PETSC_MPI
+  /* Barriers may need the communicator after the program has freed it. */
+  (*container)->owns_comm =
+      comm != MPI_COMM_WORLD && comm != MPI_COMM_SELF && flopwatch_option_is_on("-log_sync");
+  if ((*container)->owns_comm) PMPI_Comm_dup(comm, &comm);
+#endif
   (*container)->header = flopwatch_petsc_header(comm);
   (*container)->header.classid = PETSC_CONTAINER_CLASSID;
   return PetscLogObjectCreate(&(*container)->header);
+}
+
+static inline PetscErrorCode PetscContainerGetPointer(PetscContainer container, void* result) {
+  memcpy(result, &container->pointer, sizeof container->pointer);
+  return PETSC_SUCCESS;
 }
 
 static inline PetscErrorCode PetscContainerSetPointer(PetscContainer container, void* pointer) {
@@ -328,6 +335,10 @@ static inline PetscErrorCode PetscContainerSetPointer(PetscContainer container, 
 static inline PetscErrorCode PetscContainerDestroy(PetscContainer* container) {
   if (!*container) return PETSC_SUCCESS;
   PetscLogObjectDestroy(&(*container)->header);
+#ifdef FLOPWATCH_PETSC_MPI
+  MPI_Comm comm = PetscObjectComm(&(*container)->header);
+  if ((*container)->owns_comm) PMPI_Comm_free(&comm);
+#endif
   free((*container)->header.name);
   return PetscFree(*container);
 }

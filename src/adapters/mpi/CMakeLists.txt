@@ -40,6 +40,7 @@ endforeach()
 flopwatch_install_targets(flopwatch-mpi-${flopwatch_mpi_abi} flopwatch_mpi flopwatch_mpi_layer)
 
 set(libs "-Wl,-u,flopwatch_mpi_entry_points -l${layer_name}_entry -l${layer_name} -ldl")
+set_property(GLOBAL PROPERTY flopwatch_mpi_link_flags ${libs})
 if(NOT BUILD_SHARED_LIBS)
   list(JOIN MPI_C_LIBRARIES " " mpi_libraries)
   string(APPEND libs " ${mpi_libraries}")

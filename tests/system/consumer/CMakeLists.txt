@@ -14,6 +14,10 @@ set_source_files_properties(app.c PROPERTIES LANGUAGE ${LANGUAGE})
 add_executable(app app.c)
 target_link_libraries(app PRIVATE flopwatch::flopwatch)
 
+set_source_files_properties(petsc_app.c PROPERTIES LANGUAGE ${LANGUAGE})
+add_executable(petsc_app petsc_app.c)
+target_link_libraries(petsc_app PRIVATE flopwatch::petsclog)
+
 if(TARGET flopwatch::mpi)
   find_package(MPI REQUIRED COMPONENTS ${LANGUAGE})
   add_executable(mpi_app app.c)

@@ -1,0 +1,2 @@
+/* For programs that include all of PETSc, but use only its logging. */
+#include <petscsys.h>

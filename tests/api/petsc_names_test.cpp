@@ -1,0 +1,173 @@
+// Code written for PETSc. Several of these are cases that PETSc itself gets wrong.
+#include <gmock/gmock.h>
+#include <petscsys.h>
+
+#include <string>
+
+namespace {
+
+using testing::HasSubstr;
+
+struct PetscNames : testing::Test {
+  PetscNames() {
+    PetscInitializeNoArguments();
+    PetscClassIdRegister("Mine", &classid);
+    PetscLogEventRegister("Event", classid, &event);
+    PetscLogStageRegister("Stage", &stage);
+  }
+  ~PetscNames() override { PetscFinalize(); }
+
+  void run(double flops, PetscContainer object = nullptr) const {
+    EXPECT_EQ(PetscLogEventBegin(event, object, 0, 0, 0), 0);
+    PetscLogFlops(flops);
+    EXPECT_EQ(PetscLogEventEnd(event, object, 0, 0, 0), 0);
+  }
+  PetscEventPerfInfo info(PetscLogStage in = PETSC_DETERMINE) const {
+    PetscEventPerfInfo result;
+    EXPECT_EQ(PetscLogEventGetPerfInfo(in, event, &result), 0);
+    return result;
+  }
+  static std::string view(PetscViewerFormat format) {
+    testing::internal::CaptureStdout();
+    PetscViewerPushFormat(PETSC_VIEWER_STDOUT_WORLD, format);
+    EXPECT_EQ(PetscLogView(PETSC_VIEWER_STDOUT_WORLD), 0);
+    PetscViewerPopFormat(PETSC_VIEWER_STDOUT_WORLD);
+    return testing::internal::GetCapturedStdout();
+  }
+
+  PetscClassId classid = 0;
+  PetscLogEvent event = -1;
+  PetscLogStage stage = -1;
+  static inline std::string told;
+};
+
+TEST_F(PetscNames, TotalsAdvanceWithoutAHandler) {
+  PetscBool active = PETSC_TRUE;
+  PetscLogIsActive(&active);
+  run(5);
+  PetscASend(0, 0);
+  PetscAReduce();
+  EXPECT_FALSE(active);
+  EXPECT_EQ(petsc_TotalFlops, 5);
+  EXPECT_EQ(petsc_send_ct + petsc_isend_ct + petsc_allreduce_ct, 2);
+  EXPECT_EQ(info().count, 0);
+}
+
+TEST_F(PetscNames, BadArgumentsAreErrorsAndRepairedMisuseIsNot) {
+  PetscLogDefaultBegin();
+  const char* name = "";
+  EXPECT_EQ(PetscLogEventBegin(12345, 0, 0, 0, 0), PETSC_ERR_ARG_OUTOFRANGE);
+  EXPECT_EQ(PetscLogStagePush(12345), PETSC_ERR_ARG_OUTOFRANGE);
+  EXPECT_EQ(PetscLogFlops(-1), PETSC_ERR_ARG_OUTOFRANGE);
+  EXPECT_EQ(PetscLogEventSetDof(event, 8, 1), PETSC_ERR_ARG_OUTOFRANGE);
+  EXPECT_EQ(PetscLogClassIdGetName(7, &name), PETSC_ERR_ARG_OUTOFRANGE);
+  EXPECT_EQ(PetscLogEventEnd(event, 0, 0, 0, 0), PETSC_SUCCESS);
+  PetscFinalize();
+  EXPECT_EQ(PetscLogView(PETSC_VIEWER_STDOUT_WORLD), PETSC_ERR_ARG_WRONGSTATE);
+  PetscInitializeNoArguments();
+}
+
+TEST_F(PetscNames, AThresholdIsKeptUntilThereIsATree) {
+  PetscLogDouble old = 0;
+  PetscLogSetThreshold(0, &old);
+  EXPECT_EQ(old, 0.01);
+  PetscLogNestedBegin();
+  run(1);
+  EXPECT_THAT(view(PETSC_VIEWER_ASCII_XML), HasSubstr("<timethreshold>0.000000<"));
+  EXPECT_THAT(view(PETSC_VIEWER_ASCII_FLAMEGRAPH), HasSubstr("Main Stage;Event "));
+}
+
+TEST_F(PetscNames, TheDefaultHandlerMayStartInsideAnEventAndBeStopped) {
+  PetscLogEventBegin(event, 0, 0, 0, 0);
+  PetscLogDefaultBegin();
+  EXPECT_EQ(PetscLogEventEnd(event, 0, 0, 0, 0), 0);
+  run(1);
+  PetscLogHandler handler = nullptr;
+  PetscLogGetDefaultHandler(&handler);
+  PetscLogHandlerStop(handler);
+  run(10);
+  EXPECT_THAT(view(PETSC_VIEWER_ASCII_CSV), HasSubstr("Main Stage,Event,0,1,"));
+  PetscLogHandlerStart(handler);
+  run(100);
+  PetscEventPerfInfo* record = nullptr;
+  PetscLogHandlerGetEventPerfInfo(handler, 0, event, &record);
+  EXPECT_EQ(record->flops, 101);
+}
+
+TEST_F(PetscNames, ARegisteredTypeFillsInItsOperationsAndAChangeOfTypeClearsThem) {
+  PetscLogHandlerRegister("mine", [](PetscLogHandler made) -> PetscErrorCode {
+    made->ops->stagepush = [](PetscLogHandler, PetscLogStage) -> PetscErrorCode {
+      return told += "push ", 0;
+    };
+    made->ops->destroy = [](PetscLogHandler) -> PetscErrorCode { return told += "destroy ", 0; };
+    return PETSC_SUCCESS;
+  });
+  told.clear();
+  PetscLogHandler handler = nullptr;
+  PetscLogHandlerCreate(PETSC_COMM_WORLD, &handler);
+  EXPECT_EQ(PetscLogHandlerSetType(handler, "unknown"), PETSC_ERR_ARG_UNKNOWN_TYPE);
+  PetscLogHandlerSetType(handler, "mine");
+  PetscLogHandlerStart(handler);
+  testing::internal::CaptureStdout();
+  PetscLogHandlerSetType(handler, PETSCLOGHANDLERTRACE);
+  PetscLogHandlerDestroy(&handler);
+  run(1);
+  EXPECT_THAT(testing::internal::GetCapturedStdout(), HasSubstr("Event end: Event\n"));
+  EXPECT_EQ(told, "push destroy ");
+}
+
+TEST_F(PetscNames, LegacyCallbacksGetTheObjects) {
+  told.clear();
+  const auto begin = [](PetscLogEvent, int, PetscObject first, PetscObject, PetscObject,
+                        PetscObject) -> PetscErrorCode { return told += first->name, 0; };
+  const auto create = [](PetscObject) -> PetscErrorCode { return told += "created ", 0; };
+  PetscLogLegacyCallbacksBegin(begin, nullptr, create, nullptr);
+  PetscContainer object = nullptr;
+  PetscContainerCreate(PETSC_COMM_WORLD, &object);
+  PetscObjectSetName(&object->header, "named");
+  run(1, object);
+  PetscContainerDestroy(&object);
+  EXPECT_EQ(told, "created named");
+}
+
+TEST_F(PetscNames, PreloadingCreditsEachSectionToItsOwnStage) {
+  PetscLogDefaultBegin();
+  told.clear();
+  PetscPreLoadBegin(PETSC_TRUE, "Stage");
+  told += PetscPreLoadingOn ? "warm " : "timed ";
+  run(1);
+  PetscPreLoadStage("Later");
+  run(10);
+  PetscPreLoadEnd();
+  EXPECT_EQ(told, "warm timed ");
+  EXPECT_EQ(info(stage).flops, 1);
+  EXPECT_EQ(info(stage + 1).flops, 10);
+}
+
+TEST_F(PetscNames, TheStateAnswersQuestions) {
+  PetscLogState state = nullptr;
+  PetscLogEventInfo about;
+  PetscLogGetState(&state);
+  PetscLogEventSetCollective(event, PETSC_FALSE);
+  PetscLogEventSetActiveAll(event, PETSC_FALSE);
+  PetscLogStateEventGetInfo(state, event, &about);
+  EXPECT_STREQ(about.name, "Event");
+  EXPECT_EQ(about.classid, classid);
+  EXPECT_FALSE(about.collective);
+  EXPECT_FALSE(PetscLogStateStageEventIsActive(state, stage, event));
+}
+
+}  // namespace
+
+// MPI cannot start twice, so it is started here, and PetscFinalize leaves it running.
+int main(int argc, char** argv) {
+  testing::InitGoogleMock(&argc, argv);
+#ifdef FLOPWATCH_PETSC_MPI
+  MPI_Init(&argc, &argv);
+  const int status = RUN_ALL_TESTS();
+  MPI_Finalize();
+  return status;
+#else
+  return RUN_ALL_TESTS();
+#endif
+}
