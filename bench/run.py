@@ -105,6 +105,7 @@ def print_results(times: Times) -> None:
     row("Pair, summary and tree", times["tree.one_event"], 1.5, "petsc_tree.one_event", 7)
     row("The same, 1,000 siblings", times["tree.in_turn"], 1.5, "petsc_tree.in_turn", 7)
     row("The same, nested 8 deep", times["tree.nested"], None, "petsc_tree.nested")
+    row("The same, add_flops inside", times["tree.with_flops"], None, "petsc_tree.with_flops")
     row("Pair, trace to a file", times["trace.one_event"], None, "petsc_trace.one_event", 1)
     for case in ("sendrecv", "nonblocking", "allreduce"):
         for run, state, limit in (("calls_on", "summary on", 2), ("calls_off", "no handler", None)):

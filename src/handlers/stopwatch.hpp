@@ -29,7 +29,7 @@ class Stopwatch {
   void start(const Interval& interval) { running_.set(&interval); }
 
   // `from_others` is work that other threads did for the interval.
-  void stop(const Interval& interval, Ticks now, const Values& from_others) {
+  [[gnu::always_inline]] void stop(const Interval& interval, Ticks now, const Values& from_others) {
     const std::uint64_t sequence = sequence_.own();
     sequence_.set(sequence + 1);
     running_.set(nullptr);

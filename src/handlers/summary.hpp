@@ -12,6 +12,8 @@
 
 namespace flopwatch::impl {
 
+class ThreadSummary;
+
 // The flat profile: one stopwatch for each thread, stage and event. Events include what happens
 // inside them, and a recursive call is part of the outermost one. Stages exclude inner stages.
 class Summary final : public Handler {
@@ -28,7 +30,8 @@ class Summary final : public Handler {
   Values of_stage(StageId stage) const;
 
  private:
-  class Thread;
+  friend class ThreadSummary;
+  using Thread = ThreadSummary;
   struct Running;
 
   template <class Read>

@@ -4,6 +4,7 @@
 #include <bit>
 #include <string>
 
+#include "handlers/thread_summary.hpp"
 #include "profile/tree_index.hpp"
 
 namespace flopwatch::impl {
@@ -50,8 +51,7 @@ ThreadTree::ThreadTree(Logger& logger, std::uint32_t slot)
 
 [[gnu::always_inline]] inline bool ThreadTree::try_end(const Call& call, Ticks now) {
   Node& node = *current_.own();
-  if (node.call != &call || other_metrics_moved() || !call.others_gain.numbers.empty())
-      [[unlikely]] {
+  if (node.call != &call || other_metrics_moved()) [[unlikely]] {
     return false;
   }
   move_from(node, *node.parent, now);
@@ -66,9 +66,10 @@ void ThreadTree::end(const Call& call, Ticks now) {
   if (!try_end(call, now)) end_slowly(call, now);
 }
 
+// The tree and the summary, inlined into one call.
 class ThreadTree::Paired final : public Listener {
  public:
-  Paired(ThreadTree& tree, Listener& other) : tree_{tree}, other_{other} {}
+  Paired(ThreadTree& tree, ThreadSummary& other) : tree_{tree}, other_{other} {}
 
   void begin(const Call& call) override {
     return tree_.try_begin(call) ? other_.begin(call) : begin_both(call);
@@ -90,11 +91,12 @@ class ThreadTree::Paired final : public Listener {
   }
 
   ThreadTree& tree_;
-  Listener& other_;
+  ThreadSummary& other_;
 };
 
 std::unique_ptr<Listener> ThreadTree::paired_with(Listener& other) {
-  return std::make_unique<Paired>(*this, other);
+  auto* summary = dynamic_cast<ThreadSummary*>(&other);
+  return summary != nullptr ? std::make_unique<Paired>(*this, *summary) : nullptr;
 }
 
 void ThreadTree::move_to(Node& next, Ticks now) {

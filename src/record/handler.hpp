@@ -19,7 +19,7 @@ class Listener {
   virtual void end(const Call& call, Ticks now) = 0;
 
   // For a listener whose speed matters: one that tells both it and `other` of calls, in either
-  // order, without a loop over the two.
+  // order, without a loop over the two. Null if it has none for `other`.
   virtual std::unique_ptr<Listener> paired_with(Listener& /*other*/) { return nullptr; }
 
   // An open call stops and starts counting in a flat profile, for a pause.

@@ -123,6 +123,7 @@ void Recorder::wait_for_ranks(const Site& site, const Object& object, Listener& 
 
   Call wait{totals_};
   wait.site = &site;
+
   choose_row(wait);
   wait.start_at(ticks_.now());
   Ticks now = wait.start();
@@ -268,6 +269,7 @@ void Recorder::note_others_at_start(Call& call) {
 void Recorder::note_others_gain(Call& call) {
   if (!call.site->main_only.load(std::memory_order_relaxed))
     return call.others_gain.numbers.clear();
+  totals_.note_change();
   logger_.sum_other_threads(call.others_gain);
   call.others_gain = call.others_gain_until(std::move(call.others_gain));
 }

@@ -20,7 +20,7 @@ class Totals {
   Total& standard(MetricId id) { return standard_[id]; }
   Total& counter(MetricId id) { return counters_.reach(id - metric::first_counter); }
 
-  // Rises whenever a metric other than flops does.
+  // Rises whenever a metric other than flops does, or a call gains other threads' work.
   std::uint64_t changes() const { return changes_; }
   void note_change() { ++changes_; }
 

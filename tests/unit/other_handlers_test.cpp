@@ -27,6 +27,13 @@ TEST_F(OtherHandlers, ATraceHasStagesAndThreadsAndSurvivesAStrayEnd) {
                                  "[3] 2. Event end: A\n", "[3.1] 2. Event begin: B\n"));
 }
 
+TEST_F(OtherHandlers, ATracesIndentationGoesOnDeepening) {
+  std::string last;
+  logger.start(std::make_shared<Trace>(logger, 0, [&](std::string_view line) { last = line; }));
+  for (int i = 0; i <= 100; ++i) main().begin(a);
+  EXPECT_EQ(last.find('['), 200);
+}
+
 TEST_F(OtherHandlers, MemoryFillsItsFourColumns) {
   static MemoryUse use;
   use = {1e6, 10e6, 20e6};
