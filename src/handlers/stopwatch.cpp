@@ -11,6 +11,12 @@ namespace {
 constexpr int attempts_with_running_part = 16;
 constexpr int max_attempts = 256;
 
+// Makes a sequence counter even again at the end of a block, also if memory runs out there.
+struct EndOfWriting {
+  Published<std::uint64_t>& sequence;
+  ~EndOfWriting() { sequence.add(1); }
+};
+
 void add_running_part(Stopwatch::Reading& reading, const Interval& running, const Clock& clock,
                       const Logger* others) {
   const Ticks start = running.start();

@@ -17,24 +17,24 @@ ThreadTree::ThreadTree(Logger& logger, std::uint32_t slot)
   running_.set(false);
 }
 
-// Ticks are not clamped: a step back is made up by the next step, and readers clamp the sum.
+// Each amount leaves the running part before it joins the node, so a reader can miss it for an
+// instant but never count it twice. Ticks are not clamped: a step back is made up by the next step,
+// and readers clamp the sum.
 [[gnu::always_inline]] inline void ThreadTree::move_from(Node& node, Node& next, Ticks now) {
+  const Ticks stayed = now - since_.own();
+  since_.set(now);
+  node.ticks.add(stayed);
+  current_.set(&next);
   const double flops = totals_[metric::flops];
   const double credited = flops_credited_.own();
-  const std::uint64_t sequence = sequence_.own();
-  sequence_.set(sequence + 1);
-  node.ticks.add(now - since_.own());
-  since_.set(now);
-  current_.set(&next);
   if (std::bit_cast<std::uint64_t>(flops) != std::bit_cast<std::uint64_t>(credited)) {
-    node.flops.add(flops - credited);
     flops_credited_.set(flops);
+    node.flops.add(flops - credited);
   }
-  sequence_.set(sequence + 2);
 }
 
 [[gnu::always_inline]] inline bool ThreadTree::try_begin(const Call& call) {
-  const std::uint32_t event = position(call.site->event);
+  const std::uint32_t event = position(call.event());
   if (event >= known_events_ || other_metrics_moved()) [[unlikely]] {
     return false;
   }
@@ -105,19 +105,18 @@ void ThreadTree::move_to(Node& next, Ticks now) {
 }
 
 void ThreadTree::credit_other_metrics(Node& node) {
-  sequence_.add(1);
-  const EndOfWriting end_of_writing{sequence_};
   changes_credited_ = totals_.changes();
   totals_.for_each_but_flops([&](MetricId id, double total) {
     Published<double>& credited = credited_.reach(id);
-    if (total == credited.own()) return;
-    node.other_metrics.reach(id).add(total - credited.own());
+    const double gain = total - credited.own();
+    if (gain == 0) return;
     credited.set(total);
+    node.other_metrics.reach(id).add(gain);
   });
 }
 
 [[gnu::noinline]] void ThreadTree::begin_slowly(const Call& call) {
-  const std::uint32_t event = position(call.site->event);
+  const std::uint32_t event = position(call.event());
   if (event >= known_events_) {
     const HostGuard guard;
     last_nodes_.resize(event + 1, nodes_.own(0));  // the root is no node's child
@@ -125,7 +124,7 @@ void ThreadTree::credit_other_metrics(Node& node) {
   }
   Node* node = last_nodes_[event];
   if (node->parent != current_.own())
-    node = child_of(*current_.own(), NodeKind::event, call.site->event);
+    node = child_of(*current_.own(), NodeKind::event, call.event());
   if (node == nullptr) {
     const HostGuard guard;
     return folded_calls_.push_back(&call);
@@ -222,7 +221,7 @@ void ThreadTree::stop(Ticks now) {
 std::vector<ThreadTree::Reading> ThreadTree::read() const {
   // If the thread keeps moving, its stay at the current node is too short to matter.
   for (int attempts_left = 3;; --attempts_left) {
-    const std::uint64_t sequence = sequence_.get();
+    const Ticks since = since_.get();
     std::vector<Reading> nodes;
     while (const Node* node = nodes_.find(static_cast<std::uint32_t>(nodes.size()))) {
       nodes.push_back(
@@ -235,7 +234,7 @@ std::vector<ThreadTree::Reading> ThreadTree::read() const {
       add_all(nodes.back().from_others, node->from_others.get());
     }
     if (attempts_left > 0 && running_.get()) add_running_part(nodes);
-    if (attempts_left > 0 && (sequence_.get() != sequence || sequence % 2 != 0)) continue;
+    if (attempts_left > 0 && since_.get() != since) continue;
     if (!is_main_) nodes.front().values = {};  // between its events, the thread may well be idle
     return nodes;
   }

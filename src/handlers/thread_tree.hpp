@@ -81,9 +81,8 @@ class ThreadTree final : public Listener {
   void leave(const Node& node, Ticks now);
   void add_running_part(std::vector<Reading>& nodes) const;
 
-  Published<std::uint64_t> sequence_;  // odd during a move
   Published<Node*> current_;
-  Published<Ticks> since_;
+  Published<Ticks> since_;  // of the last move
   Published<double> flops_credited_;
   const Totals& totals_;
   std::uint64_t changes_credited_ = 0;

@@ -71,6 +71,10 @@ class Interval {
 struct Call : Interval {
   using Interval::Interval;
 
+  // The same as the site's, without waiting for that to be loaded.
+  EventId event() const { return static_cast<EventId>(tag); }
+
+  std::uint64_t tag = 0;  // the event; the upper half is the recorder's
   const Site* site = nullptr;
   // Where a flat profile counts it: in Main Stage during a pause, and nowhere if it is muted.
   const Site* row = nullptr;

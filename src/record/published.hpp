@@ -93,12 +93,6 @@ class PublishedVector {
   std::unique_ptr<Storage> storage_;
 };
 
-// Makes a sequence counter even again at the end of a block, also if memory runs out there.
-struct EndOfWriting {
-  Published<std::uint64_t>& sequence;
-  ~EndOfWriting() { sequence.add(1); }
-};
-
 // Items made on first use, found by number, that never move.
 template <class T>
 class PublishedTable {

@@ -39,6 +39,7 @@ Recorder::Recorder(Logger& logger, std::uint32_t slot)
       slot_{slot},
       settings_{std::make_shared<Settings>()} {
   frames_.push_back(std::make_unique<Frame>(totals_));
+  frames_.front()->tag = not_plain;  // so that no end takes the floor for its frame
   audiences_.push_back(std::make_unique<Audience>(settings_->handlers, slot));
   if (is_main()) stages_.push_back(main_stage);
   stay_.borrowed = !is_main();
@@ -79,7 +80,7 @@ Status Recorder::begin_generally(EventId event, const Objects* objects, Listener
 
 Recorder::Frame& Recorder::open(const Site& site, const Objects* objects, Listener* only) {
   Listener* const usual = site.on.load(std::memory_order_relaxed) ? listener_ : nullptr;
-  Frame& frame = stack(site, only != nullptr ? only : usual, not_plain);
+  Frame& frame = stack(site, only != nullptr ? only : usual, position(site.event) | not_plain);
   frame.direct = only != nullptr;
   if (frame.listener == nullptr) return frame;
   choose_row(frame);
@@ -122,6 +123,7 @@ void Recorder::wait_for_ranks(const Site& site, const Object& object, Listener& 
   if (recursive || object.barrier == nullptr || !site.collective || site.muted) return;
 
   Call wait{totals_};
+  wait.tag = position(site.event);
   wait.site = &site;
 
   choose_row(wait);

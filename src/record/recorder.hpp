@@ -54,7 +54,7 @@ class alignas(128) Recorder {
 
   Status end(EventId event) {
     Frame& frame = *frames_[depth_];
-    if (frame.plain_event != position(event)) [[unlikely]] {
+    if (frame.tag != position(event)) [[unlikely]] {
       return end_generally(event);
     }
     --depth_;
@@ -143,11 +143,11 @@ class alignas(128) Recorder {
   std::uint64_t intervals_opened() const { return serial_.get(); }
 
  private:
-  static constexpr std::uint64_t not_plain = std::uint64_t{1} << 32;  // equals no event
+  static constexpr std::uint64_t not_plain = std::uint64_t{1} << 32;  // in a call's tag
 
   struct alignas(64) Frame : Call {
     using Call::Call;
-    std::uint64_t plain_event = not_plain;
+
     Listener* listener = nullptr;  // null if the call is off
     bool direct = false;           // begun for its one listener
     std::uint64_t deep_calls = 0;  // past max_depth: how many begins it stands for
@@ -164,13 +164,13 @@ class alignas(128) Recorder {
     interval.prepare(serial, totals_.standard(metric::flops).value.own());
   }
 
-  Frame& stack(const Site& site, Listener* listener, std::uint64_t plain_event) {
+  Frame& stack(const Site& site, Listener* listener, std::uint64_t tag) {
     Frame& frame = *frames_[++depth_];
     frame.site = &site;
     frame.row = &site;
     frame.row_number = site.number;
     frame.listener = listener;
-    frame.plain_event = plain_event;
+    frame.tag = tag;
     prepare(frame);
     return frame;
   }

@@ -89,7 +89,7 @@ Recorder& Recorder::updated() {
   if (stay_.stage != wanted_stage()) change_stay(now_if_heard(), [] {});
   if (is_main() && !others_work_ && logger_.others_work()) {
     others_work_ = true;
-    for (const auto& frame : frames_) frame->plain_event = not_plain;
+    for (const auto& frame : frames_) frame->tag |= not_plain;
   }
   decide_what_is_plain();
   epoch_ = epoch;
