@@ -92,6 +92,8 @@ PetscErrorCode flopwatch_petsc_handler_set_legacy(PetscLogHandler handler,
                                                   flopwatch_petsc_legacy_object create,
                                                   flopwatch_petsc_legacy_object destroy) {
   PetscCall(PetscLogHandlerSetType(handler, PETSCLOGHANDLERLEGACY));
+  PetscCheck(handler->data, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
+             "the legacy type has been replaced");
   *(struct legacy_callbacks*)handler->data = (struct legacy_callbacks){begin, end, create, destroy};
   return PETSC_SUCCESS;
 }

@@ -20,16 +20,16 @@ ThreadTree::ThreadTree(Logger& logger, std::uint32_t slot)
 // Each amount leaves the running part before it joins the node, so a reader can miss it for an
 // instant but never count it twice. Ticks are not clamped: a step back is made up by the next step,
 // and readers clamp the sum.
-[[gnu::always_inline]] inline void ThreadTree::move_from(Node& node, Node& next, Ticks now) {
+[[gnu::always_inline]] inline void ThreadTree::move_from(Node& left, Node& entered, Ticks now) {
   const Ticks stayed = now - since_.own();
   since_.set(now);
-  node.ticks.add(stayed);
-  current_.set(&next);
+  left.ticks.add(stayed);
+  current_.set(&entered);
   const double flops = totals_[metric::flops];
   const double credited = flops_credited_.own();
   if (std::bit_cast<std::uint64_t>(flops) != std::bit_cast<std::uint64_t>(credited)) {
     flops_credited_.set(flops);
-    node.flops.add(flops - credited);
+    left.flops.add(flops - credited);
   }
 }
 
@@ -145,7 +145,7 @@ void ThreadTree::credit_other_metrics(Node& node) {
   for (MetricId id = call.others_gain.size(); id-- > 0;) {
     if (call.others_gain[id] != 0) node->from_others.reach(id).add(call.others_gain[id]);
   }
-  leave(*node, now);
+  close(*node, now);
 }
 
 void ThreadTree::push(StageId stage, Ticks now) {
@@ -160,12 +160,12 @@ void ThreadTree::pop(StageId /*stage*/, Ticks now) {
   if (folded_pushes_ > 0) return void(--folded_pushes_);
   const Node* node = current_.own();
   while (node->parent != nullptr && node->kind != NodeKind::stage) node = node->parent;
-  if (node->parent != nullptr) return leave(*node, now);
+  if (node->parent != nullptr) return close(*node, now);
   main_stage_pushed_ = false;
 }
 
 // What overlaps `node` is still open, and goes on below the parent without counting another call.
-void ThreadTree::leave(const Node& node, Ticks now) {
+void ThreadTree::close(const Node& node, Ticks now) {
   Node* next = node.parent;
   if (current_.own() != &node) {
     const HostGuard guard;

@@ -71,14 +71,14 @@ class ThreadTree final : public Listener {
   bool try_begin(const Call& call);
   bool try_end(const Call& call, Ticks now);
   bool other_metrics_moved() const { return totals_.changes() != changes_credited_; }
-  void move_from(Node& node, Node& next, Ticks now);
+  void move_from(Node& left, Node& entered, Ticks now);
 
   void move_to(Node& next, Ticks now);
   void credit_other_metrics(Node& node);
   void begin_slowly(const Call& call);
   void end_slowly(const Call& call, Ticks now);
   Node* child_of(Node& parent, NodeKind kind, std::int32_t id);
-  void leave(const Node& node, Ticks now);
+  void close(const Node& node, Ticks now);
   void add_running_part(std::vector<Reading>& nodes) const;
 
   Published<Node*> current_;

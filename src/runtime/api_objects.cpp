@@ -21,7 +21,8 @@ Status tell_of(const char* call, const Object* object, bool created) {
     Logger& logger = recorder.logger();
     const Names& classes = logger.registry().classes;
     const ClassId group = object != nullptr ? object->group : no_id;
-    if (!classes.contains(group)) return logger.misuses().report_bad_handle(call, classes, group);
+    if (object == nullptr || !classes.contains(group))
+      return logger.misuses().report_bad_handle(call, classes, group);
     return recorder.tell_of_object(*object, created);
   });
 }

@@ -49,7 +49,7 @@ class HandlerTable {
     const std::lock_guard lock{mutex_};
     std::shared_ptr<Kind> found;
     for (const auto& [id, entry] : entries_) {
-      const auto handler = entry.has_run ? std::dynamic_pointer_cast<Kind>(entry.handler) : nullptr;
+      auto handler = entry.has_run ? std::dynamic_pointer_cast<Kind>(entry.handler) : nullptr;
       if (handler && entry.state == State::running) return handler;
       if (!found) found = handler;
     }
