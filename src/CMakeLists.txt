@@ -60,6 +60,7 @@ add_library(flopwatch_objects OBJECT
   runtime/overhead.cpp
   runtime/process.cpp
   runtime/runtime.cpp
+  runtime/runtime_reports.cpp
   runtime/streams.cpp
   runtime/this_thread.cpp
   runtime/trace_output.cpp

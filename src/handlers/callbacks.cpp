@@ -52,7 +52,7 @@ class Callbacks::Thread final : public Listener {
 
  private:
   void tell(flopwatch_callback callback, const Call& call, Ticks now) {
-    tell(callback, call.site->event, call.site->stage, now,
+    tell(callback, call.event(), call.site->stage, now,
          call.objects != nullptr ? *call.objects : Objects{});
   }
 

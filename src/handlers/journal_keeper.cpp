@@ -19,7 +19,7 @@ class JournalKeeper::Thread final : public Listener {
  private:
   void add(Action::Kind kind, const Call& call, Ticks now) {
     const HostGuard guard;
-    const EventId event = call.site->event;
+    const EventId event = call.event();
     add(kind, event, keeper_.logger_.registry().events[event].group,
         call.objects != nullptr ? *call.objects : Objects{}, now);
   }

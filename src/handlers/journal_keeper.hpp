@@ -14,6 +14,7 @@ namespace flopwatch::impl {
 // Keeps the lists of actions and objects. Safe from any thread.
 class JournalKeeper final : public Handler {
  public:
+  static constexpr const char* type = "journal";
   static constexpr std::size_t max_entries = std::size_t{1} << 22;  // in each list
 
   explicit JournalKeeper(Logger& logger);

@@ -18,6 +18,8 @@ class ThreadSummary;
 // inside them, and a recursive call is part of the outermost one. Stages exclude inner stages.
 class Summary final : public Handler {
  public:
+  static constexpr const char* type = "summary";
+
   // Time zero is now.
   explicit Summary(const Logger& logger);
   ~Summary() override;

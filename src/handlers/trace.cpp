@@ -18,10 +18,10 @@ class Trace::Thread final : public Listener {
         outside_main_stage_{slot == 0} {}
 
   void begin(const Call& call) override {
-    write(depth_++, call.start(), " Event begin: ", names().events, call.site->event);
+    write(depth_++, call.start(), " Event begin: ", names().events, call.event());
   }
   void end(const Call& call, Ticks now) override {
-    write(--depth_, now, " Event end: ", names().events, call.site->event);
+    write(--depth_, now, " Event end: ", names().events, call.event());
   }
 
   // The push and pop of Main Stage that surround the whole run say nothing.

@@ -12,6 +12,8 @@ namespace flopwatch::impl {
 // is under Main Stage. The other threads' are added up under a root of their own.
 class Tree final : public Handler {
  public:
+  static constexpr const char* type = "tree";
+
   explicit Tree(Logger& logger) : logger_{logger} {}
 
   Listener& listener(std::uint32_t slot) override { return threads_.reach(slot, logger_, slot); }

@@ -100,7 +100,7 @@ void Recorder::close(Frame& frame, const Objects* objects) {
 }
 
 void Recorder::choose_row(Call& call) {
-  call.row = paused_ ? &site_of(call.site->event, main_stage) : call.site;
+  call.row = paused_ ? &site_of(call.event(), main_stage) : call.site;
   if (call.row->muted.load(std::memory_order_relaxed)) call.row = nullptr;
   call.row_number = call.row != nullptr ? call.row->number : Call::no_row;
 }

@@ -20,7 +20,7 @@ using namespace flopwatch::impl;
 namespace {
 
 bool is_built_in(std::string_view type) {
-  return type == "summary" || type == "tree" || type == "trace";
+  return type == Summary::type || type == Tree::type || type == "trace";
 }
 
 // The final report is written after the program's static objects have gone. The user's callbacks
@@ -97,8 +97,9 @@ flopwatch_handler flopwatch_handler_create_by_type(const char* type) {
   return Request::ask(__func__, no_id, [&](const Request& request) {
     const std::string name = request.not_null(type);
     HandlerTable& handlers = request.log().handlers();
-    if (name == "summary") return handlers.add(std::make_shared<Summary>(request.logger()), name);
-    if (name == "tree") return handlers.add(std::make_shared<Tree>(request.logger()), name);
+    if (name == Summary::type)
+      return handlers.add(std::make_shared<Summary>(request.logger()), name);
+    if (name == Tree::type) return handlers.add(std::make_shared<Tree>(request.logger()), name);
     if (name == "trace") return flopwatch_handler_create_trace(STDOUT_FILENO);
 
     const auto make = Runtime::instance().handler_type(name);

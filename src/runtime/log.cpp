@@ -21,7 +21,13 @@
 namespace flopwatch::impl {
 namespace {
 
-constexpr std::array report_options{"-log_view", "-log", "-log_all"};
+constexpr std::array<std::string_view, 4> report_options{"-log_view", "-log", "-log_all",
+                                                         "-get_total_flops"};
+
+bool asks_for_a_report(const Options& options) {
+  return std::any_of(report_options.begin(), report_options.end(),
+                     [&](std::string_view name) { return options.flag(name); });
+}
 
 std::optional<double> number_of(const Option& option, Problems& problems) {
   double number = -1;
@@ -60,17 +66,18 @@ void Log::take_options(const std::vector<Option>& options, const Membership& mem
   const std::lock_guard lock{mutex_};
   const Options earlier = options_;
   options_.set(options);
-  bool changed = false;
+  bool reports_changed = false;
   for (const Option& option : options_.all()) {
     const Option* old = earlier.find(option.name);
     const bool has_new_rank = option.name == "-log_trace" && member.rank() != trace_rank_;
     if (old != nullptr && old->value == option.value && !has_new_rank) continue;
     apply(option, member, problems, own_problems);
-    changed = true;
+    reports_changed |= std::count(report_options.begin(), report_options.end(), option.name) > 0;
   }
   strict_ = options_.flag("-log_strict");
   decide_on_barriers();
-  if (changed) start_what_reports_need();
+  if (reports_changed) start_what_reports_need();
+  if (handlers_.first_running(Summary::type) != no_id) start_additions_to_summary();
 }
 
 void Log::apply(const Option& option, const Membership& member, Problems& problems,
@@ -99,7 +106,7 @@ void Log::apply(const Option& option, const Membership& member, Problems& proble
 }
 
 void Log::start_what_reports_need() {
-  if (views_.empty() && dumps_.empty() && !options_.flag("-get_total_flops")) return;
+  if (!asks_for_a_report(options_)) return;
   start_summary();
   if (std::any_of(views_.begin(), views_.end(),
                   [](const View& view) { return view.format->needs == Format::tree; }))
@@ -108,9 +115,8 @@ void Log::start_what_reports_need() {
 
 // Barriers are only for a run that reports. Every rank must come to the same decision.
 void Log::decide_on_barriers() {
-  const bool reports = std::any_of(report_options.begin(), report_options.end(),
-                                   [this](const char* name) { return options_.flag(name); });
-  const bool on = options_.flag("-log_sync") && (reports || started_by_program_);
+  const bool on =
+      options_.flag("-log_sync") && (asks_for_a_report(options_) || started_by_program_);
   if (synchronises_.exchange(on) != on) logger_.synchronise(on);
 }
 
@@ -137,7 +143,7 @@ void Log::forget_options_that_communicate(const Greeting& from_root) {
   Options roots;
   roots.set(followed_by(from_root.options, from_root.arguments));
   if (!roots.flag("-log_sync")) return;
-  for (const char* name : report_options) options_.erase(name);
+  for (const std::string_view name : report_options) options_.erase(name);
 }
 
 Options Log::options() const {
@@ -145,10 +151,20 @@ Options Log::options() const {
   return options_;
 }
 
-// The options that add to the summary start nothing by themselves.
+template <class Kind>
+void Log::start_standard(bool just_in_case) {
+  handlers_.start_one(
+      Kind::type, [this] { return std::make_shared<Kind>(logger_); }, just_in_case);
+}
+
 void Log::start_summary() {
   const std::lock_guard lock{mutex_};
-  handlers_.start_one("summary", [this] { return std::make_shared<Summary>(logger_); });
+  start_standard<Summary>();
+  start_additions_to_summary();
+}
+
+// These options start nothing by themselves.
+void Log::start_additions_to_summary() {
   if (options_.flag("-log_view_memory"))
     handlers_.start_one("memory", [] { return std::make_shared<Memory>(); });
   if (options_.flag("-log_include_actions")) start_journal()->list_actions(true);
@@ -158,11 +174,11 @@ void Log::start_summary() {
 // The tree's reports take the run's totals from the summary.
 void Log::start_tree() {
   start_summary();
-  handlers_.start_one("tree", [this] { return std::make_shared<Tree>(logger_); });
+  start_standard<Tree>();
 }
 
 std::shared_ptr<JournalKeeper> Log::start_journal() {
-  handlers_.start_one("journal", [this] { return std::make_shared<JournalKeeper>(logger_); });
+  start_standard<JournalKeeper>();
   auto keeper = handlers_.standard<JournalKeeper>();
   if (!keeper) throw std::length_error{"too many handlers"};
   return keeper;
@@ -170,10 +186,8 @@ std::shared_ptr<JournalKeeper> Log::start_journal() {
 
 void Log::set_speculating(bool speculating) {
   if (!speculating) return handlers_.drop_those_just_in_case();
-  handlers_.start_one(
-      "summary", [this] { return std::make_shared<Summary>(logger_); }, true);
-  handlers_.start_one(
-      "tree", [this] { return std::make_shared<Tree>(logger_); }, true);
+  start_standard<Summary>(true);
+  start_standard<Tree>(true);
 }
 
 Views Log::views() const {

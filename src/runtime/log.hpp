@@ -67,7 +67,10 @@ class Log {
  private:
   void apply(const Option& option, const Membership& member, Problems& problems,
              Problems& own_problems);
+  template <class Kind>
+  void start_standard(bool just_in_case = false);
   void start_what_reports_need();
+  void start_additions_to_summary();
   void decide_on_barriers();
   void restart_trace(const Option& option, const Membership& member, Problems& problems);
   void on_misuse(const std::string& what) const;

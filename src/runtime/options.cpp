@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "profile/printable.hpp"
+#include "runtime/process.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -147,8 +148,7 @@ std::vector<Option> parse_options(const Words& words, std::string_view source, P
 
 std::vector<Option> options_in_variable(const char* name, std::string_view source,
                                         Problems& problems) {
-  const char* text = secure_getenv(name);
-  return parse_options(split_words(text != nullptr ? text : "", problems), source, problems);
+  return parse_options(split_words(environment_variable(name), problems), source, problems);
 }
 
 std::vector<Option> followed_by(std::vector<Option> first, const std::vector<Option>& second) {

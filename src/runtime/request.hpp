@@ -6,6 +6,7 @@
 #include <string>
 
 #include "runtime/boundary.hpp"
+#include "runtime/gate.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/this_thread.hpp"
 
@@ -24,7 +25,7 @@ class Request {
       try {
         this_thread::recorder();
         const Status status = work(Request{call, *log});
-        Runtime::instance().update_gate();
+        if (log->gate() != gate::get()) Runtime::instance().update_gate();
         this_thread::catch_up(log->logger());
         return status;
       } catch (const Refusal& refusal) {

@@ -1,3 +1,4 @@
+// The runtime's start, and the options that its log gets.
 #include "runtime/runtime.hpp"
 
 #include <pthread.h>
@@ -6,9 +7,6 @@
 #include <new>
 #include <utility>
 
-#include "handlers/journal_keeper.hpp"
-#include "handlers/summary.hpp"
-#include "reports/dump.hpp"
 #include "runtime/boundary.hpp"
 #include "runtime/gate.hpp"
 #include "runtime/streams.hpp"
@@ -202,110 +200,6 @@ void Runtime::join_job(Job& job) {
   configure(membership_.from_root().options, {});
   log_->set_speculating(false);
   set_gate();
-}
-
-void Runtime::leave_job() {
-  guarded([this] { end_log(Occasion::leave); });
-  const std::lock_guard lock{mutex_};
-  membership_.part();
-}
-
-// When a job fails, a report from each rank would bury the program's own message.
-void Runtime::on_exit() {
-  std::unique_lock lock{mutex_};
-  if (!log_) return;
-  const bool early = membership_.job() != nullptr && membership_.size() > 1;
-  const bool is_root = membership_.rank() == 0;
-  if (membership_.job() != nullptr) membership_.part();
-  if (early && is_root && !log_->views().empty()) {
-    warn("this rank exits before MPI_Finalize, so it reports only on itself");
-  }
-  lock.unlock();
-  end_log(Occasion::finish, early && !is_root);
-}
-
-Status Runtime::view(const std::function<Views(Problems&)>& views, bool whole_job,
-                     const std::shared_ptr<Handler>& only) {
-  const std::shared_ptr<Log> running = log();
-  if (!running) return FLOPWATCH_NOT_RECORDING;
-  const Delivery delivery = prepare_delivery(running.get(), whole_job, only);
-
-  Status status = delivery.profile.ranks() > 0 ? FLOPWATCH_OK : FLOPWATCH_NOT_RECORDING;
-  Views wanted;
-  if (delivery.own_views_count() && status == FLOPWATCH_OK) {
-    Problems problems;
-    wanted = views(problems);
-    for (const std::string& problem : problems) warn(problem);
-    if (!problems.empty()) status = FLOPWATCH_BAD_ARGUMENT;
-  }
-  return std::max(status, delivery.deliver(wanted, Occasion::view));
-}
-
-Status Runtime::dump(const Views& views) {
-  const std::shared_ptr<Log> running = log();
-  if (!running) return FLOPWATCH_NOT_RECORDING;
-  return write_dumps(*running, prepare_delivery(running.get(), false).profile, views);
-}
-
-Status Runtime::write_dumps(const Log& log, const Profile& own, const Views& views) {
-  if (views.empty()) return FLOPWATCH_OK;
-  if (own.ranks() == 0) return FLOPWATCH_NOT_RECORDING;
-  std::unique_lock lock{mutex_};
-  const std::string suffix = membership_.rank_suffix();
-  lock.unlock();
-  const auto keeper = log.handlers().standard<JournalKeeper>();
-  return write_report(views.front(), dump_report(own, keeper ? keeper->journal() : Journal{}),
-                      suffix);
-}
-
-Status Runtime::end_log(Occasion occasion, bool files_only) {
-  std::unique_lock lock{mutex_};
-  if (!started_) start_log();
-  const std::shared_ptr<Log> ending = std::exchange(log_, nullptr);
-  if (!ending && occasion != Occasion::leave) return FLOPWATCH_OK;
-  Views views = ending ? ending->views() : Views{};
-  if (!views.empty() && membership_.rank() == 0 && membership_.was_bypassed()) {
-    warn(
-        "MPI was started without passing through flopwatch's MPI layer, so each rank reports by "
-        "itself; link the program with the flags of the package flopwatch-mpi");
-  }
-  set_gate();
-  lock.unlock();
-
-  const Delivery delivery = prepare_delivery(ending.get(), true);
-  Status status = FLOPWATCH_OK;
-  if (ending) {
-    status = guarded([&] { return write_dumps(*ending, delivery.profile, ending->dumps()); });
-    guarded([&] { ending->handlers().destroy_all(false); });
-    ending->logger().close();
-  }
-  if (files_only) std::erase_if(views, [](const View& view) { return view.file.empty(); });
-  return std::max(status, delivery.deliver(views, occasion));
-}
-
-// A rank whose snapshot fails still has to meet the others, so that failure stops here.
-Delivery Runtime::prepare_delivery(const Log* log, bool whole_job,
-                                   const std::shared_ptr<Handler>& only) {
-  std::unique_lock lock{mutex_};
-  Delivery delivery{{}, whole_job ? membership_.job() : nullptr, {}};
-  if (log == nullptr) return delivery;
-  if (delivery.job != nullptr && !delivery.job->is_open_to_this_thread()) {
-    if (log->handlers().standard<Summary>())
-      warn("MPI may not be called from this thread, so the report covers only this rank");
-    delivery.job = nullptr;
-  }
-  guarded([&] {
-    const Membership member = membership_;
-    lock.unlock();
-    delivery.per_rank = log->options().flag("-log_per_rank");
-    delivery.own_suffix = member.own_suffix(delivery.per_rank);
-    delivery.rank_budget = log->rank_budget();
-    this_thread::catch_up(log->logger());
-    Profile& profile = delivery.profile = log->snapshot(member.rank(), only);
-    profile.run.job_size = member.size();
-    profile.run.counts_mpi = member.has_joined() || profile.total[metric::mpi_calls].sum > 0;
-  });
-  return delivery;
 }
 
 }  // namespace flopwatch::impl

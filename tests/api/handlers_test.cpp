@@ -191,6 +191,14 @@ TEST_F(Handlers, PreloadingMeasuresOnlyTheSecondPassAndOnlyWarmsUpOnce) {
   EXPECT_EQ(flopwatch::Stage{"Second"}.figures().flops, 20);
 }
 
+TEST_F(Handlers, AStoppedSummaryStaysStoppedWhenOtherOptionsChange) {
+  flopwatch::set_options("-log_view :/dev/null");
+  flopwatch_handler_stop(flopwatch_handler_find("summary"));
+  flopwatch::set_options("-log_threshold 1 -log_view_memory");
+  flopwatch_list_actions(1);
+  EXPECT_EQ(flopwatch_handler_find("summary"), FLOPWATCH_INVALID);
+}
+
 TEST_F(Handlers, AnExcludedClassMayBeRegisteredLater) {
   flopwatch::set_options("-log_exclude Other,Excluded");
   const flopwatch::Event member{"Member of excluded", flopwatch::Class{"Excluded"}};
