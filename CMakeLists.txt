@@ -8,9 +8,11 @@ project(flopwatch VERSION ${version} LANGUAGES C CXX
 include(GNUInstallDirs)
 
 set(FLOPWATCH_MPI AUTO CACHE STRING "Build the MPI layer: ON, OFF, or AUTO for when MPI is found")
+option(FLOPWATCH_MPE "Log through MPE, if it is found" ON)
 set(FLOPWATCH_TLS_MODEL initial-exec CACHE STRING
     "initial-exec is fastest; global-dynamic can be loaded when static TLS has run out")
 set(FLOPWATCH_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+option(FLOPWATCH_STATIC_CXX_RUNTIME "Give the shared libraries a hidden copy of libstdc++" ON)
 option(FLOPWATCH_WERROR "Treat warnings as errors" OFF)
 option(FLOPWATCH_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 
@@ -32,6 +34,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Packaging.cmake)
 
 add_subdirectory(src)
+add_subdirectory(bindings/perfstubs)
 add_subdirectory(bindings/petsclog)
 if(FLOPWATCH_EXAMPLES)
   add_subdirectory(examples)

@@ -20,6 +20,7 @@ demo:
 test:
 	@scripts/need build mpi test
 	@scripts/need petsc || echo "The comparisons with PETSc will be skipped."
+	@scripts/need cuda || echo "The tests of NVTX and of GPU timing will be skipped."
 	@set -e; export PETSC_PREFIX="$$PWD/build/petsc"; \
 	for preset in dev asan tsan $$(command -v mpicc.mpich >/dev/null && echo mpich); do \
 	  echo "==== $$preset ===="; \

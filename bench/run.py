@@ -34,7 +34,11 @@ def compile_programs(prefix: Path, petsc: Path | None, folder: Path) -> dict[str
     pairs = build("pairs", "cc", "pairs.c", package("flopwatch"))
     with_mpi = build("pairs_mpi", "mpicc", "pairs.c", ["-DWITH_MPI", *package("flopwatch-mpi")])
     calls = build("calls", "mpicc", "mpi_calls.c", package("flopwatch-mpi"))
+    client = build("client", "cc", "perfstubs.c", package("flopwatch-perfstubs"))
+    tool = next(prefix.glob("**/libflopwatch_perfstubs.so"))
     runs = {
+        "no_tool": [client],
+        "tool": ["env", f"LD_PRELOAD={tool}", client],
         "off": [pairs],
         "on": [pairs, *LOG],
         "mpi": [with_mpi, *LOG],
@@ -107,6 +111,9 @@ def print_results(times: Times) -> None:
     row("The same, nested 8 deep", times["tree.nested"], None, "petsc_tree.nested")
     row("The same, add_flops inside", times["tree.with_flops"], None, "petsc_tree.with_flops")
     row("Pair, trace to a file", times["trace.one_event"], None, "petsc_trace.one_event", 1)
+    row("PerfStubs pair, no tool", times["no_tool.one_timer"])
+    row("PerfStubs pair into flopwatch", times["tool.one_timer"], 1.6)
+    row("The same, by name", times["tool.by_name"])
     for case in ("sendrecv", "nonblocking", "allreduce"):
         for run, state, limit in (("calls_on", "summary on", 2), ("calls_off", "no handler", None)):
             added = times[f"{run}.{case}"] - times[f"{run}.{case}_bare"]

@@ -33,13 +33,33 @@ function(flopwatch_library_code target)
     $<$<CONFIG:>:-O2>) # a project that chose no build type still wants a cheap profiler
 endfunction()
 
-# Versions a library, limits its exports to the list in `exports`, and keeps dlclose from unloading
-# it: threads' exit hooks and the final report need its code.
+# A process loads one libstdc++. If ours asked for the system's, a program that needs a newer one, as
+# conda's do, would no longer start. So the shared libraries carry a hidden copy where they can.
+set(flopwatch_own_cxx_runtime "")
+if(FLOPWATCH_STATIC_CXX_RUNTIME AND NOT FLOPWATCH_SANITIZE)
+  include(CheckLinkerFlag)
+  set(CMAKE_REQUIRED_QUIET ON)
+  check_linker_flag(CXX -static-libstdc++ FLOPWATCH_HAS_STATIC_CXX_RUNTIME)
+  if(FLOPWATCH_HAS_STATIC_CXX_RUNTIME)
+    set(flopwatch_own_cxx_runtime $<$<LINK_LANGUAGE:CXX>:-static-libstdc++> LINKER:--gc-sections)
+  else()
+    message(STATUS "flopwatch: there is no static libstdc++, so the libraries use the shared one")
+  endif()
+endif()
+
+# Limits a shared library's exports to the list in `exports`, and keeps dlclose from unloading it:
+# threads' exit hooks and the final report need its code.
+function(flopwatch_shared_library target exports)
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports})
+  target_link_options(${target} PRIVATE
+    LINKER:--version-script=${exports} LINKER:-z,nodelete ${flopwatch_own_cxx_runtime})
+endfunction()
+
+# For a library that programs link, which may be static.
 function(flopwatch_installed_library target exports)
   if(BUILD_SHARED_LIBS)
-    set_target_properties(${target} PROPERTIES
-      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})
-    target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
+    set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    flopwatch_shared_library(${target} ${exports})
   else()
     target_link_options(${target} INTERFACE LINKER:-z,nodelete)
   endif()

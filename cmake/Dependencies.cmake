@@ -31,3 +31,29 @@ if(FLOPWATCH_MPI AND MPI_C_FOUND)
 else()
   message(STATUS "flopwatch: the MPI layer is left out (FLOPWATCH_MPI is OFF, or no MPI was found)")
 endif()
+
+# MPE is built for one MPI, and is linked into the program along with the layer's entry points.
+set(flopwatch_has_mpe FALSE)
+if(FLOPWATCH_MPE AND flopwatch_mpi_abi)
+  find_path(MPE_INCLUDE_DIR mpe_log.h HINTS ${MPE_HOME}/include ${MPI_C_INCLUDE_DIRS})
+  find_library(MPE_LIBRARY mpe HINTS ${MPE_HOME}/lib ${MPE_INCLUDE_DIR}/../lib)
+  if(MPE_INCLUDE_DIR AND MPE_LIBRARY)
+    set(flopwatch_has_mpe TRUE)
+  endif()
+endif()
+if(flopwatch_has_mpe)
+  message(STATUS "flopwatch: -log_mpe uses ${MPE_LIBRARY}")
+else()
+  message(STATUS "flopwatch: -log_mpe is left out (set MPE_HOME to an MPE built for this MPI)")
+endif()
+
+# NVTX is only headers. They come with the CUDA toolkit, but need nothing of it.
+find_program(FLOPWATCH_NVCC nvcc HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH
+             PATHS /usr/local/cuda PATH_SUFFIXES bin)
+cmake_path(GET FLOPWATCH_NVCC PARENT_PATH nvcc_folder)
+set(flopwatch_cuda_search HINTS ${CUDAToolkit_ROOT} ${nvcc_folder}/..
+    PATH_SUFFIXES include targets/x86_64-linux/include targets/sbsa-linux/include)
+find_path(FLOPWATCH_NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h ${flopwatch_cuda_search})
+if(NOT FLOPWATCH_NVTX_INCLUDE_DIR)
+  message(STATUS "flopwatch: -log_nvtx is left out (set FLOPWATCH_NVTX_INCLUDE_DIR to the folder that holds nvtx3/)")
+endif()

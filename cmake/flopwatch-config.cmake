@@ -1,8 +1,9 @@
-# find_package(flopwatch [COMPONENTS mpi petsclog])
+# find_package(flopwatch [COMPONENTS mpi petsclog perfstubs])
 #
 #   flopwatch::flopwatch  the core
 #   flopwatch::mpi        the core and the MPI layer, if one is installed for the project's MPI
 #   flopwatch::petsclog   PETSc's logging names, with the MPI layer if that is available
+#   flopwatch::perfstubs  the PerfStubs client, which needs nothing else
 
 if(CMAKE_VERSION VERSION_LESS 3.18)
   set(flopwatch_FOUND FALSE)
@@ -11,6 +12,7 @@ if(CMAKE_VERSION VERSION_LESS 3.18)
 endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/flopwatch-targets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/flopwatch-perfstubs-targets.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/flopwatch-mpi-abi.cmake)
 
 # Sets `layer` to the file of the layer that fits the project's MPI, or `problem` to why none does.

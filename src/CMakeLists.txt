@@ -15,6 +15,8 @@ add_library(flopwatch_objects OBJECT
   reports/per_rank.cpp
   reports/python.cpp
   reports/text.cpp
+  reports/text_gpu.cpp
+  reports/text_parts.cpp
   reports/text_sections.cpp
   reports/text_tables.cpp
   reports/tree.cpp
@@ -31,6 +33,8 @@ add_library(flopwatch_objects OBJECT
   record/switches.cpp
 
   handlers/callbacks.cpp
+  handlers/forwarder.cpp
+  handlers/gpu_timer.cpp
   handlers/journal_keeper.cpp
   handlers/memory.cpp
   handlers/stopwatch.cpp
@@ -39,8 +43,13 @@ add_library(flopwatch_objects OBJECT
   handlers/trace.cpp
   handlers/tree.cpp
 
+  tools/cuda_clock.cpp
+  tools/mpe.cpp
+  tools/nvtx.cpp
+  tools/perfstubs.cpp
   runtime/adapter.cpp
   runtime/api_figures.cpp
+  runtime/api_gpu.cpp
   runtime/api_handlers.cpp
   runtime/api_log.cpp
   runtime/api_names.cpp
@@ -48,14 +57,18 @@ add_library(flopwatch_objects OBJECT
   runtime/api_preload.cpp
   runtime/api_recording.cpp
   runtime/api_switches.cpp
+  runtime/api_tools.cpp
   runtime/api_views.cpp
   runtime/boundary.cpp
   runtime/delivery.cpp
   runtime/exchange.cpp
+  runtime/exit_hooks.cpp
   runtime/files.cpp
+  runtime/forwarding.cpp
   runtime/handler_table.cpp
   runtime/log.cpp
   runtime/membership.cpp
+  runtime/names.cpp
   runtime/options.cpp
   runtime/overhead.cpp
   runtime/process.cpp
@@ -63,17 +76,22 @@ add_library(flopwatch_objects OBJECT
   runtime/runtime_reports.cpp
   runtime/streams.cpp
   runtime/this_thread.cpp
+  runtime/tool_host.cpp
   runtime/trace_output.cpp
   runtime/views.cpp)
 flopwatch_library_code(flopwatch_objects)
-target_link_libraries(flopwatch_objects PUBLIC fmt::fmt-header-only Threads::Threads)
+target_link_libraries(flopwatch_objects PUBLIC fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(flopwatch_objects PRIVATE FLOPWATCH_HAS_NVTX=$<BOOL:${FLOPWATCH_NVTX_INCLUDE_DIR}>)
+if(FLOPWATCH_NVTX_INCLUDE_DIR)
+  target_include_directories(flopwatch_objects SYSTEM PRIVATE ${FLOPWATCH_NVTX_INCLUDE_DIR})
+endif()
 
 add_library(flopwatch $<TARGET_OBJECTS:flopwatch_objects>)
 add_library(flopwatch::flopwatch ALIAS flopwatch)
 flopwatch_installed_library(flopwatch ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_include_directories(flopwatch INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(flopwatch PRIVATE ${CMAKE_THREAD_LIBS_INIT})
+target_link_libraries(flopwatch PRIVATE ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS})
 
 if(BUILD_SHARED_LIBS)
   set(pkg_config_libs "-Wl,-rpath,\${libdir} -lflopwatch")
@@ -83,11 +101,12 @@ else()
   list(REMOVE_ITEM cxx_runtime ${CMAKE_C_IMPLICIT_LINK_LIBRARIES})
   target_link_libraries(flopwatch INTERFACE ${cxx_runtime})
   list(JOIN cxx_runtime " -l" cxx_runtime)
-  set(pkg_config_libs "-Wl,-z,nodelete -lflopwatch -l${cxx_runtime} ${CMAKE_THREAD_LIBS_INIT}")
+  set(pkg_config_libs "-Wl,-z,nodelete -lflopwatch -l${cxx_runtime} -ldl ${CMAKE_THREAD_LIBS_INIT}")
 endif()
 flopwatch_install_targets(flopwatch flopwatch)
 flopwatch_install_pkg_config(flopwatch DESCRIPTION ${PROJECT_DESCRIPTION} LIBS ${pkg_config_libs})
 
+add_subdirectory(adapters/perfstubs)
 if(flopwatch_mpi_abi)
   add_subdirectory(adapters/mpi)
 endif()

@@ -13,7 +13,7 @@ endif()
 # The tests' own code needs no speed, and compiles in a third of the time like this.
 add_compile_options(-O0)
 set(CMAKE_UNITY_BUILD ON) # for clang-tidy too, which takes as long over GoogleTest as the compiler
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)
 
 function(flopwatch_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
@@ -26,6 +26,7 @@ if(FLOPWATCH_UNIT_TESTS)
     unit/events_test.cpp
     unit/exchange_test.cpp
     unit/files_test.cpp
+    unit/gpu_test.cpp
     unit/merge_test.cpp
     unit/model_test.cpp
     unit/options_test.cpp
@@ -43,6 +44,19 @@ if(FLOPWATCH_UNIT_TESTS)
   add_executable(api_tests api/api_test.cpp api/concurrency_test.cpp api/handlers_test.cpp)
   target_link_libraries(api_tests PRIVATE flopwatch::flopwatch GTest::gmock_main)
   flopwatch_add_test(api api_tests)
+
+  find_path(FLOPWATCH_CUDA_INCLUDE_DIR cuda.h ${flopwatch_cuda_search})
+  if(FLOPWATCH_CUDA_INCLUDE_DIR)
+    add_library(simulated_cuda SHARED api/simulated_cuda.cpp)
+    target_include_directories(simulated_cuda SYSTEM PRIVATE ${FLOPWATCH_CUDA_INCLUDE_DIR})
+    set_target_properties(simulated_cuda PROPERTIES
+      OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/simulated)
+    add_executable(gpu_tests api/gpu_test.cpp)
+    target_link_libraries(gpu_tests PRIVATE flopwatch::flopwatch simulated_cuda GTest::gmock_main)
+    flopwatch_add_test(gpu gpu_tests)
+  else()
+    message(STATUS "flopwatch: the tests against a simulated GPU are left out, since cuda.h was not found")
+  endif()
 
   add_executable(petsc_names_tests api/petsc_names_test.cpp)
   target_compile_definitions(petsc_names_tests PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
@@ -74,7 +88,7 @@ function(flopwatch_add_system_tests)
 endfunction()
 
 if(FLOPWATCH_UNIT_TESTS)
-  flopwatch_add_system_tests(formats host output petsc)
+  flopwatch_add_system_tests(formats forwarding host output perfstubs petsc)
 endif()
 if(TARGET flopwatch::mpi)
   flopwatch_add_system_tests(job)

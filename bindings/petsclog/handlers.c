@@ -121,6 +121,9 @@ static const struct registered_type* find_type(const char* name) {
       {PETSCLOGHANDLERDEFAULT, NULL, NULL},
       {PETSCLOGHANDLERNESTED, NULL, NULL},
       {PETSCLOGHANDLERTRACE, NULL, NULL},
+      {PETSCLOGHANDLERMPE, NULL, NULL},
+      {PETSCLOGHANDLERPERFSTUBS, NULL, NULL},
+      {PETSCLOGHANDLERNVTX, NULL, NULL},
       {PETSCLOGHANDLERLEGACY, construct_legacy, NULL}};
   for (const struct registered_type* type = all_types; type; type = type->next) {
     if (strcmp(type->name, name) == 0) return type;
@@ -155,9 +158,13 @@ PetscErrorCode flopwatch_petsc_handler_set_type(PetscLogHandler handler, const c
     handler->native = relay_to(handler);
   } else if (strcmp(type, PETSCLOGHANDLERTRACE) == 0) {
     handler->native = flopwatch_petsc_trace(file);
-  } else {
-    handler->native =
-        flopwatch_handler_create_by_type(flopwatch_petsc_is_default(handler) ? "summary" : "tree");
+  } else if (flopwatch_petsc_is_default(handler)) {
+    handler->native = flopwatch_handler_create_by_type("summary");
+  } else if (strcmp(type, PETSCLOGHANDLERNESTED) == 0) {
+    handler->native = flopwatch_handler_create_by_type("tree");
+  } else { /* another profiler's; if that is missing, the handler does nothing */
+    handler->native = flopwatch_handler_create_by_type(type);
+    if (handler->native == FLOPWATCH_INVALID) handler->native = relay_to(handler);
   }
   return handler->started ? flopwatch_petsc_code(flopwatch_handler_start(handler->native))
                           : PETSC_SUCCESS;

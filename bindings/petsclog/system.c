@@ -112,5 +112,11 @@ PetscErrorCode flopwatch_petsc_perf_info(flopwatch_handler handler, PetscLogStag
   info->mallocIncrease = figures.peak_rise;
   info->mallocSpace = figures.heap_change;
   info->mallocIncreaseEvent = figures.passing_memory;
+  info->CpuToGpuCount = figures.copies_to_gpu;
+  info->GpuToCpuCount = figures.copies_from_gpu;
+  info->CpuToGpuSize = figures.bytes_to_gpu;
+  info->GpuToCpuSize = figures.bytes_from_gpu;
+  info->GpuFlops = figures.gpu_flops;
+  info->GpuTime = figures.gpu_time;
   return PETSC_SUCCESS;
 }

@@ -129,6 +129,26 @@ FLOPWATCH_API flopwatch_status flopwatch_stage_push(flopwatch_stage stage);
 FLOPWATCH_API flopwatch_status flopwatch_stage_pop(void);
 FLOPWATCH_API flopwatch_stage flopwatch_stage_current(void);
 
+/* ---- GPUs ---- */
+
+/* GPU flops count as flops too. */
+FLOPWATCH_API flopwatch_status flopwatch_add_gpu_flops(double flops);
+FLOPWATCH_API flopwatch_status flopwatch_add_copy_to_gpu(double bytes);
+FLOPWATCH_API flopwatch_status flopwatch_add_copy_from_gpu(double bytes);
+
+/* Under -log_view_gpu_time, these time what the thread gives a CUDA stream between them, for the
+ * events and the stage that are current at the begin. Neither waits for the device. `stream` is a
+ * cudaStream_t or CUstream, and NULL is the legacy default stream. */
+FLOPWATCH_API flopwatch_status flopwatch_gpu_span_begin(void* stream);
+FLOPWATCH_API flopwatch_status flopwatch_gpu_span_end(void* stream);
+
+/* Waits for the spans that have been ended, as reports do. Call it before resetting a device or
+ * destroying a context. */
+FLOPWATCH_API flopwatch_status flopwatch_gpu_wait(void);
+
+/* For time that the program has measured itself. */
+FLOPWATCH_API flopwatch_status flopwatch_add_gpu_time(double seconds);
+
 /* ---- Switches ----
  * They apply to all threads, and the latest one wins, but nothing records in a stage that is off.
  * An event that is open still ends normally.
@@ -240,7 +260,8 @@ FLOPWATCH_API flopwatch_status flopwatch_totals(flopwatch_figures* figures);
 /* `callbacks` is copied. The handler is not started. */
 FLOPWATCH_API flopwatch_handler flopwatch_handler_create(const flopwatch_callbacks* callbacks,
                                                          void* state);
-/* "summary", "tree", "trace" (to standard output), or a type that has been registered. */
+/* "summary", "tree", "trace" (to standard output), "perfstubs", "nvtx", "mpe" (collective), or a
+ * type that has been registered. */
 FLOPWATCH_API flopwatch_handler flopwatch_handler_create_by_type(const char* type);
 /* A trace to a copy of an open file descriptor. */
 FLOPWATCH_API flopwatch_handler flopwatch_handler_create_trace(int descriptor);
@@ -282,6 +303,18 @@ FLOPWATCH_API flopwatch_status flopwatch_handler_send(flopwatch_handler handler,
                                                       flopwatch_happening what, int32_t id,
                                                       const flopwatch_object* const* objects);
 
+/* ---- Passing events on to other profilers ----
+ * As -log_perfstubs, -log_nvtx and -log_mpe. If the profiler cannot be used, they warn and return
+ * FLOPWATCH_UNAVAILABLE. */
+
+FLOPWATCH_API flopwatch_status flopwatch_perfstubs_start(void);
+FLOPWATCH_API flopwatch_status flopwatch_nvtx_start(void);
+/* Collective. Starts MPE, unless the program has. */
+FLOPWATCH_API flopwatch_status flopwatch_mpe_start(void);
+/* Collective. Stops, and if flopwatch started MPE, writes "name.clog2" now instead of at
+ * MPI_Finalize. NULL means the name given to -log_mpe, or else the program's. */
+FLOPWATCH_API flopwatch_status flopwatch_mpe_dump(const char* name);
+
 /* ---- The rest ---- */
 
 /* Whether begins, ends and work are being recorded or checked. */
@@ -289,6 +322,9 @@ FLOPWATCH_API int flopwatch_is_recording(void);
 FLOPWATCH_API const char* flopwatch_status_text(flopwatch_status status);
 /* The version of the library that is loaded, as in FLOPWATCH_VERSION. */
 FLOPWATCH_API const char* flopwatch_version(void);
+
+/* Not for direct use. */
+FLOPWATCH_API flopwatch_status flopwatch_internal_callback_threw(void);
 
 /* Not for direct use. The gate's bits say which calls the library needs to see, so that the four
  * below cost one test when it needs none. Each remains a function whose address can be taken. */

@@ -226,6 +226,22 @@ class [[nodiscard]] Scope {
   bool pushed_ = false;
 };
 
+// Times what the thread gives a CUDA stream until the end of the block, under -log_view_gpu_time.
+class [[nodiscard]] GpuSpan {
+ public:
+  [[nodiscard]] explicit GpuSpan(void* stream = nullptr) noexcept : stream_{stream} {
+    flopwatch_gpu_span_begin(stream);
+  }
+  ~GpuSpan() { flopwatch_gpu_span_end(stream_); }
+
+  GpuSpan(const GpuSpan&) = delete;
+  GpuSpan& operator=(const GpuSpan&) = delete;
+  static void* operator new(std::size_t) = delete;
+
+ private:
+  void* stream_;
+};
+
 // A block that may run once to warm up before it is measured:
 //   for (flopwatch::Preload block{true, "Assemble"}; block.next();) { ... block.stage("Solve"); ...
 //   }
@@ -261,6 +277,13 @@ inline Status resume() noexcept { return flopwatch_resume(); }
 inline Status add_send(double bytes) noexcept { return flopwatch_add_send(bytes); }
 inline Status add_receive(double bytes) noexcept { return flopwatch_add_receive(bytes); }
 inline Status add_reduction(double bytes) noexcept { return flopwatch_add_reduction(bytes); }
+inline Status add_gpu_flops(double flops) noexcept { return flopwatch_add_gpu_flops(flops); }
+inline Status add_copy_to_gpu(double bytes) noexcept { return flopwatch_add_copy_to_gpu(bytes); }
+inline Status add_copy_from_gpu(double bytes) noexcept {
+  return flopwatch_add_copy_from_gpu(bytes);
+}
+inline Status add_gpu_time(double seconds) noexcept { return flopwatch_add_gpu_time(seconds); }
+inline Status gpu_wait() noexcept { return flopwatch_gpu_wait(); }
 inline Status finish() noexcept { return flopwatch_finish(); }
 inline Status add_flops(double flops) noexcept { return flopwatch_add_flops(flops); }
 inline bool is_recording() noexcept { return flopwatch_is_recording() != 0; }

@@ -52,7 +52,9 @@ class Handler : public Handle<Handler> {
     table.sync = forward<&Listener::sync>;
     table.object_create = forward<&Listener::object_create>;
     table.object_destroy = forward<&Listener::object_destroy>;
-    table.view = [](void* held, const char* spec) { (*static_cast<State*>(held))->view(spec); };
+    table.view = [](void* held, const char* spec) {
+      contain([=] { (*static_cast<State*>(held))->view(spec); });
+    };
     table.destroy = [](void* held) { delete static_cast<State*>(held); };
     if (*state) set(flopwatch_handler_create(&table, state.get()));
     if (*this) static_cast<void>(state.release());
@@ -66,7 +68,11 @@ class Handler : public Handle<Handler> {
   // Makes `of_type(type)` give a handler with a new, default-constructed listener.
   template <class SomeListener>
   static Status register_type(const Text& type) noexcept {
-    const auto make = [](void*) { return Handler{std::make_shared<SomeListener>()}.id(); };
+    const auto make = [](void*) {
+      flopwatch_handler made = FLOPWATCH_INVALID;
+      contain([&made] { made = Handler{std::make_shared<SomeListener>()}.id(); });
+      return made;
+    };
     return flopwatch_handler_register_type(type, make, nullptr);
   }
 
@@ -80,9 +86,23 @@ class Handler : public Handle<Handler> {
  private:
   using State = std::shared_ptr<Listener>;
 
+  // The library may have a C++ runtime of its own, so exceptions are caught in the program's.
+  template <class Work>
+  static void contain(Work work) {
+#ifdef __cpp_exceptions
+    try {
+      work();
+    } catch (...) {
+      flopwatch_internal_callback_threw();
+    }
+#else
+    work();
+#endif
+  }
+
   template <void (Listener::*method)(const Moment&)>
   static void forward(void* held, const Moment* moment) {
-    (static_cast<State*>(held)->get()->*method)(*moment);
+    contain([=] { (static_cast<State*>(held)->get()->*method)(*moment); });
   }
 };
 

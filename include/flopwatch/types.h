@@ -30,7 +30,8 @@ typedef enum flopwatch_status {
   FLOPWATCH_OVER_LIMIT = 4,
   FLOPWATCH_NOT_RECORDING = 5,
   FLOPWATCH_CANNOT_WRITE = 6,
-  FLOPWATCH_FAILED = 7 /* out of memory, or a failure to communicate */
+  FLOPWATCH_FAILED = 7,     /* out of memory, or a failure to communicate */
+  FLOPWATCH_UNAVAILABLE = 8 /* another profiler is not loaded, or was left out of the build */
 } flopwatch_status;
 
 /* What one rank did in an event or a stage. Everything but the times is summed over threads. */
@@ -54,7 +55,13 @@ typedef struct flopwatch_figures {
   double resident_change;
   double dof[8]; /* for one stage; -1 where not set */
   double errors[8];
-  double reserved[31]; /* room to grow without changing the size */
+  double gpu_flops; /* these are among the flops too */
+  double gpu_time;  /* seconds, of the spans that the device has finished */
+  double copies_to_gpu;
+  double bytes_to_gpu;
+  double copies_from_gpu;
+  double bytes_from_gpu;
+  double reserved[25]; /* room to grow without changing the size */
 } flopwatch_figures;
 
 /* Returns when all ranks of some group have called it. <flopwatch/mpi.h> has the one for MPI. */

@@ -45,9 +45,7 @@ class Callbacks::Thread final : public Listener {
     busy_.store(false, std::memory_order_release);
     pthread_setcancelstate(cancel_state, nullptr);
     errno = hosts_errno;
-    if (threw)
-      owner_.logger_.misuses().report(FLOPWATCH_FAILED,
-                                      "a handler's callback threw an exception; it was ignored");
+    if (threw) report_exception(owner_.logger_);
   }
 
  private:
@@ -79,6 +77,11 @@ Callbacks::Callbacks(Logger& logger, const flopwatch_callbacks& table, void* sta
 Callbacks::~Callbacks() = default;
 
 Listener& Callbacks::listener(std::uint32_t slot) { return threads_.reach(slot, *this, slot); }
+
+Status Callbacks::report_exception(Logger& logger) {
+  return logger.misuses().report(FLOPWATCH_FAILED,
+                                 "a handler's callback threw an exception; it was ignored");
+}
 
 void Callbacks::dismiss(bool patient) {
   if (dismissed_.exchange(true)) return;

@@ -23,6 +23,8 @@ class Callbacks final : public Handler {
   // Calls the user's `view`, if there is one, on the thread that holds the slot.
   void view(std::uint32_t slot, const char* spec);
 
+  static Status report_exception(Logger& logger);
+
  private:
   class Thread;
 

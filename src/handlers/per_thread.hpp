@@ -15,6 +15,7 @@ class PerThread {
   // Makes the slot's listener from `arguments` if it has none yet.
   template <class... Arguments>
   T& reach(std::uint32_t slot, Arguments&&... arguments) {
+    if (const T* listener = find(slot)) return const_cast<T&>(*listener);
     const std::lock_guard lock{mutex_};
     return listeners_.reach(slot, std::forward<Arguments>(arguments)...);
   }

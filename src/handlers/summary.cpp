@@ -76,6 +76,35 @@ Values Summary::of_stage(StageId stage) const {
   return values;
 }
 
+std::vector<Values> Summary::of_event_by_thread(EventId event) const {
+  const auto sites = logger_.sites().of(event, all_stages);
+  std::vector<Values> by_slot;
+  threads_.for_each([&](const Thread& thread) {
+    by_slot.resize(thread.slot() + 1);
+    for (const Site* site : sites) by_slot.back().add(read_site(thread, *site, nullptr));
+    ticks_to_seconds(by_slot.back(), logger_.clock().seconds_per_tick());
+  });
+  return by_slot;
+}
+
+std::vector<Samples> Summary::of_gauge_by_thread(GaugeId gauge) const {
+  std::vector<Samples> by_slot;
+  threads_.for_each([&](const Thread& thread) {
+    by_slot.resize(thread.slot() + 1);
+    by_slot.back() = thread.read_gauge(gauge);
+  });
+  return by_slot;
+}
+
+void Summary::add_gauges(Profile& profile) const {
+  const Names& gauges = logger_.registry().gauges;
+  for (GaugeId id = 0; id < gauges.size(); ++id) {
+    Samples all;
+    for (const Samples& own : of_gauge_by_thread(id)) all.add(own);
+    if (all.count > 0) profile.gauges.push_back({gauges[id].name, all});
+  }
+}
+
 void Summary::count_object(const Object& object, StageId stage, std::int64_t ObjectCount::*field) {
   const HostGuard guard;
   const std::lock_guard lock{objects_mutex_};
@@ -120,6 +149,7 @@ void Summary::contribute(Profile& profile, Rank rank) const {
   Values total = with_run_metrics(of_stage(all_stages));
   total.set(metric::objects, add_object_counts(profile));
   profile.total = cell(std::move(total));
+  add_gauges(profile);
 
   std::stable_sort(running.begin(), running.end(), [](const Running& a, const Running& b) {
     return std::tie(a.slot, a.start) < std::tie(b.slot, b.start);

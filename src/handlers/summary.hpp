@@ -31,6 +31,10 @@ class Summary final : public Handler {
   Values of_event(EventId event, StageId stage) const;
   Values of_stage(StageId stage) const;
 
+  // By slot, over all stages.
+  std::vector<Values> of_event_by_thread(EventId event) const;
+  std::vector<Samples> of_gauge_by_thread(GaugeId gauge) const;
+
  private:
   friend class ThreadSummary;
   using Thread = ThreadSummary;
@@ -41,6 +45,7 @@ class Summary final : public Handler {
   Values read_site(const Thread& thread, const Site& site, std::vector<Running>* running) const;
   void count_object(const Object& object, StageId stage, std::int64_t ObjectCount::*field);
   double add_object_counts(Profile& profile) const;
+  void add_gauges(Profile& profile) const;
 
   const Logger& logger_;
   Ticks time_zero_;

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <vector>
 
+#include <cmath>
+
 #include "handlers/stopwatch.hpp"
 #include "handlers/summary.hpp"
 
@@ -56,6 +58,17 @@ class ThreadSummary final : public Listener {
     summary_.count_object(object, stage, &ObjectCount::destroyed);
   }
 
+  void sampled(GaugeId gauge, double value) override {
+    GaugeRow& row = gauges_.reach(position(gauge));
+    const bool first = row.count.own() == 0;
+    if (first || value < row.min.own()) row.min.set(value);
+    if (first || value > row.max.own()) row.max.set(value);
+    row.sum.add(value);
+    // The square of a tiny value would raise the host's underflow flag.
+    if (std::abs(value) > 1e-140) row.sum_of_squares.add(value * value);
+    row.count.add(1);
+  }
+
   void push(StageId stage, Ticks /*now*/) override {
     if (!paused_) stages_.reach(position(stage)).pushes.add(1);
   }
@@ -78,7 +91,19 @@ class ThreadSummary final : public Listener {
     return values;
   }
 
+  // The sums may be a sample ahead of the count.
+  Samples read_gauge(GaugeId gauge) const {
+    const GaugeRow* row = gauges_.find(position(gauge));
+    if (row == nullptr) return {};
+    return {row->count.get(), row->sum.get(), row->min.get(), row->max.get(),
+            row->sum_of_squares.get()};
+  }
+
  private:
+  struct GaugeRow {
+    Published<double> count, sum, min, max, sum_of_squares;
+  };
+
   struct StageRow {
     Published<std::uint64_t> pushes;
     Stopwatch own;
@@ -108,6 +133,7 @@ class ThreadSummary final : public Listener {
 
   PublishedTable<Stopwatch> events_;  // by site
   PublishedTable<StageRow> stages_;
+  PublishedTable<GaugeRow> gauges_;
   StageRow switched_off_;  // belongs to the run, but to no stage
   std::vector<const Call*> frozen_;
   bool paused_ = false;

@@ -21,7 +21,7 @@ auto members(T& value) {
   if constexpr (is<T, Values>) {
     auto& [a] = value;
     return std::tie(a);
-  } else if constexpr (is<T, EventInfo>) {
+  } else if constexpr (is<T, EventInfo, Gauge>) {
     auto& [a, b] = value;
     return std::tie(a, b);
   } else if constexpr (is<T, Metric, Bin, Cell, Metadata, Option, ObjectCount>) {
@@ -30,12 +30,12 @@ auto members(T& value) {
   } else if constexpr (is<T, TreeNode, Misuse>) {
     auto& [a, b, c, d] = value;
     return std::tie(a, b, c, d);
-  } else if constexpr (is<T, Spread, OpenEvent, StageProfile>) {
+  } else if constexpr (is<T, Spread, OpenEvent, StageProfile, Samples>) {
     auto& [a, b, c, d, e] = value;
     return std::tie(a, b, c, d, e);
   } else if constexpr (is<T, Profile>) {
-    auto& [a, b, c, d, e, f, g, h, i, j] = value;
-    return std::tie(a, b, c, d, e, f, g, h, i, j);
+    auto& [a, b, c, d, e, f, g, h, i, j, k] = value;
+    return std::tie(a, b, c, d, e, f, g, h, i, j, k);
   } else {
     static_assert(is<T, Run>);
     auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n] = value;

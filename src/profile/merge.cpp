@@ -166,6 +166,8 @@ Profile merge(Profile first, Profile second, std::size_t rank_budget) {
   join_cells(first.total, second.total);
   first.bin_width = std::max(first.bin_width, second.bin_width);
   fit_bins(first, rank_budget);
+  unite(first.gauges, second.gauges, &Gauge::name,
+        [](Gauge& a, const Gauge& b) { a.samples.add(b.samples); });
   join_remarks(first, second);
   return first;
 }

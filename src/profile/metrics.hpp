@@ -30,8 +30,20 @@ enum : MetricId {
   received_bytes,
   reductions,
   reduction_bytes,
+  gpu_flops,  // these are among the flops too
+  gpu_time,   // added over streams
+  copies_to_gpu,
+  bytes_to_gpu,
+  copies_from_gpu,
+  bytes_from_gpu,
+
   open,       // calls that had not ended
   sync_time,  // waiting in the barriers of -log_sync, before the event
+
+  // For -log_view_gpu_time: the spans that began, and those timed on each side.
+  gpu_spans,
+  gpu_device_spans,
+  gpu_host_spans,
 
   // For -log_view_memory, in bytes.
   heap_change,

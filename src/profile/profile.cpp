@@ -12,6 +12,15 @@ Spread joined(const Spread& a, const Spread& b) {
   return {low.min, high.max, a.sum + b.sum, low.min_rank, high.max_rank};
 }
 
+void Samples::add(const Samples& more) {
+  if (more.count == 0) return;
+  min = count > 0 ? std::min(min, more.min) : more.min;
+  max = count > 0 ? std::max(max, more.max) : more.max;
+  count += more.count;
+  sum += more.sum;
+  sum_of_squares += more.sum_of_squares;
+}
+
 Cell Cell::of_rank(Rank rank, Values values) {
   Cell cell;
   cell.ranks = 1;

@@ -109,6 +109,25 @@ struct Misuse {
   bool operator==(const Misuse&) const = default;
 };
 
+// Readings of something that goes up and down, such as a queue's length.
+struct Samples {
+  double count = 0;
+  double sum = 0;
+  double min = 0;
+  double max = 0;
+  double sum_of_squares = 0;
+
+  void add(const Samples& more);
+  bool operator==(const Samples&) const = default;
+};
+
+struct Gauge {
+  std::string name;
+  Samples samples;  // of all threads and ranks
+
+  bool operator==(const Gauge&) const = default;
+};
+
 struct Metadata {
   std::string key;
   std::string value;     // of the first rank that set it
@@ -160,6 +179,7 @@ struct Profile {
   std::vector<OpenEvent> open_events;  // by rank and thread, outermost first
   std::vector<Misuse> misuses;
   std::vector<Metadata> metadata;
+  std::vector<Gauge> gauges;
 
   std::int32_t ranks() const { return total.ranks; }
 

@@ -47,6 +47,9 @@ class Audience final : public Listener {
   void destroyed(const Object& object, StageId stage, Ticks now) override {
     tell_all(&Listener::destroyed, object, stage, now);
   }
+  void sampled(GaugeId gauge, double value) override { tell_all(&Listener::sampled, gauge, value); }
+  void begin_span(GpuStream stream) override { tell_all(&Listener::begin_span, stream); }
+  void end_span(GpuStream stream) override { tell_all(&Listener::end_span, stream); }
   void push(StageId stage, Ticks now) override { tell_all(&Listener::push, stage, now); }
   void pop(StageId stage, Ticks now) override { tell_all(&Listener::pop, stage, now); }
   void enter(const Stay& stay) override { tell_all(&Listener::enter, stay); }

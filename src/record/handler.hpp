@@ -31,6 +31,12 @@ class Listener {
   virtual void created(const Object& /*object*/, StageId /*stage*/, Ticks /*now*/) {}
   virtual void destroyed(const Object& /*object*/, StageId /*stage*/, Ticks /*now*/) {}
 
+  virtual void sampled(GaugeId /*gauge*/, double /*value*/) {}
+
+  // These bracket work that the thread gives to a GPU.
+  virtual void begin_span(GpuStream /*stream*/) {}
+  virtual void end_span(GpuStream /*stream*/) {}
+
   // The thread has noticed that the handler started or stopped, at that time.
   virtual void start(Ticks /*now*/) {}
   virtual void stop(Ticks /*now*/) {}

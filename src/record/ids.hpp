@@ -14,7 +14,9 @@ using EventId = flopwatch_event;
 using StageId = flopwatch_stage;
 using ClassId = flopwatch_class;
 using CounterId = flopwatch_counter;
+using GaugeId = std::int32_t;
 using HandlerId = flopwatch_handler;
+using GpuStream = void*;
 using Object = flopwatch_object;
 using Objects = std::array<const Object*, 4>;
 

@@ -54,7 +54,12 @@ Status Recorder::end(EventId event, const Objects& objects, Listener* only) {
   return end_generally(event, &objects, only);
 }
 
-Status Recorder::begin_generally(EventId event, const Objects* objects, Listener* only) {
+Status Recorder::begin_unheard(EventId event) {
+  return begin_generally(event, nullptr, nullptr, false);
+}
+
+Status Recorder::begin_generally(EventId event, const Objects* objects, Listener* only,
+                                 bool heard) {
   const Names& events = logger_.registry().events;
   if (!events.contains(event)) {
     return logger_.misuses().report_bad_handle("flopwatch_event_begin", events, event);
@@ -66,20 +71,21 @@ Status Recorder::begin_generally(EventId event, const Objects* objects, Listener
   }
   if (depth_ + 1 == frames_.size()) make_room_for_a_frame();
   if (depth_ < max_depth || only != nullptr) {
-    open(site, objects, only);
+    open(site, objects, only, heard);
     return FLOPWATCH_OK;
   }
 
   // Folding bounds the memory of a program that forgets an end in a loop.
   const HostGuard guard;
   Frame*& deep = deep_frames_[&site];
-  if (deep == nullptr) deep = &open(site, objects, only);
+  if (deep == nullptr) deep = &open(site, objects, only, heard);
   ++deep->deep_calls;
   return FLOPWATCH_OK;
 }
 
-Recorder::Frame& Recorder::open(const Site& site, const Objects* objects, Listener* only) {
-  Listener* const usual = site.on.load(std::memory_order_relaxed) ? listener_ : nullptr;
+Recorder::Frame& Recorder::open(const Site& site, const Objects* objects, Listener* only,
+                                bool heard) {
+  Listener* const usual = heard && site.on.load(std::memory_order_relaxed) ? listener_ : nullptr;
   Frame& frame = stack(site, only != nullptr ? only : usual, position(site.event) | not_plain);
   frame.direct = only != nullptr;
   if (frame.listener == nullptr) return frame;
@@ -225,12 +231,30 @@ Status Recorder::add_to_counter(CounterId counter, double amount) {
   return FLOPWATCH_OK;
 }
 
+Status Recorder::add_checked(const char* call, MetricId id, double amount) {
+  if (!is_ordinary_amount(amount)) return check_odd_amount(call, amount);
+  add(id, amount);
+  return FLOPWATCH_OK;
+}
+
 Status Recorder::add_traffic(const char* call, MetricId times, MetricId volume, double bytes) {
-  if (!is_ordinary_amount(bytes)) {
-    if (const Status status = check_odd_amount(call, bytes); status != FLOPWATCH_OK) return status;
+  const Status status = add_checked(call, volume, bytes);
+  if (status == FLOPWATCH_OK) add(times, 1);
+  return status;
+}
+
+Status Recorder::sample(GaugeId gauge, double value) {
+  const Names& gauges = logger_.registry().gauges;
+  if (!gauges.contains(gauge))
+    return logger_.misuses().report_bad_handle("a sample", gauges, gauge);
+  constexpr double largest = 1e140;  // so that the sum of squares cannot overflow
+  if (std::bit_cast<std::uint64_t>(std::abs(value)) > std::bit_cast<std::uint64_t>(largest)) {
+    const HostGuard guard;
+    return logger_.misuses().report(FLOPWATCH_BAD_ARGUMENT,
+                                    "a sample of " + quote(gauges[gauge].name) +
+                                        " is huge or not a number; it was not counted");
   }
-  add(times, 1);
-  add(volume, bytes);
+  audience().sampled(gauge, value);
   return FLOPWATCH_OK;
 }
 

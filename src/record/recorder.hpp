@@ -69,6 +69,19 @@ class alignas(128) Recorder {
   Status sync(EventId event, const Object& object, Listener* only = nullptr);
   Status tell_of_object(const Object& object, bool created, Listener* only = nullptr);
 
+  // Begins a call as if its event were off.
+  Status begin_unheard(EventId event);
+  // From 0 for the innermost; no_id past the outermost.
+  EventId open_event(std::uint32_t index) const {
+    return index < depth_ ? frames_[depth_ - index]->event() : no_id;
+  }
+
+  Status sample(GaugeId gauge, double value);
+  Status tell(void (Listener::*of_span)(GpuStream), GpuStream stream) {
+    (audience().*of_span)(stream);
+    return FLOPWATCH_OK;
+  }
+
   Status add_flops(double flops) {
     if (!is_ordinary_amount(flops)) [[unlikely]] {
       return check_odd_amount("flopwatch_add_flops", flops);
@@ -81,7 +94,8 @@ class alignas(128) Recorder {
   }
   Status add_to_counter(CounterId counter, double amount);
 
-  // Counts a message or reduction that the program declares itself.
+  // These add what the program declares itself, through the function `call`, to standard metrics.
+  Status add_checked(const char* call, MetricId id, double amount);
   Status add_traffic(const char* call, MetricId times, MetricId volume, double bytes);
 
   // Adds to a standard metric other than flops, unchecked.
@@ -111,6 +125,8 @@ class alignas(128) Recorder {
 
   Status push_stage(StageId stage);
   Status pop_stage();
+  // Pops a registered stage from wherever it is. Those above it are popped and pushed again.
+  Status end_stage(StageId stage);
   StageId stage() const { return stay_.stage; }
 
   // While the user's callbacks run, the recorder is in mid-change and must not be called.
@@ -184,9 +200,10 @@ class alignas(128) Recorder {
 
   bool is_main() const { return slot_ == 0; }
 
-  Status begin_generally(EventId event, const Objects* objects = nullptr, Listener* only = nullptr);
+  Status begin_generally(EventId event, const Objects* objects = nullptr, Listener* only = nullptr,
+                         bool heard = true);
   Status end_generally(EventId event, const Objects* objects = nullptr, Listener* only = nullptr);
-  Frame& open(const Site& site, const Objects* objects, Listener* only);
+  Frame& open(const Site& site, const Objects* objects, Listener* only, bool heard);
   void close(Frame& frame, const Objects* objects = nullptr);
   void choose_row(Call& call);
   void wait_for_ranks(const Site& site, const Object& object, Listener& listener);

@@ -82,6 +82,22 @@ Status Recorder::pop_stage() {
   return FLOPWATCH_OK;
 }
 
+Status Recorder::end_stage(StageId stage) {
+  const HostGuard guard;
+  const auto pushed = stages_.rend() - (is_main() ? 1 : 0);
+  const auto found = std::find(stages_.rbegin(), pushed, stage);
+  if (found == pushed) {
+    return logger_.misuses().report(FLOPWATCH_UNMATCHED,
+                                    "stage " + quote(logger_.registry().stages[stage].name) +
+                                        " ended with no start on its thread; the end was ignored");
+  }
+  const std::vector<StageId> above{found.base(), stages_.end()};
+  for (const std::size_t below = stages_.size() - above.size() - 1; stages_.size() > below;)
+    pop_stage();
+  for (const StageId inner : above) push_stage(inner);
+  return FLOPWATCH_OK;
+}
+
 Recorder& Recorder::updated() {
   const std::uint64_t epoch = logger_epoch_.load(std::memory_order_acquire);
   if (epoch == epoch_ || suspended_) return *this;

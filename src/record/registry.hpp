@@ -1,4 +1,4 @@
-// The names of events, stages, classes and counters. They outlive any one log.
+// The names of events, stages, classes, counters and gauges. They outlive any one log.
 #pragma once
 
 #include <atomic>
@@ -55,6 +55,7 @@ struct Registry {
   Names stages{"stage", 1U << 14, mutex};
   Names classes{"class", 1U << 14, mutex};
   Names counters{"counter", 1U << 12, mutex};
+  Names gauges{"sampled value", 1U << 16, mutex};
 };
 
 }  // namespace flopwatch::impl

@@ -60,8 +60,8 @@ std::string text_report(const Profile& profile) {
   using namespace text;
   std::string out;
   for (const auto add : {add_heading, add_run_totals, add_stage_summary, add_event_table,
-                         add_object_table, add_balance, add_traffic, add_counters, add_unfinished,
-                         add_misuse, add_metadata, add_trailer}) {
+                         add_object_table, add_balance, add_traffic, add_gpu_work, add_counters,
+                         add_gauges, add_unfinished, add_misuse, add_metadata, add_trailer}) {
     add(out, profile);
   }
   return out;

@@ -1,9 +1,11 @@
 // The parts of the text report, in the order that they appear.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "profile/profile.hpp"
+#include "reports/layout.hpp"
 
 namespace flopwatch::impl::text {
 
@@ -23,9 +25,28 @@ void add_object_table(std::string& out, const Profile& profile);
 // These are flopwatch's own. Each is left out when it has nothing to say.
 void add_balance(std::string& out, const Profile& profile);
 void add_traffic(std::string& out, const Profile& profile);
+void add_gpu_work(std::string& out, const Profile& profile);
 void add_counters(std::string& out, const Profile& profile);
+void add_gauges(std::string& out, const Profile& profile);
 void add_unfinished(std::string& out, const Profile& profile);
 void add_misuse(std::string& out, const Profile& profile);
 void add_metadata(std::string& out, const Profile& profile);
+
+// The GPU's part of the event table.
+bool uses_gpu(const Cell& cell);
+bool may_outlast_the_host(const Cell& cell);
+void add_gpu_legend(std::string& out);
+void add_gpu_columns(std::string& out, const Cell& cell, const Profile& profile);
+
+// What flopwatch's own sections share.
+
+// The columns after the name, or none if the cell is of no interest.
+using Columns = std::function<Table::Row(const Cell&)>;
+// A row for each listed stage, with its events indented below it.
+Table by_stage_and_event(const Profile& profile, Table::Row headings, const Columns& columns);
+void add_section(std::string& out, std::string_view title, const Table& table);
+// Whole numbers are shown in full, so that they can be checked.
+std::string amount(double value);
+std::string seconds(double value);
 
 }  // namespace flopwatch::impl::text

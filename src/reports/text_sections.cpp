@@ -1,6 +1,6 @@
 // The sections of the text report that PETSc's does not have.
 #include <algorithm>
-#include <functional>
+#include <cmath>
 
 #include "profile/printable.hpp"
 #include "reports/layout.hpp"
@@ -8,33 +8,6 @@
 
 namespace flopwatch::impl::text {
 namespace {
-
-// The columns after the name, or none if the cell is of no interest.
-using Columns = std::function<Table::Row(const Cell&)>;
-
-// A row for each listed stage, with its events indented below it.
-Table by_stage_and_event(const Profile& profile, Table::Row headings, const Columns& columns) {
-  headings.insert(headings.begin(), "Stage and event");
-  Table table{std::move(headings)};
-  for (const StageProfile& stage : profile.stages) {
-    if (!is_listed(stage)) continue;
-    std::vector<Table::Row> rows{columns(stage.total)};
-    rows.front().insert(rows.front().begin(), printable(stage.name));
-    for (const auto& [event, cell] : stage.events) {
-      Table::Row row = columns(cell);
-      if (row.empty() || !has_run(cell)) continue;
-      row.insert(row.begin(), "  " + printable(profile.events[event].name));
-      rows.push_back(std::move(row));
-    }
-    if (rows.size() == 1 && rows.front().size() == 1) continue;
-    for (Table::Row& row : rows) table.add(std::move(row));
-  }
-  return table;
-}
-
-void add_section(std::string& out, std::string_view title, const Table& table) {
-  if (!table.empty()) print(out, "\n{}\n{}", title, table.text());
-}
 
 bool any_has_threads(const Profile& profile) {
   const auto has_threads = [](const Cell& cell) { return cell[metric::threads].max > 1; };
@@ -44,10 +17,6 @@ bool any_has_threads(const Profile& profile) {
                        [&](const auto& event) { return has_threads(event.second); });
   });
 }
-
-// Whole numbers are shown in full, so that they can be checked.
-std::string amount(double value) { return fmt::format("{:.15g}", value); }
-std::string seconds(double value) { return fmt::format("{:.4e}", value); }
 
 }  // namespace
 
@@ -114,6 +83,20 @@ void add_counters(std::string& out, const Profile& profile) {
         by_stage_and_event(profile, {"Total", "Max of a rank", "Per second"}, columns);
     if (!table.empty()) out += table.text();
   }
+}
+
+void add_gauges(std::string& out, const Profile& profile) {
+  Table table{{"Name", "Samples", "Min", "Mean", "Max", "Deviation", "Total"}};
+  for (const auto& [name, samples] : profile.gauges) {
+    const double mean = quotient(samples.sum, samples.count);
+    const double variance = samples.min < samples.max
+                                ? quotient(samples.sum_of_squares, samples.count) - mean * mean
+                                : 0;
+    table.add({printable(name), amount(samples.count), amount(samples.min),
+               fmt::format("{:.6g}", mean), amount(samples.max),
+               fmt::format("{:.3g}", std::sqrt(std::max(variance, 0.0))), amount(samples.sum)});
+  }
+  add_section(out, "Sampled values (over all threads and ranks):", table);
 }
 
 void add_unfinished(std::string& out, const Profile& profile) {

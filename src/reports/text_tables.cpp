@@ -63,6 +63,7 @@ void add_legend(std::string& out, const Profile& profile) {
       "   Global, Stage: the event's percentage of the whole run, and of its stage, in\n"
       "      %T time   %F flops   %M messages   %L bytes of messages   %R reductions\n"
       "   Total Mflop/s: the flops of all ranks, in millions, over the slowest rank's time\n";
+  if (uses_gpu(profile.total)) add_gpu_legend(out);
   if (!has_memory(profile)) return;
   out +=
       "   Memory of whole processes during the main thread's calls (other threads' show 0), added "
@@ -91,7 +92,11 @@ void add_event_row(std::string& out, const Cell& cell, const Sums& run, const Su
     print(out, " {:3.0f} {:2.0f} {:2.0f} {:2.0f} {:2.0f}", time, flops, messages, bytes,
           reductions);
   }
-  print(out, " {:5.0f}", quotient(sums.flops, cell[metric::time].max) / 1e6);
+  if (may_outlast_the_host(cell)) {
+    out += "  n/a ";
+  } else {
+    print(out, " {:5.0f}", quotient(sums.flops, cell[metric::time].max) / 1e6);
+  }
   if (has_memory(profile)) {
     // Adding 0 turns the -0 of a small decrease into 0.
     const auto megabytes = [&](MetricId id) { return std::round(cell[id].sum / 1e6) + 0.0; };
@@ -99,6 +104,7 @@ void add_event_row(std::string& out, const Cell& cell, const Sums& run, const Su
           megabytes(metric::passing_memory), megabytes(metric::peak_rise),
           megabytes(metric::resident_change));
   }
+  if (uses_gpu(profile.total)) add_gpu_columns(out, cell, profile);
   out += '\n';
 }
 
@@ -180,9 +186,20 @@ void add_event_table(std::string& out, const Profile& profile) {
       width = widened(width, printable(profile.events[event].name));
     }
   }
-  const bool memory = has_memory(profile);
-  const std::string rule = std::string(120 + width - least_width + (memory ? 29 : 0), '-') + '\n';
-
+  std::size_t length = 120 + width - least_width;
+  std::string upper;
+  std::string lower;
+  if (has_memory(profile)) {
+    length += 29;
+    upper += "  Malloc EMalloc MMalloc RMI";
+    lower += " Mbytes Mbytes Mbytes Mbytes";
+  }
+  if (uses_gpu(profile.total)) {
+    length += 39;
+    upper += "   GPU    - CpuToGpu -   - GpuToCpu - GPU";
+    lower += " Mflop/s Count   Size   Count   Size  %F";
+  }
+  const std::string rule = std::string(length, '-') + '\n';
   out += '\n' + rule;
   add_legend(out, profile);
   print(out,
@@ -190,8 +207,7 @@ void add_event_table(std::string& out, const Profile& profile) {
         "--- Global ---  --- Stage ----  Total{2}\n"
         "{1}                   Max Ratio  Max     Ratio   Max  Ratio  Mess   AvgLen  Reduct  "
         "%T %F %M %L %R  %T %F %M %L %R Mflop/s{3}\n{0}",
-        rule, std::string(width - least_width, ' '), memory ? "  Malloc EMalloc MMalloc RMI" : "",
-        memory ? " Mbytes Mbytes Mbytes Mbytes" : "");
+        rule, std::string(width - least_width, ' '), upper, lower);
 
   const Sums run = run_sums(profile);
   for (std::size_t number = 0; number < profile.stages.size(); ++number) {

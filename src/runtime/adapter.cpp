@@ -2,9 +2,10 @@
 
 #include <new>
 
-#include "runtime/runtime.hpp"
+#include "runtime/request.hpp"
 #include "runtime/streams.hpp"
 #include "runtime/this_thread.hpp"
+#include "runtime/tool_host.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -28,6 +29,13 @@ void count(double bytes) {
   });
 }
 
+// The tool is about to start its own timer for that call, inside which ours cannot stop.
+void stop_perfstubs_timers() {
+  Request::perform("MPI_Finalize", [](const Request& request) {
+    request.log().handlers().destroy_running("perfstubs");
+  });
+}
+
 constexpr AdapterHost host{
     .expect_job =
         [](bool (*was_bypassed)()) {
@@ -35,6 +43,11 @@ constexpr AdapterHost host{
         },
     .join_job = [](Job& job) { guarded([&] { Runtime::instance().join_job(job); }); },
     .leave_job = [] { guarded([] { Runtime::instance().leave_job(); }); },
+    .about_to_leave_job = stop_perfstubs_timers,
+    .offer_mpe =
+        [](const MpeCalls& calls) {
+          guarded([&] { Runtime::instance().forwarding().offer(calls); });
+        },
     .warn = warn,
     .ran_out_of_memory = [] { guarded([] { throw std::bad_alloc{}; }); },
     .enter_call = enter_call,
@@ -45,6 +58,7 @@ constexpr AdapterHost host{
           count<metric::receives, metric::received_bytes>(message.bytes);
         },
     .reduced = count<metric::reductions, metric::reduction_bytes>,
+    .tools = &tool_host,
 };
 
 }  // namespace

@@ -10,7 +10,10 @@
 
 namespace flopwatch::impl {
 
-inline constexpr int adapter_version = 1;
+inline constexpr int adapter_version = 2;
+
+struct MpeCalls;
+struct ToolHost;
 
 // The processes of a parallel job, and a private way to move bytes between them.
 // Failures are thrown as std::exception.
@@ -48,6 +51,12 @@ struct AdapterHost {
   // Both are collective. `job` must last until leave_job returns, which writes the reports.
   void (*join_job)(Job& job);
   void (*leave_job)();
+
+  // Optional, before anything else has seen the call that ends the job.
+  void (*about_to_leave_job)();
+
+  // Call it when the adapter is loaded.
+  void (*offer_mpe)(const MpeCalls& calls);
   void (*warn)(std::string_view message, std::string_view detail) noexcept;
   // Tells the user that something could not be counted.
   void (*ran_out_of_memory)();
@@ -60,6 +69,8 @@ struct AdapterHost {
   void (*sent)(const Message& message);
   void (*received)(const Message& message);
   void (*reduced)(double bytes);
+
+  const ToolHost* tools;
 };
 
 }  // namespace flopwatch::impl

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "handlers/gpu_timer.hpp"
 #include "handlers/memory.hpp"
 #include "handlers/summary.hpp"
 #include "runtime/request.hpp"
@@ -25,6 +26,12 @@ flopwatch_figures as_figures(const Request& /*request*/, const Values& values) {
   figures.received_bytes = values[metric::received_bytes];
   figures.reductions = values[metric::reductions];
   figures.reduction_bytes = values[metric::reduction_bytes];
+  figures.gpu_flops = values[metric::gpu_flops];
+  figures.gpu_time = values[metric::gpu_time];
+  figures.copies_to_gpu = values[metric::copies_to_gpu];
+  figures.bytes_to_gpu = values[metric::bytes_to_gpu];
+  figures.copies_from_gpu = values[metric::copies_from_gpu];
+  figures.bytes_from_gpu = values[metric::bytes_from_gpu];
   figures.sync_time = values[metric::sync_time];
   figures.heap_change = values[metric::heap_change];
   figures.passing_memory = values[metric::passing_memory];
@@ -36,6 +43,13 @@ flopwatch_figures as_figures(const Request& /*request*/, const Values& values) {
     figures.errors[slot] = annotated ? values[metric::first_error + slot] : -1;
   }
   return figures;
+}
+
+Values gpu_spans_of(const Request& request, EventId event, StageId stage) {
+  const auto timer = request.log().handlers().standard<GpuTimer>();
+  if (!timer) return {};
+  timer->collect();
+  return timer->of(event, stage);
 }
 
 auto amount_of(CounterId counter) {
@@ -60,6 +74,7 @@ Status query(const char* call, std::optional<EventId> event, StageId stage, Resu
     Values values = event ? summary->of_event(*event, where) : summary->of_stage(where);
     if (const auto memory = handlers.standard<Memory>(); memory && event)
       values.add(memory->of_event(*event, where));
+    values.add(gpu_spans_of(request, event.value_or(no_id), where));
     *result = pick(request, values);
     return FLOPWATCH_OK;
   });
@@ -110,6 +125,7 @@ flopwatch_status flopwatch_totals(flopwatch_figures* figures) {
     for (MetricId id = metric::flops; id < end_of_standard_totals; ++id)
       totals.add(id, logger.threads().find(0)->totals()[id]);
     ticks_to_seconds(totals, logger.clock().seconds_per_tick());
+    totals.add(gpu_spans_of(request, no_id, all_stages));
     *request.not_null(figures) = as_figures(request, totals);
   });
 }

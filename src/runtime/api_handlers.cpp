@@ -11,6 +11,7 @@
 #include "handlers/summary.hpp"
 #include "handlers/tree.hpp"
 #include "profile/printable.hpp"
+#include "runtime/exit_hooks.hpp"
 #include "runtime/request.hpp"
 #include "runtime/streams.hpp"
 #include "runtime/trace_output.hpp"
@@ -20,22 +21,14 @@ using namespace flopwatch::impl;
 namespace {
 
 bool is_built_in(std::string_view type) {
-  return type == Summary::type || type == Tree::type || type == "trace";
-}
-
-// The final report is written after the program's static objects have gone. The user's callbacks
-// may need those, so they end earlier: before the objects that were made before the handler.
-void destroy_users_handlers() {
-  if (HostGuard::in_force()) return;
-  Request::perform("exit",
-                   [](const Request& request) { request.log().handlers().destroy_all(true); });
+  return type == Summary::type || type == Tree::type || type == "trace" ||
+         Forwarding::is_type(type);
 }
 
 template <class Change>
 Status change_handler(const char* call, HandlerId id, Change change) {
   return Request::serve(call, [&](const Request& request) {
-    if (this_thread::is_in_callback())
-      request.refuse(FLOPWATCH_BAD_ARGUMENT, "was called from a callback");
+    request.not_in_a_callback();
     request.handler(id);
     return change(request.log());
   });
@@ -75,8 +68,7 @@ flopwatch_handler flopwatch_handler_create(const flopwatch_callbacks* callbacks,
     }
     flopwatch_callbacks table{};
     std::memcpy(&table, callbacks, std::min(callbacks->size, sizeof table));
-    static constinit std::atomic<int> hooks_left{1000};  // each takes memory for good
-    if (hooks_left > 0 && hooks_left-- > 0) std::atexit(destroy_users_handlers);
+    end_callbacks_at_exit();
     return request.log().handlers().add(std::make_shared<Callbacks>(request.logger(), table, state),
                                         "callbacks");
   });
@@ -87,7 +79,7 @@ flopwatch_handler flopwatch_handler_create_trace(int descriptor) {
     const Trace::Write write = trace_to_descriptor(descriptor);
     if (!write)
       request.refuse(FLOPWATCH_BAD_ARGUMENT, "cannot use the file: " + last_error().message());
-    const Rank rank = Runtime::instance().place().rank;
+    const Rank rank = Runtime::instance().membership().rank();
     return request.log().handlers().add(std::make_shared<Trace>(request.logger(), rank, write),
                                         "trace");
   });
@@ -102,7 +94,12 @@ flopwatch_handler flopwatch_handler_create_by_type(const char* type) {
     if (name == Tree::type) return handlers.add(std::make_shared<Tree>(request.logger()), name);
     if (name == "trace") return flopwatch_handler_create_trace(STDOUT_FILENO);
 
-    const auto make = Runtime::instance().handler_type(name);
+    Runtime& runtime = Runtime::instance();
+    if (Forwarding::is_type(name)) {
+      auto handler = runtime.forwarding().make(name, request.log(), runtime.membership());
+      return handler ? handlers.add(std::move(handler), name) : no_id;
+    }
+    const auto make = runtime.handler_type(name);
     if (!make) request.refuse(FLOPWATCH_BAD_ARGUMENT, "knows no type " + quote(name));
     const HandlerId id = make();
     request.handler(id);
@@ -169,5 +166,11 @@ flopwatch_status flopwatch_handler_send(flopwatch_handler handler, flopwatch_hap
     Objects attached{};
     if (objects != nullptr) std::copy_n(objects, attached.size(), attached.begin());
     return send_to(request, request.handler(handler)->listener(seated->slot()), what, id, attached);
+  });
+}
+
+flopwatch_status flopwatch_internal_callback_threw() {
+  return Request::serve(__func__, [](const Request& request) {
+    return Callbacks::report_exception(request.logger());
   });
 }

@@ -83,6 +83,8 @@ const char* flopwatch_status_text(flopwatch_status status) {
       return "a report cannot be written where it was asked for";
     case FLOPWATCH_FAILED:
       return "out of memory, or a failure to communicate";
+    case FLOPWATCH_UNAVAILABLE:
+      return "the other profiler is not loaded, or was left out of the build";
   }
   return "unknown status";
 }

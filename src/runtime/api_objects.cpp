@@ -10,14 +10,8 @@ using namespace flopwatch::impl;
 
 namespace {
 
-// With nothing recorded, these calls cost about as little as a begin does.
-template <class Action>
-Status record_if_wanted(Action action) {
-  return (gate::get() & gate::calls) != 0 ? this_thread::record(action) : FLOPWATCH_OK;
-}
-
 Status tell_of(const char* call, const Object* object, bool created) {
-  return record_if_wanted([=](Recorder& recorder) {
+  return this_thread::record_if(gate::calls, [=](Recorder& recorder) {
     Logger& logger = recorder.logger();
     const Names& classes = logger.registry().classes;
     const ClassId group = object != nullptr ? object->group : no_id;
@@ -75,7 +69,7 @@ flopwatch_status flopwatch_event_begin_with(flopwatch_event event, const flopwat
                                             const flopwatch_object* second,
                                             const flopwatch_object* third,
                                             const flopwatch_object* fourth) {
-  return record_if_wanted([=](Recorder& recorder) {
+  return this_thread::record_if(gate::calls, [=](Recorder& recorder) {
     return recorder.begin(event, {first, second, third, fourth});
   });
 }
@@ -84,14 +78,14 @@ flopwatch_status flopwatch_event_end_with(flopwatch_event event, const flopwatch
                                           const flopwatch_object* second,
                                           const flopwatch_object* third,
                                           const flopwatch_object* fourth) {
-  return record_if_wanted([=](Recorder& recorder) {
+  return this_thread::record_if(gate::calls, [=](Recorder& recorder) {
     return recorder.end(event, {first, second, third, fourth});
   });
 }
 
 flopwatch_status flopwatch_event_sync(flopwatch_event event, flopwatch_barrier barrier,
                                       intptr_t context) {
-  return record_if_wanted([=](Recorder& recorder) {
+  return this_thread::record_if(gate::calls, [=](Recorder& recorder) {
     return recorder.sync(event, {0, no_id, barrier, context, nullptr, {}});
   });
 }

@@ -79,6 +79,11 @@ void HandlerTable::destroy(HandlerId id, bool patient) {
   if (!this_thread::is_in_callback()) entry.handler->dismiss(patient);
 }
 
+void HandlerTable::destroy_running(const char* type) {
+  for (HandlerId id = first_running(type); id != no_id; id = first_running(type))
+    destroy(id, false);
+}
+
 void HandlerTable::destroy_all(bool only_users) {
   std::vector<HandlerId> ids;
   {

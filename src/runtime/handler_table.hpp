@@ -29,6 +29,7 @@ class HandlerTable {
   Status start(HandlerId id, bool just_in_case = false);
   void stop(HandlerId id);
   void destroy(HandlerId id, bool patient = true);
+  void destroy_running(const char* type);
   // This one gives up on a thread that is stuck in a callback.
   void destroy_all(bool only_users);
   void drop_those_just_in_case();

@@ -8,15 +8,18 @@
 #include <stdexcept>
 #include <utility>
 
+#include "handlers/gpu_timer.hpp"
 #include "handlers/memory.hpp"
 #include "handlers/summary.hpp"
 #include "handlers/tree.hpp"
 #include "profile/printable.hpp"
+#include "runtime/exit_hooks.hpp"
 #include "runtime/gate.hpp"
 #include "runtime/overhead.hpp"
 #include "runtime/process.hpp"
 #include "runtime/streams.hpp"
 #include "runtime/trace_output.hpp"
+#include "tools/cuda_clock.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -24,9 +27,9 @@ namespace {
 constexpr std::array<std::string_view, 4> report_options{"-log_view", "-log", "-log_all",
                                                          "-get_total_flops"};
 
-bool asks_for_a_report(const Options& options) {
-  return std::any_of(report_options.begin(), report_options.end(),
-                     [&](std::string_view name) { return options.flag(name); });
+GpuClock& cuda_clock() {
+  static auto* const clock = new CudaClock{warn, wait_for_gpu_at_exit};
+  return *clock;
 }
 
 std::optional<double> number_of(const Option& option, Problems& problems) {
@@ -48,6 +51,11 @@ std::optional<std::string> file_named_by(const Option& option) {
 }
 
 }  // namespace
+
+bool asks_for_a_report(const Options& options) {
+  return std::any_of(report_options.begin(), report_options.end(),
+                     [&](std::string_view name) { return options.flag(name); });
+}
 
 Log::Log(Registry& registry, const Clock& clock)
     : registry_{registry}, logger_{registry, clock, [this](const std::string& what) {
@@ -138,12 +146,18 @@ void Log::restart_trace(const Option& option, const Membership& member, Problems
 
 void Log::forget_options_that_communicate(const Greeting& from_root) {
   const std::lock_guard lock{mutex_};
-  options_.erase("-log_sync");
-  options_.erase("-preload");
+  for (const std::string_view name : options_that_communicate) options_.erase(name);
   Options roots;
   roots.set(followed_by(from_root.options, from_root.arguments));
   if (!roots.flag("-log_sync")) return;
   for (const std::string_view name : report_options) options_.erase(name);
+}
+
+std::optional<bool> Log::take_change_of(const std::string& flag) {
+  const std::lock_guard lock{mutex_};
+  const bool on = options_.flag(flag);
+  const bool changed = on ? flags_taken_.insert(flag).second : flags_taken_.erase(flag) > 0;
+  return changed ? std::optional{on} : std::nullopt;
 }
 
 Options Log::options() const {
@@ -167,6 +181,9 @@ void Log::start_summary() {
 void Log::start_additions_to_summary() {
   if (options_.flag("-log_view_memory"))
     handlers_.start_one("memory", [] { return std::make_shared<Memory>(); });
+  if (options_.flag("-log_view_gpu_time"))
+    handlers_.start_one(GpuTimer::type,
+                        [this] { return std::make_shared<GpuTimer>(logger_, cuda_clock()); });
   if (options_.flag("-log_include_actions")) start_journal()->list_actions(true);
   if (options_.flag("-log_include_objects")) start_journal()->list_objects(true);
 }
@@ -229,11 +246,20 @@ Status Log::set_metadata(const std::string& key, const std::string& value) {
   return FLOPWATCH_OK;
 }
 
+std::vector<Metadata> Log::metadata() const {
+  const std::lock_guard lock{mutex_};
+  return metadata_;
+}
+
+void Log::wait_for_gpu() const {
+  if (const auto timer = handlers_.standard<GpuTimer>()) timer->wait();
+}
+
 Profile Log::snapshot(Rank rank, const std::shared_ptr<Handler>& only) const {
   std::vector<std::shared_ptr<Handler>> sources{only};
   if (!only)
     sources = {handlers_.standard<Summary>(), handlers_.standard<Memory>(),
-               handlers_.standard<Tree>()};
+               handlers_.standard<GpuTimer>(), handlers_.standard<Tree>()};
   std::erase(sources, nullptr);
   Profile profile = logger_.snapshot(rank, sources);
   if (profile.ranks() == 0) return {};

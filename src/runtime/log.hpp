@@ -19,6 +19,8 @@
 
 namespace flopwatch::impl {
 
+bool asks_for_a_report(const Options& options);
+
 // One log from its start to its finish: a logger, and what the options and the program ask of it.
 // Safe from any thread.
 class Log {
@@ -38,9 +40,11 @@ class Log {
   // Acts on the options that change. `own_problems` are those with this rank's own files.
   void take_options(const std::vector<Option>& options, const Membership& member,
                     Problems& problems, Problems& own_problems);
-  // For a rank that is about to take rank 0's: all ranks must agree on these, or they hang.
+  // For a rank that is about to take rank 0's.
   void forget_options_that_communicate(const Greeting& from_root);
   Options options() const;
+  // The value of a yes-or-no option, if it differs from the last time. It starts as no.
+  std::optional<bool> take_change_of(const std::string& flag);
 
   void note_started_by_program();
   void start_summary();
@@ -58,9 +62,11 @@ class Log {
   std::atomic<double>& threshold() { return threshold_; }
   std::uint64_t rank_budget() const { return rank_budget_; }
   Status set_metadata(const std::string& key, const std::string& value);
+  std::vector<Metadata> metadata() const;
   // True the first time for each stage.
   bool needs_warming_up(StageId first_stage);
 
+  void wait_for_gpu() const;
   // From the standard handlers, or from just one. Covers no rank if there is none.
   Profile snapshot(Rank rank, const std::shared_ptr<Handler>& only = nullptr) const;
 
@@ -78,6 +84,7 @@ class Log {
   Registry& registry_;
   mutable std::recursive_mutex mutex_;
   Options options_;
+  std::set<std::string> flags_taken_;
   Views views_;
   Views dumps_;
   HandlerId trace_ = no_id;

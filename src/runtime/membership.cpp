@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include <algorithm>
+
 #include "profile/bytes.hpp"
 #include "runtime/exchange.hpp"
 #include "runtime/streams.hpp"
@@ -55,6 +57,15 @@ void Membership::part() { state_ = State::apart; }
 void Membership::after_fork_in_child() {
   part();
   forked_ = true;
+}
+
+std::vector<Option> Membership::permitted(std::vector<Option> own) const {
+  if (job() == nullptr || rank() == 0) return own;
+  std::erase_if(own, [](const Option& option) {
+    return std::count(options_that_communicate.begin(), options_that_communicate.end(),
+                      option.name) > 0;
+  });
+  return own;
 }
 
 std::string Membership::own_suffix(bool per_rank) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +10,10 @@
 #include "runtime/process.hpp"
 
 namespace flopwatch::impl {
+
+// All ranks must agree on these, or they hang.
+inline constexpr std::array<std::string_view, 3> options_that_communicate{"-log_sync", "-preload",
+                                                                          "-log_mpe"};
 
 // What rank 0 tells the others when they join.
 struct Greeting {
@@ -47,6 +52,9 @@ class Membership {
   Job* job() const { return state_ == State::connected ? job_ : nullptr; }
   // Empty on rank 0.
   const Greeting& from_root() const { return from_root_; }
+
+  // Of the options that this rank finds by itself, those that it may follow.
+  std::vector<Option> permitted(std::vector<Option> own) const;
 
   Rank rank() const { return place_ ? place_->rank : 0; }
   std::int32_t size() const { return place_ ? place_->size : 1; }

@@ -75,6 +75,10 @@ class Request {
         logger().misuses().report(status, call_ + (' ' + why) + "; the call was ignored")};
   }
 
+  void not_in_a_callback() const {
+    if (this_thread::is_in_callback()) refuse(FLOPWATCH_BAD_ARGUMENT, "was called from a callback");
+  }
+
   template <class T>
   T* not_null(T* pointer) const {
     if (pointer == nullptr) refuse(FLOPWATCH_BAD_ARGUMENT, "was given NULL");

@@ -72,9 +72,19 @@ void Runtime::after_fork_in_child() {
 }
 
 std::shared_ptr<Log> Runtime::log() {
-  const std::lock_guard lock{mutex_};
-  if (!started_) start_log();
-  return log_;
+  std::unique_lock lock{mutex_};
+  if (started_) return log_;
+  start_log();
+  return unlock_and_start_tools(lock);
+}
+
+std::shared_ptr<Log> Runtime::unlock_and_start_tools(std::unique_lock<std::mutex>& lock) {
+  std::shared_ptr<Log> running = log_;
+  const Membership member = membership_;
+  lock.unlock();
+  if (running) forwarding_.follow_options(*running, member);
+  update_gate();
+  return running;
 }
 
 void Runtime::update_gate() {
@@ -92,9 +102,10 @@ Status Runtime::start_log() {
                         membership_.rank() != 0);
 
   Problems problems;
-  const auto first = uses_petsc_options_ ? petsc_options(problems) : std::vector<Option>{};
-  const auto options =
-      followed_by(first, options_in_variable("FLOPWATCH_OPTIONS", source::environment, problems));
+  auto options = Forwarding::implied_options();
+  if (uses_petsc_options_) options = followed_by(options, petsc_options(problems));
+  options = followed_by(options, membership_.permitted(options_in_variable(
+                                     "FLOPWATCH_OPTIONS", source::environment, problems)));
   return configure(followed_by(options, membership_.from_root().options), std::move(problems));
 }
 
@@ -121,21 +132,26 @@ Status Runtime::configure(const std::vector<Option>& options, Problems problems)
 }
 
 Status Runtime::init(const Words& arguments) {
-  const std::lock_guard lock{mutex_};
+  std::unique_lock lock{mutex_};
   const Status from_start = log_ ? FLOPWATCH_OK : start_log();
   Problems problems;
-  const auto options = parse_options(arguments, source::command_line, problems);
-  return std::max(from_start, configure(followed_by(options, membership_.from_root().arguments),
-                                        std::move(problems)));
+  const auto options =
+      membership_.permitted(parse_options(arguments, source::command_line, problems));
+  const Status status =
+      configure(followed_by(options, membership_.from_root().arguments), std::move(problems));
+  unlock_and_start_tools(lock);
+  return std::max(from_start, status);
 }
 
 Status Runtime::set_options(std::string_view text) {
   log();
-  const std::lock_guard lock{mutex_};
+  std::unique_lock lock{mutex_};
   if (!log_) return FLOPWATCH_NOT_RECORDING;
   Problems problems;
   const auto options = parse_options(split_words(text, problems), source::code, problems);
-  return configure(options, std::move(problems));
+  const Status status = configure(options, std::move(problems));
+  unlock_and_start_tools(lock);
+  return status;
 }
 
 std::vector<Option> Runtime::petsc_options(Problems& problems) const {
@@ -145,11 +161,14 @@ std::vector<Option> Runtime::petsc_options(Problems& problems) const {
 }
 
 void Runtime::use_petsc_options() {
-  const std::lock_guard lock{mutex_};
+  std::unique_lock lock{mutex_};
   if (std::exchange(uses_petsc_options_, true) || !log_) return;
   Problems problems;
-  const auto options = followed_by(petsc_options(problems), log_->options().all());
+  std::vector<Option> given = log_->options().all();
+  std::erase_if(given, Forwarding::is_implied);
+  const auto options = followed_by(petsc_options(problems), given);
   configure(options, std::move(problems));
+  unlock_and_start_tools(lock);
 }
 
 Runtime::MakeHandler Runtime::handler_type(const std::string& name) {
@@ -163,9 +182,9 @@ void Runtime::set_handler_type(const std::string& name, MakeHandler make) {
   handler_types_[name] = std::move(make);
 }
 
-Place Runtime::place() {
+Membership Runtime::membership() {
   const std::lock_guard lock{mutex_};
-  return {membership_.rank(), membership_.size()};
+  return membership_;
 }
 
 void Runtime::barrier() {
@@ -199,7 +218,7 @@ void Runtime::join_job(Job& job) {
   if (greeting && job.rank() != 0) log_->forget_options_that_communicate(membership_.from_root());
   configure(membership_.from_root().options, {});
   log_->set_speculating(false);
-  set_gate();
+  unlock_and_start_tools(lock);
 }
 
 }  // namespace flopwatch::impl

@@ -10,6 +10,7 @@
 #include "record/clock.hpp"
 #include "record/registry.hpp"
 #include "runtime/delivery.hpp"
+#include "runtime/forwarding.hpp"
 #include "runtime/log.hpp"
 #include "runtime/membership.hpp"
 
@@ -22,6 +23,7 @@ class Runtime {
   static Runtime& instance();
 
   Registry& registry() { return registry_; }
+  Forwarding& forwarding() { return forwarding_; }
   // The first call starts it. Null after a finish.
   std::shared_ptr<Log> log();
   // To be called after anything that may have changed what the log needs delivered.
@@ -34,7 +36,7 @@ class Runtime {
   Status view(const std::function<Views(Problems&)>& views, bool whole_job,
               const std::shared_ptr<Handler>& only = nullptr);
   Status dump(const Views& views);
-  Place place();
+  Membership membership();
   // Collective. Does nothing unless the ranks can meet.
   void barrier();
   Status finish() { return end_log(Occasion::finish); }
@@ -60,6 +62,7 @@ class Runtime {
   Status configure(const std::vector<Option>& options, Problems problems);
   std::vector<Option> petsc_options(Problems& problems) const;
   void set_gate() const;
+  std::shared_ptr<Log> unlock_and_start_tools(std::unique_lock<std::mutex>& lock);
 
   Delivery prepare_delivery(const Log* log, bool whole_job,
                             const std::shared_ptr<Handler>& only = nullptr);
@@ -71,6 +74,7 @@ class Runtime {
   Registry registry_;
   Clock clock_;
   Membership membership_;
+  Forwarding forwarding_;
   std::shared_ptr<Log> log_;
   std::map<std::string, MakeHandler> handler_types_;
   bool started_ = false;

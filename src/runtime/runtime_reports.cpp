@@ -14,6 +14,7 @@ namespace flopwatch::impl {
 
 void Runtime::leave_job() {
   guarded([this] { end_log(Occasion::leave); });
+  guarded([this] { forwarding_.leave_job(membership()); });
   const std::lock_guard lock{mutex_};
   membership_.part();
 }
@@ -109,6 +110,7 @@ Delivery Runtime::prepare_delivery(const Log* log, bool whole_job,
     delivery.own_suffix = member.own_suffix(delivery.per_rank);
     delivery.rank_budget = log->rank_budget();
     this_thread::catch_up(log->logger());
+    log->wait_for_gpu();
     Profile& profile = delivery.profile = log->snapshot(member.rank(), only);
     profile.run.job_size = member.size();
     profile.run.counts_mpi = member.has_joined() || profile.total[metric::mpi_calls].sum > 0;

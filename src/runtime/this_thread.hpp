@@ -3,6 +3,7 @@
 
 #include "record/recorder.hpp"
 #include "runtime/boundary.hpp"
+#include "runtime/gate.hpp"
 
 namespace flopwatch::impl::this_thread {
 
@@ -46,6 +47,12 @@ template <class Action>
   } catch (...) {
     return report_failure();
   }
+}
+
+// The same behind the gate, for calls that the public header does not test inline.
+template <class Action>
+Status record_if(int gate_bit, Action action) noexcept {
+  return (gate::get() & gate_bit) != 0 ? record(action) : FLOPWATCH_OK;
 }
 
 }  // namespace flopwatch::impl::this_thread

@@ -112,6 +112,7 @@ TEST_F(Handlers, ACallbackThatMisbehavesHarmsNothing) {
   }
   EXPECT_EQ(a.figures().flops, 2);
   EXPECT_EQ(b.figures().count, 0);
+  EXPECT_EQ(std::uncaught_exceptions(), 0);
 }
 
 TEST_F(Handlers, ComeAndGoWhileThreadsRecord) {

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <petscsys.h>
 
+#include <array>
 #include <string>
 
 namespace {
@@ -51,6 +52,45 @@ TEST_F(PetscNames, TotalsAdvanceWithoutAHandler) {
   EXPECT_EQ(petsc_TotalFlops, 5);
   EXPECT_EQ(petsc_send_ct + petsc_isend_ct + petsc_allreduce_ct, 2);
   EXPECT_EQ(info().count, 0);
+}
+
+TEST_F(PetscNames, GpuWorkIsCountedAndEachCopyOnce) {
+  PetscLogDefaultBegin();
+  PetscLogEventBegin(event, 0, 0, 0, 0);
+  for (int i = 0; i < 5; ++i) PetscLogCpuToGpu(8);
+  PetscLogGpuToCpu(16);
+  EXPECT_EQ(PetscLogCpuToGpuScalar(8), 0);
+  PetscLogGpuFlops(100);
+  PetscLogGpuTimeAdd(2);
+  EXPECT_EQ(PetscLogGpuFlops(-1), PETSC_ERR_ARG_OUTOFRANGE);
+  PetscLogEventEnd(event, 0, 0, 0, 0);
+  const PetscEventPerfInfo row = info();
+  EXPECT_THAT((std::array{row.CpuToGpuCount, row.CpuToGpuSize, row.GpuToCpuCount, row.GpuToCpuSize,
+                          row.GpuFlops, row.flops, row.GpuTime}),
+              testing::ElementsAre(5, 40, 1, 16, 100, 100, 2));
+  EXPECT_THAT((std::array{petsc_ctog_ct, petsc_gtoc_sz, petsc_gflops, petsc_gtime}),
+              testing::ElementsAre(5, 16, 100, 2));
+}
+
+TEST_F(PetscNames, WithoutADeviceGpuTimeIsTheHosts) {
+  PetscLogDefaultBegin();
+  PetscLogGpuTime();
+  EXPECT_EQ(PetscLogGpuTimeBegin(), 0);
+  EXPECT_EQ(PetscLogGpuTimeEnd(), 0);
+  EXPECT_THAT(view(PETSC_VIEWER_DEFAULT), HasSubstr("Timed on the host"));
+}
+
+TEST_F(PetscNames, AMissingProfilerDoesNotEndTheRun) {
+  PetscLogHandler handler = nullptr;
+  PetscLogHandlerCreate(PETSC_COMM_WORLD, &handler);
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(PetscLogPerfstubsBegin(), 0);
+  EXPECT_EQ(PetscLogHandlerSetType(handler, PETSCLOGHANDLERPERFSTUBS), 0);
+  EXPECT_EQ(PetscLogHandlerStart(handler), 0);
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("no PerfStubs tool is loaded"));
+  run(1);
+  PetscLogHandlerStop(handler);
+  PetscLogHandlerDestroy(&handler);
 }
 
 TEST_F(PetscNames, BadArgumentsAreErrorsAndRepairedMisuseIsNot) {

@@ -15,6 +15,21 @@ target_link_libraries(plugin PRIVATE flopwatch::flopwatch)
 add_executable(plugin_host plugin_host.c)
 target_link_libraries(plugin_host PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
 
+add_executable(forwarded forwarded.cpp)
+target_link_libraries(forwarded PRIVATE flopwatch::flopwatch flopwatch::perfstubs Threads::Threads)
+add_executable(perfstubs_client perfstubs_client.cpp)
+target_link_libraries(perfstubs_client PRIVATE flopwatch::perfstubs Threads::Threads)
+foreach(tool printing_tool least_tool tau_like_tool)
+  add_library(${tool} MODULE printing_tool.c)
+  target_include_directories(${tool} PRIVATE ${PROJECT_SOURCE_DIR}/bindings/perfstubs/include)
+endforeach()
+target_compile_definitions(least_tool PRIVATE TIMERS_ONLY)
+target_compile_definitions(tau_like_tool PRIVATE LIKE_TAU)
+if(FLOPWATCH_NVTX_INCLUDE_DIR)
+  add_library(nvtx_tool MODULE nvtx_tool.c)
+  target_include_directories(nvtx_tool SYSTEM PRIVATE ${FLOPWATCH_NVTX_INCLUDE_DIR})
+endif()
+
 # ThreadSanitizer cannot see how the system's OpenMP library synchronises.
 if(OpenMP_CXX_FOUND AND NOT FLOPWATCH_SANITIZE MATCHES thread)
   add_executable(openmp openmp.cpp)
@@ -26,6 +41,11 @@ if(TARGET flopwatch::mpi)
   target_compile_definitions(ranks PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   target_link_libraries(ranks PRIVATE flopwatch::mpi Threads::Threads)
 
+  add_executable(with_mpe with_mpe.cpp)
+  target_include_directories(with_mpe PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_compile_definitions(with_mpe PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_link_libraries(with_mpe PRIVATE flopwatch::mpi)
+
   add_library(spy MODULE spy.c)
   target_link_libraries(spy PRIVATE MPI::MPI_C ${CMAKE_DL_LIBS})
 
@@ -33,8 +53,9 @@ if(TARGET flopwatch::mpi)
   target_link_libraries(without_layer PRIVATE flopwatch::flopwatch MPI::MPI_C)
 
   # Scripts build these for real. Here they only meet the warnings and the linter.
-  add_library(built_by_scripts OBJECT ../system/consumer/app.c
+  add_library(built_by_scripts OBJECT ../system/consumer/app.c ../system/consumer/library.c
+              ${PROJECT_SOURCE_DIR}/bench/perfstubs.c
               ${PROJECT_SOURCE_DIR}/bench/mpi_calls.c ${PROJECT_SOURCE_DIR}/bench/pairs.c)
-  target_compile_definitions(built_by_scripts PRIVATE WITH_MPI)
-  target_link_libraries(built_by_scripts PRIVATE flopwatch::mpi)
+  target_compile_definitions(built_by_scripts PRIVATE WITH_MPI WORK=work)
+  target_link_libraries(built_by_scripts PRIVATE flopwatch::mpi flopwatch::perfstubs)
 endif()

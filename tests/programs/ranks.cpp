@@ -114,6 +114,7 @@ Scenarios scenarios() {
       {"finish_on_rank_zero", finish_on_rank_zero},
       {"restart_on_rank_one", restart_on_rank_one},
       {"persistent_before_recording", persistent_before_recording},
+      {"left_open", [] { flopwatch::Stage{"Open"}.push(); }},
       {"no_finalize", [] { plain(), std::exit(0); }},
   };
 }

@@ -68,6 +68,10 @@ class Runner:
         """MPI libraries leak, as does the child of a fork, which has lost its parent's threads."""
         return {"ASAN_OPTIONS": "detect_leaks=0"}
 
+    def preloading(self, library):
+        path = self.build / "lib" / f"lib{library}.so"
+        return {"LD_PRELOAD": str(path), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+
     def files(self):
         return sorted(path.name for path in self.folder.iterdir())
 

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from consuming import APP, STRICT, build_with_cmake, check_alone, check_job, pkg_config
+from report import Report
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +35,7 @@ def test_find_package(run, prefix, language):
     check_alone(run, out / "app")
     check_job(run, out / "mpi_app")
     check_job(run, out / "petsc_app")
+    run(out / "perfstubs_app")
 
 
 def test_pkg_config(run, prefix):
@@ -65,6 +67,29 @@ def test_petsc_names_give_one_report_for_the_job_and_export_none(run, prefix):
     assert all(name.startswith("flopwatch_petsc") for name in exports(run, library))
 
 
+def test_several_libraries_embed_the_perfstubs_client(run, prefix):
+    flags = [*STRICT, APP.parent / "library.c", *pkg_config(run, prefix, "flopwatch-perfstubs")]
+    for name in ("first", "second"):
+        run("cc", "-std=c99", "-shared", "-fPIC", f"-DWORK={name}", *flags, "-o", f"lib{name}.so")
+        assert exports(run, f"lib{name}.so") == {name}
+    (run.folder / "app.c").write_text("void first(), second(); int main() { first(); second(); first(); }")
+    run("cc", "app.c", "./libfirst.so", "./libsecond.so", "-o", "app")
+
+    tool = next(prefix.glob("**/libflopwatch_perfstubs.so"))
+    report = Report(run("./app", env={"LD_PRELOAD": str(tool)}).stdout)
+    assert (report["first"].count, report["second"].count) == (2, 1)
+    assert [name.startswith("ps_tool_") for name in exports(run, tool)] == 24 * [True]
+
+
+def test_the_perfstubs_client_in_a_static_program_and_compiled_away(run, prefix):
+    flags = ["-DWITH_MAIN", "-DWORK=work", *STRICT, APP.parent / "library.c", "-o", "app"]
+    flags += pkg_config(run, prefix, "flopwatch-perfstubs")
+    run("cc", "-static", run.source / "tests/programs/printing_tool.c", *flags)
+    assert "start work\nstop work\n" in run("./app").stdout
+    run("cc", "-DPERFSTUBS_OFF", *flags)
+    assert "ps_" not in run("nm", "app").stdout
+
+
 def test_the_layer_for_another_mpi_says_so(run, prefix):
     if not (list(prefix.glob("**/*openmpi.so")) and shutil.which("mpicc.mpich")):
         pytest.skip("needs the layer for Open MPI, and MPICH")
@@ -83,6 +108,12 @@ def test_the_libraries_export_only_their_interface(run, prefix):
     layer = exports(run, next(prefix.glob("**/libflopwatch_mpi_*.so")))
     assert "flopwatch_MPI_Allreduce" in layer
     assert all(name.startswith("flopwatch_MPI_") for name in layer)
+
+
+def test_no_library_chooses_the_programs_cxx_runtime(run, prefix):
+    libraries = list(prefix.glob("**/*.so"))
+    assert len(libraries) >= 4
+    assert "libstdc++" not in run("readelf", "-d", *libraries).stdout
 
 
 def test_disabling_compiles_every_call_away(run, prefix):

@@ -1,9 +1,10 @@
 """Programs written for PETSc, against flopwatch and against the real thing."""
 
-import os
 import re
 
 import pytest
+
+from real_petsc import build_against_petsc
 
 OPTIONS = ["-log_view", ":/dev/null,:flame:ascii_flamegraph", "-log_threshold", "0", "-log_trace"]
 
@@ -21,18 +22,7 @@ def test_petsc_options_come_first(run):
 
 @pytest.fixture(scope="module")
 def against_petsc(run_once):
-    prefix = os.environ.get("PETSC_PREFIX", "")
-    if not os.path.exists(f"{prefix}/include/petscsys.h") or run_once.sanitize:
-        pytest.skip("needs PETSc 3.25 in PETSC_PREFIX, and no sanitizer")
-    flags = [
-        f"-I{prefix}/include",
-        f"-L{prefix}/lib",
-        f"-Wl,-rpath,{prefix}/lib",
-        "-lpetsc",
-        "-lmpi",
-    ]
-    run_once("cc", run_once.source / "tests/programs/random_calls.c", "-o", "program", *flags)
-    return run_once.folder / "program"
+    return build_against_petsc(run_once, "random_calls.c")
 
 
 @pytest.mark.parametrize("seed", range(20))

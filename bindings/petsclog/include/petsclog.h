@@ -26,6 +26,7 @@ typedef struct {
   PetscLogDouble errors[8];
   PetscLogDouble numMessages, messageLength, numReductions;
   PetscLogDouble memIncrease, mallocIncrease, mallocSpace, mallocIncreaseEvent;
+  PetscLogDouble CpuToGpuCount, GpuToCpuCount, CpuToGpuSize, GpuToCpuSize, GpuFlops, GpuTime;
 } PetscEventPerfInfo;
 
 /* FLOPWATCH_INVALID stands for the standard summary, and for the stage's own figures. */
@@ -172,9 +173,36 @@ PETSC_INTERNAL_FORWARD(PetscLogViewFromOptions(void), flopwatch_view_from_option
 PETSC_INTERNAL_FORWARD(PetscLogDump(const char* name), flopwatch_dump(name))
 PETSC_INTERNAL_GETTER(PetscLogIsActive(PetscBool* result), flopwatch_handler_find(NULL) != FLOPWATCH_INVALID)
 #define PetscLogView(viewer) flopwatch_petsc_view(FLOPWATCH_INVALID, viewer)
-#define PetscLogMPEBegin() PETSC_INTERNAL_ERROR(PETSC_ERR_SUP_SYS, "flopwatch was built without MPE")
-#define PetscLogMPEDump(name) ((void)(name), PetscLogMPEBegin())
-#define PetscLogPerfstubsBegin() PETSC_INTERNAL_ERROR(PETSC_ERR_LIB, "flopwatch was built without PerfStubs")
+
+/* ---- Other profilers. One that is missing draws a warning, and the run goes on. ---- */
+
+PETSC_INTERNAL_FORWARD(PetscLogPerfstubsBegin(void), flopwatch_perfstubs_start())
+PETSC_INTERNAL_FORWARD(PetscLogMPEBegin(void), flopwatch_mpe_start())
+PETSC_INTERNAL_FORWARD(PetscLogMPEDump(const char* name), flopwatch_mpe_dump(name))
+
+/* ---- GPUs ---- */
+
+/* The stream that is timed. It may be any expression, and is evaluated at each begin and end. */
+#ifndef FLOPWATCH_PETSC_GPU_STREAM
+#define FLOPWATCH_PETSC_GPU_STREAM NULL
+#endif
+
+PETSC_INTERNAL_FORWARD(PetscLogGpuFlops(PetscLogDouble flops), flopwatch_add_gpu_flops(flops))
+PETSC_INTERNAL_FORWARD(PetscLogCpuToGpu(PetscLogDouble bytes), flopwatch_add_copy_to_gpu(bytes))
+PETSC_INTERNAL_FORWARD(PetscLogGpuToCpu(PetscLogDouble bytes), flopwatch_add_copy_from_gpu(bytes))
+PETSC_INTERNAL_FORWARD(PetscLogGpuTime(void), flopwatch_set_options("-log_view_gpu_time"))
+PETSC_INTERNAL_FORWARD(PetscLogGpuTimeAdd(PetscLogDouble seconds), flopwatch_add_gpu_time(seconds))
+#define PetscLogGpuTimeBegin() flopwatch_petsc_code(flopwatch_gpu_span_begin(FLOPWATCH_PETSC_GPU_STREAM))
+#define PetscLogGpuTimeEnd() flopwatch_petsc_code(flopwatch_gpu_span_end(FLOPWATCH_PETSC_GPU_STREAM))
+#define PetscLogCpuToGpuScalar(bytes) ((void)(bytes), PETSC_SUCCESS)
+#define PetscLogGpuToCpuScalar(bytes) ((void)(bytes), PETSC_SUCCESS)
+#define PetscLogGpuTimeFlag (flopwatch_option_is_on("-log_view_gpu_time") != 0)
+#define petsc_gflops (flopwatch_petsc_totals().gpu_flops)
+#define petsc_gtime (flopwatch_petsc_totals().gpu_time)
+#define petsc_ctog_ct (flopwatch_petsc_totals().copies_to_gpu)
+#define petsc_ctog_sz (flopwatch_petsc_totals().bytes_to_gpu)
+#define petsc_gtoc_ct (flopwatch_petsc_totals().copies_from_gpu)
+#define petsc_gtoc_sz (flopwatch_petsc_totals().bytes_from_gpu)
 
 /* clang-format on */
 

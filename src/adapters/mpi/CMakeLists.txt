@@ -29,6 +29,15 @@ target_link_libraries(flopwatch_mpi PUBLIC flopwatch_mpi_layer ${CMAKE_DL_LIBS})
 target_link_options(flopwatch_mpi INTERFACE LINKER:-u,flopwatch_mpi_entry_points)
 set_target_properties(flopwatch_mpi PROPERTIES OUTPUT_NAME ${layer_name}_entry EXPORT_NAME mpi)
 
+set(libs "-Wl,-u,flopwatch_mpi_entry_points -l${layer_name}_entry -l${layer_name} -ldl")
+if(flopwatch_has_mpe)
+  target_sources(flopwatch_mpi PRIVATE mpe_calls.cpp)
+  target_include_directories(flopwatch_mpi SYSTEM PRIVATE ${MPE_INCLUDE_DIR})
+  target_link_libraries(flopwatch_mpi INTERFACE ${MPE_LIBRARY} ${CMAKE_THREAD_LIBS_INIT})
+  target_link_options(flopwatch_mpi INTERFACE LINKER:-u,flopwatch_mpi_offer_mpe)
+  set(libs "-Wl,-u,flopwatch_mpi_offer_mpe ${libs} ${MPE_LIBRARY} ${CMAKE_THREAD_LIBS_INIT}")
+endif()
+
 foreach(target flopwatch_mpi_layer flopwatch_mpi)
   flopwatch_library_code(${target})
   target_compile_definitions(${target} PRIVATE ${definitions})
@@ -39,7 +48,6 @@ endforeach()
 
 flopwatch_install_targets(flopwatch-mpi-${flopwatch_mpi_abi} flopwatch_mpi flopwatch_mpi_layer)
 
-set(libs "-Wl,-u,flopwatch_mpi_entry_points -l${layer_name}_entry -l${layer_name} -ldl")
 set_property(GLOBAL PROPERTY flopwatch_mpi_link_flags ${libs})
 if(NOT BUILD_SHARED_LIBS)
   list(JOIN MPI_C_LIBRARIES " " mpi_libraries)

@@ -48,5 +48,11 @@ Function* hidden(Function*& found, const char* name, Function* otherwise) {
 
 #include "adapters/mpi/calls.def"
 
+// The macros cannot declare a call without parameters.
+extern "C" [[gnu::weak, gnu::visibility("default")]] int MPI_Finalize() {
+  static decltype(&PMPI_Finalize) found;
+  return flopwatch_MPI_Finalize_chained(hidden(found, "MPI_Finalize", PMPI_Finalize));
+}
+
 // The packages ask the linker for this symbol, which pulls the file out of its archive.
 extern "C" [[gnu::visibility("hidden")]] void flopwatch_mpi_entry_points() {}

@@ -97,3 +97,9 @@ FLOPWATCH_CHAINED_WRAPPER(Init, (argc, argv)) {
 FLOPWATCH_CHAINED_WRAPPER(Init_thread, (argc, argv, required, provided)) {
   return start_and_join("MPI_Init_thread", [&] { return real(argc, argv, required, provided); });
 }
+
+int flopwatch_MPI_Finalize_chained(int (*real)()) {
+  using namespace flopwatch::impl::mpi;
+  if (world) host->about_to_leave_job();
+  return real();
+}

@@ -33,6 +33,8 @@ struct Parameter<index, int(First, Rest...)> : Parameter<index - 1, int(Rest...)
   extern "C" [[gnu::visibility("default")]] int flopwatch_MPI_##name##_chained( \
       FLOPWATCH_PARAMETERS(name, parameters), decltype(&PMPI_##name) real)
 
+extern "C" [[gnu::visibility("default")]] int flopwatch_MPI_Finalize_chained(int (*real)());
+
 // The preprocessor does not recurse, so each step leaves the next for a later scan.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FLOPWATCH_UNWRAP(...) __VA_ARGS__

@@ -18,6 +18,11 @@ set_source_files_properties(petsc_app.c PROPERTIES LANGUAGE ${LANGUAGE})
 add_executable(petsc_app petsc_app.c)
 target_link_libraries(petsc_app PRIVATE flopwatch::petsclog)
 
+set_source_files_properties(library.c PROPERTIES LANGUAGE ${LANGUAGE})
+add_executable(perfstubs_app library.c)
+target_compile_definitions(perfstubs_app PRIVATE WITH_MAIN WORK=work)
+target_link_libraries(perfstubs_app PRIVATE flopwatch::perfstubs)
+
 if(TARGET flopwatch::mpi)
   find_package(MPI REQUIRED COMPONENTS ${LANGUAGE})
   add_executable(mpi_app app.c)

@@ -1,0 +1,49 @@
+// The entry points for work on a GPU.
+#include <flopwatch/flopwatch.h>
+
+#include "runtime/request.hpp"
+
+using namespace flopwatch::impl;
+using this_thread::record_if;
+
+flopwatch_status flopwatch_add_gpu_flops(double flops) {
+  return record_if(gate::work, [=](Recorder& recorder) {
+    const Status status = recorder.add_checked("flopwatch_add_gpu_flops", metric::gpu_flops, flops);
+    return status == FLOPWATCH_OK ? recorder.add_flops(flops) : status;
+  });
+}
+
+flopwatch_status flopwatch_add_gpu_time(double seconds) {
+  return record_if(gate::work, [=](Recorder& recorder) {
+    return recorder.add_checked("flopwatch_add_gpu_time", metric::gpu_time, seconds);
+  });
+}
+
+flopwatch_status flopwatch_add_copy_to_gpu(double bytes) {
+  return record_if(gate::work, [=](Recorder& recorder) {
+    return recorder.add_traffic("flopwatch_add_copy_to_gpu", metric::copies_to_gpu,
+                                metric::bytes_to_gpu, bytes);
+  });
+}
+
+flopwatch_status flopwatch_add_copy_from_gpu(double bytes) {
+  return record_if(gate::work, [=](Recorder& recorder) {
+    return recorder.add_traffic("flopwatch_add_copy_from_gpu", metric::copies_from_gpu,
+                                metric::bytes_from_gpu, bytes);
+  });
+}
+
+flopwatch_status flopwatch_gpu_span_begin(void* stream) {
+  return record_if(gate::calls, [=](Recorder& recorder) {
+    return recorder.tell(&Listener::begin_span, stream);
+  });
+}
+
+flopwatch_status flopwatch_gpu_span_end(void* stream) {
+  return record_if(gate::calls,
+                   [=](Recorder& recorder) { return recorder.tell(&Listener::end_span, stream); });
+}
+
+flopwatch_status flopwatch_gpu_wait() {
+  return Request::perform(__func__, [](const Request& request) { request.log().wait_for_gpu(); });
+}

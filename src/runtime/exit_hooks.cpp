@@ -1,0 +1,29 @@
+#include "runtime/exit_hooks.hpp"
+
+#include <atomic>
+#include <cstdlib>
+
+#include "runtime/request.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+template <void (*work)(Log&)>
+void run_at_exit() {
+  static constinit std::atomic<int> hooks_left{1000};  // each takes memory for good
+  if (hooks_left <= 0 || hooks_left-- <= 0) return;
+  std::atexit([] {
+    if (HostGuard::in_force()) return;
+    Request::perform("exit", [](const Request& request) { work(request.log()); });
+  });
+}
+
+void end_callbacks(Log& log) { log.handlers().destroy_all(true); }
+void wait_for_gpu(Log& log) { log.wait_for_gpu(); }
+
+}  // namespace
+
+void end_callbacks_at_exit() { run_at_exit<end_callbacks>(); }
+void wait_for_gpu_at_exit() { run_at_exit<wait_for_gpu>(); }
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,89 @@
+#include "runtime/tool_host.hpp"
+
+#include "handlers/summary.hpp"
+#include "runtime/names.hpp"
+#include "runtime/request.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+void start_as_perfstubs_tool() {
+  guarded([] { Runtime::instance().forwarding().note_own_tool(); });
+  Request::perform("ps_tool_initialize", [](const Request& request) {
+    const Options options = request.log().options();
+    if (options.find("-log_view") == nullptr && !asks_for_a_report(options) &&
+        !options.flag("-log_trace"))
+      Runtime::instance().set_options("-log_view");
+    if (!request.log().handlers().standard<Summary>()) request.log().start_summary();
+  });
+}
+
+void write_own_reports() {
+  Request::serve("ps_tool_dump_data", [](const Request& request) {
+    return Runtime::instance().view([&](Problems&) { return request.log().views(); }, false);
+  });
+}
+
+EventId open_event(std::uint32_t index) {
+  EventId event = no_id;
+  this_thread::record([&](Recorder& recorder) {
+    event = recorder.open_event(index);
+    return FLOPWATCH_OK;
+  });
+  return event;
+}
+
+template <class Figure, std::vector<Figure> (*read)(const Summary&, std::int32_t)>
+std::vector<Figure> from_summary(std::int32_t id) {
+  return Request::ask("a query", std::vector<Figure>{}, [&](const Request& request) {
+    const auto summary = request.log().handlers().standard<Summary>();
+    return summary ? read(*summary, id) : std::vector<Figure>{};
+  });
+}
+
+std::vector<EventTotal> event_totals(const Summary& summary, EventId event) {
+  std::vector<EventTotal> totals;
+  for (const Values& values : summary.of_event_by_thread(event))
+    totals.push_back({values[metric::count], values[metric::time]});
+  return totals;
+}
+
+std::vector<Samples> gauge_samples(const Summary& summary, GaugeId gauge) {
+  return summary.of_gauge_by_thread(gauge);
+}
+
+}  // namespace
+
+constinit const ToolHost tool_host{
+    .start_as_perfstubs_tool = start_as_perfstubs_tool,
+    .write_own_reports = write_own_reports,
+    .begin_unrecorded =
+        [](EventId event) {
+          this_thread::record([=](Recorder& recorder) { return recorder.begin_unheard(event); });
+        },
+    .open_event = open_event,
+    .end_stage =
+        [](StageId stage) {
+          this_thread::record([=](Recorder& recorder) { return recorder.end_stage(stage); });
+        },
+    .report_misuse =
+        [](const char* what) {
+          Request::serve("", [=](const Request& request) {
+            return request.logger().misuses().report(FLOPWATCH_UNMATCHED, what);
+          });
+        },
+    .register_gauge = [](const char* name) { return enrol(&Registry::gauges, name); },
+    .sample =
+        [](GaugeId gauge, double value) {
+          this_thread::record([=](Recorder& recorder) { return recorder.sample(gauge, value); });
+        },
+    .read_event = from_summary<EventTotal, event_totals>,
+    .read_gauge = from_summary<Samples, gauge_samples>,
+    .read_metadata =
+        [] {
+          return Request::ask("a query", std::vector<Metadata>{},
+                              [](const Request& request) { return request.log().metadata(); });
+        },
+};
+
+}  // namespace flopwatch::impl

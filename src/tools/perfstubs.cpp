@@ -1,0 +1,89 @@
+#include <dlfcn.h>
+
+#include <string>
+#include <utility>
+
+#include "tools/tools.hpp"
+
+// Weak references find a tool in a static program, and dlsym one that was opened later.
+extern "C" {
+[[gnu::weak]] void ps_tool_initialize();
+[[gnu::weak]] void ps_tool_finalize();
+[[gnu::weak]] void ps_tool_register_thread();
+[[gnu::weak]] void* ps_tool_timer_create(const char* name);
+[[gnu::weak]] void ps_tool_timer_start(void* timer);
+[[gnu::weak]] void ps_tool_timer_stop(void* timer);
+}
+
+namespace flopwatch::impl {
+namespace {
+
+template <class Function>
+Function* tool_function(Function* linked, const char* name) {
+  return linked != nullptr ? linked : reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
+}
+
+template <class Function>
+Function* required_function(Function* linked, const char* name) {
+  if (Function* found = tool_function(linked, name)) return found;
+  throw Unavailable{std::string{"the PerfStubs tool has no "} + name};
+}
+
+class PerfStubs final : public Tool {
+ public:
+  PerfStubs(void (*initialize)(), void (*lacking)(const char*)) : lacking_{lacking} {
+    initialize();
+    is_announced = true;
+  }
+
+  ~PerfStubs() override { call_if_there(ps_tool_finalize, "ps_tool_finalize"); }
+
+  PerfStubs(const PerfStubs&) = delete;
+  PerfStubs& operator=(const PerfStubs&) = delete;
+
+  // TAU ends the program if timers overlap, as Main Stage does with its own timer for main().
+  Manner manner() const override { return {.takes_stages = true, .takes_main_stage = !is_tau_}; }
+
+  Timer timer_named(const std::string& name) override {
+    announce_thread();
+    return create_(name.c_str());
+  }
+
+  void start(Timer timer) override {
+    announce_thread();
+    start_(timer);
+  }
+
+  void stop(Timer timer) override { stop_(timer); }
+
+ private:
+  void announce_thread() const {
+    if (std::exchange(is_announced, true)) return;
+    call_if_there(ps_tool_register_thread, "ps_tool_register_thread");
+  }
+
+  void call_if_there(void (*linked)(), const char* name) const {
+    const auto found = tool_function(linked, name);
+    found != nullptr ? found() : lacking_(name);
+  }
+
+  static constinit inline thread_local bool is_announced = false;
+
+  void (*lacking_)(const char*);
+  bool is_tau_ = dlsym(RTLD_DEFAULT, "Tau_init") != nullptr;
+  void* (*create_)(const char*) = required_function(ps_tool_timer_create, "ps_tool_timer_create");
+  void (*start_)(void*) = required_function(ps_tool_timer_start, "ps_tool_timer_start");
+  void (*stop_)(void*) = required_function(ps_tool_timer_stop, "ps_tool_timer_stop");
+};
+
+}  // namespace
+
+std::unique_ptr<Tool> open_perfstubs(void (*lacking)(const char* function)) {
+  const auto initialize = tool_function(ps_tool_initialize, "ps_tool_initialize");
+  if (initialize == nullptr)
+    throw Unavailable{
+        "no PerfStubs tool is loaded (run under tau_exec, or name one in LD_PRELOAD)"};
+  return std::make_unique<PerfStubs>(initialize, lacking);
+}
+
+}  // namespace flopwatch::impl
