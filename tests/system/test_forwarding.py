@@ -33,7 +33,9 @@ def but_the_stray_end(warnings):
     ],
 )
 def test_a_perfstubs_tool_gets_timers_that_nest(run, options, env, lines):
-    result = run(run.program("forwarded"), options=options, env=run.preloading("printing_tool") | env)
+    result = run(
+        run.program("forwarded"), options=options, env=run.preloading("printing_tool") | env
+    )
     assert result.stdout.splitlines() == lines
     assert but_the_stray_end(result.stderr) == []
 
@@ -41,10 +43,14 @@ def test_a_perfstubs_tool_gets_timers_that_nest(run, options, env, lines):
 def test_a_missing_tool_or_function_is_a_warning(run):
     result = run(run.program("forwarded"), "-log_view", env={"TAU_EXEC_PATH": "x"})
     assert Report(result.stdout)["B"].count == 2
-    assert ["no PerfStubs tool is loaded" in line for line in but_the_stray_end(result.stderr)] == [True]
+    assert ["no PerfStubs tool is loaded" in line for line in but_the_stray_end(result.stderr)] == [
+        True
+    ]
 
     result = run(run.program("forwarded"), "-log_perfstubs", env=run.preloading("least_tool"))
-    assert result.stdout.splitlines() == [line for line in TIMERS if line not in ("thread", "finalize")]
+    assert result.stdout.splitlines() == [
+        line for line in TIMERS if line not in ("thread", "finalize")
+    ]
     assert "has no ps_tool_finalize" in result.stderr
 
 
@@ -53,7 +59,9 @@ def test_no_timer_overlaps_those_that_tau_has_for_main_and_mpi_finalize(run):
         pytest.skip("needs MPI")
     env = run.preloading("tau_like_tool")
     env["ASAN_OPTIONS"] += ":detect_leaks=0"
-    assert run(run.program("ranks"), "left_open", "-log_perfstubs", env=env).stdout.splitlines() == [
+    assert run(
+        run.program("ranks"), "left_open", "-log_perfstubs", env=env
+    ).stdout.splitlines() == [
         *["initialize", "create Open", "start Open", "stop Open", "finalize", "start MPI_Finalize"]
     ]
 
@@ -81,7 +89,9 @@ def test_an_injected_nvtx_tool_gets_the_ranges(run, options, env, lines):
     tool = run.build / "lib/libnvtx_tool.so"
     if not tool.exists():
         pytest.skip("needs NVTX's headers")
-    result = run(run.program("forwarded"), options=options, env={"NVTX_INJECTION64_PATH": str(tool)} | env)
+    result = run(
+        run.program("forwarded"), options=options, env={"NVTX_INJECTION64_PATH": str(tool)} | env
+    )
     assert result.stdout.splitlines() == lines
 
 

@@ -72,7 +72,9 @@ def test_several_libraries_embed_the_perfstubs_client(run, prefix):
     for name in ("first", "second"):
         run("cc", "-std=c99", "-shared", "-fPIC", f"-DWORK={name}", *flags, "-o", f"lib{name}.so")
         assert exports(run, f"lib{name}.so") == {name}
-    (run.folder / "app.c").write_text("void first(), second(); int main() { first(); second(); first(); }")
+    (run.folder / "app.c").write_text(
+        "void first(), second(); int main() { first(); second(); first(); }"
+    )
     run("cc", "app.c", "./libfirst.so", "./libsecond.so", "-o", "app")
 
     tool = next(prefix.glob("**/libflopwatch_perfstubs.so"))

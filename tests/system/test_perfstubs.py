@@ -74,7 +74,13 @@ def test_the_tool_prints_the_summary_unasked(run):
 
 @pytest.mark.parametrize(
     ("options", "printed"),
-    [("-log_view :a", False), ("-log_view 0", False), ("-log_trace a", False), ("-log_view_memory", True), ("-log_perfstubs", True)],
+    [
+        ("-log_view :a", False),
+        ("-log_view 0", False),
+        ("-log_trace a", False),
+        ("-log_view_memory", True),
+        ("-log_perfstubs", True),
+    ],
 )
 def test_options_that_say_what_to_record_replace_the_default(run, options, printed):
     assert (client(run, "again", options=options).stdout != "") == printed
@@ -102,7 +108,10 @@ def test_mistakes_are_named_and_repaired(run):
         ("overlapping_phases", {("Q[0]", "Scoped"): 1, ("Main Stage", "Scoped"): 1}),
         ("across_a_pause", {("Main Stage", "Before"): 1, ("Main Stage", "Scoped"): 1}),
         ("again", {("Main Stage", "Scoped"): 3}),
-        ("many_phases", {(f"Step[{i}]", "Scoped"): 1 for i in range(100)} | {("Step[others]", "Scoped"): 19900}),
+        (
+            "many_phases",
+            {(f"Step[{i}]", "Scoped"): 1 for i in range(100)} | {("Step[others]", "Scoped"): 19900},
+        ),
     ],
 )
 def test_awkward_clients(run, scenario, counts):

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "adapters/perfstubs/catalogue.hpp"
+#include "adapters/perfstubs/handle_cache.hpp"
 
 using namespace flopwatch::impl;
 using namespace flopwatch::impl::perfstubs;
@@ -18,6 +19,31 @@ void* handle_of(std::int32_t id) {
 }
 std::int32_t id_of(const void* handle) {
   return static_cast<std::int32_t>(reinterpret_cast<std::intptr_t>(handle) - 1);
+}
+
+std::int32_t new_timer(const ToolHost& /*host*/, const char* name) {
+  const flopwatch_event event = flopwatch_event_register(name);
+  const std::lock_guard lock{catalogue().mutex};
+  if (event != FLOPWATCH_INVALID) catalogue().timers.insert(event);
+  return event;
+}
+
+std::int32_t new_counter(const ToolHost& host, const char* name) {
+  const std::int32_t gauge = host.register_gauge(name);
+  const std::lock_guard lock{catalogue().mutex};
+  if (gauge != FLOPWATCH_INVALID) catalogue().counters.try_emplace(gauge, name);
+  return gauge;
+}
+
+template <std::int32_t (*create)(const ToolHost&, const char*)>
+void* cached(const char* name) {
+  static constinit HandleCache cache;
+  void* handle = nullptr;
+  with_host([&](const ToolHost& host) {
+    const auto make = [&] { return handle_of(create(host, name)); };
+    handle = name != nullptr ? cache.handle_of(name, make) : make();
+  });
+  return handle;
 }
 
 bool is_timer(flopwatch_event event) {
@@ -62,15 +88,7 @@ void ps_tool_resume_measurement() {
   if (paused.exchange(false)) flopwatch_resume();
 }
 
-void* ps_tool_timer_create(const char* name) {
-  flopwatch_event event = flopwatch_event_find(name);
-  if (event == FLOPWATCH_INVALID) event = flopwatch_event_register(name);
-  with_host([&](const ToolHost& /*host*/) {
-    const std::lock_guard lock{catalogue().mutex};
-    if (event != FLOPWATCH_INVALID) catalogue().timers.insert(event);
-  });
-  return handle_of(event);
-}
+void* ps_tool_timer_create(const char* name) { return cached<new_timer>(name); }
 
 void ps_tool_timer_start(void* timer) {
   if (paused.load(std::memory_order_relaxed)) [[unlikely]] {
@@ -111,15 +129,7 @@ void ps_tool_dynamic_phase_stop(const char* prefix, int index) {
   });
 }
 
-void* ps_tool_create_counter(const char* name) {
-  std::int32_t gauge = FLOPWATCH_INVALID;
-  with_host([&](const ToolHost& host) {
-    gauge = host.register_gauge(name);
-    const std::lock_guard lock{catalogue().mutex};
-    if (gauge != FLOPWATCH_INVALID) catalogue().counters.try_emplace(gauge, name);
-  });
-  return handle_of(gauge);
-}
+void* ps_tool_create_counter(const char* name) { return cached<new_counter>(name); }
 
 void ps_tool_sample_counter(void* counter, double value) {
   if (paused.load(std::memory_order_relaxed)) return;

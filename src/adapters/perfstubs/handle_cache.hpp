@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace flopwatch::impl::perfstubs {
+
+// Remembers the handles of names without a lock, for clients that give the name at every call.
+// Entries stay for good, and names that find no room are made again each time.
+class HandleCache {
+ public:
+  template <class Make>
+  void* handle_of(std::string_view name, Make make) {
+    constexpr std::size_t probes = 8;
+    const std::size_t hash = std::hash<std::string_view>{}(name);
+    for (std::size_t probe = 0; probe < probes; ++probe) {
+      std::atomic<const Entry*>& slot = slots_[(hash + probe) % slots_.size()];
+      const Entry* entry = slot.load(std::memory_order_acquire);
+      if (entry == nullptr) return fill(slot, name, make());
+      if (entry->name == name) return entry->handle;
+    }
+    return make();
+  }
+
+ private:
+  struct Entry {
+    std::string name;
+    void* handle;
+  };
+
+  static void* fill(std::atomic<const Entry*>& slot, std::string_view name, void* handle) {
+    if (handle == nullptr) return nullptr;
+    auto entry = std::make_unique<Entry>(Entry{std::string{name}, handle});
+    const Entry* empty = nullptr;
+    if (slot.compare_exchange_strong(empty, entry.get())) static_cast<void>(entry.release());
+    return handle;
+  }
+
+  std::array<std::atomic<const Entry*>, 8192> slots_{};
+};
+
+}  // namespace flopwatch::impl::perfstubs
