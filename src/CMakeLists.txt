@@ -39,6 +39,7 @@ add_library(flopwatch_objects OBJECT
   handlers/memory.cpp
   handlers/stopwatch.cpp
   handlers/summary.cpp
+  handlers/thread_gpu_timer.cpp
   handlers/thread_tree.cpp
   handlers/trace.cpp
   handlers/tree.cpp

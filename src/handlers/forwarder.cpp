@@ -105,11 +105,14 @@ class Forwarder {
     std::unordered_map<std::int64_t, Tool::Timer> timers;
   };
 
+  // The tool runs without the lock, so two threads may both ask it.
   Tool::Timer timer_named(const std::string& name) {
-    const std::lock_guard lock{mutex_};
-    const auto [entry, is_new] = timers_.try_emplace(name);
-    if (is_new) entry->second = tool_->timer_named(name);
-    return entry->second;
+    std::unique_lock lock{mutex_};
+    if (const auto known = timers_.find(name); known != timers_.end()) return known->second;
+    lock.unlock();
+    Tool::Timer timer = tool_->timer_named(name);
+    lock.lock();
+    return timers_.try_emplace(name, timer).first->second;
   }
 
   std::unique_ptr<Tool> tool_;

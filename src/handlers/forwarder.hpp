@@ -23,7 +23,7 @@ class Tool {
   virtual ~Tool() = default;
 
   virtual Manner manner() const = 0;
-  // Once for each name, which lasts as long as the process. Null leaves the name out.
+  // The name lasts as long as the process. Null leaves the name out.
   virtual Timer timer_named(const std::string& name) = 0;
   virtual void start(Timer timer) = 0;
   virtual void stop(Timer timer) = 0;

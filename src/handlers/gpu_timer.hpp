@@ -31,7 +31,7 @@ class GpuTimer final : public Handler {
   // Credits the spans that the device has finished.
   void collect();
   // The same for all that have been ended by now. A kernel may be waiting for the host, so this
-  // gives up when the device has finished none for that long.
+  // gives up, for good, on those left when the device has finished none for that long.
   void wait(std::chrono::milliseconds patience = std::chrono::seconds{5});
 
   // What has been credited. Without an event it is the stage's, and `stage` may be all_stages.
@@ -39,6 +39,7 @@ class GpuTimer final : public Handler {
 
  private:
   class Thread;
+  using Outcome = GpuClock::Outcome;
 
   struct Account {
     const Site* host = nullptr;  // for other threads' spans during an event of the main thread
@@ -46,25 +47,30 @@ class GpuTimer final : public Handler {
     double device_spans = 0;
     double host_spans = 0;
     double seconds = 0;
+    double flops = 0;  // those that belong to spans
   };
 
   struct Span {
     GpuStream stream = nullptr;
     std::vector<Account*> accounts;
-    GpuClock::Outcome start_outcome = GpuClock::Outcome::failed;
+    Outcome start_outcome = Outcome::failed;
     GpuClock::Mark start;
     GpuClock::Mark end;
     Ticks host_start = 0;
     std::uint64_t serial = 0;
   };
 
-  // These need the lock.
+  // A handle such as NULL names another stream on each device, and may on each thread.
+  using QueueKey = std::tuple<std::uint64_t, GpuStream, std::uint32_t>;
+
+  // These two need `mutex_`.
   Account& account(EventId event, StageId stage, const Site* host = nullptr);
   static void credit(const Span& span, double Account::*kind, double seconds);
-  void collect_finished();
 
-  void end_on_device(Span span);
-  std::size_t collect_and_count(std::uint64_t up_to_serial);
+  void end_on_device(Span span, std::uint32_t slot);
+  // These two need `queues_mutex_`.
+  void collect_finished();
+  std::size_t spans_to_wait_for(std::uint64_t up_to_serial) const;
 
   Logger& logger_;
   GpuClock& clock_;
@@ -72,9 +78,14 @@ class GpuTimer final : public Handler {
 
   mutable std::mutex mutex_;
   std::map<std::tuple<EventId, StageId, bool>, Account> accounts_;
-  std::map<GpuStream, std::deque<Span>> pending_;
+  std::vector<std::pair<QueueKey, Span>> arrivals_;
   std::size_t pending_count_ = 0;
   std::uint64_t spans_ended_ = 0;
+
+  // Held while the driver is asked, which can block, so no launch ever waits for it.
+  std::mutex queues_mutex_;
+  std::map<QueueKey, std::deque<Span>> queues_;
+  std::uint64_t given_up_through_ = 0;
 };
 
 }  // namespace flopwatch::impl

@@ -3,8 +3,6 @@
 #include <cstdint>
 #include <vector>
 
-#include <cmath>
-
 #include "handlers/stopwatch.hpp"
 #include "handlers/summary.hpp"
 
@@ -60,13 +58,13 @@ class ThreadSummary final : public Listener {
 
   void sampled(GaugeId gauge, double value) override {
     GaugeRow& row = gauges_.reach(position(gauge));
-    const bool first = row.count.own() == 0;
-    if (first || value < row.min.own()) row.min.set(value);
-    if (first || value > row.max.own()) row.max.set(value);
-    row.sum.add(value);
-    // The square of a tiny value would raise the host's underflow flag.
-    if (std::abs(value) > 1e-140) row.sum_of_squares.add(value * value);
-    row.count.add(1);
+    Samples samples = read_gauge(gauge);
+    samples.add({1, value, value, value});
+    row.sum.set(samples.sum);
+    row.min.set(samples.min);
+    row.max.set(samples.max);
+    row.squared_deviations.set(samples.squared_deviations);
+    row.count.set(samples.count);
   }
 
   void push(StageId stage, Ticks /*now*/) override {
@@ -96,12 +94,12 @@ class ThreadSummary final : public Listener {
     const GaugeRow* row = gauges_.find(position(gauge));
     if (row == nullptr) return {};
     return {row->count.get(), row->sum.get(), row->min.get(), row->max.get(),
-            row->sum_of_squares.get()};
+            row->squared_deviations.get()};
   }
 
  private:
   struct GaugeRow {
-    Published<double> count, sum, min, max, sum_of_squares;
+    Published<double> count, sum, min, max, squared_deviations;
   };
 
   struct StageRow {

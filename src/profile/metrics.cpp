@@ -37,6 +37,7 @@ constexpr std::array<Standard, metric::first_dof> standard{{
     {"gpu_spans", ""},
     {"gpu_device_spans", ""},
     {"gpu_host_spans", ""},
+    {"gpu_span_flops", "flop"},
     {"heap_change", "B"},
     {"passing_memory", "B"},
     {"peak_rise", "B"},

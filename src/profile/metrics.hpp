@@ -44,6 +44,7 @@ enum : MetricId {
   gpu_spans,
   gpu_device_spans,
   gpu_host_spans,
+  gpu_span_flops,  // the GPU flops that belong to spans
 
   // For -log_view_memory, in bytes.
   heap_change,

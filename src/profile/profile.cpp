@@ -1,6 +1,7 @@
 #include "profile/profile.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 #include <utility>
 
@@ -16,9 +17,12 @@ void Samples::add(const Samples& more) {
   if (more.count == 0) return;
   min = count > 0 ? std::min(min, more.min) : more.min;
   max = count > 0 ? std::max(max, more.max) : more.max;
+  // The square of a tiny gap would raise the host's underflow flag.
+  const double gap = std::abs(more.mean() - mean());
+  if (gap > 1e-140) squared_deviations += gap * gap * count * more.count / (count + more.count);
+  squared_deviations += more.squared_deviations;
   count += more.count;
   sum += more.sum;
-  sum_of_squares += more.sum_of_squares;
 }
 
 Cell Cell::of_rank(Rank rank, Values values) {

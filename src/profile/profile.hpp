@@ -115,7 +115,9 @@ struct Samples {
   double sum = 0;
   double min = 0;
   double max = 0;
-  double sum_of_squares = 0;
+  double squared_deviations = 0;  // from the mean; a plain sum of squares would lose their digits
+
+  double mean() const { return count > 0 ? sum / count : 0; }
 
   void add(const Samples& more);
   bool operator==(const Samples&) const = default;

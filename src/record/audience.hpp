@@ -50,6 +50,7 @@ class Audience final : public Listener {
   void sampled(GaugeId gauge, double value) override { tell_all(&Listener::sampled, gauge, value); }
   void begin_span(GpuStream stream) override { tell_all(&Listener::begin_span, stream); }
   void end_span(GpuStream stream) override { tell_all(&Listener::end_span, stream); }
+  void added_gpu_flops(double flops) override { tell_all(&Listener::added_gpu_flops, flops); }
   void push(StageId stage, Ticks now) override { tell_all(&Listener::push, stage, now); }
   void pop(StageId stage, Ticks now) override { tell_all(&Listener::pop, stage, now); }
   void enter(const Stay& stay) override { tell_all(&Listener::enter, stay); }

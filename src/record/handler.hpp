@@ -36,6 +36,7 @@ class Listener {
   // These bracket work that the thread gives to a GPU.
   virtual void begin_span(GpuStream /*stream*/) {}
   virtual void end_span(GpuStream /*stream*/) {}
+  virtual void added_gpu_flops(double /*flops*/) {}
 
   // The thread has noticed that the handler started or stopped, at that time.
   virtual void start(Ticks /*now*/) {}

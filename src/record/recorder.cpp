@@ -237,6 +237,13 @@ Status Recorder::add_checked(const char* call, MetricId id, double amount) {
   return FLOPWATCH_OK;
 }
 
+Status Recorder::add_gpu_flops(double flops) {
+  const Status status = add_checked("flopwatch_add_gpu_flops", metric::gpu_flops, flops);
+  if (status != FLOPWATCH_OK) return status;
+  audience().added_gpu_flops(flops);
+  return add_flops(flops);
+}
+
 Status Recorder::add_traffic(const char* call, MetricId times, MetricId volume, double bytes) {
   const Status status = add_checked(call, volume, bytes);
   if (status == FLOPWATCH_OK) add(times, 1);
@@ -247,7 +254,7 @@ Status Recorder::sample(GaugeId gauge, double value) {
   const Names& gauges = logger_.registry().gauges;
   if (!gauges.contains(gauge))
     return logger_.misuses().report_bad_handle("a sample", gauges, gauge);
-  constexpr double largest = 1e140;  // so that the sum of squares cannot overflow
+  constexpr double largest = 1e100;  // so that sums of squares cannot overflow
   if (std::bit_cast<std::uint64_t>(std::abs(value)) > std::bit_cast<std::uint64_t>(largest)) {
     const HostGuard guard;
     return logger_.misuses().report(FLOPWATCH_BAD_ARGUMENT,

@@ -92,6 +92,7 @@ class alignas(128) Recorder {
     totals_.standard(metric::flops).value.add(flops);
     return FLOPWATCH_OK;
   }
+  Status add_gpu_flops(double flops);
   Status add_to_counter(CounterId counter, double amount);
 
   // These add what the program declares itself, through the function `call`, to standard metrics.

@@ -10,11 +10,14 @@ double untimed_spans(const Cell& cell) {
          cell[metric::gpu_host_spans].sum;
 }
 
-// A rate would be too high if it had the flops of spans whose time is missing.
+// A rate would be too high if it had flops whose time is missing.
 bool has_gpu_time(const Cell& cell) {
   constexpr double negligible_share = 0.01;
-  return cell[metric::gpu_time].max > 0 &&
-         untimed_spans(cell) <= negligible_share * cell[metric::gpu_spans].sum;
+  const double spans = cell[metric::gpu_spans].sum;
+  const bool spans_cover_it =
+      untimed_spans(cell) <= negligible_share * spans &&
+      cell[metric::gpu_span_flops].sum >= (1 - negligible_share) * cell[metric::gpu_flops].sum;
+  return cell[metric::gpu_time].max > 0 && (spans == 0 || spans_cover_it);
 }
 
 }  // namespace
@@ -80,7 +83,7 @@ void add_gpu_work(std::string& out, const Profile& profile) {
   if (const double untimed = untimed_spans(total); untimed > 0) {
     print(out,
           "\nNot timed: {:.0f} of {}. Those were captured in a graph, started CUDA, met a driver "
-          "error, or had not finished.\n",
+          "error or a reset, or had not finished.\n",
           untimed, spans);
   }
 }

@@ -88,13 +88,10 @@ void add_counters(std::string& out, const Profile& profile) {
 void add_gauges(std::string& out, const Profile& profile) {
   Table table{{"Name", "Samples", "Min", "Mean", "Max", "Deviation", "Total"}};
   for (const auto& [name, samples] : profile.gauges) {
-    const double mean = quotient(samples.sum, samples.count);
-    const double variance = samples.min < samples.max
-                                ? quotient(samples.sum_of_squares, samples.count) - mean * mean
-                                : 0;
+    const double deviation = std::sqrt(quotient(samples.squared_deviations, samples.count));
     table.add({printable(name), amount(samples.count), amount(samples.min),
-               fmt::format("{:.6g}", mean), amount(samples.max),
-               fmt::format("{:.3g}", std::sqrt(std::max(variance, 0.0))), amount(samples.sum)});
+               fmt::format("{:.6g}", samples.mean()), amount(samples.max),
+               fmt::format("{:.3g}", deviation), amount(samples.sum)});
   }
   add_section(out, "Sampled values (over all threads and ranks):", table);
 }

@@ -7,10 +7,7 @@ using namespace flopwatch::impl;
 using this_thread::record_if;
 
 flopwatch_status flopwatch_add_gpu_flops(double flops) {
-  return record_if(gate::work, [=](Recorder& recorder) {
-    const Status status = recorder.add_checked("flopwatch_add_gpu_flops", metric::gpu_flops, flops);
-    return status == FLOPWATCH_OK ? recorder.add_flops(flops) : status;
-  });
+  return record_if(gate::work, [=](Recorder& recorder) { return recorder.add_gpu_flops(flops); });
 }
 
 flopwatch_status flopwatch_add_gpu_time(double seconds) {

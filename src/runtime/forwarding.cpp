@@ -110,7 +110,8 @@ std::unique_ptr<Tool> Forwarding::open(const std::string& type, const Log& log,
   if (type == "nvtx") return open_nvtx();
   if (type == "perfstubs") {
     auto tool = open_perfstubs(warn_of_lacking);
-    return own_tool_is_loaded_ ? std::make_unique<OwnTool>() : std::move(tool);
+    if (own_tool_is_loaded_) tool = std::make_unique<OwnTool>();
+    return tool;
   }
   auto tool = usable_mpe(member).open();
   const Options options = log.options();
@@ -137,8 +138,9 @@ Status Forwarding::finish_mpe(const char* name, const Membership& member) {
     MpeLog& mpe = usable_mpe(member);
     if (!mpe.is_ours()) return FLOPWATCH_OK;
     std::unique_lock lock{mutex_};
-    const std::string wanted = name != nullptr && *name != 0 ? name : mpe_name_;
+    std::string wanted = name != nullptr && *name != 0 ? name : mpe_name_;
     lock.unlock();
+    if (wanted.ends_with(".clog2")) wanted.resize(wanted.rfind('.'));  // MPE adds it
     const std::string used = member.rank() == 0 ? writable_mpe_name(wanted) : "unused";
     mpe.finish(used);
     return member.rank() != 0 || used == wanted ? FLOPWATCH_OK : FLOPWATCH_CANNOT_WRITE;

@@ -92,6 +92,8 @@ void Log::apply(const Option& option, const Membership& member, Problems& proble
                 Problems& own_problems) {
   const std::string& name = option.name;
   if (name == "-log_view") views_ = parse_views(option, problems);
+  if (name == "-log_view_gpu_time") stop_unless_on(name, GpuTimer::type);
+  if (name == "-log_view_memory") stop_unless_on(name, "memory");
   if (name == "-log_trace") restart_trace(option, member, own_problems);
   if (name == "-log_threshold") threshold_ = number_of(option, problems).value_or(threshold_);
   if (name == "-log_rank_budget") {
@@ -111,6 +113,11 @@ void Log::apply(const Option& option, const Membership& member, Problems& proble
       if (id != no_id) logger_.sites().switch_class(id, all_stages, false);
     }
   }
+}
+
+void Log::stop_unless_on(const std::string& flag, const char* type) {
+  const HandlerId running = handlers_.first_running(type);
+  if (running != no_id && !options_.flag(flag)) handlers_.stop(running);
 }
 
 void Log::start_what_reports_need() {

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <memory>
 #include <string>
 
 namespace flopwatch::impl {
@@ -37,12 +38,12 @@ struct CudaClock::Driver {
   };
 
   Symbol find(const char* name) {
-    void* const address = dlsym(library, name);
+    void* const address = library != nullptr ? dlsym(library, name) : nullptr;
     if (address == nullptr) missing = name;
     return {address};
   }
 
-  void* library;
+  void* library;  // null if there is none
   const char* missing = nullptr;
   Function<int, const char**> error_name = find("cuGetErrorName");
   Function<void*, int*> is_capturing = find("cuStreamIsCapturing");
@@ -53,7 +54,7 @@ struct CudaClock::Driver {
   Function<void**> pop_context = find("cuCtxPopCurrent_v2");
   Function<void**, unsigned> create_event = find("cuEventCreate");
   Function<void*, void*> record_event = find("cuEventRecord");
-  Function<void*> query_event = find("cuEventQuery");
+
   Function<float*, void*, void*> milliseconds_between = find("cuEventElapsedTime");
 };
 
@@ -84,23 +85,23 @@ class CudaClock::Visit {
   int error_;
 };
 
-CudaClock::CudaClock(Warn warn, void (*on_first_mark)())
-    : warn_{warn}, on_first_mark_{on_first_mark} {
-  void* const library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
-  if (library != nullptr) driver_ = std::make_unique<Driver>(library);
+// No lock may be held here: a thread that is loading a library may be waiting for it.
+const CudaClock::Driver& CudaClock::driver() {
+  const Driver* known = driver_.load(std::memory_order_acquire);
+  if (known != nullptr) return *known;
+  auto loaded = std::make_unique<Driver>(dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL));
   dlerror();  // clears what the program would find there
+  return driver_.compare_exchange_strong(known, loaded.get()) ? *loaded.release() : *known;
 }
 
-CudaClock::~CudaClock() = default;
-
 GpuClock::Outcome CudaClock::place(GpuStream stream, Mark& mark) {
-  if (!driver_) return Outcome::no_device;
-  if (driver_->missing != nullptr)
+  if (driver().library == nullptr) return Outcome::no_device;
+  if (driver().missing != nullptr)
     return give_up(std::string{"the CUDA driver is older than 12.0, and lacks "} +
-                   driver_->missing);
+                   driver().missing);
 
   int capturing = 0;
-  int error = driver_->is_capturing(stream, &capturing);
+  int error = driver().is_capturing(stream, &capturing);
   // A mark would become part of the graph, where it cannot be read.
   if (error == cuda::capture_implicit || (error == cuda::success && capturing != 0))
     return Outcome::failed;
@@ -118,9 +119,9 @@ GpuClock::Outcome CudaClock::place(GpuStream stream, Mark& mark) {
 int CudaClock::record(GpuStream stream, Mark& mark) {
   void* context = nullptr;
   unsigned long long id = 0;
-  if (const int error = driver_->context_of(stream, &context)) return error;
-  if (const int error = driver_->context_id(context, &id)) return error;
-  const Visit visit{*driver_, context};
+  if (const int error = driver().context_of(stream, &context)) return error;
+  if (const int error = driver().context_id(context, &id)) return error;
+  const Visit visit{driver(), context};
   if (visit.error() != cuda::success) return visit.error();
 
   Mark fresh{nullptr, context, id};
@@ -132,9 +133,9 @@ int CudaClock::record(GpuStream stream, Mark& mark) {
     }
   }
   if (fresh.event == nullptr) {
-    if (const int error = driver_->create_event(&fresh.event, 0)) return error;
+    if (const int error = driver().create_event(&fresh.event, 0)) return error;
   }
-  const int error = driver_->record_event(fresh.event, stream);
+  const int error = driver().record_event(fresh.event, stream);
   if (error == cuda::success) {
     mark = fresh;
   } else {
@@ -146,16 +147,16 @@ int CudaClock::record(GpuStream stream, Mark& mark) {
 GpuClock::Outcome CudaClock::measure(const Mark& from, const Mark& to, double& seconds) {
   // A reset keeps the context's handle, but changes its id and frees its events.
   unsigned long long id = 0;
-  if (const int error = driver_->context_id(to.context, &id)) return give_up(error);
+  if (const int error = driver().context_id(to.context, &id)) return give_up(error);
   if (id != to.context_id || id != from.context_id)
     return give_up("the device was reset or changed before the time was read");
 
-  const Visit visit{*driver_, to.context};
+  const Visit visit{driver(), to.context};
   float milliseconds = 0;
   int error = visit.error();
-  if (error == cuda::success) error = driver_->query_event(to.event);
+
   if (error == cuda::success)
-    error = driver_->milliseconds_between(&milliseconds, from.event, to.event);
+    error = driver().milliseconds_between(&milliseconds, from.event, to.event);
   if (error == cuda::not_ready) return Outcome::not_yet;
   if (error != cuda::success) return give_up(error);
   seconds = static_cast<double>(milliseconds) / 1000;
@@ -175,7 +176,7 @@ GpuClock::Outcome CudaClock::give_up(std::string_view why) {
 
 GpuClock::Outcome CudaClock::give_up(int error) {
   const char* name = nullptr;
-  const bool named = driver_->error_name(error, &name) == cuda::success && name != nullptr;
+  const bool named = driver().error_name(error, &name) == cuda::success && name != nullptr;
   return give_up("the CUDA driver returned " + (named ? name : std::to_string(error)));
 }
 

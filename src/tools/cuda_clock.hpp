@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <map>
-#include <memory>
 #include <mutex>
 #include <string_view>
 #include <vector>
@@ -18,8 +17,7 @@ class CudaClock final : public GpuClock {
   using Warn = void (*)(std::string_view message, std::string_view detail) noexcept;
 
   // `on_first_mark` is called once, when CUDA is known to be running.
-  CudaClock(Warn warn, void (*on_first_mark)());
-  ~CudaClock();
+  CudaClock(Warn warn, void (*on_first_mark)()) : warn_{warn}, on_first_mark_{on_first_mark} {}
 
   Outcome place(GpuStream stream, Mark& mark) override;
   Outcome measure(const Mark& from, const Mark& to, double& seconds) override;
@@ -30,11 +28,12 @@ class CudaClock final : public GpuClock {
   struct Driver;
   class Visit;
 
+  const Driver& driver();
   int record(GpuStream stream, Mark& mark);
   Outcome give_up(std::string_view why);
   Outcome give_up(int error);
 
-  std::unique_ptr<const Driver> driver_;  // null if there is none
+  std::atomic<const Driver*> driver_{nullptr};  // never unloaded
   Warn warn_;
   void (*on_first_mark_)();
   std::atomic<bool> has_marked_{false};

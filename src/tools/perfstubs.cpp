@@ -36,7 +36,7 @@ class PerfStubs final : public Tool {
     is_announced = true;
   }
 
-  ~PerfStubs() override { call_if_there(ps_tool_finalize, "ps_tool_finalize"); }
+  ~PerfStubs() override { call_if_there(finalize_, "ps_tool_finalize"); }
 
   PerfStubs(const PerfStubs&) = delete;
   PerfStubs& operator=(const PerfStubs&) = delete;
@@ -59,12 +59,11 @@ class PerfStubs final : public Tool {
  private:
   void announce_thread() const {
     if (std::exchange(is_announced, true)) return;
-    call_if_there(ps_tool_register_thread, "ps_tool_register_thread");
+    call_if_there(register_thread_, "ps_tool_register_thread");
   }
 
-  void call_if_there(void (*linked)(), const char* name) const {
-    const auto found = tool_function(linked, name);
-    found != nullptr ? found() : lacking_(name);
+  void call_if_there(void (*function)(), const char* name) const {
+    function != nullptr ? function() : lacking_(name);
   }
 
   static constinit inline thread_local bool is_announced = false;
@@ -72,6 +71,8 @@ class PerfStubs final : public Tool {
   void (*lacking_)(const char*);
   bool is_tau_ = dlsym(RTLD_DEFAULT, "Tau_init") != nullptr;
   void* (*create_)(const char*) = required_function(ps_tool_timer_create, "ps_tool_timer_create");
+  void (*finalize_)() = tool_function(ps_tool_finalize, "ps_tool_finalize");
+  void (*register_thread_)() = tool_function(ps_tool_register_thread, "ps_tool_register_thread");
   void (*start_)(void*) = required_function(ps_tool_timer_start, "ps_tool_timer_start");
   void (*stop_)(void*) = required_function(ps_tool_timer_stop, "ps_tool_timer_stop");
 };

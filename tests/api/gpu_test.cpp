@@ -94,6 +94,25 @@ TEST_F(Gpu, NestedSpansAndRecursionCountOnce) {
   EXPECT_EQ(b.figures().gpu_time, 6);
 }
 
+TEST_F(Gpu, TheDefaultStreamsOfTwoDevicesAreTwoStreams) {
+  kernel(a, nullptr, 4);
+  simulated::use_device(1);
+  kernel(b, nullptr, 1);
+  simulated::finish(nullptr);
+  EXPECT_EQ(b.figures().gpu_time, 1);
+  simulated::use_device(0);
+  simulated::finish(nullptr);
+}
+
+TEST_F(Gpu, TimingCanBeSwitchedOff) {
+  flopwatch::set_options("-log_view_gpu_time 0");
+  kernel(a, stream, 1);
+  flopwatch::set_options("-log_view_gpu_time");
+  kernel(a, stream, 2);
+  simulated::finish(stream);
+  EXPECT_EQ(a.figures().gpu_time, 2);
+}
+
 TEST_F(Gpu, EventsArePooled) {
   const int before = simulated::events_created();
   for (int i = 0; i < 10'000; ++i) {

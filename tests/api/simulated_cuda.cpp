@@ -34,7 +34,8 @@ namespace {
 struct Machine {
   std::mutex mutex;
   std::array<CUctx_st, 2> contexts{{{1}, {2}}};
-  std::deque<CUstream_st> streams{{contexts.data()}};  // the first is the default one
+  std::deque<CUstream_st> streams{{contexts.data()},
+                                  {&contexts[1]}};  // the default ones come first
   std::deque<CUevent_st> events;
   CUresult error = CUDA_ERROR_NOT_INITIALIZED;
   int queries_left = -1;
@@ -42,11 +43,12 @@ struct Machine {
 };
 
 Machine& machine = *new Machine;
+thread_local std::size_t current_device = 0;
 thread_local CUcontext pushed_context = nullptr;
 thread_local CUstreamCaptureMode capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
 
 CUstream_st& stream_of(void* stream) {
-  return stream != nullptr ? *static_cast<CUstream>(stream) : machine.streams.front();
+  return stream != nullptr ? *static_cast<CUstream>(stream) : machine.streams[current_device];
 }
 
 bool any_is_capturing() {
@@ -86,6 +88,8 @@ void start() {
   static const int once = std::atexit([] { fail_with(CUDA_ERROR_DEINITIALIZED); });
   static_cast<void>(once);
 }
+
+void use_device(int device) { current_device = static_cast<std::size_t>(device); }
 
 void* new_stream(int device) {
   return locked([=] {
@@ -179,10 +183,6 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
     event->time = target.queued;
     return CUDA_SUCCESS;
   });
-}
-
-CUresult cuEventQuery(CUevent event) {
-  return driver_call([=] { return state_of(event); });
 }
 
 // CUDA 13's header renames this, and its driver keeps the older name too.

@@ -6,6 +6,7 @@ namespace simulated {
 
 // As the runtime library does, it registers an exit handler that takes the driver down.
 void start();
+void use_device(int device);
 void* new_stream(int device = 0);
 
 void launch(void* stream, double milliseconds);

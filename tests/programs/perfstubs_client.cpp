@@ -86,7 +86,9 @@ void overlapping_phases() {
 }
 
 void many_phases() {
-  for (int step = 0; step < 20'000; ++step) {
+  PERFSTUBS_PAUSE_MEASUREMENT();
+  for (int step = -200; step < 20'000; ++step) {
+    if (step == 0) ps_resume_measurement_();
     PERFSTUBS_DYNAMIC_PHASE_START("Step", step);
     scoped();
     PERFSTUBS_DYNAMIC_PHASE_STOP("Step", step);

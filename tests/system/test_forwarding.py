@@ -108,7 +108,7 @@ def mpe_calls(run, *ranks):
 
 
 def test_mpe_states_mean_the_same_on_all_ranks(run):
-    (first, second), warnings = mpe_calls(run, ["options", "-log_mpe", "run"], ["options"])
+    (first, second), warnings = mpe_calls(run, ["options", "-log_mpe", "run.clog2"], ["options"])
     _, start, end, name = first[1].split()
     assert (name, first[2:4]) == ("A", [f"event {start}", f"event {end}"])
     assert (first[0], first[7:], warnings) == ("init", ["finish run"], "")

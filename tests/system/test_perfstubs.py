@@ -97,7 +97,7 @@ def test_the_queries_give_true_data(run):
 def test_mistakes_are_named_and_repaired(run):
     result = client(run, "mistakes")
     assert Report(result.stdout).events == ["Scoped"]
-    causes = ["none running", "event 'Stray'", "stage 'Stray[0]'", "sample of 'Odd'"]
+    causes = ["none running", "event 'Stray'", "stage 'Stray[others]'", "sample of 'Odd'"]
     for cause, warning in zip(causes, result.stderr.splitlines(), strict=True):
         assert cause in warning
 

@@ -27,8 +27,8 @@ struct GpuWork : WithRig {
 
   void work(EventId id, double flops, double gpu_flops, Ticks seconds) {
     main().begin(id);
-    main().add_flops(flops);
-    main().add(metric::gpu_flops, gpu_flops);
+    main().add_flops(flops - gpu_flops);
+    main().add_gpu_flops(gpu_flops);
     main().add_traffic("", metric::copies_to_gpu, metric::bytes_to_gpu, 3e6);
     main().add_traffic("", metric::copies_to_gpu, metric::bytes_to_gpu, 1e6);
     main().add_traffic("", metric::copies_from_gpu, metric::bytes_from_gpu, 5e5);
@@ -66,6 +66,26 @@ TEST_F(GpuWork, WithoutTimesThereAreNoRates) {
   EXPECT_THAT(report, HasSubstr("     4       0      2 4.00e+00    1 5.00e-01  0\n"));
 }
 
+TEST_F(GpuWork, FlopsBelongToTheSpanOfTheirOwnCallOrHaveNoRate) {
+  main().begin(event("Parent"));
+  main().begin(a);
+  main().add_gpu_flops(1e6);
+  span(1);
+  main().add_gpu_flops(2e6);
+  main().end(a);
+  main().begin(b);
+  span(1);
+  device.placing = GpuClock::Outcome::failed;
+  span(1);
+  main().add_gpu_flops(4e6);
+  main().end(b);
+  main().add_gpu_flops(8e6);
+  EXPECT_EQ(timer->of(no_id, all_stages)[metric::gpu_span_flops], 3e6);
+  const std::string report = text_report(snapshot());
+  EXPECT_THAT(report, testing::ContainsRegex("\nA [^\n]* 3       3      0 0.00e"));
+  EXPECT_THAT(report, testing::ContainsRegex("\nParent [^\n]* n/a     n/a "));
+}
+
 TEST_F(GpuWork, SpansFollowPausesMutesAndSwitches) {
   main().push_stage(s);
   main().begin(a);
@@ -92,7 +112,9 @@ TEST_F(GpuWork, AKernelThatNeverEndsIsGivenUpOn) {
   device.placing = GpuClock::Outcome::done;
   span(1);
   timer->wait(std::chrono::milliseconds{0});
-  EXPECT_THAT(text_report(snapshot()), HasSubstr("Not timed: 1 of 1 GPU span."));
+  span(1);
+  timer->wait(std::chrono::hours{1});
+  EXPECT_THAT(text_report(snapshot()), HasSubstr("Not timed: 2 of 2 GPU spans."));
 }
 
 TEST_F(GpuWork, ForgottenEndsTakeBoundedMemory) {

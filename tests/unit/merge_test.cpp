@@ -15,6 +15,17 @@ std::size_t bins_in(const Profile& profile) {
   return bins;
 }
 
+TEST(Merge, SamplesFarFromZeroKeepTheirDeviation) {
+  Rig low;
+  Rig high;
+  for (const double value : {8e9, 8e9 + 2})
+    low.main().sample(low.registry.gauges.add({"Bytes"}), value);
+  for (const double value : {8e9 + 4, 8e9 + 6})
+    high.main().sample(high.registry.gauges.add({"Bytes"}), value);
+  EXPECT_THAT(merge(low.snapshot(0), high.snapshot(1)).gauges,
+              ElementsAre(Gauge{"Bytes", {4, 32e9 + 12, 8e9, 8e9 + 6, 20}}));
+}
+
 TEST(Merge, MatchesEverythingByName) {
   const auto rank = [](Rank number, const std::vector<std::string>& names) {
     Rig rig;

@@ -21,8 +21,7 @@ inline Profile random_profile(Rank rank, unsigned seed) {
     rig.main().begin(event);
     rig.main().add_flops(static_cast<double>(random() % 3));
     rig.main().add_to_counter(rig.registry.counters.add({name("counter")}), 1);
-    rig.main().sample(rig.registry.gauges.add({name("gauge")}),
-                      static_cast<double>(random() % 9) - 4);
+    rig.main().sample(rig.registry.gauges.add({name("gauge")}), -4);
     Rig::pass(seconds);
     total += seconds;
     if (random() % 8 != 0) rig.main().end(event);

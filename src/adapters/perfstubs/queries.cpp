@@ -2,6 +2,7 @@
 #include <perfstubs_api/tool.h>
 
 #include <algorithm>
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -87,17 +88,18 @@ void fill_counters(const ToolHost& host, ps_tool_counter_data_t& data) {
   data.num_counters = static_cast<unsigned>(counters.size());
   data.num_threads = even_out(samples);
   make_strings(data.counter_names, counters, [](const auto& counter) { return counter.second; });
-  const auto make_column = [&](double*& column, double Samples::*figure) {
+  const auto make_column = [&](double*& column, auto figure) {
     double* next = column = new double[counters.size() * data.num_threads];
     for (const auto& counter : samples) {
-      for (const Samples& thread : counter) *next++ = thread.*figure;
+      for (const Samples& thread : counter) *next++ = std::invoke(figure, thread);
     }
   };
   make_column(data.num_samples, &Samples::count);
   make_column(data.value_total, &Samples::sum);
   make_column(data.value_min, &Samples::min);
   make_column(data.value_max, &Samples::max);
-  make_column(data.value_sumsqr, &Samples::sum_of_squares);
+  make_column(data.value_sumsqr,
+              [](const Samples& each) { return each.squared_deviations + each.sum * each.mean(); });
 }
 
 void fill_metadata(const ToolHost& host, ps_tool_metadata_t& data) {

@@ -52,12 +52,12 @@ bool is_timer(flopwatch_event event) {
 }
 
 // The first iterations get a stage each. A table for every step of a long run would help nobody.
-flopwatch_stage stage_of_phase(const char* prefix, int index) {
+flopwatch_stage stage_of_phase(const char* prefix, int index, bool may_get_its_own) {
   constexpr std::size_t most_of_their_own = 100;
   const std::string stem = prefix != nullptr ? prefix : "";
   std::unique_lock lock{catalogue().mutex};
   std::set<int>& own = catalogue().phases_of_their_own[stem];
-  if (own.size() < most_of_their_own) own.insert(index);
+  if (may_get_its_own && own.size() < most_of_their_own) own.insert(index);
   const std::string name =
       stem + '[' + (own.contains(index) ? std::to_string(index) : "others") + ']';
   lock.unlock();
@@ -117,14 +117,14 @@ void ps_tool_stop_current() {
 
 void ps_tool_dynamic_phase_start(const char* prefix, int index) {
   with_host([=](const ToolHost& /*host*/) {
-    const flopwatch_stage stage = stage_of_phase(prefix, index);
+    const flopwatch_stage stage = stage_of_phase(prefix, index, !paused);
     if (stage != FLOPWATCH_INVALID) flopwatch_stage_push(stage);
   });
 }
 
 void ps_tool_dynamic_phase_stop(const char* prefix, int index) {
   with_host([=](const ToolHost& host) {
-    const flopwatch_stage stage = stage_of_phase(prefix, index);
+    const flopwatch_stage stage = stage_of_phase(prefix, index, false);
     if (stage != FLOPWATCH_INVALID) host.end_stage(stage);
   });
 }

@@ -13,6 +13,9 @@
 
 #include <perfstubs_api/tool.h>
 
+#define PerfStubs_VERSION_MAJOR 0
+#define PerfStubs_VERSION_MINOR 1
+
 #define PERFSTUBS_UNKNOWN 0
 #define PERFSTUBS_SUCCESS 1
 #define PERFSTUBS_FAILURE 2   /* there is no tool */
