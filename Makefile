@@ -9,7 +9,7 @@ export PRTE_MCA_rmaps_default_mapping_policy = :oversubscribe
 configure = cmake --preset $(1) --log-level=WARNING >/dev/null
 build = $(configure) && cmake --build build/$(1)
 
-.PHONY: demo test bench lint format clean
+.PHONY: demo test bench fuzz lint format clean
 .NOTPARALLEL:
 
 demo:
@@ -34,6 +34,11 @@ bench:
 	@$(call build,release)
 	@cmake --install build/release --prefix build/installed >/dev/null
 	python3 bench/run.py build/installed $$(test -d build/petsc/include && echo --petsc build/petsc)
+
+fuzz:
+	@scripts/need build fuzz
+	@$(call build,fuzz) --target fuzzers
+	scripts/fuzz
 
 lint:
 	@scripts/need build mpi test lint

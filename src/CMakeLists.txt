@@ -1,19 +1,37 @@
-# The unit tests link these objects directly, since the library hides them.
-add_library(flopwatch_objects OBJECT
+# What the library shares with the command.
+add_library(flopwatch_reports OBJECT
   profile/bytes.cpp
+  profile/json_text.cpp
   profile/merge.cpp
   profile/metrics.cpp
   profile/printable.cpp
   profile/profile.cpp
-
+  analysis/comparison.cpp
+  analysis/findings.cpp
+  analysis/row.cpp
+  analysis/rules_balance.cpp
+  analysis/rules_communication.cpp
+  analysis/rules_measurement.cpp
+  analysis/rules_work.cpp
+  analysis/scaling.cpp
+  analysis/selection.cpp
+  analysis/series.cpp
+  analysis/wording.cpp
   reports/branches.cpp
+  reports/comparison.cpp
   reports/csv.cpp
   reports/dump.cpp
+  reports/findings.cpp
   reports/flame_graph.cpp
   reports/formats.cpp
+  reports/json.cpp
+  reports/json_writer.cpp
   reports/layout.cpp
+  reports/overview.cpp
   reports/per_rank.cpp
   reports/python.cpp
+  reports/scaling.cpp
+  reports/studies.cpp
   reports/text.cpp
   reports/text_gpu.cpp
   reports/text_parts.cpp
@@ -21,9 +39,15 @@ add_library(flopwatch_objects OBJECT
   reports/text_tables.cpp
   reports/tree.cpp
   reports/xml.cpp
+  system/files.cpp
+  system/host_guard.cpp
+  system/streams.cpp)
+flopwatch_library_code(flopwatch_reports)
+target_link_libraries(flopwatch_reports PUBLIC fmt::fmt-header-only Threads::Threads)
 
+# The unit tests link these objects directly, since the library hides them.
+add_library(flopwatch_objects OBJECT
   record/clock.cpp
-  record/host_guard.cpp
   record/logger.cpp
   record/misuse_log.cpp
   record/recorder.cpp
@@ -31,7 +55,6 @@ add_library(flopwatch_objects OBJECT
   record/registry.cpp
   record/sites.cpp
   record/switches.cpp
-
   handlers/callbacks.cpp
   handlers/forwarder.cpp
   handlers/gpu_timer.cpp
@@ -43,7 +66,6 @@ add_library(flopwatch_objects OBJECT
   handlers/thread_tree.cpp
   handlers/trace.cpp
   handlers/tree.cpp
-
   tools/cuda_clock.cpp
   tools/mpe.cpp
   tools/nvtx.cpp
@@ -64,7 +86,6 @@ add_library(flopwatch_objects OBJECT
   runtime/delivery.cpp
   runtime/exchange.cpp
   runtime/exit_hooks.cpp
-  runtime/files.cpp
   runtime/forwarding.cpp
   runtime/handler_table.cpp
   runtime/log.cpp
@@ -75,7 +96,6 @@ add_library(flopwatch_objects OBJECT
   runtime/process.cpp
   runtime/runtime.cpp
   runtime/runtime_reports.cpp
-  runtime/streams.cpp
   runtime/this_thread.cpp
   runtime/tool_host.cpp
   runtime/trace_output.cpp
@@ -87,7 +107,7 @@ if(FLOPWATCH_NVTX_INCLUDE_DIR)
   target_include_directories(flopwatch_objects SYSTEM PRIVATE ${FLOPWATCH_NVTX_INCLUDE_DIR})
 endif()
 
-add_library(flopwatch $<TARGET_OBJECTS:flopwatch_objects>)
+add_library(flopwatch $<TARGET_OBJECTS:flopwatch_objects> $<TARGET_OBJECTS:flopwatch_reports>)
 add_library(flopwatch::flopwatch ALIAS flopwatch)
 flopwatch_installed_library(flopwatch ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_include_directories(flopwatch INTERFACE
@@ -110,4 +130,16 @@ flopwatch_install_pkg_config(flopwatch DESCRIPTION ${PROJECT_DESCRIPTION} LIBS $
 add_subdirectory(adapters/perfstubs)
 if(flopwatch_mpi_abi)
   add_subdirectory(adapters/mpi)
+endif()
+
+if(FLOPWATCH_COMMAND)
+  include(${PROJECT_SOURCE_DIR}/cmake/CommandDependencies.cmake)
+  if(flopwatch_lacks)
+    list(JOIN flopwatch_lacks ", " flopwatch_lacks)
+    message(WARNING "flopwatch: the command is left out, since it needs ${flopwatch_lacks}. Install "
+                    "that, or see docs/building.md for building offline.")
+  else()
+    add_subdirectory(readers)
+    add_subdirectory(cli)
+  endif()
 endif()

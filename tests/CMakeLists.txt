@@ -23,9 +23,11 @@ endfunction()
 if(FLOPWATCH_UNIT_TESTS)
   add_executable(unit_tests
     unit/clock_test.cpp
+    unit/comparison_test.cpp
     unit/events_test.cpp
     unit/exchange_test.cpp
     unit/files_test.cpp
+    unit/findings_test.cpp
     unit/gpu_test.cpp
     unit/merge_test.cpp
     unit/model_test.cpp
@@ -38,8 +40,17 @@ if(FLOPWATCH_UNIT_TESTS)
     unit/threads_test.cpp
     unit/tree_test.cpp)
   target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(unit_tests PRIVATE flopwatch_objects GTest::gmock_main)
+  target_link_libraries(unit_tests PRIVATE flopwatch_objects flopwatch_reports GTest::gmock_main)
   flopwatch_add_test(unit unit_tests)
+
+  if(TARGET flopwatch_readers)
+    target_sources(unit_tests PRIVATE
+      unit/csv_reader_test.cpp
+      unit/finding_logs_test.cpp
+      unit/saved_profile_test.cpp
+      unit/text_reader_test.cpp)
+    target_link_libraries(unit_tests PRIVATE flopwatch_readers)
+  endif()
 
   add_executable(api_tests api/api_test.cpp api/concurrency_test.cpp api/handlers_test.cpp)
   target_link_libraries(api_tests PRIVATE flopwatch::flopwatch GTest::gmock_main)
@@ -89,6 +100,9 @@ endfunction()
 
 if(FLOPWATCH_UNIT_TESTS)
   flopwatch_add_system_tests(formats forwarding host output perfstubs petsc)
+endif()
+if(TARGET flopwatch_command)
+  flopwatch_add_system_tests(command corpus)
 endif()
 if(TARGET flopwatch::mpi)
   flopwatch_add_system_tests(job)

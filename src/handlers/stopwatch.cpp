@@ -53,11 +53,13 @@ void Stopwatch::resume(const Interval& interval, Ticks now, const Values& from_o
   finish_with_work(interval, from_others, -1);
 }
 
+// If every attempt is disturbed, the one that saw the fewest writes is the nearest to the truth.
 Stopwatch::Reading Stopwatch::read(const Clock& clock, const Logger* others) const {
+  Reading best;
+  std::uint64_t fewest_writes = UINT64_MAX;
   Reading reading;
-  Values& values = reading.values;
-
-  for (int attempt = 1;; ++attempt) {
+  for (int attempt = 1; attempt <= max_attempts && fewest_writes > 0; ++attempt) {
+    Values& values = reading.values;
     values.numbers.assign(metric::flops + 1, 0);
     reading.open.reset();
 
@@ -70,13 +72,16 @@ Stopwatch::Reading Stopwatch::read(const Clock& clock, const Logger* others) con
     const Interval* running = attempt <= attempts_with_running_part ? running_.get() : nullptr;
     if (running != nullptr) add_running_part(reading, *running, clock, others);
 
-    if ((sequence_.get() == sequence && sequence % 2 == 0) || attempt == max_attempts) {
-      const std::uint64_t finished = sequence / 2 - std::min(uncounted, sequence / 2);
-      values.add(metric::count, static_cast<double>(finished));
-      values.add(metric::time, static_cast<double>(ticks));
-      return reading;
-    }
+    // A running part that was disturbed may belong to another call altogether.
+    const std::uint64_t writes = sequence_.get() - sequence + sequence % 2;
+    if (writes >= fewest_writes || (writes > 0 && running != nullptr)) continue;
+    fewest_writes = writes;
+    const std::uint64_t finished = sequence / 2 - std::min(uncounted, sequence / 2);
+    values.add(metric::count, static_cast<double>(finished));
+    values.add(metric::time, static_cast<double>(ticks));
+    std::swap(best, reading);
   }
+  return best;
 }
 
 }  // namespace flopwatch::impl

@@ -48,7 +48,7 @@ void for_each_cell(Profile& profile, Visit visit) {
 
 void renumber_metrics(Cell& cell, const Positions& positions) {
   if (cell.spreads.size() <= metric::first_counter) return;
-  const Spread zero = cell[static_cast<MetricId>(cell.spreads.size())];
+  const Spread zero = cell.zero();
   std::vector<Spread> spreads;
   for (MetricId id = 0; id < cell.spreads.size(); ++id) {
     if (cell.spreads[id] == zero) continue;

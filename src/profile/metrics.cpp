@@ -56,8 +56,7 @@ constexpr std::array<Standard, metric::first_dof> standard{{
 std::vector<Metric> standard_metrics() {
   std::vector<Metric> metrics;
   metrics.reserve(metric::first_counter);
-  for (const Standard& each : standard)
-    metrics.push_back({each.name, each.unit, each.over_threads});
+  for (const Standard& each : standard) metrics.push_back({each.name, each.unit});
   for (const char* kind : {"dof", "error"}) {
     for (MetricId slot = 0; slot < annotation_slots; ++slot)
       metrics.push_back({kind + std::to_string(slot), ""});
@@ -91,6 +90,13 @@ void Values::set(MetricId id, double value) {
     numbers.resize(std::size_t{id} + 1);
   }
   numbers[id] = value;
+}
+
+bool Values::operator==(const Values& other) const {
+  for (MetricId id = 0; id < std::max(size(), other.size()); ++id) {
+    if (!same((*this)[id], other[id])) return false;
+  }
+  return true;
 }
 
 void Values::add(const Values& other) {

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "profile/unknown.hpp"
+
 namespace flopwatch::impl {
 
 // A position in a profile's list of metrics.
@@ -52,7 +54,7 @@ enum : MetricId {
   peak_rise,
   resident_change,
 
-  // Known for the whole run only. The first three follow from others, but their extremes over
+  // Measured for the whole run only. The first three follow from others, but their extremes over
   // ranks do not.
   messages,       // sends and receives
   message_bytes,  // sent and received
@@ -78,7 +80,7 @@ enum class OverThreads : std::uint8_t { sum, busiest };
 struct Metric {
   std::string name;
   std::string unit;
-  OverThreads over_threads = OverThreads::sum;
+  bool known = true;  // if not, its zeros mean nothing
 
   bool operator==(const Metric&) const = default;
 };
@@ -100,14 +102,19 @@ struct Values {
   // Adds what another thread did meanwhile, by each metric's own rule.
   void add_thread(const Values& other);
 
-  bool operator==(const Values&) const = default;
+  bool operator==(const Values& other) const;
 };
 
+// A log may give these without their parts.
 inline double messages_in(const Values& values) {
-  return values[metric::sends] + values[metric::receives];
+  return values[metric::messages] != 0 ? values[metric::messages]
+                                       : values[metric::sends] + values[metric::receives];
 }
+
 inline double message_bytes_in(const Values& values) {
-  return values[metric::sent_bytes] + values[metric::received_bytes];
+  return values[metric::message_bytes] != 0
+             ? values[metric::message_bytes]
+             : values[metric::sent_bytes] + values[metric::received_bytes];
 }
 
 void ticks_to_seconds(Values& values, double seconds_per_tick);

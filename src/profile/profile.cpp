@@ -2,10 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 #include <tuple>
 #include <utility>
 
 namespace flopwatch::impl {
+
+bool Spread::operator==(const Spread& other) const {
+  return same(min, other.min) && same(max, other.max) && same(sum, other.sum) &&
+         min_rank == other.min_rank && max_rank == other.max_rank;
+}
 
 Spread joined(const Spread& a, const Spread& b) {
   const Spread& low = std::tie(a.min, a.min_rank) < std::tie(b.min, b.min_rank) ? a : b;
@@ -58,10 +64,34 @@ void Cell::add(const Values& more) {
   *this = of_rank(own.first_rank, std::move(own.sums));
 }
 
-Spread Cell::operator[](MetricId id) const {
-  if (id < spreads.size()) return spreads[id];
+Spread Cell::zero() const {
   const Rank first = bins.empty() ? 0 : bins.front().first_rank;
   return {0, 0, 0, first, first};
+}
+
+Values Cell::sums() const {
+  Values sums;
+  sums.numbers.reserve(spreads.size());
+  for (const Spread& spread : spreads) sums.numbers.push_back(spread.sum);
+  return sums;
+}
+
+bool Cell::operator==(const Cell& other) const {
+  for (MetricId id = 0; id < std::max(spreads.size(), other.spreads.size()); ++id) {
+    if ((*this)[id] != other[id]) return false;
+  }
+  return ranks == other.ranks && bins == other.bins;
+}
+
+void require_every_rank(const Profile& profile) {
+  if (profile.bin_width == 1 && profile.knows_ranks()) return;
+  const std::string need = "this needs each rank's own figures, but ";
+  if (!profile.run.read_from.empty())
+    throw std::invalid_argument{need + "a " + profile.run.read_from +
+                                " does not have them; a saved profile or a CSV does"};
+  throw std::invalid_argument{need + "the profile keeps only sums over " +
+                              std::to_string(profile.bin_width) +
+                              " ranks at a time; run again with a higher -log_rank_budget"};
 }
 
 }  // namespace flopwatch::impl

@@ -1,9 +1,11 @@
 // The plain value that stands between recording and every report.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "profile/metrics.hpp"
@@ -12,7 +14,8 @@ namespace flopwatch::impl {
 
 using Rank = std::int32_t;
 
-// One metric over the ranks that have a cell. A tie goes to the lowest rank.
+// One metric over the ranks that have a cell. A tie goes to the lowest rank. Any part may be
+// unknown.
 struct Spread {
   double min = 0;
   double max = 0;
@@ -20,8 +23,10 @@ struct Spread {
   Rank min_rank = 0;
   Rank max_rank = 0;
 
-  bool operator==(const Spread&) const = default;
+  bool operator==(const Spread& other) const;
 };
+
+inline constexpr Spread unknown_spread{unknown, unknown, unknown, unknown_rank, unknown_rank};
 
 Spread joined(const Spread& a, const Spread& b);
 
@@ -45,10 +50,15 @@ struct Cell {
   static Cell of_bins(std::vector<Bin> bins);
   // For the cell of one rank.
   void add(const Values& more);
-  Spread operator[](MetricId id) const;
-
-  bool operator==(const Cell&) const = default;
+  Spread operator[](MetricId id) const { return id < spreads.size() ? spreads[id] : zero(); }
+  Spread zero() const;
+  // Over all ranks.
+  Values sums() const;
+  bool operator==(const Cell& other) const;
 };
+
+// A cell may hold nothing but what the program has said of the event.
+inline bool has_run(const Cell& event) { return event[metric::count].sum != 0; }
 
 struct EventInfo {
   std::string name;
@@ -77,7 +87,12 @@ struct StageProfile {
   bool operator==(const StageProfile&) const = default;
 };
 
+inline bool is_listed(const StageProfile& stage) {
+  return stage.visible && (stage.total.ranks > 0 || !stage.events.empty());
+}
+
 enum class NodeKind : std::uint8_t { stage, event, other_threads };
+inline constexpr std::array<std::string_view, 3> node_kind_names{"stage", "event", "other_threads"};
 
 inline constexpr std::uint32_t no_parent = UINT32_MAX;
 
@@ -147,6 +162,7 @@ struct Option {
 };
 
 inline constexpr double default_threshold = 0.01;
+inline constexpr std::string_view text_summary = "text summary";
 
 // Who ran what, as the first rank saw it.
 struct Run {
@@ -155,13 +171,18 @@ struct Run {
   std::string host;
   std::string user;
   std::string date;
-  std::string version;
+  std::string producer = "flopwatch";  // or "PETSc"
+  std::string version;                 // the producer's
+  std::string read_from;  // the kind of log, such as text_summary; empty for a measured profile
+  std::string build;      // PETSc's configure options
   std::string clock;
   double seconds_per_clock_read = 0;
   double seconds_per_pair = 0;
   std::int32_t job_size = 1;  // can exceed the ranks in the profile; 0 if unknown
   bool counts_mpi = false;
-  bool synchronised = false;             // by -log_sync
+  bool synchronised = false;  // by -log_sync
+  bool debug_build = false;
+  bool waits_for_gpu = false;            // after each kernel, as PETSc does to time it
   double threshold = default_threshold;  // percent of the run, below which a tree hides a node
   std::vector<Option> options;
 
@@ -184,8 +205,14 @@ struct Profile {
   std::vector<Gauge> gauges;
 
   std::int32_t ranks() const { return total.ranks; }
+  // A flame graph does not say, and is read as one rank.
+  bool knows_ranks() const { return run.job_size > 0 || run.read_from.empty(); }
+  bool knows(MetricId id) const { return id < metrics.size() && metrics[id].known; }
 
   bool operator==(const Profile&) const = default;
 };
+
+// Throws std::invalid_argument, with the reason, unless each rank has a bin of its own.
+void require_every_rank(const Profile& profile);
 
 }  // namespace flopwatch::impl

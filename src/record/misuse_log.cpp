@@ -1,6 +1,6 @@
 #include "record/misuse_log.hpp"
 
-#include "record/host_guard.hpp"
+#include "system/host_guard.hpp"
 
 namespace flopwatch::impl {
 

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "record/host_guard.hpp"
+#include "system/host_guard.hpp"
 
 namespace flopwatch::impl {
 

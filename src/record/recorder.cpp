@@ -6,8 +6,8 @@
 #include <string>
 
 #include "profile/printable.hpp"
-#include "record/host_guard.hpp"
 #include "record/logger.hpp"
+#include "system/host_guard.hpp"
 
 namespace flopwatch::impl {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 
 #include "profile/printable.hpp"
-#include "record/host_guard.hpp"
 #include "record/logger.hpp"
 #include "record/recorder.hpp"
+#include "system/host_guard.hpp"
 
 namespace flopwatch::impl {
 

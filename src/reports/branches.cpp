@@ -29,7 +29,7 @@ class CellSum {
       Values& sums = bins_[bin.first_rank / width_].sums;
       for (MetricId id = metric::time; id < bin.sums.size(); ++id) {
         const double left = sums[id] - bin.sums[id];
-        sums.set(id, left > rounding * bin.sums[id] ? left : 0);
+        sums.set(id, left <= rounding * bin.sums[id] ? 0 : left);
       }
     }
   }

@@ -23,7 +23,7 @@ std::string csv_cell(std::string_view name) {
 void add_csv_numbers(std::string& out, const Values& values) {
   for (const double value : {values[metric::time], messages_in(values), message_bytes_in(values),
                              values[metric::reductions], values[metric::flops]}) {
-    out += ',' + exact(value);
+    out += ',' + (is_known(value) ? exact(value) : "");
   }
   for (MetricId slot = 0; slot < 2 * annotation_slots; ++slot) {
     out += ',';
@@ -49,9 +49,9 @@ std::string csv_report(const Profile& profile) {
       add_csv_numbers(out, values_on(rank, stage.total));
       for (const auto& [event, cell] : stage.events) {
         const Values& values = values_on(rank, cell);
-        print(out, "{},{},{},{:.0f}", stage_name,
-              csv_cell(apart_from({"summary"}, profile.events[event].name)), rank,
-              values[metric::count]);
+        print(out, "{},{},{},", stage_name,
+              csv_cell(apart_from({"summary"}, profile.events[event].name)), rank);
+        if (is_known(values[metric::count])) print(out, "{:.0f}", values[metric::count]);
         add_csv_numbers(out, values);
       }
     }

@@ -1,6 +1,8 @@
 #include "reports/layout.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 namespace flopwatch::impl {
 namespace {
@@ -11,6 +13,15 @@ std::string padding(std::string_view text, std::size_t width) {
 }
 
 }  // namespace
+
+std::string with_unknowns(std::string numbers) {
+  for (std::size_t at = 0; (at = numbers.find("nan", at)) != std::string::npos;) {
+    numbers.replace(at, 3, "n/a");
+    if (at > 0 && (numbers[at - 1] == '-' || numbers[at - 1] == '+')) numbers.erase(--at, 1);
+    if (numbers.compare(at + 3, 1, "%") == 0) numbers.erase(at + 3, 1);
+  }
+  return numbers;
+}
 
 std::string counted(double count, std::string_view noun) {
   return fmt::format("{:.0f} {}{}", count, noun, count == 1 ? "" : "s");
@@ -57,16 +68,80 @@ std::string align_right(std::string_view text, std::size_t width) {
   return padding(text, width).append(text);
 }
 
+std::string shortened(std::string_view text, std::size_t width) {
+  if (display_width(text) <= width) return std::string{text};
+  const auto continues = [&](std::size_t at) {
+    return at < text.size() && (text[at] & 0xc0) == 0x80;
+  };
+  std::size_t head = (width - 2) / 2;
+  std::size_t tail = text.size() - (width - 2 - head);
+  while (continues(head)) --head;
+  while (continues(tail)) ++tail;
+  return fmt::format("{}..{}", text.substr(0, head), text.substr(tail));
+}
+
+std::string Style::bar(double fraction, std::size_t length) const {
+  constexpr std::array<std::string_view, 8> eighths{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+  const auto filled = static_cast<std::size_t>(
+      std::lround(8 * static_cast<double>(length) * (fraction > 0 ? std::min(fraction, 1.0) : 0)));
+  if (!unicode)
+    return std::string((filled + 4) / 8, '#');  // NOLINT(modernize-return-braced-init-list)
+  std::string out;
+  for (std::size_t i = 0; i < filled / 8; ++i) out += "█";
+  return out.append(eighths[filled % 8]);
+}
+
+std::string wrapped(std::string_view text, std::size_t width, std::size_t indent) {
+  std::string out;
+  for (std::size_t column = 0; !text.empty();) {
+    // A word comes with the spaces before it.
+    const std::string_view word = text.substr(0, text.find(' ', text.find_first_not_of(' ')));
+    text.remove_prefix(word.size());
+    const bool breaks = column > indent && column + display_width(word) > width;
+    if (breaks) out.append(1, '\n').append(indent - 1, ' ');
+    column = (breaks ? indent - 1 : column) + display_width(word);
+    out += word;
+  }
+  return out + '\n';
+}
+
+bool Table::is_left(std::size_t column) const {
+  return std::count(left_.begin(), left_.end(), column) > 0;
+}
+
 std::string Table::text() const {
   std::vector<std::size_t> widths(rows_.front().size());
   for (const Row& row : rows_) {
     for (std::size_t i = 0; i < row.size(); ++i) widths[i] = widened(widths[i], row[i]);
   }
+
   std::string out;
   for (const Row& row : rows_) {
-    out += "  " + (row.size() == 1 ? row[0] : align_left(row[0], widths[0]));
-    for (std::size_t i = 1; i < row.size(); ++i) out += "  " + align_right(row[i], widths[i]);
+    for (std::size_t i = 0; i < row.size(); ++i)
+      out += "  " + (is_left(i) ? align_left : align_right)(row[i], widths[i]);
+    out.erase(out.find_last_not_of(' ') + 1);
     out += '\n';
+  }
+  return out;
+}
+
+std::string Table::markdown() const {
+  std::string out;
+  for (const Row& row : rows_) {
+    for (const std::string& cell : row) out += "| " + markdown_text(cell) + ' ';
+    out += "|\n";
+    if (&row != &rows_.front()) continue;
+    for (std::size_t i = 0; i < row.size(); ++i) out += is_left(i) ? "|---" : "|--:";
+    out += "|\n";
+  }
+  return out;
+}
+
+std::string markdown_text(std::string_view text) {
+  std::string out;
+  for (const char letter : text) {
+    if (std::string_view{"\\`*_[]<>|~&$"}.find(letter) != std::string_view::npos) out += '\\';
+    out += letter;
   }
   return out;
 }

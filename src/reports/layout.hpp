@@ -20,6 +20,14 @@ void print(std::string& out, fmt::format_string<Arguments...> format, Arguments&
   fmt::format_to(std::back_inserter(out), format, std::forward<Arguments>(arguments)...);
 }
 
+// For text that holds no names: an unknown number becomes "n/a".
+std::string with_unknowns(std::string numbers);
+
+template <class... Arguments>
+std::string figures(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  return with_unknowns(fmt::format(format, std::forward<Arguments>(arguments)...));
+}
+
 // A zero divisor gives 0, as in PETSc's reports.
 inline double quotient(double a, double b) { return b != 0 ? a / b : 0; }
 inline double percent(double part, double whole) { return 100 * quotient(part, whole); }
@@ -42,20 +50,46 @@ std::size_t widened(std::size_t width, std::string_view text);
 std::string align_left(std::string_view text, std::size_t width);
 std::string align_right(std::string_view text, std::size_t width);
 
-// Columns as wide as their contents. The first is aligned left and the others right.
+// With the middle left out if need be.
+std::string shortened(std::string_view text, std::size_t width);
+
+// What the reader's terminal can show.
+struct Style {
+  std::size_t width = 100;
+  bool colour = false;
+  bool unicode = false;
+
+  std::string bold(const std::string& text) const {
+    return colour ? "\x1b[1m" + text + "\x1b[0m" : text;
+  }
+  std::string bar(double fraction, std::size_t length) const;
+};
+
+// Shows printable text as it is, in Markdown.
+std::string markdown_text(std::string_view text);
+
+// Breaks at spaces. Every line but the first is indented.
+std::string wrapped(std::string_view text, std::size_t width, std::size_t indent);
+
+// Columns as wide as their contents. The first is aligned left, and so may others be.
 class Table {
  public:
   using Row = std::vector<std::string>;
 
   explicit Table(Row headings) : rows_{std::move(headings)} {}
 
+  void align_left_too(std::size_t column) { left_.push_back(column); }
   void add(Row row) { rows_.push_back(std::move(row)); }
   bool empty() const { return rows_.size() == 1; }
   // Lines are indented, so that a script that looks for "^EventName" finds only the event table.
   std::string text() const;
+  std::string markdown() const;
 
  private:
+  bool is_left(std::size_t column) const;
+
   std::vector<Row> rows_;
+  std::vector<std::size_t> left_{0};
 };
 
 }  // namespace flopwatch::impl

@@ -10,8 +10,6 @@ namespace flopwatch::impl {
 std::string csv_report(const Profile& profile);
 std::string python_report(const Profile& profile);
 
-// What the two share.
-void require_every_rank(const Profile& profile);
 // Zeros if the rank does not have the cell.
 const Values& values_on(Rank rank, const Cell& cell);
 

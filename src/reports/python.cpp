@@ -31,6 +31,10 @@ std::string python_number(double value) {
   return std::isfinite(value) ? exact(value) : "float(\"" + general(value) + "\")";
 }
 
+std::string python_count(double value) {
+  return std::isfinite(value) ? fmt::format("{:.0f}", value) : python_number(value);
+}
+
 std::string stage_key(const StageProfile& stage) {
   return "Stages[" + python_string(stage.name) + ']';
 }
@@ -87,9 +91,9 @@ std::string python_report(const Profile& profile) {
   add_python_declarations(out, profile);
   for (const Bin& bin : profile.total.bins) {
     for (const auto& [name, id] : python_totals) {
-      const double value = bin.sums[id];
+      const double value = profile.knows(id) ? bin.sums[id] : unknown;
       print(out, "{}[{}] = {}\n", name, bin.first_rank,
-            id == metric::objects ? fmt::format("{:.0f}", value) : python_number(value));
+            id == metric::objects ? python_count(value) : python_number(value));
     }
   }
   for (const Bin& bin : profile.total.bins) {
@@ -97,13 +101,16 @@ std::string python_report(const Profile& profile) {
     for (const StageProfile& stage : profile.stages) {
       const std::string key = stage_key(stage);
       const Values& total = values_on(rank, stage.total);
-      print(out, R"({}["summary"][{}] = {{"time" : {}, )", key, rank, exact(total[metric::time]));
+      print(out, R"({}["summary"][{}] = {{"time" : {}, )", key, rank,
+            python_number(total[metric::time]));
       add_python_work(out, total);
       for (const auto& [event, cell] : stage.events) {
         const Values& values = values_on(rank, cell);
-        print(out, R"({}{}[{}] = {{"count" : {:.0f}, "time" : {}, "syncTime" : {}, )", key,
-              event_key(profile, event), rank, values[metric::count], exact(values[metric::time]),
-              exact(values[metric::sync_time]));
+        print(
+            out, R"({}{}[{}] = {{"count" : {}, "time" : {}, "syncTime" : {}, )", key,
+            event_key(profile, event), rank, python_count(values[metric::count]),
+            python_number(values[metric::time]),
+            python_number(profile.knows(metric::sync_time) ? values[metric::sync_time] : unknown));
         add_python_work(out, values);
       }
     }

@@ -7,21 +7,36 @@
 namespace flopwatch::impl {
 namespace {
 
+void add_box(std::string& out, std::string_view first, std::string_view second) {
+  print(out, "      {0:#<72}\n      #{1:^70}#\n      #{2:^70}#\n      {0:#<72}\n\n", "", first,
+        second);
+}
+
 void add_heading(std::string& out, const Profile& profile) {
   const Run& run = profile.run;
   print(out, "{:*<160}\n***{:^154}***\n{:*<160}\n\n", "",
         "This report has long lines: read it in a wide window, or with 'less -S'", "");
   print(out, "{:-^160}\n\n", " flopwatch Performance Summary: ");
-  if (run.synchronised) {
-    print(out, "      {0:#<72}\n      #{1:^70}#\n      #{2:^70}#\n      {0:#<72}\n\n", "",
-          "-log_sync put barriers before events.",
-          "They show imbalance, but the run is slower than it would be.");
-  }
-  print(out, "{} on a {} named {} with {} process{}, by {} on {}\n", printable(run.program),
-        printable(run.architecture), printable(run.host), profile.ranks(),
-        profile.ranks() > 1 ? "es" : "", printable(run.user), printable(run.date));
-  print(out, "Using flopwatch {}\n", printable(run.version));
-
+  if (run.debug_build)
+    add_box(out, "PETSc was built for debugging.",
+            "Such a build is two or three times slower, so these times mislead.");
+  if (run.synchronised)
+    add_box(out, "-log_sync put barriers before events.",
+            "They show imbalance, but the run is slower than it would be.");
+  if (run.waits_for_gpu)
+    add_box(out, "-log_view_gpu_time made PETSc wait for each kernel.",
+            "Their times are true, but the run is slower than it would be.");
+  const std::string processes =
+      !profile.knows_ranks()
+          ? "an unknown number of processes"
+          : fmt::format("{} process{}", profile.ranks(), profile.ranks() > 1 ? "es" : "");
+  print(out, "{} on a {} named {} with {}, by {} on {}\n", printable(run.program),
+        printable(run.architecture), printable(run.host), processes, printable(run.user),
+        printable(run.date));
+  print(out, "Using {} {}\n", printable(run.producer), printable(run.version));
+  if (!run.read_from.empty())
+    return print(out, "Redrawn from its {}. What that does not hold is n/a.\n",
+                 printable(run.read_from));
   if (profile.ranks() == run.job_size || profile.ranks() == 0) return;
   const std::string job = run.job_size > 0 ? counted(run.job_size, "rank") : "several ranks";
   if (profile.ranks() == 1) {
@@ -33,10 +48,9 @@ void add_heading(std::string& out, const Profile& profile) {
   }
 }
 
-void add_trailer(std::string& out, const Profile& profile) {
+void add_own_cost(std::string& out, const Profile& profile) {
   const Run& run = profile.run;
   const double overhead = profile.total[metric::overhead].max;
-  print(out, "\n{:=<120}\n", "");
   print(out, "Clock: {}, {:.1f} ns a reading\n", printable(run.clock),
         1e9 * run.seconds_per_clock_read);
   print(out,
@@ -46,10 +60,16 @@ void add_trailer(std::string& out, const Profile& profile) {
   if (!run.counts_mpi && run.job_size != 1) {
     out += "MPI was not counted: that takes the package flopwatch-mpi, and MPI_Init through it.\n";
   }
+}
+
+void add_trailer(std::string& out, const Profile& profile) {
+  const Run& run = profile.run;
+  print(out, "\n{:=<120}\n", "");
+  if (run.read_from.empty()) add_own_cost(out, profile);
   out += "#flopwatch Option Table entries:\n";
   for (const Option& option : run.options) {
-    print(out, "{}{}{} # (source: {})\n", printable(option.name), option.value.empty() ? "" : " ",
-          printable(option.value), printable(option.source));
+    out += printable(option.name + (option.value.empty() ? "" : ' ' + option.value));
+    out += option.source.empty() ? "\n" : " # (source: " + printable(option.source) + ")\n";
   }
   out += "#End of flopwatch Option Table entries\n";
 }

@@ -1,9 +1,18 @@
 // What the text report says of work on GPUs.
+#include <algorithm>
+#include <array>
+
 #include "reports/layout.hpp"
 #include "reports/text_parts.hpp"
 
 namespace flopwatch::impl::text {
 namespace {
+
+bool has_gpu_work(const Cell& cell) {
+  constexpr std::array signs{metric::gpu_flops, metric::gpu_time, metric::gpu_spans,
+                             metric::copies_to_gpu, metric::copies_from_gpu};
+  return std::any_of(signs.begin(), signs.end(), [&](MetricId id) { return cell[id].sum > 0; });
+}
 
 double untimed_spans(const Cell& cell) {
   return cell[metric::gpu_spans].sum - cell[metric::gpu_device_spans].sum -
@@ -22,10 +31,13 @@ bool has_gpu_time(const Cell& cell) {
 
 }  // namespace
 
-bool uses_gpu(const Cell& cell) {
-  return cell[metric::gpu_flops].sum + cell[metric::gpu_time].sum + cell[metric::gpu_spans].sum +
-             cell[metric::copies_to_gpu].sum + cell[metric::copies_from_gpu].sum >
-         0;
+// A log has these for its events alone.
+bool uses_gpu(const Profile& profile) {
+  return has_gpu_work(profile.total) ||
+         std::any_of(profile.stages.begin(), profile.stages.end(), [](const StageProfile& stage) {
+           return std::any_of(stage.events.begin(), stage.events.end(),
+                              [](const auto& row) { return has_gpu_work(row.second); });
+         });
 }
 
 bool may_outlast_the_host(const Cell& cell) {
@@ -48,17 +60,19 @@ void add_gpu_columns(std::string& out, const Cell& cell, const Profile& profile)
   if (flops > 0 && !has_gpu_time(cell)) {
     out += "    n/a ";
   } else {
-    print(out, "   {:5.0f}", quotient(flops, cell[metric::gpu_time].max) / 1e6);
+    out +=
+        figures("   {:5.0f}", flops == 0 ? 0 : quotient(flops, cell[metric::gpu_time].max) / 1e6);
   }
   const auto mean = [&](MetricId id) { return quotient(cell[id].sum, profile.ranks()); };
-  print(out, "   {:4.0f} {:3.2e} {:4.0f} {:3.2e} {:2.0f}", mean(metric::copies_to_gpu),
-        mean(metric::bytes_to_gpu) / 1e6, mean(metric::copies_from_gpu),
-        mean(metric::bytes_from_gpu) / 1e6, percent(flops, cell[metric::flops].sum));
+  out += figures("   {:4.0f} {:3.2e} {:4.0f} {:3.2e} {:2.0f}", mean(metric::copies_to_gpu),
+                 mean(metric::bytes_to_gpu) / 1e6, mean(metric::copies_from_gpu),
+                 mean(metric::bytes_from_gpu) / 1e6, percent(flops, cell[metric::flops].sum));
 }
 
 void add_gpu_work(std::string& out, const Profile& profile) {
+  if (!profile.knows(metric::gpu_spans)) return;
   const auto columns = [](const Cell& cell) {
-    if (!uses_gpu(cell)) return Table::Row{};
+    if (!has_gpu_work(cell)) return Table::Row{};
     const double time = cell[metric::gpu_time].max;
     Table::Row row{time > 0 ? seconds(time) : "-", amount(cell[metric::gpu_spans].sum),
                    amount(untimed_spans(cell))};

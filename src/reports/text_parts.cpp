@@ -30,7 +30,7 @@ void add_section(std::string& out, std::string_view title, const Table& table) {
   if (!table.empty()) print(out, "\n{}\n{}", title, table.text());
 }
 
-std::string amount(double value) { return fmt::format("{:.15g}", value); }
-std::string seconds(double value) { return fmt::format("{:.4e}", value); }
+std::string amount(double value) { return figures("{:.15g}", value); }
+std::string seconds(double value) { return figures("{:.4e}", value); }
 
 }  // namespace flopwatch::impl::text

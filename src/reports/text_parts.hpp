@@ -9,13 +9,6 @@
 
 namespace flopwatch::impl::text {
 
-inline bool is_listed(const StageProfile& stage) {
-  return stage.visible && (stage.total.ranks > 0 || !stage.events.empty());
-}
-
-// A cell may hold nothing but what the program has said of the event.
-inline bool has_run(const Cell& event) { return event[metric::count].sum > 0; }
-
 // These keep PETSc's columns and formulas, because scripts rely on them.
 void add_run_totals(std::string& out, const Profile& profile);
 void add_stage_summary(std::string& out, const Profile& profile);
@@ -33,7 +26,7 @@ void add_misuse(std::string& out, const Profile& profile);
 void add_metadata(std::string& out, const Profile& profile);
 
 // The GPU's part of the event table.
-bool uses_gpu(const Cell& cell);
+bool uses_gpu(const Profile& profile);
 bool may_outlast_the_host(const Cell& cell);
 void add_gpu_legend(std::string& out);
 void add_gpu_columns(std::string& out, const Cell& cell, const Profile& profile);

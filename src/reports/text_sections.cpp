@@ -24,18 +24,20 @@ void add_balance(std::string& out, const Profile& profile) {
   const bool threads = any_has_threads(profile);
   const bool mpi = profile.run.counts_mpi;
   if (profile.ranks() <= 1 && !threads && !mpi) return;
+  const bool sync = profile.run.synchronised && profile.knows(metric::sync_time);
 
   Table::Row headings{"Ranks", "Min time", "Mean time", "Max time", "Slowest rank"};
   if (mpi) headings.emplace_back("In MPI");
-  if (profile.run.synchronised) headings.emplace_back("Sync time");
+  if (sync) headings.emplace_back("Sync time");
   if (threads) headings.insert(headings.end(), {"Threads", "Thread time"});
   const Table table = by_stage_and_event(profile, headings, [&](const Cell& cell) {
     const Spread time = cell[metric::time];
+    if (time.max_rank == unknown_rank) return Table::Row{};
     Table::Row row{fmt::format("{} of {}", cell.ranks, profile.ranks()), seconds(time.min),
                    seconds(quotient(time.sum, cell.ranks)), seconds(time.max),
                    std::to_string(time.max_rank)};
-    if (mpi) row.push_back(fmt::format("{:.1f}%", percent(cell[metric::mpi_time].sum, time.sum)));
-    if (profile.run.synchronised) {
+    if (mpi) row.push_back(figures("{:.1f}%", percent(cell[metric::mpi_time].sum, time.sum)));
+    if (sync) {
       row.push_back(seconds(quotient(cell[metric::sync_time].sum, cell.ranks)));
     }
     if (threads) {
@@ -48,6 +50,7 @@ void add_balance(std::string& out, const Profile& profile) {
 }
 
 void add_traffic(std::string& out, const Profile& profile) {
+  if (!profile.knows(metric::sends)) return;
   const auto columns = [](const Cell& cell) {
     Table::Row row;
     double total = 0;

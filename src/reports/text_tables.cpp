@@ -27,10 +27,9 @@ struct Sums {
 };
 
 Sums sums_of(const Cell& cell, const Profile& profile) {
-  return {cell[metric::time].sum, cell[metric::flops].sum,
-          (cell[metric::sends].sum + cell[metric::receives].sum) / 2,
-          (cell[metric::sent_bytes].sum + cell[metric::received_bytes].sum) / 2,
-          quotient(cell[metric::reductions].sum, profile.ranks())};
+  const Values sums = cell.sums();
+  return {sums[metric::time], sums[metric::flops], messages_in(sums) / 2,
+          message_bytes_in(sums) / 2, quotient(sums[metric::reductions], profile.ranks())};
 }
 
 // PETSc measures reductions against those of the first rank.
@@ -50,7 +49,16 @@ double ratio(const Cell& cell, MetricId id, const Profile& profile) {
 
 bool has_memory(const Profile& profile) { return profile.total[metric::peak_memory].max > 0; }
 
-void add_legend(std::string& out, const Profile& profile) {
+// The optional groups of columns.
+struct Groups {
+  explicit Groups(const Profile& profile)
+      : memory{has_memory(profile) && profile.knows(metric::heap_change)}, gpu{uses_gpu(profile)} {}
+
+  bool memory;
+  bool gpu;
+};
+
+void add_legend(std::string& out, Groups groups) {
   out +=
       "An event includes the events inside it, so rows do not add up. A stage excludes those "
       "inside it.\n"
@@ -63,8 +71,8 @@ void add_legend(std::string& out, const Profile& profile) {
       "   Global, Stage: the event's percentage of the whole run, and of its stage, in\n"
       "      %T time   %F flops   %M messages   %L bytes of messages   %R reductions\n"
       "   Total Mflop/s: the flops of all ranks, in millions, over the slowest rank's time\n";
-  if (uses_gpu(profile.total)) add_gpu_legend(out);
-  if (!has_memory(profile)) return;
+  if (groups.gpu) add_gpu_legend(out);
+  if (!groups.memory) return;
   out +=
       "   Memory of whole processes during the main thread's calls (other threads' show 0), added "
       "over ranks:\n"
@@ -74,37 +82,38 @@ void add_legend(std::string& out, const Profile& profile) {
 }
 
 void add_event_row(std::string& out, const Cell& cell, const Sums& run, const Sums& stage,
-                   const Profile& profile) {
+                   const Profile& profile, Groups groups) {
   const Sums sums = sums_of(cell, profile);
-  print(out, " {:7.0f} {:3.1f} {:5.4e} {:3.1f} {:3.2e} {:3.1f} {:2.1e} {:2.1e} {:2.1e}",
-        cell[metric::count].max, ratio(cell, metric::count, profile), cell[metric::time].max,
-        ratio(cell, metric::time, profile), cell[metric::flops].max,
-        ratio(cell, metric::flops, profile), sums.messages, quotient(sums.bytes, sums.messages),
-        sums.reductions);
-  for (const double share : sums.percent_of(run)) print(out, " {:2.0f}", share);
+  out += figures(" {:7.0f} {:3.1f} {:5.4e} {:3.1f} {:3.2e} {:3.1f} {:2.1e} {:2.1e} {:2.1e}",
+                 cell[metric::count].max, ratio(cell, metric::count, profile),
+                 cell[metric::time].max, ratio(cell, metric::time, profile),
+                 cell[metric::flops].max, ratio(cell, metric::flops, profile), sums.messages,
+                 quotient(sums.bytes, sums.messages), sums.reductions);
+  for (const double share : sums.percent_of(run)) out += figures(" {:2.0f}", share);
 
   const auto shares = sums.percent_of(stage);
-  constexpr double all_but_for_rounding = 100 + 1e-6;
-  if (*std::max_element(shares.begin(), shares.end()) > all_but_for_rounding) {
+  const double all_but_for_rounding = profile.run.read_from.empty() ? 100 + 1e-6 : 100.5;
+  if (std::any_of(shares.begin(), shares.end(),
+                  [=](double share) { return share > all_but_for_rounding; })) {
     out += " Multiple stages";
   } else {
     const auto [time, flops, messages, bytes, reductions] = shares;
-    print(out, " {:3.0f} {:2.0f} {:2.0f} {:2.0f} {:2.0f}", time, flops, messages, bytes,
-          reductions);
+    out += figures(" {:3.0f} {:2.0f} {:2.0f} {:2.0f} {:2.0f}", time, flops, messages, bytes,
+                   reductions);
   }
-  if (may_outlast_the_host(cell)) {
+  if (profile.run.producer == "flopwatch" && may_outlast_the_host(cell)) {
     out += "  n/a ";
   } else {
-    print(out, " {:5.0f}", quotient(sums.flops, cell[metric::time].max) / 1e6);
+    out += figures(" {:5.0f}", quotient(sums.flops, cell[metric::time].max) / 1e6);
   }
-  if (has_memory(profile)) {
+  if (groups.memory) {
     // Adding 0 turns the -0 of a small decrease into 0.
     const auto megabytes = [&](MetricId id) { return std::round(cell[id].sum / 1e6) + 0.0; };
-    print(out, " {:5.0f}   {:5.0f}   {:5.0f}   {:5.0f}", megabytes(metric::heap_change),
-          megabytes(metric::passing_memory), megabytes(metric::peak_rise),
-          megabytes(metric::resident_change));
+    out += figures(" {:5.0f}   {:5.0f}   {:5.0f}   {:5.0f}", megabytes(metric::heap_change),
+                   megabytes(metric::passing_memory), megabytes(metric::peak_rise),
+                   megabytes(metric::resident_change));
   }
-  if (uses_gpu(profile.total)) add_gpu_columns(out, cell, profile);
+  if (groups.gpu) add_gpu_columns(out, cell, profile);
   out += '\n';
 }
 
@@ -113,14 +122,14 @@ void add_event_row(std::string& out, const Cell& cell, const Sums& run, const Su
 void add_run_totals(std::string& out, const Profile& profile) {
   const Cell& total = profile.total;
   const auto add_row = [&](std::string_view title, MetricId id) {
-    print(out, "{:<22}{:5.3e}   {:7.3f}", title, total[id].max, ratio(total, id, profile));
+    out += figures("{:<22}{:5.3e}   {:7.3f}", title, total[id].max, ratio(total, id, profile));
   };
   const auto add_mean = [&](MetricId id) {
-    print(out, "   {:5.3e}", quotient(total[id].sum, profile.ranks()));
+    out += figures("   {:5.3e}", quotient(total[id].sum, profile.ranks()));
   };
   const auto add_halved = [&](std::string_view title, MetricId id, double mean) {
-    print(out, "{:<22}{:5.3e}   {:7.3f}   {:5.3e}  {:5.3e}\n", title, total[id].max / 2,
-          ratio(total, id, profile), mean, total[id].sum / 2);
+    out += figures("{:<22}{:5.3e}   {:7.3f}   {:5.3e}  {:5.3e}\n", title, total[id].max / 2,
+                   ratio(total, id, profile), mean, total[id].sum / 2);
   };
   const Sums sums = sums_of(total, profile);
 
@@ -137,7 +146,7 @@ void add_run_totals(std::string& out, const Profile& profile) {
     if (id == metric::peak_memory && !has_memory(profile)) continue;
     add_row(title, id);
     add_mean(id);
-    print(out, "  {:5.3e}\n", total[id].sum);
+    out += figures("  {:5.3e}\n", total[id].sum);
   }
   add_halved("MPI Msg Count:", metric::messages, quotient(sums.messages, profile.ranks()));
   add_halved("MPI Msg Len (bytes):", metric::message_bytes, quotient(sums.bytes, sums.messages));
@@ -168,12 +177,12 @@ void add_stage_summary(std::string& out, const Profile& profile) {
     if (!is_listed(stage)) continue;
     const Sums sums = sums_of(stage.total, profile);
     const auto shares = sums.percent_of(run);
-    print(out,
-          "{:2}: {}: {:6.4e} {:5.1f}%  {:6.4e} {:5.1f}%  {:5.3e} {:5.1f}%  {:5.3e}      {:5.1f}%  "
-          "{:5.3e} {:5.1f}%\n",
-          number, align_right(printable(stage.name), width), quotient(sums.time, profile.ranks()),
-          shares[0], sums.flops, shares[1], sums.messages, shares[2],
-          quotient(sums.bytes, sums.messages), shares[3], sums.reductions, shares[4]);
+    print(out, "{:2}: {}:", number, align_right(printable(stage.name), width));
+    out += figures(
+        " {:6.4e} {:5.1f}%  {:6.4e} {:5.1f}%  {:5.3e} {:5.1f}%  {:5.3e}      {:5.1f}%  {:5.3e} "
+        "{:5.1f}%\n",
+        quotient(sums.time, profile.ranks()), shares[0], sums.flops, shares[1], sums.messages,
+        shares[2], quotient(sums.bytes, sums.messages), shares[3], sums.reductions, shares[4]);
   }
 }
 
@@ -189,19 +198,20 @@ void add_event_table(std::string& out, const Profile& profile) {
   std::size_t length = 120 + width - least_width;
   std::string upper;
   std::string lower;
-  if (has_memory(profile)) {
+  const Groups groups{profile};
+  if (groups.memory) {
     length += 29;
     upper += "  Malloc EMalloc MMalloc RMI";
     lower += " Mbytes Mbytes Mbytes Mbytes";
   }
-  if (uses_gpu(profile.total)) {
+  if (groups.gpu) {
     length += 39;
     upper += "   GPU    - CpuToGpu -   - GpuToCpu - GPU";
     lower += " Mflop/s Count   Size   Count   Size  %F";
   }
   const std::string rule = std::string(length, '-') + '\n';
   out += '\n' + rule;
-  add_legend(out, profile);
+  add_legend(out, groups);
   print(out,
         "{0}Event{1}                Count      Time (sec)     Flop                              "
         "--- Global ---  --- Stage ----  Total{2}\n"
@@ -218,7 +228,7 @@ void add_event_table(std::string& out, const Profile& profile) {
     for (const auto& [event, cell] : stage.events) {
       if (!has_run(cell)) continue;
       out += align_left(printable(profile.events[event].name), width);
-      add_event_row(out, cell, run, stage_sums, profile);
+      add_event_row(out, cell, run, stage_sums, profile, groups);
     }
   }
   out += rule;
@@ -229,7 +239,8 @@ void add_object_table(std::string& out, const Profile& profile) {
     return stage.visible && !stage.objects.empty();
   };
   if (std::none_of(profile.stages.begin(), profile.stages.end(), has_objects)) return;
-  out += "\nObject Type          Creations   Destructions. Added over all ranks.\n";
+  print(out, "\nObject Type          Creations   Destructions. {}.\n",
+        profile.run.producer == "flopwatch" ? "Added over all ranks" : "Of rank 0");
   for (std::size_t number = 0; number < profile.stages.size(); ++number) {
     const StageProfile& stage = profile.stages[number];
     if (!has_objects(stage)) continue;

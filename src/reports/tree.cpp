@@ -41,18 +41,19 @@ class TreeTable {
     const double ranks = profile_.ranks();
     const Spread time = cell[metric::time];
     Table::Row row{indented(name, depth),
-                   fmt::format("{:.6f}", time.sum / ranks),
-                   fmt::format("{:.1f}%", percent(time.sum, run_seconds_)),
-                   fmt::format("{:.6f}", self[metric::time].sum / ranks),
-                   fmt::format("{:.0f}", cell[metric::count].max),
-                   fmt::format("{:.0f}", quotient(cell[metric::flops].sum, time.max) / 1e6)};
+                   figures("{:.6f}", time.sum / ranks),
+                   figures("{:.1f}%", percent(time.sum, run_seconds_)),
+                   figures("{:.6f}", self[metric::time].sum / ranks),
+                   figures("{:.0f}", cell[metric::count].max),
+                   figures("{:.0f}", quotient(cell[metric::flops].sum, time.max) / 1e6)};
     if (profile_.ranks() > 1) {
-      row.insert(row.end(), {fmt::format("{} of {}", cell.ranks, profile_.ranks()),
-                             fmt::format("{:.2f}", quotient(time.max, time.sum / ranks)),
-                             std::to_string(time.max_rank)});
+      row.insert(row.end(),
+                 {fmt::format("{} of {}", cell.ranks, profile_.ranks()),
+                  figures("{:.2f}", quotient(time.max, time.sum / ranks)),
+                  time.max_rank != unknown_rank ? std::to_string(time.max_rank) : "n/a"});
     }
     if (profile_.run.counts_mpi) {
-      row.push_back(fmt::format("{:.1f}%", percent(cell[metric::mpi_time].sum, time.sum)));
+      row.push_back(figures("{:.1f}%", percent(cell[metric::mpi_time].sum, time.sum)));
     }
     table_.add(std::move(row));
   }
@@ -69,8 +70,9 @@ std::string tree_report(const Profile& profile) {
   TreeTable table{profile, roots.empty() ? 0 : (*roots.front().cell)[metric::time].sum};
   for (const Branch& root : roots) table.add(root, 0);
 
-  std::string out = fmt::format("flopwatch call tree of {} on {}\n", printable(profile.run.program),
-                                counted(profile.ranks(), "rank"));
+  std::string out = fmt::format(
+      "flopwatch call tree of {} on {}\n", printable(profile.run.program),
+      profile.knows_ranks() ? counted(profile.ranks(), "rank") : "an unknown number of ranks");
   print(out,
         "Times are seconds, as a mean over all ranks. Calls are those of the rank with most. ");
   print(out, "The threshold is {}%.\n", profile.run.threshold);

@@ -49,10 +49,11 @@ void add_run_specification(XmlWriter& xml, const Profile& profile) {
   xml.leaf("executable", run.program, "Executable");
   xml.leaf("architecture", run.architecture, "Architecture");
   xml.leaf("hostname", run.host, "Host");
-  xml.leaf("nprocesses", std::to_string(profile.ranks()), "Number of processes");
+  if (profile.knows_ranks())
+    xml.leaf("nprocesses", std::to_string(profile.ranks()), "Number of processes");
   xml.leaf("user", run.user, "Run by user");
   xml.leaf("date", run.date, "Written at");
-  xml.leaf("petscrelease", "flopwatch " + run.version, "Release");
+  xml.leaf("petscrelease", run.producer + ' ' + run.version, "Release");
 }
 
 void add_global_performance(XmlWriter& xml, const Profile& profile) {
@@ -77,11 +78,14 @@ void add_global_performance(XmlWriter& xml, const Profile& profile) {
   }};
   for (const Line& line : lines) {
     const Spread spread = profile.total[line.id];
-    if (line.id == metric::peak_memory && spread.max == 0) continue;
+    if ((line.id == metric::peak_memory && spread.max == 0) || !is_known(spread.max) ||
+        !profile.knows(line.id))
+      continue;
     const auto scaled = [&](double value) { return fmt::format("{:e}", value * line.scale); };
     xml.element(line.tag, line.description, [&] {
       xml.leaf("max", scaled(spread.max));
-      xml.leaf("maxrank", std::to_string(spread.max_rank), "rank at which max was found");
+      if (spread.max_rank != unknown_rank)
+        xml.leaf("maxrank", std::to_string(spread.max_rank), "rank at which max was found");
       xml.leaf("ratio", fmt::format("{:f}", quotient(spread.max, spread.min)));
       if (line.average) xml.leaf("average", scaled(quotient(spread.sum, profile.ranks())));
       if (line.total) xml.leaf("total", scaled(spread.sum));
@@ -163,7 +167,8 @@ class TimerTree {
       if (value > spread.max) spread.max = value, spread.max_rank = rank;
       spread.sum += value * ranks.ranks;
     }
-    if (spread.min >= rule.dull_from && spread.max < rule.dull_below) return;
+    if (!is_known(spread.sum) || (spread.min >= rule.dull_from && spread.max < rule.dull_below))
+      return;
 
     const std::string mean = general(spread.sum / profile_.ranks());
     xml_.element(tag, "", [&] {

@@ -3,9 +3,9 @@
 #include <new>
 
 #include "runtime/request.hpp"
-#include "runtime/streams.hpp"
 #include "runtime/this_thread.hpp"
 #include "runtime/tool_host.hpp"
+#include "system/streams.hpp"
 
 namespace flopwatch::impl {
 namespace {

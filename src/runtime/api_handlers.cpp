@@ -13,8 +13,8 @@
 #include "profile/printable.hpp"
 #include "runtime/exit_hooks.hpp"
 #include "runtime/request.hpp"
-#include "runtime/streams.hpp"
 #include "runtime/trace_output.hpp"
+#include "system/streams.hpp"
 
 using namespace flopwatch::impl;
 

@@ -4,7 +4,7 @@
 #include <exception>
 #include <new>
 
-#include "runtime/streams.hpp"
+#include "system/streams.hpp"
 
 namespace flopwatch::impl {
 

@@ -3,8 +3,8 @@
 
 #include <type_traits>
 
-#include "record/host_guard.hpp"
 #include "record/ids.hpp"
+#include "system/host_guard.hpp"
 
 namespace flopwatch::impl {
 

@@ -7,7 +7,7 @@
 
 #include "profile/bytes.hpp"
 
-#include "runtime/streams.hpp"
+#include "system/streams.hpp"
 
 namespace flopwatch::impl {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "profile/printable.hpp"
 #include "runtime/exit_hooks.hpp"
-#include "runtime/streams.hpp"
+#include "system/streams.hpp"
 #include "tools/tools.hpp"
 
 namespace flopwatch::impl {

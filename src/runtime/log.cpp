@@ -17,8 +17,8 @@
 #include "runtime/gate.hpp"
 #include "runtime/overhead.hpp"
 #include "runtime/process.hpp"
-#include "runtime/streams.hpp"
 #include "runtime/trace_output.hpp"
+#include "system/streams.hpp"
 #include "tools/cuda_clock.hpp"
 
 namespace flopwatch::impl {
@@ -123,8 +123,9 @@ void Log::stop_unless_on(const std::string& flag, const char* type) {
 void Log::start_what_reports_need() {
   if (!asks_for_a_report(options_)) return;
   start_summary();
-  if (std::any_of(views_.begin(), views_.end(),
-                  [](const View& view) { return view.format->needs == Format::tree; }))
+  if (std::any_of(views_.begin(), views_.end(), [](const View& view) {
+        return view.format->needs == Format::tree || view.format->needs == Format::all_there_is;
+      }))
     start_tree();
 }
 

@@ -8,7 +8,7 @@
 
 #include "profile/bytes.hpp"
 #include "runtime/exchange.hpp"
-#include "runtime/streams.hpp"
+#include "system/streams.hpp"
 
 namespace flopwatch::impl {
 

@@ -9,8 +9,8 @@
 
 #include "runtime/boundary.hpp"
 #include "runtime/gate.hpp"
-#include "runtime/streams.hpp"
 #include "runtime/this_thread.hpp"
+#include "system/streams.hpp"
 
 // Open until the options have been read, so that the first call gets through and reads them.
 int flopwatch_internal_gate =

@@ -7,8 +7,8 @@
 #include "reports/dump.hpp"
 #include "runtime/boundary.hpp"
 #include "runtime/runtime.hpp"
-#include "runtime/streams.hpp"
 #include "runtime/this_thread.hpp"
+#include "system/streams.hpp"
 
 namespace flopwatch::impl {
 

@@ -8,7 +8,7 @@
 #include <mutex>
 
 #include "profile/printable.hpp"
-#include "runtime/streams.hpp"
+#include "system/streams.hpp"
 
 namespace flopwatch::impl {
 namespace {

@@ -5,28 +5,21 @@
 #include <cstdio>
 #include <stdexcept>
 
+#include "profile/json_text.hpp"
 #include "profile/printable.hpp"
 #include "runtime/boundary.hpp"
-#include "runtime/streams.hpp"
+#include "system/streams.hpp"
 
 namespace flopwatch::impl {
 namespace {
 
 namespace fs = std::filesystem;
 
-const Format& format_named(std::string_view name, const fs::path& file) {
-  std::string wanted = lower_case(name);
-  if (wanted.empty()) {
-    const std::string extension = lower_case(file.extension().native());
-    if (extension != ".json" && extension != ".html") return formats().front();
-    wanted = extension.substr(1);
-  }
-  std::string known;
-  for (const Format& format : formats()) {
-    if (format.name == wanted) return format;
-    known += (known.empty() ? "" : ", ") + std::string{format.name};
-  }
-  throw std::invalid_argument{"the format " + quote(wanted) + " is not one of " + known};
+const Format& format_for(std::string_view name, const fs::path& file) {
+  if (!name.empty()) return format_named(lower_case(name));
+  const std::string extension = lower_case(file.extension().native());
+  return extension == ".json" || extension == ".html" ? format_named(extension.substr(1))
+                                                      : formats().front();
 }
 
 WriteMode mode_named(std::string_view name) {
@@ -43,7 +36,10 @@ bool holds_something_else(const fs::path& path) {
   std::array<char, 1024> buffer{};
   const std::string_view start{buffer.data(), std::fread(buffer.data(), 1, buffer.size(), file)};
   std::fclose(file);
-  return !start.empty() && start.find("flopwatch Performance Summary") == std::string_view::npos;
+  const auto has = [&](std::string_view mark) {
+    return start.find(mark) != std::string_view::npos;
+  };
+  return !start.empty() && !has("flopwatch Performance Summary") && !has(json_format_name);
 }
 
 View parse_view(const std::string& spec, bool from_command_line) {
@@ -56,7 +52,7 @@ View parse_view(const std::string& spec, bool from_command_line) {
   parts.resize(4);
 
   View view = view_of_file(parts[1]);
-  view.format = &format_named(parts[2], parts[1]);
+  view.format = &format_for(parts[2], parts[1]);
   view.mode = mode_named(parts[3]);
   view.may_be_the_programs = bare && from_command_line;
   return view;

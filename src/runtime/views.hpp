@@ -11,8 +11,8 @@
 #include "profile/profile.hpp"
 #include "record/ids.hpp"
 #include "reports/formats.hpp"
-#include "runtime/files.hpp"
 #include "runtime/options.hpp"
+#include "system/files.hpp"
 
 namespace flopwatch::impl {
 

@@ -30,6 +30,15 @@ static PetscErrorCode solve(PetscInt size) {
   return MatDestroy(&matrix);
 }
 
+/* Older versions take only one spec in -log_view. */
+static PetscErrorCode write_csv(void) {
+  PetscViewer viewer;
+  PetscCall(PetscViewerASCIIOpen(PETSC_COMM_WORLD, "csv", &viewer));
+  PetscCall(PetscViewerPushFormat(viewer, PETSC_VIEWER_ASCII_CSV));
+  PetscCall(PetscLogView(viewer));
+  return PetscViewerDestroy(&viewer);
+}
+
 int main(int argc, char** argv) {
   PetscLogStage stage;
   PetscCall(PetscInitialize(&argc, &argv, NULL, NULL));
@@ -38,5 +47,6 @@ int main(int argc, char** argv) {
   PetscCall(PetscLogStagePush(stage));
   PetscCall(solve(100));
   PetscCall(PetscLogStagePop());
+  if (getenv("ALSO_CSV")) PetscCall(write_csv());
   return PetscFinalize();
 }

@@ -72,6 +72,9 @@ class Runner:
         path = self.build / "lib" / f"lib{library}.so"
         return {"LD_PRELOAD": str(path), "ASAN_OPTIONS": "verify_asan_link_order=0"}
 
+    def flopwatch(self, *arguments, **keywords):
+        return self(self.program("flopwatch"), *arguments, **keywords)
+
     def files(self):
         return sorted(path.name for path in self.folder.iterdir())
 

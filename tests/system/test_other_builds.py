@@ -22,7 +22,11 @@ def test_fetch_content(run):
 def test_static_and_without_mpi(run):
     prefix = run.folder / "prefix"
     settings = ["FLOPWATCH_MPI=OFF", "BUILD_SHARED_LIBS=OFF", "BUILD_TESTING=OFF"]
-    settings += ["CMAKE_BUILD_TYPE=Debug", f"CMAKE_INSTALL_PREFIX={prefix}"]
+    settings += [
+        "FLOPWATCH_COMMAND=OFF",
+        "CMAKE_BUILD_TYPE=Debug",
+        f"CMAKE_INSTALL_PREFIX={prefix}",
+    ]
     run("cmake", "-S", run.source, "-B", "build", *(f"-D{each}" for each in settings))
     run(
         "cmake",

@@ -1,4 +1,4 @@
-#include "runtime/files.hpp"
+#include "system/files.hpp"
 
 #include <gtest/gtest.h>
 #include <sys/stat.h>

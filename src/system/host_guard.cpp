@@ -1,4 +1,4 @@
-#include "record/host_guard.hpp"
+#include "system/host_guard.hpp"
 
 #include <pthread.h>
 

@@ -1,4 +1,4 @@
-#include "runtime/files.hpp"
+#include "system/files.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -10,7 +10,7 @@
 #include <string>
 #include <utility>
 
-#include "runtime/streams.hpp"
+#include "system/streams.hpp"
 
 namespace flopwatch::impl {
 namespace {

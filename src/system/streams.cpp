@@ -1,4 +1,4 @@
-#include "runtime/streams.hpp"
+#include "system/streams.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -13,7 +13,7 @@
 #include <csignal>
 #include <cstdio>
 
-#include "record/host_guard.hpp"
+#include "system/host_guard.hpp"
 
 namespace flopwatch::impl {
 namespace {

@@ -1,0 +1,54 @@
+# What only the `flopwatch` command needs. Sets flopwatch_lacks to whatever cannot be had.
+include(FetchContent)
+set(flopwatch_lacks "")
+
+# Finds the package, or else fetches that commit and builds it into the command.
+function(flopwatch_find_or_fetch name version repository commit)
+  if(NOT TARGET ${name}::${name})
+    find_package(${name} QUIET CONFIG)
+  endif()
+  if(TARGET ${name}::${name} AND NOT ${name}_VERSION VERSION_LESS version)
+    return()
+  endif()
+
+  # A cluster is often offline, and a failed fetch would end the whole configuration.
+  string(TOUPPER ${name} upper_name)
+  set(unreachable 0)
+  if(TARGET ${name}::${name})
+    set(unreachable 1) # too old, and its target is in the way
+  elseif(NOT FETCHCONTENT_SOURCE_DIR_${upper_name})
+    execute_process(COMMAND git ls-remote ${repository} HEAD TIMEOUT 15
+                    RESULT_VARIABLE unreachable OUTPUT_QUIET ERROR_QUIET)
+  endif()
+  if(NOT unreachable EQUAL 0)
+    set(flopwatch_lacks ${flopwatch_lacks} "${name} ${version}" PARENT_SCOPE)
+    return()
+  endif()
+
+  message(STATUS "flopwatch: ${name} is not installed, so it is fetched")
+  FetchContent_Declare(${name} GIT_REPOSITORY ${repository} GIT_TAG ${commit} SOURCE_SUBDIR not-built)
+  FetchContent_MakeAvailable(${name})
+  FetchContent_GetProperties(${name} SOURCE_DIR folder)
+  cmake_parse_arguments(PARSE_ARGV 4 own "" "SOURCE;HEADERS" "")
+  if(own_SOURCE)
+    add_library(flopwatch_${name} STATIC ${folder}/${own_SOURCE})
+    target_compile_options(flopwatch_${name} PRIVATE -w)
+    target_include_directories(flopwatch_${name} PRIVATE ${folder}/${own_HEADERS} ${folder}/src)
+  else()
+    add_library(flopwatch_${name} INTERFACE)
+  endif()
+  target_include_directories(flopwatch_${name} SYSTEM INTERFACE ${folder}/${own_HEADERS})
+  add_library(${name}::${name} ALIAS flopwatch_${name})
+endfunction()
+
+flopwatch_find_or_fetch(CLI11 2.1 https://github.com/CLIUtils/CLI11.git
+  6c7b07a878ad834957b98d0f9ce1dbe0cb204fc9 HEADERS include) # 2.4.2
+flopwatch_find_or_fetch(pugixml 1.12 https://github.com/zeux/pugixml.git
+  db78afc2b7d8f043b4bc6b185635d949ea2ed2a8 HEADERS src SOURCE src/pugixml.cpp) # 1.14
+flopwatch_find_or_fetch(simdjson 1.0 https://github.com/simdjson/simdjson.git
+  e341c8b43861b43de29c48ab65f292d997096953 HEADERS include SOURCE src/simdjson.cpp) # 3.10.1
+
+find_package(ZLIB 1.2.9 QUIET)
+if(NOT ZLIB_FOUND)
+  list(APPEND flopwatch_lacks zlib)
+endif()

@@ -1,0 +1,133 @@
+#include "analysis/comparison.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <stdexcept>
+
+#include "analysis/wording.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+// A text summary prints an event's count and flops for the rank with most, and not their sums.
+double figure_of(const Row& row, Figure figure, bool has_sums) {
+  const auto most_or_sum = [&](MetricId id) {
+    return has_sums || !row.is_event() ? row[id].sum : row[id].max;
+  };
+  switch (figure) {
+    case Figure::time:
+      return row.seconds();
+    case Figure::count:
+      return most_or_sum(metric::count);
+    case Figure::flops:
+      return most_or_sum(metric::flops);
+    case Figure::messages:
+      return row.messages();
+    case Figure::bytes:
+      return row.message_bytes();
+    case Figure::reductions:
+      return row.mean(metric::reductions);
+  }
+  return unknown;
+}
+
+Change change_in(const Series& series, std::size_t split, bool has_sums) {
+  const auto middle = series.rows.begin() + static_cast<std::ptrdiff_t>(split);
+  const auto is_there = [](const auto& row) { return row.has_value(); };
+  const bool before = std::any_of(series.rows.begin(), middle, is_there);
+  const bool after = std::any_of(middle, series.rows.end(), is_there);
+
+  Change change{series.kind, series.stage, series.event, Change::Presence::both,
+                {},          {},           unknown,      {}};
+  if (before != after)
+    change.presence = after ? Change::Presence::added : Change::Presence::vanished;
+  const auto shift = [&](auto figure) {
+    return Shift{before ? series.median_of(figure, 0, split) : 0,
+                 after ? series.median_of(figure, split, series.rows.size()) : 0};
+  };
+  for (std::size_t i = 0; i < change.figures.size(); ++i)
+    change.figures[i] =
+        shift([&](const Row& row) { return figure_of(row, static_cast<Figure>(i), has_sums); });
+  change.calls = shift(&Row::calls);
+  for (auto row = middle; row != series.rows.end(); ++row) {
+    if (*row) change.least_time_after = std::fmin(change.least_time_after, (*row)->seconds());
+  }
+  return change;
+}
+
+// Times are noisy: a row must matter, and be slower in every new run. A new row's time is judged
+// with its stage's, since it may only have been renamed.
+bool fails(const Change& change, Figure figure, const Gate& gate, double run_seconds) {
+  constexpr double rounding = 1e-9;
+  const Shift& shift = change[figure];
+  if (!(shift.fraction() > gate.tolerance + rounding)) return false;
+  return figure != Figure::time ||
+         (change.presence == Change::Presence::both &&
+          shift.after >= gate.least_share * run_seconds && change.least_time_after > shift.before);
+}
+
+void apply_gate(Comparison& comparison, const Gate& gate) {
+  const double run_seconds = known_or(comparison.changes.front()[Figure::time].after, 0);
+  for (const Figure figure : gate.figures) {
+    const std::string name{figure_names[static_cast<std::size_t>(figure)]};
+    std::size_t judged = 0;
+    std::size_t unjudged_events = 0;
+    for (Change& change : comparison.changes) {
+      const bool is_judged = is_known(change[figure].difference());
+      if (is_judged && change.presence == Change::Presence::both) ++judged;
+      if (!is_judged && change.kind == Series::Kind::event) ++unjudged_events;
+      if (fails(change, figure, gate, run_seconds)) change.failures.push_back(figure);
+    }
+    if (judged == 0)
+      throw std::invalid_argument{"cannot gate on " + name +
+                                  ": the two sides have no row for which both give it"};
+    if (unjudged_events > 0)
+      comparison.warnings.push_back("The gate cannot see the " + name + " of " +
+                                    std::to_string(unjudged_events) +
+                                    " events, which a log does not give.");
+  }
+}
+
+}  // namespace
+
+Shift Change::time_per_call() const {
+  const Shift& time = (*this)[Figure::time];
+  return {time.before / calls.before, time.after / calls.after};
+}
+
+std::size_t Comparison::failures() const {
+  return static_cast<std::size_t>(
+      std::count_if(changes.begin(), changes.end(),
+                    [](const Change& change) { return !change.failures.empty(); }));
+}
+
+Comparison compare(std::span<const Profile> profiles, std::size_t runs_before,
+                   const std::optional<Gate>& gate) {
+  Comparison comparison{
+      runs_before, profiles.size() - runs_before, {}, differences_in_setup(profiles), gate};
+  std::set<std::int32_t> sizes;
+  bool has_sums = true;
+  for (const Profile& profile : profiles) {
+    if (profile.knows_ranks()) sizes.insert(profile.ranks());
+    has_sums = has_sums && profile.run.read_from != text_summary;
+  }
+  if (sizes.size() > 1) {
+    comparison.warnings.insert(comparison.warnings.begin(),
+                               "The runs have from " + std::to_string(*sizes.begin()) + " to " +
+                                   std::to_string(*sizes.rbegin()) +
+                                   " ranks; 'flopwatch scale' is made for that.");
+  }
+
+  for (const Series& series : line_up(profiles))
+    comparison.changes.push_back(change_in(series, runs_before, has_sums));
+  const auto size = [](const Change& change) {
+    return known_or(std::abs(change[Figure::time].difference()), -1);
+  };
+  std::stable_sort(comparison.changes.begin() + 1, comparison.changes.end(),
+                   [&](const Change& a, const Change& b) { return size(a) > size(b); });
+  if (gate) apply_gate(comparison, *gate);
+  return comparison;
+}
+
+}  // namespace flopwatch::impl

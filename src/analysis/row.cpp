@@ -1,0 +1,64 @@
+#include "analysis/row.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace flopwatch::impl {
+
+std::vector<Row> Row::stages() const {
+  std::vector<Row> rows;
+  for (const StageProfile& stage : profile_->stages) {
+    if (is_listed(stage)) rows.emplace_back(*profile_, stage);
+  }
+  return rows;
+}
+
+std::vector<Row> Row::events() const {
+  std::vector<Row> rows;
+  for (const auto& [event, cell] : stage_->events) {
+    if (!has_run(cell)) continue;
+    Row& row = rows.emplace_back(*this);
+    row.event_ = &profile_->events[event];
+    row.cell_ = &cell;
+  }
+  return rows;
+}
+
+Spread Row::operator[](MetricId id) const {
+  if (!profile_->knows(id)) return unknown_spread;
+  Spread spread = (*cell_)[id];
+  if (cell_->ranks < profile_->ranks()) {
+    spread.min = 0;
+    spread.min_rank = unknown_rank;
+  }
+  return spread;
+}
+
+double Row::seconds() const {
+  const double most = (*this)[metric::time].max;
+  const bool is_stage = stage_ != nullptr && !is_event();
+  return is_stage || !is_known(most) ? mean(metric::time) : most;
+}
+
+double Row::messages() const {
+  return profile_->knows(metric::messages) ? messages_in(cell_->sums()) / 2 : unknown;
+}
+
+double Row::message_bytes() const {
+  return profile_->knows(metric::message_bytes) ? message_bytes_in(cell_->sums()) / 2 : unknown;
+}
+
+double ratio_of(const Spread& spread) {
+  if (spread.max == 0) return 1;
+  return spread.min == 0 ? std::numeric_limits<double>::infinity() * spread.max
+                         : spread.max / spread.min;
+}
+
+double median(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return !is_known(value); });
+  if (values.empty()) return unknown;
+  std::sort(values.begin(), values.end());
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <string_view>
+#include <vector>
+
+#include "profile/profile.hpp"
+
+namespace flopwatch::impl {
+
+// The run, a stage, or an event in a stage, over all the ranks of a profile: one that never ran it
+// counts as zero. Any figure may be unknown. It points into the profile.
+class Row {
+ public:
+  explicit Row(const Profile& profile) : profile_{&profile}, cell_{&profile.total} {}
+  Row(const Profile& profile, const StageProfile& stage)
+      : profile_{&profile}, stage_{&stage}, cell_{&stage.total} {}
+
+  // The stages that reports list, and a stage's events that ran.
+  std::vector<Row> stages() const;
+  std::vector<Row> events() const;
+
+  const Profile& profile() const { return *profile_; }
+  const Cell& cell() const { return *cell_; }
+  bool is_event() const { return event_ != nullptr; }
+  // Empty where there is none.
+  std::string_view stage_name() const {
+    return stage_ != nullptr ? stage_->name : std::string_view{};
+  }
+  std::string_view event_name() const { return is_event() ? event_->name : std::string_view{}; }
+
+  Spread operator[](MetricId id) const;
+  double mean(MetricId id) const { return (*this)[id].sum / profile_->ranks(); }
+
+  // The time that every kind of log prints: a stage's mean, and otherwise the slowest rank's.
+  double seconds() const;
+  double calls() const { return known_or((*this)[metric::count].max, mean(metric::count)); }
+  // Of the whole job, each counted once.
+  double messages() const;
+  double message_bytes() const;
+
+ private:
+  const Profile* profile_;
+  const StageProfile* stage_ = nullptr;
+  const EventInfo* event_ = nullptr;
+  const Cell* cell_;
+};
+
+// The greatest over the least: infinite if only the least is zero, and 1 if both are.
+double ratio_of(const Spread& spread);
+
+// Of those that are known.
+double median(std::vector<double> values);
+
+// Events include those inside them, so several show the same thing. Of the rows whose `stake` is
+// near the greatest, this is the shortest. Null if no stake is above zero.
+template <class Stake>
+const Row* innermost_of_the_worst(const std::vector<Row>& rows, Stake stake) {
+  constexpr double near = 0.75;
+  double worst = 0;
+  for (const Row& row : rows) worst = std::max(worst, known_or(stake(row), 0));
+  const Row* innermost = nullptr;
+  for (const Row& row : rows) {
+    if (worst > 0 && stake(row) >= near * worst &&
+        (innermost == nullptr || row.seconds() < innermost->seconds()))
+      innermost = &row;
+  }
+  return innermost;
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,133 @@
+// Runs that are held back by their messages.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "analysis/rules.hpp"
+
+namespace flopwatch::impl::rules {
+namespace {
+
+constexpr double most_communication = 0.3;
+
+// Mean seconds, and the events that they are in.
+struct Tally {
+  double seconds = 0;
+  std::vector<std::string> parts;
+};
+
+// What an event spends communicating, as a mean over ranks. Where that was not measured, its
+// arithmetic is taken to run as fast as VecAXPY's. With uneven work, it is the least of any rank:
+// the others are only waiting for that one.
+double communication_in(const Row& row, const Subject& subject, bool is_uneven) {
+  if (row.profile().knows(metric::mpi_time) && row.profile().run.counts_mpi && !is_uneven)
+    return row.mean(metric::mpi_time);
+  const Row* axpy = subject.event("VecAXPY");
+  const double seconds_per_flop =
+      axpy != nullptr
+          ? axpy->seconds() / known_or((*axpy)[metric::flops].max, axpy->mean(metric::flops))
+          : 0;
+  const double flops = known_or(row[metric::flops].max, row.mean(metric::flops));
+  const double arithmetic = row.event_name().ends_with("End") || std::isinf(seconds_per_flop)
+                                ? 0
+                                : seconds_per_flop * flops;
+  return (is_uneven ? row[metric::time].min : row.mean(metric::time)) - arithmetic;
+}
+
+// None of the events may include another.
+Tally communication_in(const Subject& subject, std::initializer_list<const char*> names) {
+  const bool is_uneven = has_uneven_work(subject);
+  Tally tally;
+  for (const char* name : names) {
+    const Row* row = subject.event(name);
+    const double seconds = row != nullptr ? communication_in(*row, subject, is_uneven) : 0;
+    if (!(seconds > 0)) continue;
+    tally.seconds += seconds;
+    if (seconds > 0.02 * subject.stage.seconds())
+      tally.parts.push_back(fmt::format("{} in {}", say::duration(seconds), name));
+  }
+  return tally;
+}
+
+Finding bound_finding(const Subject& subject, const Row& solve, double seconds,
+                      std::string evidence, bool mostly_reductions) {
+  return subject.finding(
+      seconds,
+      fmt::format("Communication takes {} of {}.",
+                  say::share(std::min(seconds / solve.mean(metric::time), 1.0)), say::place(solve)),
+      std::move(evidence),
+      mostly_reductions
+          ? "Give each rank more work by using fewer ranks, or make fewer reductions: a stronger "
+            "preconditioner needs fewer iterations, and a pipelined Krylov method hides them."
+          : "Give each rank more work by using fewer ranks, or overlap the exchange with "
+            "computation. Check the partition, and the network.");
+}
+
+// Imbalance does not delay the busiest rank, so its time in MPI is the cost of communicating.
+Result bound_by_mpi_time(const Subject& subject) {
+  const Row& stage = subject.stage;
+  const double least = stage[metric::mpi_time].min;
+  if (!(least > most_communication * stage.seconds())) return std::nullopt;
+  std::string evidence =
+      fmt::format("Every rank spends at least {} inside MPI, in {} calls on average.",
+                  say::duration(least), say::number(stage.mean(metric::mpi_calls)));
+  const Row* most = innermost_of_the_worst(
+      subject.large, [](const Row& row) { return row.mean(metric::mpi_time); });
+  if (most != nullptr)
+    evidence += fmt::format(" Of their mean, {} is in {}.",
+                            say::duration(most->mean(metric::mpi_time)), say::name(*most));
+  const Row& judged = most != nullptr ? *most : stage;
+  return bound_finding(subject, stage, least, evidence,
+                       judged[metric::reductions].sum > judged.messages());
+}
+
+}  // namespace
+
+Result bound_by_communication(const Subject& subject) {
+  if (has_mpi_times(subject.stage)) return bound_by_mpi_time(subject);
+
+  const Tally reductions =
+      communication_in(subject, {"VecDot", "VecTDot", "VecMDot", "VecMTDot", "VecNorm",
+                                 "VecDotNorm2", "VecReduceComm", "VecReduceEnd"});
+  // In some versions of PETSc, the first of these includes the second.
+  const Tally scatters = communication_in(subject, {"VecScatterEnd"});
+  const Tally forests = communication_in(subject, {"SFBcastEnd", "SFBcastOpEnd", "SFReduceEnd"});
+  const Tally& exchanges = scatters.seconds > forests.seconds ? scatters : forests;
+
+  const double seconds = reductions.seconds + exchanges.seconds;
+  const Row& solve = subject.solve().mean(metric::time) > subject.stage.seconds() / 2
+                         ? subject.solve()
+                         : subject.stage;
+  if (!(seconds > most_communication * solve.mean(metric::time))) return std::nullopt;
+  std::vector<std::string> parts = reductions.parts;
+  parts.insert(parts.end(), exchanges.parts.begin(), exchanges.parts.end());
+  return bound_finding(subject, solve, seconds,
+                       fmt::format("Beyond their arithmetic, ranks spend {}.", say::list(parts)),
+                       reductions.seconds > exchanges.seconds);
+}
+
+Result tiny_messages(const Subject& subject) {
+  const double ranks = subject.stage.profile().ranks();
+  const auto per_call = [=](const Row& row) { return row.messages() / ranks / row.calls(); };
+  const auto cost = [&](const Row& row) {
+    constexpr double tiny_bytes = 256;
+    constexpr double latency = 2e-6;
+    if (!(row.message_bytes() < tiny_bytes * row.messages() && per_call(row) >= 10)) return 0.0;
+    const double available = row.mean(has_mpi_times(row) ? metric::mpi_time : metric::time);
+    const bool does_little_else = per_call(row) >= 1000 && row[metric::flops].max == 0;
+    return does_little_else ? available : std::min(available, latency * row.messages() / ranks);
+  };
+  const Row* row = innermost_of_the_worst(subject.large, cost);
+  if (row == nullptr) return std::nullopt;
+  return subject.finding(
+      cost(*row), fmt::format("Many tiny messages are sent in {}.", say::place(*row)),
+      fmt::format("Each rank sends {} a call, of {} on average, so their cost is all latency.",
+                  say::number(per_call(*row)), say::bytes(row->message_bytes() / row->messages())),
+      per_call(*row) > ranks / 2 && ranks > 100
+          ? "Every rank talks to nearly every other. Use a collective, or an algorithm that talks "
+            "only to neighbours."
+          : "Pack the data for each neighbour into one message.");
+}
+
+}  // namespace flopwatch::impl::rules

@@ -1,0 +1,122 @@
+// Reasons to doubt the figures, or to want more of them.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "analysis/rules.hpp"
+
+namespace flopwatch::impl::rules {
+namespace {
+
+// Mean seconds by stage. In the tree, it is a stage's self time where no event is open above it.
+std::map<std::string_view, double> uncovered_by_tree(const Profile& profile) {
+  std::map<std::string_view, double> seconds;
+  std::vector<bool> is_bare;
+  for (const TreeNode& node : profile.tree) {
+    const bool below_bare = node.parent != no_parent && is_bare[node.parent];
+    is_bare.push_back(node.kind == NodeKind::stage && (node.parent == no_parent || below_bare));
+    const double mean = node.cell[metric::time].sum / profile.ranks();
+    if (is_bare.back()) seconds[profile.stages[node.name].name] += mean;
+    if (below_bare) seconds[profile.stages[profile.tree[node.parent].name].name] -= mean;
+  }
+  return seconds;
+}
+
+// Events that overlap cover less than their sum, so this is the least that it can be.
+double uncovered_by_table(const Row& stage) {
+  double seconds = stage.seconds();
+  for (const Row& event : stage.events())
+    seconds -= known_or(event.mean(metric::time), event.seconds());
+  return seconds;
+}
+
+// Such an event may be open around whole stages.
+double spanning_seconds(const Row& run) {
+  double seconds = 0;
+  for (const Row& stage : run.stages()) {
+    for (const Row& event : stage.events()) {
+      if (event.mean(metric::time) > 1.01 * stage.seconds())
+        seconds = std::max(seconds, event.mean(metric::time) - stage.seconds());
+    }
+  }
+  return seconds;
+}
+
+}  // namespace
+
+Result outside_any_event(const Profile& profile) {
+  const Row run{profile};
+  const bool exact = !profile.tree.empty();
+  auto by_tree = uncovered_by_tree(profile);
+  std::multimap<double, std::string, std::greater<>> parts;
+  double seconds = exact ? 0 : -spanning_seconds(run);
+  for (const Row& stage : run.stages()) {
+    const double bare =
+        exact ? std::fmin(by_tree[stage.stage_name()], stage.seconds()) : uncovered_by_table(stage);
+    if (!(bare > 0)) continue;
+    seconds += bare;
+    const std::string part = bare < 0.99 * stage.seconds() ? say::duration(bare) + " of " : "";
+    parts.emplace(bare, fmt::format("{}the {} of {}", part, say::duration(stage.seconds()),
+                                    say::name(stage)));
+  }
+  if (!(seconds > 0.1 * run.seconds())) return std::nullopt;
+
+  std::vector<std::string> largest;
+  for (const auto& [bare, words] : parts) {
+    if (largest.size() < 3 && bare > seconds / 10) largest.push_back(words);
+  }
+  if (largest.empty()) largest.push_back(fmt::format("parts of {} stages", parts.size()));
+  return Finding{
+      "", seconds,
+      fmt::format("{}{} of the run is outside any event.",
+                  exact || seconds > 0.99 * run.seconds() ? "" : "At least ",
+                  say::share(seconds / run.seconds())),
+      fmt::format("No event covers {}.", say::list(largest)),
+      "Put events around the program's own code there, such as assembly, input and output."};
+}
+
+Result too_small_to_time(const Subject& subject) {
+  constexpr double petscs_pair = 100e-9;
+  const Run& run = subject.stage.profile().run;
+  const double pair =
+      run.seconds_per_pair > 0 || run.producer != "PETSc" ? run.seconds_per_pair : petscs_pair;
+  const auto cost = [&](const Row& row) {
+    const double calls = row.calls() / std::fmax(row[metric::threads].max, 1);
+    return row.seconds() < 10 * pair * calls ? std::min(pair * calls, subject.run_seconds) : 0;
+  };
+  const Row* row = innermost_of_the_worst(subject.events, cost);
+  if (row == nullptr) return std::nullopt;
+  return subject.finding(
+      cost(*row), fmt::format("The calls of {} are too short to time.", say::place(*row)),
+      fmt::format("There are {} of {} each, and timing one costs about {}.",
+                  say::number(row->calls()), say::duration(row->seconds() / row->calls()),
+                  say::duration(pair)),
+      "Time the loop around it instead.");
+}
+
+Result debug_build(const Profile& profile) {
+  if (!profile.run.debug_build) return std::nullopt;
+  return Finding{
+      "", Row{profile}.seconds() / 2, "This is a debug build, so none of its times can be trusted.",
+      "The log says that PETSc was compiled for debugging, which makes it two or three times "
+      "slower.",
+      "Configure PETSc with --with-debugging=0, and measure again before acting on anything else."};
+}
+
+Result added_barriers(const Profile& profile) {
+  if (!profile.run.synchronised || profile.ranks() == 1) return std::nullopt;
+  return Finding{"", unknown, "Barriers were added to this run.",
+                 "-log_sync keeps waiting out of the events' times, and slows the run.",
+                 "Leave it out to measure the run's real speed."};
+}
+
+Result added_gpu_waits(const Profile& profile) {
+  if (!profile.run.waits_for_gpu) return std::nullopt;
+  return Finding{
+      "", unknown, "PETSc waited for the GPU after every kernel.",
+      "-log_view_gpu_time gives true kernel times, but removes their overlap with the host.",
+      "Leave it out to measure the run's real speed."};
+}
+
+}  // namespace flopwatch::impl::rules

@@ -1,0 +1,139 @@
+// Work that is done in a costly way.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analysis/rules.hpp"
+
+namespace flopwatch::impl::rules {
+
+Result gpu_copies(const Subject& subject) {
+  const auto copies = [](const Row& row) {
+    return row.mean(metric::copies_to_gpu) + row.mean(metric::copies_from_gpu);
+  };
+  const auto bytes = [](const Row& row) {
+    return row.mean(metric::bytes_to_gpu) + row.mean(metric::bytes_from_gpu);
+  };
+  const auto cost = [&](const Row& row) {
+    constexpr double seconds_per_copy = 10e-6;
+    constexpr double bytes_per_second = 10e9;
+    if (!(row.calls() >= 10 && copies(row) >= 0.9 * row.calls())) return 0.0;
+    return std::fmin(copies(row) * seconds_per_copy + bytes(row) / bytes_per_second, row.seconds());
+  };
+  const Row* row = innermost_of_the_worst(subject.events, cost);
+  if (row == nullptr) return std::nullopt;
+  return subject.finding(
+      cost(*row),
+      fmt::format("Data moves between the CPU and the GPU in every call of {}.", say::place(*row)),
+      fmt::format("Each rank makes {} copies, {} in all, in {} calls. Their time is an estimate.",
+                  say::number(copies(*row)), say::bytes(bytes(*row)), say::number(row->calls())),
+      "Keep the data on the GPU between calls. If the copies are for messages, use a GPU-aware "
+      "MPI.");
+}
+
+Result left_on_the_cpu(const Subject& subject) {
+  const auto on_gpu = [](const Row& row) { return row[metric::gpu_flops].sum > 0; };
+  if (std::none_of(subject.events.begin(), subject.events.end(), on_gpu)) return std::nullopt;
+  const auto cost = [&](const Row& row) {
+    const double flops = row[metric::flops].sum;
+    const bool computes =
+        flops > 0.01 * subject.stage[metric::flops].sum && !waits_for_other_ranks(row.event_name());
+    return computes && row[metric::gpu_flops].sum == 0 ? row.seconds() : 0;
+  };
+  const Row* row = innermost_of_the_worst(subject.large, cost);
+  if (row == nullptr) return std::nullopt;
+  return subject.finding(
+      cost(*row),
+      fmt::format("The CPU does all the work of {}, while other events use the GPU.",
+                  say::place(*row)),
+      fmt::format("None of its {} flops is counted on the GPU.",
+                  say::number((*row)[metric::flops].sum)),
+      "Choose a type or method that has a GPU version, or port it.");
+}
+
+Result costly_callbacks(const Subject& subject) {
+  // A time stepper's callbacks run inside the nonlinear solver's.
+  for (const auto& names :
+       {std::vector{"SNESFunctionEval", "SNESJacobianEval"},
+        {"TSFunctionEval", "TSJacobianEval"},
+        {"TaoObjectiveEval", "TaoGradientEval", "TaoObjGradEval", "TaoHessianEval"}}) {
+    double seconds = 0;
+    std::vector<std::string> parts;
+    for (const char* name : names) {
+      const Row* row = subject.event(name);
+      if (row == nullptr || !is_known(row->mean(metric::time))) continue;
+      seconds += row->mean(metric::time);
+      parts.push_back(fmt::format("{} takes {} in {} calls", name,
+                                  say::duration(row->mean(metric::time)),
+                                  say::number(row->calls())));
+    }
+    const Row& solve =
+        subject.solve().mean(metric::time) >= seconds ? subject.solve() : subject.stage;
+    if (!(seconds > 0.3 * solve.mean(metric::time) && seconds > 0.1 * subject.run_seconds))
+      continue;
+    return subject.finding(
+        seconds,
+        fmt::format("The program's own callbacks take {} of {}.",
+                    say::share(seconds / solve.mean(metric::time)), say::place(solve)),
+        say::list(parts) + '.',
+        "Optimise them before tuning the solver, starting with events inside them.");
+  }
+  return std::nullopt;
+}
+
+// PCSetUp may or may not run inside KSPSolve. For a direct solver, it is meant to be the cost.
+Result costly_setup(const Subject& subject) {
+  const auto seconds = [&](const char* name) {
+    const Row* row = subject.event(name);
+    return row != nullptr ? row->seconds() : 0;
+  };
+  const double solves = seconds("KSPSolve");
+  const double products =
+      std::max(seconds("MatPtAP"), seconds("MatPtAPSymbolic") + seconds("MatPtAPNumeric"));
+  if (solves > 0 && products > 2 * solves) {
+    return subject.finding(
+        products - solves,
+        fmt::format("Setting up multigrid costs more than solving with it, in {}.",
+                    say::name(subject.stage)),
+        fmt::format("MatPtAP takes {}, and KSPSolve {}.", say::duration(products),
+                    say::duration(solves)),
+        "Coarsen faster, so that the coarse operators stay sparse, or reuse the set-up between "
+        "solves.");
+  }
+  const double setup = seconds("PCSetUp");
+  const bool is_direct = seconds("MatLUFactorNum") + seconds("MatCholFctrNum") > setup / 2;
+  if (is_direct || !(solves > 0 && setup > 0.6 * solves && setup > 0.25 * subject.run_seconds))
+    return std::nullopt;
+  return subject.finding(
+      setup,
+      fmt::format("Setting up the preconditioner takes much of {}.", say::name(subject.stage)),
+      fmt::format("PCSetUp takes {}, and KSPSolve, which may include it, {}.", say::duration(setup),
+                  say::duration(solves)),
+      "Reuse it between solves, as with -ksp_reuse_preconditioner, or try one that is cheaper to "
+      "build.");
+}
+
+Result outside_the_solvers(const Profile& profile) {
+  const Row run{profile};
+  double solving = 0;
+  std::optional<Row> longest;  // of the events without flops that no solver can hold
+  for (const Row& stage : run.stages()) {
+    const Subject subject{stage};
+    const double in_solver = subject.solve().is_event() ? subject.solve().seconds() : 0;
+    solving += in_solver;
+    for (const Row& event : subject.large) {
+      const bool is_apart = event.seconds() > in_solver && event[metric::flops].max == 0;
+      if (is_apart && event.seconds() > (longest ? longest->seconds() : 0.1 * run.seconds()))
+        longest = event;
+    }
+  }
+  if (!longest || !(solving > 0 && solving < 0.4 * run.seconds())) return std::nullopt;
+  return Finding{
+      std::string{longest->stage_name()}, longest->seconds(),
+      fmt::format("Only {} of the run is in the solvers.", say::share(solving / run.seconds())),
+      fmt::format("Of the rest, {} takes the most, and counts no flops.", say::place(*longest)),
+      "Tuning the solver will gain little. Start with that event: do it once, or save its result "
+      "for the next run."};
+}
+
+}  // namespace flopwatch::impl::rules

@@ -1,0 +1,212 @@
+#include "analysis/scaling.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "analysis/wording.hpp"
+#include "profile/printable.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+constexpr double good_enough = 0.7;
+
+// By how much perfect scaling divides the time between two points.
+double ideal_gain(const Scaling& scaling, std::size_t from, std::size_t to) {
+  return scaling.kind == ScalingKind::weak ? 1 : 1.0 * scaling.ranks[to] / scaling.ranks[from];
+}
+
+// Caches can make more ranks more efficient, which must not hide a later fall.
+std::size_t best_point_before(const Curve& curve, std::size_t point) {
+  std::size_t best = 0;
+  for (std::size_t i = 1; i < point; ++i) {
+    if (curve.efficiency[i] > curve.efficiency[best]) best = i;
+  }
+  return best;
+}
+
+// `starts` are the places of each point's first profile, and the end.
+Curve curve_of(const Series& series, const std::vector<std::size_t>& starts,
+               const Scaling& scaling) {
+  Curve curve{series.kind, series.stage, series.event, {}, {}, {}, {}, 0, {}};
+  for (std::size_t i = 0; i < scaling.ranks.size(); ++i) {
+    const double seconds = series.median_of(&Row::seconds, starts[i], starts[i + 1]);
+    curve.seconds.push_back(seconds);
+    curve.calls.push_back(series.median_of(&Row::calls, starts[i], starts[i + 1]));
+    const double efficiency =
+        seconds > 0 ? curve.seconds.front() / seconds / ideal_gain(scaling, 0, i) : unknown;
+    curve.efficiency.push_back(efficiency);
+    curve.speedup.push_back(efficiency * scaling.ranks[i] / scaling.ranks.front());
+    curve.share =
+        std::fmax(curve.share,
+                  seconds / (scaling.curves.empty() ? curve : scaling.curves.front()).seconds[i]);
+    const double needed = good_enough * curve.efficiency[best_point_before(curve, i)];
+    if (efficiency >= needed) curve.stops_at.reset();
+    if (efficiency < needed && !curve.stops_at) curve.stops_at = i;
+  }
+  return curve;
+}
+
+std::string name_of(const Curve& curve) {
+  return curve.kind == Series::Kind::event ? quote(curve.event) + " in stage " + quote(curve.stage)
+                                           : "stage " + quote(curve.stage);
+}
+
+// Where the time goes that perfect scaling between two points would have saved.
+class Blame {
+ public:
+  Blame(const Scaling& scaling, std::size_t from, std::size_t to)
+      : scaling_{scaling}, from_{from}, to_{to} {}
+
+  // A row that appears only with more ranks is all loss.
+  double loss(const Curve& curve) const {
+    return known_or(
+        curve.seconds[to_] - known_or(curve.seconds[from_], 0) / ideal_gain(scaling_, from_, to_),
+        0);
+  }
+
+  const Curve* worst_stage() const {
+    const Curve* worst = nullptr;
+    for (const Curve& curve : scaling_.curves) {
+      if (curve.kind == Series::Kind::stage && loss(curve) > (worst != nullptr ? loss(*worst) : 0))
+        worst = &curve;
+    }
+    return worst;
+  }
+
+  // Events include those inside them. Of those with much of the loss, the one that was shortest
+  // before is the innermost.
+  const Curve* worst_event(const Curve& stage) const {
+    const auto before = [this](const Curve& curve) { return known_or(curve.seconds[from_], 0); };
+    const Curve* innermost = nullptr;
+    for (const Curve& curve : scaling_.curves) {
+      if (curve.kind != Series::Kind::event || curve.stage != stage.stage ||
+          loss(curve) < loss(stage) / 3)
+        continue;
+      if (innermost == nullptr || before(curve) < before(*innermost)) innermost = &curve;
+    }
+    return innermost;
+  }
+
+  std::string course(const Curve& curve) const {
+    return fmt::format("goes from {} to {}", say::duration(known_or(curve.seconds[from_], 0)),
+                       say::duration(curve.seconds[to_]));
+  }
+
+  // More iterations are the method's doing, and not the machine's.
+  std::string more_calls(const Curve& stage) const {
+    const Curve* most = nullptr;
+    for (const Curve& curve : scaling_.curves) {
+      const bool grows = curve.stage == stage.stage &&
+                         curve.calls[to_] > 1.2 * curve.calls[from_] &&
+                         loss(curve) > loss(stage) / 4;
+      if (grows && (most == nullptr || loss(curve) > loss(*most))) most = &curve;
+    }
+    if (most == nullptr)
+      return "The calls of its costly events hardly change, so it is not a matter of more "
+             "iterations.";
+    return fmt::format(
+        "The calls of {} rise from {} to {}: look at the method before blaming the machine.",
+        name_of(*most), say::number(most->calls[from_]), say::number(most->calls[to_]));
+  }
+
+ private:
+  const Scaling& scaling_;
+  std::size_t from_;
+  std::size_t to_;
+};
+
+void explain_stop(Scaling& scaling, std::size_t to) {
+  const Curve& run = scaling.curves.front();
+  const std::size_t from = best_point_before(run, to);
+  const Blame blame{scaling, from, to};
+  scaling.verdict.push_back(fmt::format(
+      "Scaling stops after {} {}: from {} to {} ranks the run {}, an efficiency of {}.",
+      scaling.ranks[to - 1], scaling.ranks[to - 1] == 1 ? "rank" : "ranks", scaling.ranks[from],
+      scaling.ranks[to], blame.course(run), say::share(run.efficiency[to] / run.efficiency[from])));
+
+  const Curve* stage = blame.worst_stage();
+  if (stage == nullptr) return;
+  std::string sentence =
+      fmt::format("Of the {} lost, {} is in {}", say::duration(blame.loss(run)),
+                  say::duration(std::min(blame.loss(*stage), blame.loss(run))), name_of(*stage));
+  const Curve* event = blame.worst_event(*stage);
+  sentence += event != nullptr
+                  ? fmt::format(", where {} {}.", quote(event->event), blame.course(*event))
+                  : ", where no one event has a third of it.";
+  scaling.verdict.push_back(sentence);
+  if (event != nullptr && is_known(event->calls[to]))
+    scaling.verdict.push_back(blame.more_calls(*stage));
+}
+
+// It is judged by the point at which it stops, so that what matters only later does not come first.
+void name_first_to_stop(Scaling& scaling, std::size_t before_point) {
+  const Curve& run = scaling.curves.front();
+  const Curve* first = nullptr;
+  const auto order = [](const Curve& curve) {
+    return std::pair{*curve.stops_at, curve.efficiency[*curve.stops_at]};
+  };
+  for (const Curve& curve : scaling.curves) {
+    if (!curve.stops_at || *curve.stops_at >= before_point ||
+        curve.seconds[*curve.stops_at] < 0.05 * run.seconds[*curve.stops_at])
+      continue;
+    if (first == nullptr || order(curve) < order(*first)) first = &curve;
+  }
+  if (first == nullptr) return;
+  const std::size_t point = *first->stops_at;
+  scaling.verdict.push_back(fmt::format(
+      "The first large part to stop scaling is {}, at {} ranks, where it is {} of the run.",
+      name_of(*first), scaling.ranks[point],
+      say::share(first->seconds[point] / run.seconds[point])));
+}
+
+}  // namespace
+
+Scaling scaling_of(std::vector<Profile> profiles, ScalingKind kind) {
+  std::stable_sort(profiles.begin(), profiles.end(),
+                   [](const Profile& a, const Profile& b) { return a.ranks() < b.ranks(); });
+  Scaling scaling{kind, {}, {}, {}, differences_in_setup(profiles)};
+  std::vector<std::size_t> starts;
+  for (std::size_t i = 0; i < profiles.size(); ++i) {
+    if (i > 0 && profiles[i].ranks() == scaling.ranks.back()) continue;
+    scaling.ranks.push_back(profiles[i].ranks());
+    starts.push_back(i);
+  }
+  starts.push_back(profiles.size());
+  if (scaling.ranks.size() < 2)
+    throw std::invalid_argument{
+        "the runs all have the same number of ranks; 'flopwatch diff' compares such runs"};
+
+  const double growth =
+      Row{profiles.back()}[metric::flops].sum / Row{profiles.front()}[metric::flops].sum;
+  const double more_ranks = 1.0 * scaling.ranks.back() / scaling.ranks.front();
+  if (std::isfinite(growth) && (kind == ScalingKind::weak) != (growth > std::sqrt(more_ranks))) {
+    scaling.warnings.push_back(fmt::format(
+        "With {} times the ranks there are {} times the flops. Is this {}?",
+        say::number(more_ranks), say::number(growth),
+        kind == ScalingKind::weak ? "strong scaling, without --weak" : "weak scaling, for --weak"));
+  }
+
+  for (const Series& series : line_up(profiles))
+    scaling.curves.push_back(curve_of(series, starts, scaling));
+  const Curve& run = scaling.curves.front();
+  if (run.stops_at) {
+    explain_stop(scaling, *run.stops_at);
+  } else {
+    scaling.verdict.push_back(fmt::format("The run scales to {} ranks, with an efficiency of {}.",
+                                          scaling.ranks.back(), say::share(run.efficiency.back())));
+  }
+  name_first_to_stop(scaling, run.stops_at.value_or(scaling.ranks.size()));
+  if (run.stops_at && kind == ScalingKind::strong) {
+    const auto fastest = std::min_element(run.seconds.begin(), run.seconds.end());
+    scaling.verdict.push_back(
+        fmt::format("The fastest run is that on {}, at {}.",
+                    scaling.ranks[static_cast<std::size_t>(fastest - run.seconds.begin())],
+                    say::duration(*fastest)));
+  }
+  return scaling;
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,40 @@
+// How runs speed up with more ranks, and what stops them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/series.hpp"
+
+namespace flopwatch::impl {
+
+enum class ScalingKind { strong, weak };
+
+// One row at each number of ranks. Speed-up and efficiency are against the fewest.
+struct Curve {
+  Series::Kind kind;
+  std::string stage;
+  std::string event;
+  std::vector<double> seconds;
+  std::vector<double> calls;
+  std::vector<double> speedup;
+  std::vector<double> efficiency;
+  double share = 0;  // of the run, where that is greatest
+  // The point from which efficiency stays below 70% of the best before.
+  std::optional<std::size_t> stops_at;
+};
+
+struct Scaling {
+  ScalingKind kind;
+  std::vector<std::int32_t> ranks;   // rising
+  std::vector<Curve> curves;         // the run's, and then each stage before its events
+  std::vector<std::string> verdict;  // printable sentences
+  std::vector<std::string> warnings;
+};
+
+// Runs with equal ranks count as their median. Throws std::invalid_argument unless there are two
+// numbers of ranks.
+Scaling scaling_of(std::vector<Profile> profiles, ScalingKind kind);
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,89 @@
+#include "analysis/selection.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "profile/printable.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+void keep_rank(Cell& cell, Rank rank) {
+  const auto bin = std::find_if(cell.bins.begin(), cell.bins.end(),
+                                [rank](const Bin& each) { return each.first_rank == rank; });
+  cell = bin != cell.bins.end() ? Cell::of_rank(rank, bin->sums) : Cell{};
+}
+
+void keep_rank(std::vector<TreeNode>& tree, Rank rank) {
+  std::vector<TreeNode> kept;
+  std::vector<std::uint32_t> places;
+  for (TreeNode& node : tree) {
+    keep_rank(node.cell, rank);
+    const bool is_root = node.parent == no_parent;
+    const bool stays = node.cell.ranks > 0 && (is_root || places[node.parent] != no_parent);
+    places.push_back(stays ? static_cast<std::uint32_t>(kept.size()) : no_parent);
+    if (stays)
+      kept.push_back(
+          {is_root ? no_parent : places[node.parent], node.kind, node.name, std::move(node.cell)});
+  }
+  tree = std::move(kept);
+}
+
+}  // namespace
+
+bool matches(const std::string& pattern, std::string_view name) {
+  const bool has_wildcard = pattern.find_first_of("*?") != std::string::npos;
+  std::string glob = has_wildcard ? "" : "*";
+  for (const char letter : pattern)
+    glob.append(letter == '[' || letter == '\\' ? "\\" : "").push_back(letter);
+  if (!has_wildcard) glob += '*';
+  return fnmatch(glob.c_str(), std::string{name}.c_str(), FNM_CASEFOLD) == 0;
+}
+
+// Objects and sampled values are known only for the whole job.
+Profile only_rank(Profile profile, Rank rank) {
+  require_every_rank(profile);
+  if (profile.ranks() == 1 && profile.total.bins.front().first_rank == rank) return profile;
+  const std::string range = std::to_string(profile.total.bins.front().first_rank) + " to " +
+                            std::to_string(profile.total.bins.back().first_rank);
+  keep_rank(profile.total, rank);
+  if (profile.ranks() == 0)
+    throw std::invalid_argument{"there is no rank " + std::to_string(rank) + "; the ranks are " +
+                                range};
+  for (StageProfile& stage : profile.stages) {
+    keep_rank(stage.total, rank);
+    for (auto& [event, cell] : stage.events) keep_rank(cell, rank);
+    std::erase_if(stage.events, [](const auto& row) { return row.second.ranks == 0; });
+    stage.objects.clear();
+  }
+  keep_rank(profile.tree, rank);
+  std::erase_if(profile.open_events, [rank](const OpenEvent& open) { return open.rank != rank; });
+  profile.gauges.clear();
+  return profile;
+}
+
+Profile only_stages(Profile profile, const std::string& pattern) {
+  std::erase_if(profile.stages,
+                [&](const StageProfile& stage) { return !matches(pattern, stage.name); });
+  if (profile.stages.empty()) throw std::invalid_argument{"no stage matches " + quote(pattern)};
+  for (StageProfile& stage : profile.stages) stage.visible = true;
+  profile.tree.clear();
+  return profile;
+}
+
+Profile only_events(Profile profile, const std::string& pattern) {
+  bool any = false;
+  for (StageProfile& stage : profile.stages) {
+    std::erase_if(stage.events, [&](const auto& row) {
+      return !matches(pattern, profile.events[row.first].name);
+    });
+    any = any || !stage.events.empty();
+  }
+  if (!any) throw std::invalid_argument{"no event matches " + quote(pattern)};
+  profile.tree.clear();
+  return profile;
+}
+
+}  // namespace flopwatch::impl

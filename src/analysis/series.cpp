@@ -1,0 +1,103 @@
+#include "analysis/series.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "analysis/wording.hpp"
+#include "profile/printable.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+// Those that only say where reports go do not count.
+std::map<std::string, std::string> options_of(const Profile& profile) {
+  std::map<std::string, std::string> options;
+  for (const Option& option : profile.run.options) {
+    if (option.name != "-log_view" && option.name != "-log_summary")
+      options[option.name] = option.value;
+  }
+  return options;
+}
+
+std::vector<std::string> differing_options(std::span<const Profile> profiles) {
+  std::set<std::string> names;
+  std::optional<std::map<std::string, std::string>> first;
+  for (const Profile& profile : profiles) {
+    if (profile.run.options.empty()) continue;  // its log does not list them
+    const auto own = options_of(profile);
+    if (!first) first = own;
+    std::vector<std::pair<std::string, std::string>> differing;
+    std::set_symmetric_difference(first->begin(), first->end(), own.begin(), own.end(),
+                                  std::back_inserter(differing));
+    for (const auto& [name, value] : differing) names.insert(printable(name));
+  }
+  constexpr std::size_t most = 6;
+  std::vector<std::string> listed{names.begin(), names.end()};
+  if (listed.size() > most) {
+    listed.resize(most - 1);
+    listed.push_back(std::to_string(names.size() - listed.size()) + " more");
+  }
+  return listed;
+}
+
+}  // namespace
+
+std::vector<Series> line_up(std::span<const Profile> profiles) {
+  struct Stage {
+    Series own;
+    std::vector<Series> events;
+    std::map<std::string_view, std::size_t> places;
+  };
+  const std::vector<std::optional<Row>> none(profiles.size());
+  std::vector<Series> all{{Series::Kind::run, "", "", none}};
+  std::vector<Stage> stages;
+  std::map<std::string_view, std::size_t> places;
+
+  for (std::size_t i = 0; i < profiles.size(); ++i) {
+    for (const Row& row : all.front().rows[i].emplace(profiles[i]).stages()) {
+      const std::string name{row.stage_name()};
+      const auto [place, is_new] = places.try_emplace(row.stage_name(), stages.size());
+      if (is_new) stages.push_back({{Series::Kind::stage, name, "", none}, {}, {}});
+      Stage& stage = stages[place->second];
+      stage.own.rows[i] = row;
+      for (const Row& event : row.events()) {
+        const auto [inner, is_new_event] =
+            stage.places.try_emplace(event.event_name(), stage.events.size());
+        if (is_new_event)
+          stage.events.push_back(
+              {Series::Kind::event, name, std::string{event.event_name()}, none});
+        stage.events[inner->second].rows[i] = event;
+      }
+    }
+  }
+
+  for (Stage& stage : stages) {
+    all.push_back(std::move(stage.own));
+    std::move(stage.events.begin(), stage.events.end(), std::back_inserter(all));
+  }
+  return all;
+}
+
+std::vector<std::string> differences_in_setup(std::span<const Profile> profiles) {
+  // What a log leaves empty is unknown.
+  const auto differ = [&](auto describe) {
+    std::set<std::string> kinds;
+    for (const Profile& profile : profiles) kinds.insert(describe(profile.run));
+    kinds.erase("");
+    return kinds.size() > 1;
+  };
+  std::vector<std::string> sentences;
+  if (differ([](const Run& run) { return run.debug_build ? "yes" : "no"; })) {
+    sentences.emplace_back("Only some of the runs are debug builds.");
+  } else if (differ([](const Run& run) { return run.build; })) {
+    sentences.emplace_back("PETSc was configured differently for them.");
+  }
+  if (differ([](const Run& run) { return run.version.empty() ? "" : run.producer + run.version; }))
+    sentences.emplace_back("They were measured by different versions of PETSc or flopwatch.");
+  if (const auto options = differing_options(profiles); !options.empty())
+    sentences.push_back("Their options differ: " + say::list(options) + '.');
+  return sentences;
+}
+
+}  // namespace flopwatch::impl

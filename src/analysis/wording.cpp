@@ -1,0 +1,66 @@
+#include "analysis/wording.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <initializer_list>
+
+#include "profile/printable.hpp"
+
+namespace flopwatch::impl::say {
+namespace {
+
+// Three digits, with the unit that suits them. Each unit is a thousand of the one before.
+std::string scaled(double value, std::initializer_list<const char*> units) {
+  if (!is_known(value)) return "n/a";
+  const auto* unit = units.begin();
+  for (; std::abs(value) >= 999.5 && unit + 1 != units.end(); ++unit) value /= 1000;
+  return (std::abs(value) >= 999.5 && std::abs(value) < 1e9 ? fmt::format("{:.0f}", value)
+                                                            : fmt::format("{:.3g}", value)) +
+         *unit;
+}
+
+}  // namespace
+
+std::string number(double value) {
+  return std::abs(value) < 1e4 ? scaled(value, {""})
+                               : scaled(value, {"", "k", "M", "G", "T", "P", "E"});
+}
+
+std::string duration(double seconds) {
+  return seconds == 0 ? "0 s" : scaled(seconds * 1e9, {" ns", " us", " ms", " s"});
+}
+
+std::string share(double fraction) {
+  if (!is_known(fraction)) return "n/a";
+  return fmt::format("{:.{}f}%", 100 * fraction,
+                     fraction != 0 && std::abs(fraction) < 0.0095 ? 1 : 0);
+}
+
+std::string change(double fraction) {
+  if (!is_known(fraction)) return "n/a";
+  if (std::isinf(fraction)) return "from 0";
+  return fraction == 0 ? "0%" : fmt::format("{:+.1f}%", 100 * fraction);
+}
+
+std::string bytes(double count) { return scaled(count, {" B", " kB", " MB", " GB", " TB", " PB"}); }
+
+std::string list(const std::vector<std::string>& items) {
+  std::string text;
+  for (const std::string& item : items) {
+    if (&item != &items.front()) text += &item == &items.back() ? " and " : ", ";
+    text += item;
+  }
+  return text;
+}
+
+std::string name(const Row& row) {
+  return row.is_event() ? quote(row.event_name()) : "stage " + quote(row.stage_name());
+}
+
+std::string place(const Row& row) {
+  const bool needs_stage = row.is_event() && row.stages().size() > 1;
+  return name(row) + (needs_stage ? " in stage " + quote(row.stage_name()) : "");
+}
+
+}  // namespace flopwatch::impl::say

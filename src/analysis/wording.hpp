@@ -1,0 +1,23 @@
+// Figures and rows as they stand in a sentence. An unknown figure is "n/a".
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/row.hpp"
+
+namespace flopwatch::impl::say {
+
+std::string number(double value);                         // "1.5", "7520", "31.1k"
+std::string duration(double seconds);                     // "12.3 s", "450 ms"
+std::string share(double fraction);                       // "37%", "0.4%"
+std::string change(double fraction);                      // "+5.2%"
+std::string bytes(double count);                          // "16 B", "3.2 kB"
+std::string list(const std::vector<std::string>& items);  // "a, b and c"
+
+// "'MatMult'", or "stage 'Solve'".
+std::string name(const Row& row);
+// "'MatMult' in stage 'Solve'". With one stage, that goes without saying.
+std::string place(const Row& row);
+
+}  // namespace flopwatch::impl::say

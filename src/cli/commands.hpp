@@ -1,0 +1,41 @@
+// The subcommands. Each throws an exception whose message is for the user.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/console.hpp"
+#include "reports/overview.hpp"
+#include "reports/studies.hpp"
+
+namespace flopwatch::impl::cli {
+
+struct ViewRequest {
+  std::string input;
+  std::string format;  // empty for the overview
+  std::optional<std::string> stage;
+  std::optional<std::string> event;
+  std::optional<Rank> rank;
+  std::optional<Order> order;
+  std::optional<std::size_t> top;
+};
+
+struct DiffRequest {
+  std::vector<std::string> old_inputs;
+  std::vector<std::string> new_inputs;
+  std::optional<Gate> gate;
+  StudyChoices choices;
+};
+
+struct ScaleRequest {
+  std::vector<std::string> inputs;
+  bool weak = false;
+  StudyChoices choices;
+};
+
+ExitStatus view(const ViewRequest& request, const Common& common);
+ExitStatus diff(DiffRequest request, const Common& common);
+ExitStatus scale(ScaleRequest request, const Common& common);
+
+}  // namespace flopwatch::impl::cli

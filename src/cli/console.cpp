@@ -1,0 +1,136 @@
+#include "cli/console.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+#include <filesystem>
+#include <utility>
+
+#include "analysis/wording.hpp"
+#include "profile/printable.hpp"
+#include "readers/read.hpp"
+#include "system/files.hpp"
+#include "system/streams.hpp"
+
+namespace flopwatch::impl::cli {
+namespace {
+
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+bool is_terminal(int descriptor) { return isatty(descriptor) != 0 && variable("TERM") != "dumb"; }
+
+Style style_of(int descriptor) {
+  Style style;
+  if (!is_terminal(descriptor)) return style;
+  constexpr std::size_t narrowest = 60;
+  constexpr std::size_t widest = 120;
+  if (winsize size{}; ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
+    style.width = std::clamp<std::size_t>(size.ws_col, narrowest, widest);
+  style.colour = variable("NO_COLOR").empty();
+  for (const char* name : {"LANG", "LC_CTYPE", "LC_ALL"}) {
+    if (const auto locale = variable(name); !locale.empty()) style.unicode = locale.ends_with("8");
+  }
+  return style;
+}
+
+// Appears on a terminal once a read has taken a moment, and leaves no trace.
+class ProgressBar {
+ public:
+  explicit ProgressBar(const std::string& path) : name_{shortened(shown_path(path), 24)} {}
+  ~ProgressBar() { erase(); }
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+
+  void show(std::uint64_t read, std::uint64_t size) {
+    if (!wanted_ || Clock::now() < next_) return;
+    next_ = Clock::now() + std::chrono::milliseconds{100};
+    constexpr std::size_t length = 20;
+    const auto done = static_cast<double>(read);
+    const double fraction = done / static_cast<double>(size);
+    const std::string bar =
+        size == 0 ? ""
+                  : '[' + align_left(style_of(STDERR_FILENO).bar(fraction, length), length) + "] ";
+    write_all(STDERR_FILENO, fmt::format("\r{} {}{}\x1b[K", name_, bar, say::bytes(done)));
+    is_shown_ = true;
+  }
+
+  void erase() {
+    if (std::exchange(is_shown_, false)) write_all(STDERR_FILENO, "\r\x1b[K");
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  std::string name_;
+  bool wanted_ = is_terminal(STDERR_FILENO);
+  bool is_shown_ = false;
+  Clock::time_point next_ = Clock::now() + std::chrono::milliseconds{300};
+};
+
+std::string located(const std::string& path, const ReadError& error) {
+  return shown_path(path) + (error.line > 0 ? ':' + std::to_string(error.line) : "") + ": " +
+         error.what();
+}
+
+bool goes_to_a_file(const Common& common) { return !common.output.empty() && common.output != "-"; }
+
+}  // namespace
+
+std::string shown_path(const std::string& path) {
+  return path == "-" ? "standard input" : printable(path);
+}
+
+Profile load(const std::string& path, const Common& common) {
+  if (std::error_code none;
+      goes_to_a_file(common) && std::filesystem::equivalent(path, common.output, none))
+    throw std::runtime_error{shown_path(path) + ": it is the output too, and would be lost"};
+  ProgressBar bar{path};
+  ReadOptions options = common.reading;
+  options.warn = [&, left = 20](const ReadError& warning) mutable {
+    bar.erase();
+    if (left >= 0)
+      warn(left-- > 0 ? located(path, warning)
+                      : shown_path(path) + ": further warnings are left out");
+  };
+  try {
+    return read_profile(
+        open_source(path, [&](std::uint64_t read, std::uint64_t size) { bar.show(read, size); }),
+        options);
+  } catch (const ReadError& error) {
+    throw std::runtime_error{located(path, error)};
+  } catch (const std::bad_alloc&) {
+    throw std::runtime_error{shown_path(path) + ": there is not enough memory to read it"};
+  }
+}
+
+std::vector<Profile> load_all(const std::vector<std::string>& paths, const Common& common) {
+  if (std::count(paths.begin(), paths.end(), "-") > 1)
+    throw std::runtime_error{"standard input can be read only once"};
+  std::vector<Profile> profiles(paths.size());
+  std::transform(paths.begin(), paths.end(), profiles.begin(),
+                 [&](const std::string& path) { return load(path, common); });
+  return profiles;
+}
+
+// A reader such as `head` may stop early, which is no error.
+void deliver(std::string_view report, const Common& common) {
+  const bool to_file = goes_to_a_file(common);
+  const std::error_code error = to_file ? write_file(common.output, report, WriteMode::replace)
+                                        : write_all(STDOUT_FILENO, report);
+  if (error && error != std::errc::broken_pipe)
+    throw std::runtime_error{"cannot write to " +
+                             (to_file ? quote(common.output) : "standard output") + ": " +
+                             error.message()};
+}
+
+Style style_of_output(const Common& common) {
+  return goes_to_a_file(common) ? Style{} : style_of(STDOUT_FILENO);
+}
+
+}  // namespace flopwatch::impl::cli

@@ -1,0 +1,32 @@
+// The command's inputs, outputs and messages.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "readers/reading.hpp"
+#include "reports/layout.hpp"
+
+namespace flopwatch::impl::cli {
+
+enum ExitStatus : int { done = 0, gate_failed = 1, bad_input = 2 };
+
+// What all commands are told.
+struct Common {
+  std::string output;  // empty or "-" for standard output
+  ReadOptions reading;
+};
+
+// These throw std::runtime_error, with a message that names the file.
+Profile load(const std::string& path, const Common& common);
+std::vector<Profile> load_all(const std::vector<std::string>& paths, const Common& common);
+void deliver(std::string_view report, const Common& common);
+
+// Of where the report will go.
+Style style_of_output(const Common& common);
+
+std::string shown_path(const std::string& path);
+
+}  // namespace flopwatch::impl::cli

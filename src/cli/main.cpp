@@ -1,0 +1,223 @@
+// The command line of `flopwatch`.
+#include <flopwatch/types.h>
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.hpp"
+#include "profile/printable.hpp"
+#include "readers/words.hpp"
+#include "system/streams.hpp"
+
+namespace flopwatch::impl::cli {
+namespace {
+
+template <class Choice, std::size_t count>
+Choice choice_named(const std::string& name, const std::array<std::string_view, count>& names,
+                    const char* option) {
+  const auto* const found = std::find(names.begin(), names.end(), name);
+  if (found == names.end())
+    throw std::invalid_argument{
+        fmt::format("{} takes one of {}, not {}", option, fmt::join(names, ", "), quote(name))};
+  return static_cast<Choice>(found - names.begin());
+}
+
+// A bare 0.05 could be meant as 5%, so it is not taken for 0.05%.
+double fraction_in(std::string_view text, const char* option) {
+  const bool has_sign = text.ends_with('%');
+  const auto percent = number_from(text.substr(0, text.size() - (has_sign ? 1 : 0)));
+  if (!percent || *percent < 0 || (!has_sign && *percent > 0 && *percent < 1))
+    throw std::invalid_argument{
+        fmt::format("{} takes a percentage such as 5%, not {}", option, quote(text))};
+  return *percent / 100;
+}
+
+template <class Whole>
+Whole whole_in(const std::string& text, Whole least, const char* option) {
+  const auto number = number_from<Whole>(text);
+  if (!number || *number < least || *number > 1 << 30)
+    throw std::invalid_argument{
+        fmt::format("{} takes a whole number from {} up, not {}", option, least, quote(text))};
+  return *number;
+}
+
+// One subcommand's options. Values are taken as text, so that the messages are ours.
+class Subcommand {
+ public:
+  Subcommand(CLI::App& parent, const char* name, const char* description, const char* examples)
+      : app_{*parent.add_subcommand(name, description)} {
+    app_.footer(std::string{"Examples:\n"} + examples);
+  }
+
+  void option(const char* names, const char* value, const char* help,
+              const std::function<void(const std::string&)>& take) {
+    app_.add_option_function<std::string>(names, take, help)->type_name(value);
+  }
+
+  void add_common(Common& common) {
+    option("-o,--output", "FILE", "Writes there instead of to standard output",
+           [&](const auto& path) { common.output = path; });
+    option("--log", "N", "Which of several logs in a file to read; by default the last",
+           [&](const auto& n) { common.reading.log = whole_in<std::size_t>(n, 1, "--log"); });
+    option("--assume-ranks", "N", "How many ranks ran, for a log that does not say",
+           [&](const auto& n) { common.reading.assumed_ranks = whole_in(n, 1, "--assume-ranks"); });
+    app_.add_flag("--keep-going", common.reading.keep_going,
+                  "Reads what it can of a damaged or cut-off log");
+  }
+
+  void add_study(StudyChoices& choices) {
+    option("-f,--format", "F", "text, markdown or json", [&](const auto& name) {
+      choices.medium = choice_named<Medium>(name, medium_names, "--format");
+    });
+    option("--top", "N", "How many rows to show; by default 20",
+           [&](const auto& n) { choices.rows = whole_in<std::size_t>(n, 1, "--top"); });
+  }
+
+  CLI::App* operator->() { return &app_; }
+
+ private:
+  CLI::App& app_;
+};
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "flopwatch " FLOPWATCH_VERSION);
+    app_.footer(
+        "An input is a profile saved by -log_view :run.json, or a PETSc log: its summary, CSV, XML "
+        "or flame\n"
+        "graph, perhaps inside a job's output or gzipped. '-' is standard input.\n\n"
+        "Examples:\n  flopwatch view slurm-1234.out\n  flopwatch diff main.json branch.json "
+        "--fail-over 5%\n  flopwatch scale run-*.log\n\n"
+        "Exit status: 0 done, 1 the gate failed, 2 bad usage or input.");
+    app_.require_subcommand(0, 1);
+    add_view();
+    add_diff();
+    add_scale();
+  }
+
+  int run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+      return app_.exit(request);
+    } catch (const CLI::ParseError& error) {
+      const auto chosen = app_.get_subcommands();
+      throw std::invalid_argument{
+          fmt::format("{} (see 'flopwatch {}--help')", printable(error.what()),
+                      chosen.empty() ? "" : chosen.front()->get_name() + ' ')};
+    }
+    if (app_.got_subcommand("view")) return view(view_, common_);
+    if (app_.got_subcommand("diff")) return diff(diff_request(), common_);
+    if (app_.got_subcommand("scale")) return scale(scale_, common_);
+    write_all(STDERR_FILENO, app_.help());
+    return bad_input;
+  }
+
+ private:
+  void add_view() {
+    Subcommand command{app_, "view", "Shows a run: an overview with findings, or any report",
+                       "  flopwatch view slurm-1234.out\n  flopwatch view run.json --format tree\n "
+                       " flopwatch view run.json --stage Solve --sort imbalance --top 5\n  "
+                       "flopwatch view petsc.log -o run.json"};
+    command->add_option("INPUT", view_.input, "A profile or a PETSc log")
+        ->required()
+        ->type_name("");
+    command.option("-f,--format", "F", "text, tree, findings, json, csv, python, xml or flamegraph",
+                   [this](const auto& name) { view_.format = name; });
+    command.option("--sort", "KEY",
+                   "time, count, flops, rate, messages, reductions, imbalance or name",
+                   [this](const auto& name) {
+                     view_.order = choice_named<Order>(name, order_names, "--sort");
+                   });
+    command.option("--top", "N", "How many events and stages to show",
+                   [this](const auto& n) { view_.top = whole_in<std::size_t>(n, 1, "--top"); });
+    command.option("--event,--name", "PATTERN",
+                   "Only events with that in their name, or that match it if it has * or ?",
+                   [this](const auto& pattern) { view_.event = pattern; });
+    command.option("--stage", "PATTERN", "The same for stages",
+                   [this](const auto& pattern) { view_.stage = pattern; });
+    command.option("--rank", "N", "Only that rank",
+                   [this](const auto& n) { view_.rank = whole_in(n, 0, "--rank"); });
+    command.add_common(common_);
+  }
+
+  void add_diff() {
+    Subcommand command{app_, "diff", "Compares two runs, or two sets of runs, and can gate CI",
+                       "  flopwatch diff old.log new.log\n  flopwatch diff --old main-*.json --new "
+                       "branch-*.json --fail-over 5% --format markdown\n  flopwatch diff old.json "
+                       "new.json --fail-over 0% --metric count,flops,messages"};
+    command->add_option("OLD_NEW", pair_, "The old run and the new one")->type_name("");
+    command->add_option("--old", diff_.old_inputs, "Several old runs, of which the median counts")
+        ->type_name("FILE");
+    command->add_option("--new", diff_.new_inputs, "Several new runs")->type_name("FILE");
+    command.option(
+        "--fail-over", "PERCENT", "Exits with 1 if the run, a stage or an event grew by more",
+        [this](const auto& text) { gate_.tolerance = fraction_in(text, "--fail-over"); });
+    command.option(
+        "--metric", "M,...",
+        "What the gate looks at: time (the default), count, flops, messages, bytes, reductions",
+        [this](const std::string& names) {
+          gate_.figures.clear();
+          for (const std::string& name : CLI::detail::split(names, ','))
+            gate_.figures.push_back(choice_named<Figure>(name, figure_names, "--metric"));
+        });
+    command.option(
+        "--ignore-below", "PERCENT",
+        "The share of the run below which the gate ignores a row's time; by default 2%",
+        [this](const auto& text) { gate_.least_share = fraction_in(text, "--ignore-below"); });
+    for (const char* name : {"--metric", "--ignore-below"})
+      command->get_option(name)->needs("--fail-over");
+    command.add_study(diff_.choices);
+    command.add_common(common_);
+  }
+
+  DiffRequest diff_request() {
+    if (pair_.size() == 2 && diff_.old_inputs.empty() && diff_.new_inputs.empty()) {
+      diff_.old_inputs = {pair_[0]};
+      diff_.new_inputs = {pair_[1]};
+    } else if (!pair_.empty() || diff_.old_inputs.empty() || diff_.new_inputs.empty()) {
+      throw std::invalid_argument{
+          "diff takes OLD NEW, or several runs as --old FILE... --new FILE..."};
+    }
+    if (app_.get_subcommand("diff")->count("--fail-over") > 0) diff_.gate = gate_;
+    return diff_;
+  }
+
+  void add_scale() {
+    Subcommand command{
+        app_, "scale", "Shows speed-up and efficiency over ranks, and what stops scaling",
+        "  flopwatch scale run-*.log\n  flopwatch scale --weak 128.json 1024.json 8192.json"};
+    command
+        ->add_option("INPUT", scale_.inputs, "Runs with different numbers of ranks, in any order")
+        ->required()
+        ->type_name("");
+    command->add_flag("--weak", scale_.weak,
+                      "The work grows with the ranks, so the ideal time is constant");
+    command.add_study(scale_.choices);
+    command.add_common(common_);
+  }
+
+  CLI::App app_{"Explains and compares the performance logs of flopwatch and PETSc.", "flopwatch"};
+  Common common_;
+  ViewRequest view_;
+  DiffRequest diff_;
+  std::vector<std::string> pair_;
+  Gate gate_;
+  ScaleRequest scale_;
+};
+
+}  // namespace
+}  // namespace flopwatch::impl::cli
+
+int main(int argc, char** argv) {
+  using namespace flopwatch::impl;
+  try {
+    return cli::CommandLine{}.run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    warn("out of memory");
+  } catch (const std::exception& problem) {
+    warn(problem.what());
+  }
+  return cli::bad_input;
+}

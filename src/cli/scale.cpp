@@ -1,0 +1,27 @@
+#include "cli/commands.hpp"
+
+namespace flopwatch::impl::cli {
+
+ExitStatus scale(ScaleRequest request, const Common& common) {
+  std::vector<Profile> profiles = load_all(request.inputs, common);
+  for (std::size_t i = 0; i < profiles.size(); ++i) {
+    const Profile& profile = profiles[i];
+    const auto refuse = [&](const char* why) {
+      throw std::runtime_error{shown_path(request.inputs[i]) + ": " + why};
+    };
+    if (!profile.knows_ranks())
+      refuse(
+          "it does not say how many ranks ran; save it first with 'flopwatch view --assume-ranks N "
+          "-o FILE.json'");
+    if (profile.ranks() != profile.run.job_size) refuse("it covers only some of its job's ranks");
+    if (!(Row{profile}.seconds() > 0)) refuse("it does not give the time of the run");
+  }
+  request.choices.style = style_of_output(common);
+  deliver(scaling_report(scaling_of(std::move(profiles),
+                                    request.weak ? ScalingKind::weak : ScalingKind::strong),
+                         request.choices),
+          common);
+  return done;
+}
+
+}  // namespace flopwatch::impl::cli

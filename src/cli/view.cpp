@@ -1,0 +1,84 @@
+#include "analysis/selection.hpp"
+#include "cli/commands.hpp"
+#include "reports/findings.hpp"
+#include "reports/formats.hpp"
+
+namespace flopwatch::impl::cli {
+namespace {
+
+// Null for the overview.
+const Format* format_for(const ViewRequest& request, const Common& common) {
+  const std::string name =
+      request.format.empty() && common.output.ends_with(".json") ? "json" : request.format;
+  if (name.empty()) return nullptr;
+  const Format& format = format_named(name);
+  const auto refuse = [&](bool given, const char* options, const char* why) {
+    if (given)
+      throw std::invalid_argument{
+          fmt::format("{} cannot be used with --format {}: {}", options, format.name, why)};
+  };
+  refuse(request.order || request.top, "--sort and --top",
+         "they are for the overview, which is shown without --format");
+  refuse(format.needs == Format::tree && (request.stage || request.event), "--stage and --event",
+         "a tree with holes would not add up");
+  refuse(format.name == "findings" && (request.event || request.rank), "--event and --rank",
+         "findings compare all events and ranks");
+  return &format;
+}
+
+Profile selected(Profile profile, const ViewRequest& request) {
+  if (request.rank) profile = only_rank(std::move(profile), *request.rank);
+  if (request.stage) profile = only_stages(std::move(profile), *request.stage);
+  if (request.event) profile = only_events(std::move(profile), *request.event);
+  return profile;
+}
+
+std::vector<Finding> findings_for(const Profile& whole, const ViewRequest& request) {
+  std::vector<Finding> findings = findings_of(whole);
+  if (request.stage)
+    std::erase_if(findings, [&](const Finding& finding) {
+      return !finding.stage.empty() && !matches(*request.stage, finding.stage);
+    });
+  return findings;
+}
+
+std::string draw_overview(Profile profile, const ViewRequest& request, const Style& style) {
+  OverviewChoices choices;
+  choices.style = style;
+  choices.order = request.order.value_or(choices.order);
+  if (request.top) choices.events = choices.stages = *request.top;
+  const std::string findings =
+      request.event || request.rank
+          ? ""
+          : overview_of_findings(findings_for(profile, request), profile, choices);
+  return overview(selected(std::move(profile), request), choices) + findings;
+}
+
+std::string draw(Profile profile, const Format* format, const ViewRequest& request,
+                 const Style& style) {
+  if (format == nullptr) return draw_overview(std::move(profile), request, style);
+  if (format->name == "findings" && request.stage) {
+    selected(profile, request);  // which refuses a stage that is not there
+    return findings_text(findings_for(profile, request), profile);
+  }
+  if (format->needs == Format::tree && profile.tree.empty())
+    throw std::invalid_argument{
+        "it has no call tree; a profile saved by -log_view :run.json has one, as do PETSc's XML "
+        "and flame graph"};
+  return format->draw(selected(std::move(profile), request));
+}
+
+}  // namespace
+
+ExitStatus view(const ViewRequest& request, const Common& common) {
+  const Format* format = format_for(request, common);
+  Profile profile = load(request.input, common);
+  try {
+    deliver(draw(std::move(profile), format, request, style_of_output(common)), common);
+  } catch (const std::invalid_argument& problem) {
+    throw std::runtime_error{shown_path(request.input) + ": " + problem.what()};
+  }
+  return done;
+}
+
+}  // namespace flopwatch::impl::cli

@@ -1,0 +1,23 @@
+# Not part of libflopwatch, which lives in other people's processes.
+add_library(flopwatch_readers STATIC
+  builder.cpp
+  collector.cpp
+  csv.cpp
+  csv_cells.cpp
+  decoration.cpp
+  event_row.cpp
+  flame_graph.cpp
+  json.cpp
+  landmarks.cpp
+  line_reader.cpp
+  printed.cpp
+  read.cpp
+  reading.cpp
+  source.cpp
+  text.cpp
+  text_figures.cpp
+  text_heading.cpp
+  text_trailer.cpp
+  xml.cpp)
+flopwatch_library_code(flopwatch_readers)
+target_link_libraries(flopwatch_readers PRIVATE fmt::fmt-header-only pugixml::pugixml simdjson::simdjson ZLIB::ZLIB)

@@ -1,0 +1,107 @@
+#include "readers/collector.hpp"
+
+#include "readers/event_row.hpp"
+#include "readers/words.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+using Kind = Excerpt::Kind;
+
+Kind kind_started_by(Landmark landmark) {
+  if (landmark <= Landmark::event_stage) return Kind::text;
+  if (landmark == Landmark::csv_heading) return Kind::csv;
+  if (landmark == Landmark::xml_root) return Kind::xml;
+  return landmark >= Landmark::json_start ? Kind::json : Kind::flame_graph;
+}
+
+}  // namespace
+
+Collector::Collector(Landmark start) : start_{start}, latest_{start} {
+  log_.kind = kind_started_by(start);
+  if (start == Landmark::json_format) {
+    log_.text = "{";
+    depth_ = 1;
+  }
+}
+
+bool Collector::is_ended_by(Landmark landmark) const {
+  if (landmark >= Landmark::python) return false;
+  // With semicolons, a CSV's rows look like stacks.
+  if (kind() == Kind::flame_graph || kind() == Kind::csv) return landmark != Landmark::flame_stack;
+  if (kind() == Kind::json && landmark == Landmark::json_format) return false;
+  // A name may look like anything, but does not start its line in these.
+  if (is_document()) return landmark != Landmark::identity && landmark != Landmark::csv_heading;
+  if (kind() != Kind::text || landmark > Landmark::event_stage) return true;
+  return landmark <= latest_ && landmark != Landmark::event_stage;
+}
+
+bool Collector::is_own(std::string_view text, Landmark landmark) const {
+  if (kind() == Kind::text) return landmark != Landmark::none || read_event_row(text).has_value();
+  if (start_ == Landmark::flame_without_root) return is_stack(text);
+  if (kind() == Kind::flame_graph)
+    return text.starts_with("Main Stage") || text.starts_with("Other threads");
+  constexpr std::ptrdiff_t fewest_separators = 7;
+  return is_document() || std::count_if(text.begin(), text.end(), [](char letter) {
+                            return letter == ',' || letter == ';' || letter == '\t';
+                          }) >= fewest_separators;
+}
+
+void Collector::add(Line line, Landmark landmark, bool line_was_ended) {
+  constexpr std::size_t longest_row = 1 << 16;
+  if (kind() == Kind::text || kind() == Kind::csv) line.text = line.text.substr(0, longest_row);
+  log_.add(line.number, line.text);
+  if (landmark <= Landmark::event_stage) latest_ = landmark;
+
+  // The last line of a file that was cut off may be only the start of a row.
+  const bool is_stump = !line_was_ended && lines_since_own_ == 0;
+  if (is_own(line.text, landmark) || is_stump) {
+    ++own_lines_;
+    own_size_ = log_.text.size();
+    lines_since_own_ = 0;
+  } else {
+    ++lines_since_own_;
+  }
+  log_.seems_cut_off = !line_was_ended && lines_since_own_ == 0;
+
+  // After the event table, a summary has several more with a line for each event.
+  const std::size_t patience = kind() == Kind::text ? 500 + 8 * own_lines_ : 20;
+  complete_ = lines_since_own_ > patience;
+  if (kind() == Kind::text)
+    complete_ |= line.text.starts_with("Configure options:") ||
+                 line.text.starts_with("#End of flopwatch Option");
+  if (kind() == Kind::xml) complete_ = has(line.text, "</petscroot>");
+  if (kind() == Kind::json) follow_brackets(line);
+}
+
+// A string never spans lines.
+void Collector::follow_brackets(Line line) {
+  bool in_string = false;
+  for (std::size_t i = 0; i < line.text.size() && !complete_; ++i) {
+    const char letter = line.text[i];
+    if (letter == '"') in_string = !in_string;
+    if (in_string) {
+      if (letter == '\\') ++i;
+    } else if (letter == '{' || letter == '[') {
+      if (++depth_ > max_nesting)
+        throw ReadError{"the JSON is nested more than 2,100 deep", line.number};
+    } else if (letter == '}' || letter == ']') {
+      complete_ = depth_-- <= 1;
+    }
+  }
+}
+
+bool Collector::is_doubtful() const {
+  if (kind() == Kind::json) return !has(log_.text, json_format_name);
+  if (kind() == Kind::flame_graph) return own_lines_ == 1 || start_ == Landmark::flame_without_root;
+  return kind() == Kind::text &&
+         (start_ > Landmark::run_totals || (start_ != Landmark::title && start_ == latest_));
+}
+
+Excerpt Collector::finish() {
+  if (is_document()) log_.seems_cut_off = !complete_;
+  if (kind() != Kind::text) log_.text.resize(own_size_);
+  return std::move(log_);
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,41 @@
+// The lines by which a log is recognised.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "profile/json_text.hpp"
+
+namespace flopwatch::impl {
+
+// Those of a text summary come first, in their order.
+enum class Landmark : std::uint8_t {
+  title,
+  identity,
+  run_totals,
+  stage_summary,
+  event_stage,
+  csv_heading,
+  flame_root,
+  flame_stack,
+  flame_without_root,  // up to PETSc 3.19; known only by the whole input
+  xml_root,
+  json_start,
+  json_format,  // the same, where a tool has left the brace on the line before
+  python,
+  tree,  // these cannot be read
+  none
+};
+
+// Every landmark has one of these.
+inline constexpr std::array<std::string_view, 6> landmark_markers{
+    "Stage", "Performance Summary:", " named ", "Max/Min", "<petscroot>", json_format_name};
+
+// Whether it ends as a line of folded stacks does.
+bool is_stack(std::string_view line);
+
+// The line has no decoration.
+Landmark landmark_in(std::string_view line);
+
+}  // namespace flopwatch::impl

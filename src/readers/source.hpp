@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+namespace flopwatch::impl {
+
+// Fills as much of the buffer as it can, and says how much. Throws ReadError.
+using Source = std::function<std::size_t(char* buffer, std::size_t size)>;
+
+// Told how many bytes of the file have been read, and its size or else 0.
+using Progress = std::function<void(std::uint64_t done, std::uint64_t size)>;
+
+// The bytes of a file, or for "-" of standard input, after any gzip is undone.
+Source open_source(const std::string& path, Progress progress);
+
+// The same as UTF-8, without a byte-order mark.
+Source as_utf8(Source bytes);
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,157 @@
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/wording.hpp"
+#include "reports/studies.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+std::string_view figure_name(Figure figure) {
+  return figure_names[static_cast<std::size_t>(figure)];
+}
+
+// Which of the two factors of the time changed.
+std::string_view cause_of(const Change& change) {
+  if (change.presence != Change::Presence::both)
+    return change.presence == Change::Presence::added ? "new" : "vanished";
+  const double calls = std::abs(std::log1p(change.calls.fraction()));
+  const double each = std::abs(std::log1p(change.time_per_call().fraction()));
+  if (change.kind != Series::Kind::event || !(calls + each > 0)) return "";
+  return calls > 3 * each ? "calls" : each > 3 * calls ? "time per call" : "both";
+}
+
+std::string comparison_json(const Comparison& comparison) {
+  return JsonWriter::document([&](JsonWriter& json) {
+    const auto write_shift = [&](std::string_view name, const Shift& shift) {
+      json.key(name).object([&] {
+        json.key("old").value(shift.before);
+        json.key("new").value(shift.after);
+        json.key("change").value(std::isinf(shift.fraction()) ? unknown : shift.fraction());
+      });
+    };
+    json.key("format").value(std::string_view{"flopwatch-comparison"});
+    json.key("version").value(1);
+    json.key("old_runs").value(comparison.runs_before);
+    json.key("new_runs").value(comparison.runs_after);
+    if (comparison.gate) json.key("passed").value(comparison.failures() == 0);
+    json.key("warnings").list(comparison.warnings, [&](const std::string& warning) {
+      json.value(warning);
+    });
+    json.key("rows").objects(comparison.changes, [&](const Change& change) {
+      write_place(json, change.kind, change.stage, change.event);
+      json.key("cause").value(cause_of(change));
+      for (std::size_t i = 0; i < figure_names.size(); ++i)
+        write_shift(figure_names[i], change.figures[i]);
+      write_shift("time_per_call", change.time_per_call());
+      json.key("fails").list(change.failures,
+                             [&](Figure figure) { json.value(figure_name(figure)); });
+    });
+  });
+}
+
+Table::Row names_of(const Change& change, const Page& page) {
+  if (change.kind == Series::Kind::run) return {"(whole run)", ""};
+  return {page.name(change.stage),
+          change.kind == Series::Kind::event ? page.name(change.event) : "(whole stage)"};
+}
+
+Table::Row row_of(const Change& change, const Page& page) {
+  const Shift& time = change[Figure::time];
+  const bool both = change.presence == Change::Presence::both;
+  const bool has_calls = both && change.kind == Series::Kind::event;
+  Table::Row row = names_of(change, page);
+  row.insert(row.end(),
+             {change.presence == Change::Presence::added ? "" : say::duration(time.before),
+              change.presence == Change::Presence::vanished ? "" : say::duration(time.after),
+              (time.difference() > 0 ? "+" : "") + say::duration(time.difference()),
+              both ? say::change(time.fraction()) : "",
+              has_calls ? say::change(change.calls.fraction()) : "",
+              has_calls ? say::change(change.time_per_call().fraction()) : "",
+              std::string{cause_of(change)}});
+  return row;
+}
+
+void add_changes(Page& page, const Comparison& comparison, std::size_t most) {
+  Table table{{"Stage", "Event", "Old", "New", "Change", "", "Calls", "Per call", "Why"}};
+  table.align_left_too(1);
+  table.align_left_too(8);
+  std::size_t shown = 0;
+  std::size_t others = 0;
+  std::array<std::vector<std::string>, 2> unshown;  // the new and the vanished
+  for (const Change& change : std::span{comparison.changes}.subspan(1)) {
+    const bool both = change.presence == Change::Presence::both;
+    if (both && known_or(change[Figure::time].difference(), 0) == 0 &&
+        known_or(change.calls.difference(), 0) == 0)
+      continue;
+    if (shown++ < most) {
+      table.add(row_of(change, page));
+    } else if (both) {
+      ++others;
+    } else {
+      unshown[change.presence == Change::Presence::added ? 0 : 1].push_back(
+          page.name(change.kind == Series::Kind::event ? change.event : change.stage));
+    }
+  }
+  page.add(table);
+  if (shown == 0) page.add("No stage or event changed its time or its calls.");
+  if (others > 0)
+    page.add(fmt::format("Smaller changes are in {} (see --top).",
+                         counted(static_cast<double>(others), "more row")));
+  for (std::vector<std::string>& names : unshown) {
+    constexpr std::size_t most_names = 12;
+    if (const std::size_t count = names.size(); count > most_names) {
+      names.resize(most_names);
+      names.back() = fmt::format("{} more", count - most_names + 1);
+    }
+    if (!names.empty())
+      page.add(fmt::format("Also {}: {}.", &names == unshown.data() ? "new" : "vanished",
+                           say::list(names)));
+  }
+}
+
+void add_gate(Page& page, const Comparison& comparison, const Gate& gate) {
+  std::vector<std::string> gated(gate.figures.size());
+  std::transform(gate.figures.begin(), gate.figures.end(), gated.begin(), figure_name);
+  const std::string limit =
+      fmt::format("by more than {:g}% in {}", 100 * gate.tolerance, say::list(gated));
+  if (comparison.failures() == 0)
+    return page.add_headline("Passed: nothing that matters grew " + limit + '.');
+
+  page.add_headline(fmt::format("FAILED: {} grew {}.",
+                                counted(static_cast<double>(comparison.failures()), "row"), limit));
+  Table table{{"Stage", "Event", "Figure", "Old", "New", "Change"}};
+  table.align_left_too(1);
+  table.align_left_too(2);
+  for (const Change& change : comparison.changes) {
+    for (const Figure figure : change.failures) {
+      const auto words = [&](double value) {
+        return figure == Figure::time ? say::duration(value) : fmt::format("{:.15g}", value);
+      };
+      Table::Row row = names_of(change, page);
+      row.insert(row.end(), {std::string{figure_name(figure)}, words(change[figure].before),
+                             words(change[figure].after), say::change(change[figure].fraction())});
+      table.add(std::move(row));
+    }
+  }
+  page.add(table);
+}
+
+}  // namespace
+
+std::string comparison_report(const Comparison& comparison, const StudyChoices& choices) {
+  if (choices.medium == Medium::json) return comparison_json(comparison);
+  Page page{choices};
+  const Shift& time = comparison.changes.front()[Figure::time];
+  page.add_headline(fmt::format("The run went from {} to {} ({}).", say::duration(time.before),
+                                say::duration(time.after), say::change(time.fraction())));
+  if (comparison.runs_before + comparison.runs_after > 2)
+    page.add(fmt::format("Figures are the medians of {} old and {} new runs.",
+                         comparison.runs_before, comparison.runs_after));
+  page.add_warnings(comparison.warnings);
+  add_changes(page, comparison, choices.rows);
+  if (comparison.gate) add_gate(page, comparison, *comparison.gate);
+  return page.text();
+}
+
+}  // namespace flopwatch::impl

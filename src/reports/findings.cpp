@@ -1,0 +1,48 @@
+#include "reports/findings.hpp"
+
+#include "analysis/wording.hpp"
+#include "profile/printable.hpp"
+
+namespace flopwatch::impl {
+
+std::string what_ran(const Profile& profile) {
+  const std::string& path = profile.run.program;
+  std::string text = path.empty() ? "A run" : printable(path.substr(path.rfind('/') + 1));
+  if (profile.knows_ranks()) text += " on " + counted(profile.ranks(), "rank");
+  const double seconds = Row{profile}.seconds();
+  return is_known(seconds) ? text + ", " + say::duration(seconds) : text;
+}
+
+std::string findings_text(std::span<const Finding> findings, const Profile& profile,
+                          const Style& style) {
+  const double run_seconds = Row{profile}.seconds();
+  if (findings.empty() && !is_known(run_seconds))
+    return "  Without the run's time, nothing can be judged.\n";
+  if (findings.empty() && !profile.knows(metric::count))
+    return "  In times alone, nothing stands out. A summary would tell more.\n";
+  if (findings.empty()) return "  In this run, nothing stands out.\n";
+  std::string out;
+  std::size_t number = 0;
+  for (const Finding& finding : findings) {
+    const std::string stake =
+        !is_known(finding.seconds)
+            ? ""
+            : fmt::format("At stake: about {}, {} of the run. ", say::duration(finding.seconds),
+                          say::share(finding.seconds / run_seconds));
+    constexpr std::size_t indent = 5;
+    const auto paragraph = [&](const std::string& text) {
+      return wrapped(std::string(indent, ' ') + text, style.width, indent);
+    };
+    out +=
+        style.bold(wrapped(fmt::format("{:3}. {}", ++number, finding.what), style.width, indent));
+    out += paragraph(stake + finding.evidence) + paragraph("Next: " + finding.advice);
+  }
+  return out;
+}
+
+std::string findings_report(const Profile& profile) {
+  return "flopwatch findings for " + what_ran(profile) + "\n\n" +
+         findings_text(findings_of(profile), profile);
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace flopwatch::impl {
+
+// Writes one JSON object. Its members, and the items of those that are lists, each get a line.
+class JsonWriter {
+ public:
+  template <class Members>
+  static std::string document(Members members) {
+    JsonWriter json;
+    json.object([&] { members(json); });
+    return std::move(json.out_) + '\n';
+  }
+
+  // The next value belongs to it.
+  JsonWriter& key(std::string_view name);
+
+  template <class Members>
+  void object(Members members) {
+    nest('{', '}', members);
+  }
+
+  template <class Items, class Write>
+  void list(const Items& items, Write write) {
+    nest('[', ']', [&] {
+      for (const auto& item : items) write(item);
+    });
+  }
+
+  template <class Items, class Members>
+  void objects(const Items& items, Members members) {
+    list(items, [&](const auto& item) { object([&] { members(item); }); });
+  }
+
+  // An unknown number is null, and an infinite one the string "Infinity" or "-Infinity".
+  template <class Value>
+  void value(const Value& value) {
+    start_item();
+    if constexpr (std::is_same_v<Value, bool>) {
+      out_ += value ? "true" : "false";
+    } else if constexpr (std::is_integral_v<Value>) {
+      out_ += std::to_string(value);
+    } else {
+      append(value);
+    }
+  }
+
+ private:
+  template <class Content>
+  void nest(char opening, char closing, Content content) {
+    start_item();
+    out_ += opening;
+    const bool outer_has_lines = has_lines_;
+    has_lines_ = ++depth_ == 1 || (depth_ == 2 && opening == '[');
+    is_first_ = true;
+    content();
+    --depth_;
+    has_lines_ = outer_has_lines;
+    is_first_ = false;
+    out_ += closing;
+  }
+
+  void start_item();
+  void append(double number);
+  void append(std::string_view text);
+
+  std::string out_;
+  std::size_t depth_ = 0;
+  bool has_lines_ = false;
+  bool is_first_ = true;
+  bool follows_key_ = false;
+};
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,198 @@
+#include "reports/overview.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <vector>
+
+#include "analysis/wording.hpp"
+#include "profile/printable.hpp"
+#include "reports/findings.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+double flop_rate(const Row& row) { return quotient(row[metric::flops].sum, row.seconds()); }
+
+double sort_key(const Row& row, Order order) {
+  switch (order) {
+    case Order::count:
+      return row.calls();
+    case Order::flops:
+      return known_or(row[metric::flops].sum, row[metric::flops].max);
+    case Order::rate:
+      return flop_rate(row);
+    case Order::messages:
+      return row.messages();
+    case Order::reductions:
+      return row.mean(metric::reductions);
+    case Order::imbalance:
+      return row[metric::time].max - known_or(row.mean(metric::time), row[metric::time].min);
+    default:
+      return row.seconds();
+  }
+}
+
+// Keeps the first `count` in that order, and says how many others there are.
+std::string keep_first(std::vector<Row>& rows, std::size_t count, Order order,
+                       std::string_view noun) {
+  std::stable_sort(rows.begin(), rows.end(), [order](const Row& a, const Row& b) {
+    if (order == Order::name) return a.event_name() < b.event_name();
+    return known_or(sort_key(a, order), -1) > known_or(sort_key(b, order), -1);
+  });
+  if (rows.size() <= count) return {};
+  const std::string others =
+      counted(static_cast<double>(rows.size() - count), fmt::format("more {}", noun));
+  rows.erase(rows.begin() + static_cast<std::ptrdiff_t>(count), rows.end());
+  return "  and " + others + " (see --top)\n";
+}
+
+// A table of rows with bars. Columns that say nothing are left out.
+class BarTable {
+ public:
+  BarTable(const std::vector<Row>& rows, const Style& style)
+      : rows_{rows}, style_{style}, cells_(rows.size() + 1) {}
+
+  template <class Name>
+  void add_names(std::string title, Name name, std::size_t width) {
+    left_.push_back(cells_.front().size());
+    add(std::move(title),
+        [&](const Row& row) { return shortened(printable(std::invoke(name, row)), width); });
+  }
+
+  void add_times() {
+    const auto share = [](const Row& row) { return row.seconds() / Row{row.profile()}.seconds(); };
+    add("Time", [](const Row& row) { return say::duration(row.seconds()); });
+    add("Run", [&](const Row& row) { return say::share(share(row)); });
+    left_.push_back(cells_.front().size());
+    add("", [&](const Row& row) { return style_.bar(share(row), style_.width >= 100 ? 16 : 8); });
+  }
+
+  // It is left out if it would not fit, unless it is `needed`.
+  template <class Figure>
+  void add_figure(std::string title, Figure figure, std::string (*words)(double),
+                  bool needed = false) {
+    const auto says_something = [&](const Row& row) {
+      return known_or(std::invoke(figure, row), 0) != 0;
+    };
+    if (!needed && (std::none_of(rows_.begin(), rows_.end(), says_something) ||
+                    width() + 2 + std::max<std::size_t>(title.size(), 6) > style_.width))
+      return;
+    add(std::move(title), [&](const Row& row) { return words(std::invoke(figure, row)); });
+  }
+
+  std::string text() const {
+    Table table{cells_.front()};
+    for (const std::size_t column : left_) table.align_left_too(column);
+    std::for_each(cells_.begin() + 1, cells_.end(), [&](const Table::Row& row) { table.add(row); });
+    const std::string text = table.text();
+    const std::size_t heading = text.find('\n');
+    return '\n' + style_.bold(text.substr(0, heading)) + text.substr(heading);
+  }
+
+ private:
+  template <class Words>
+  void add(std::string title, Words words) {
+    cells_.front().push_back(std::move(title));
+    for (std::size_t i = 0; i < rows_.size(); ++i) cells_[i + 1].push_back(words(rows_[i]));
+  }
+
+  std::size_t width() const {
+    std::size_t total = 0;
+    for (std::size_t column = 0; column < cells_.front().size(); ++column) {
+      std::size_t widest = 0;
+      for (const Table::Row& row : cells_) widest = widened(widest, row[column]);
+      total += 2 + widest;
+    }
+    return total;
+  }
+
+  const std::vector<Row>& rows_;
+  const Style& style_;
+  std::vector<Table::Row> cells_;
+  std::vector<std::size_t> left_;
+};
+
+std::string heading(const Profile& profile, const Style& style) {
+  const Run& run = profile.run;
+  std::string title = what_ran(profile);
+  if (const double rate = flop_rate(Row{profile}); rate > 0)
+    title += ", " + say::number(rate) + " flop/s";
+
+  std::string details = run.producer + ' ' + run.version;
+  if (run.version.empty()) details.clear();
+  for (const std::string& part : {run.read_from, run.host, run.date}) {
+    if (!part.empty()) details += (details.empty() ? "" : "; ") + part;
+  }
+  if (profile.ranks() == 1 && run.job_size > 1)
+    details +=
+        fmt::format("; only rank {} of {}", profile.total.bins.front().first_rank, run.job_size);
+  if (profile.ranks() > 1 && profile.ranks() < run.job_size)
+    details += fmt::format("; only {} of {} ranks", profile.ranks(), run.job_size);
+  return style.bold(wrapped(title, style.width, 2)) + wrapped(printable(details), style.width, 2);
+}
+
+void add_figures(BarTable& table, const Profile& profile, Order order, bool of_events) {
+  const auto ratio_text = [](double ratio) {
+    return std::isinf(ratio) ? "inf" : figures("{:.1f}", ratio);
+  };
+  if (of_events) table.add_figure("Calls", &Row::calls, say::number, order == Order::count);
+  if (of_events && profile.ranks() > 1)
+    table.add_figure(
+        "Max/min", [](const Row& row) { return ratio_of(row[metric::time]); }, ratio_text,
+        order == Order::imbalance);
+  if (order == Order::flops)
+    table.add_figure(
+        "Flops", [](const Row& row) { return row[metric::flops].sum; }, say::number, true);
+  table.add_figure("Flop/s", flop_rate, say::number, order == Order::rate);
+  table.add_figure(
+      "In MPI",
+      [](const Row& row) { return quotient(row[metric::mpi_time].sum, row[metric::time].sum); },
+      say::share);
+  table.add_figure("Messages", &Row::messages, say::number, order == Order::messages);
+  table.add_figure(
+      "Reductions", [](const Row& row) { return row.mean(metric::reductions); }, say::number,
+      order == Order::reductions);
+}
+
+}  // namespace
+
+std::string overview(const Profile& profile, const OverviewChoices& choices) {
+  const Style& style = choices.style;
+  std::string out = heading(profile, style);
+  std::vector<Row> stages = Row{profile}.stages();
+  std::vector<Row> events;
+  for (const Row& stage : stages) {
+    for (const Row& event : stage.events()) events.push_back(event);
+  }
+
+  const bool several_stages = stages.size() > 1;
+  if (several_stages || (stages.size() == 1 && stages.front().stage_name() != "Main Stage")) {
+    const std::string others = keep_first(stages, choices.stages, Order::time, "stage");
+    BarTable table{stages, style};
+    table.add_names("Stage", &Row::stage_name, style.width / 2);
+    table.add_times();
+    add_figures(table, profile, Order::time, false);
+    out += table.text() + others;
+  }
+
+  if (events.empty()) return out + "\n  No event was recorded.\n";
+  const std::string others = keep_first(events, choices.events, choices.order, "event");
+  BarTable table{events, style};
+  table.add_names("Event", &Row::event_name, several_stages ? style.width / 4 : style.width / 2);
+  if (several_stages) table.add_names("Stage", &Row::stage_name, style.width / 5);
+  table.add_times();
+  add_figures(table, profile, choices.order, true);
+  return out + table.text() + others;
+}
+
+std::string overview_of_findings(std::span<const Finding> findings, const Profile& profile,
+                                 const OverviewChoices& choices) {
+  const std::size_t shown = std::min(findings.size(), choices.findings);
+  std::string out = '\n' + findings_text(findings.first(shown), profile, choices.style);
+  if (shown < findings.size())
+    print(out, "  and {} (see --format findings)\n",
+          counted(static_cast<double>(findings.size() - shown), "more finding"));
+  return out;
+}
+
+}  // namespace flopwatch::impl

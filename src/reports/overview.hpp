@@ -1,0 +1,32 @@
+// A screenful for a person: what ran, the stages, the costliest events and the findings.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "analysis/findings.hpp"
+#include "reports/layout.hpp"
+
+namespace flopwatch::impl {
+
+enum class Order : std::uint8_t { time, count, flops, rate, messages, reductions, imbalance, name };
+inline constexpr std::array<std::string_view, 8> order_names{
+    "time", "count", "flops", "rate", "messages", "reductions", "imbalance", "name"};
+
+struct OverviewChoices {
+  Order order = Order::time;
+  std::size_t events = 10;
+  std::size_t stages = 6;
+  std::size_t findings = 3;
+  Style style;
+};
+
+std::string overview(const Profile& profile, const OverviewChoices& choices);
+
+// Follows it. `profile` is the whole one, even if the overview shows a part.
+std::string overview_of_findings(std::span<const Finding> findings, const Profile& profile,
+                                 const OverviewChoices& choices);
+
+}  // namespace flopwatch::impl

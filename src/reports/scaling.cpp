@@ -1,0 +1,98 @@
+#include <algorithm>
+#include <functional>
+#include <set>
+
+#include "analysis/wording.hpp"
+#include "reports/studies.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+std::string_view name_of(ScalingKind kind) { return kind == ScalingKind::weak ? "weak" : "strong"; }
+
+std::string scaling_json(const Scaling& scaling) {
+  return JsonWriter::document([&](JsonWriter& json) {
+    const auto write = [&](const auto& item) { json.value(item); };
+    json.key("format").value(std::string_view{"flopwatch-scaling"});
+    json.key("version").value(1);
+    json.key("kind").value(name_of(scaling.kind));
+    json.key("ranks").list(scaling.ranks, write);
+    json.key("verdict").list(scaling.verdict, write);
+    json.key("warnings").list(scaling.warnings, write);
+    json.key("rows").objects(scaling.curves, [&](const Curve& curve) {
+      write_place(json, curve.kind, curve.stage, curve.event);
+      json.key("time").list(curve.seconds, write);
+      json.key("calls").list(curve.calls, write);
+      json.key("speedup").list(curve.speedup, write);
+      json.key("efficiency").list(curve.efficiency, write);
+      json.key("stops_after").value(curve.stops_at ? scaling.ranks[*curve.stops_at - 1] : unknown);
+    });
+  });
+}
+
+Table run_table(const Scaling& scaling) {
+  const Curve& run = scaling.curves.front();
+  Table table{{"Ranks", "Time", "Speed-up", "Efficiency"}};
+  for (std::size_t i = 0; i < scaling.ranks.size(); ++i)
+    table.add({std::to_string(scaling.ranks[i]), say::duration(run.seconds[i]),
+               say::number(run.speedup[i]), say::share(run.efficiency[i])});
+  return table;
+}
+
+// The rows with the greatest shares of the run, and their stages.
+std::vector<const Curve*> largest_parts(const Scaling& scaling, std::size_t most) {
+  std::vector<const Curve*> parts;
+  for (const Curve& curve : std::span{scaling.curves}.subspan(1)) parts.push_back(&curve);
+  std::stable_sort(parts.begin(), parts.end(),
+                   [](const Curve* a, const Curve* b) { return a->share > b->share; });
+  parts.resize(std::min(parts.size(), most));
+  std::set<std::string_view> stages;
+  for (const Curve* part : parts) stages.insert(part->stage);
+  std::erase_if(parts, [](const Curve* part) { return part->kind == Series::Kind::stage; });
+  for (const Curve& curve : scaling.curves) {
+    if (curve.kind == Series::Kind::stage && stages.contains(curve.stage)) parts.push_back(&curve);
+  }
+  std::sort(parts.begin(), parts.end(), std::less<>{});
+  return parts;
+}
+
+Table part_table(const Scaling& scaling, const std::vector<const Curve*>& parts, const Page& page,
+                 std::string_view indent) {
+  Table::Row headings{"Stage and event", fmt::format("Time on {}", scaling.ranks.front())};
+  for (const std::int32_t ranks : std::span{scaling.ranks}.subspan(1))
+    headings.push_back(fmt::format("On {}", ranks));
+  headings.emplace_back("Stops after");
+  Table table{std::move(headings)};
+  for (const Curve* part : parts) {
+    Table::Row row{part->kind == Series::Kind::event ? std::string{indent} + page.name(part->event)
+                                                     : page.name(part->stage),
+                   say::duration(part->seconds.front())};
+    for (std::size_t i = 1; i < scaling.ranks.size(); ++i) {
+      row.push_back(is_known(part->efficiency[i])
+                        ? fmt::format("{}x {:>4}", say::number(part->speedup[i]),
+                                      say::share(part->efficiency[i]))
+                        : say::duration(part->seconds[i]));
+    }
+    row.push_back(part->stops_at ? std::to_string(scaling.ranks[*part->stops_at - 1]) : "");
+    table.add(std::move(row));
+  }
+  return table;
+}
+
+}  // namespace
+
+std::string scaling_report(const Scaling& scaling, const StudyChoices& choices) {
+  if (choices.medium == Medium::json) return scaling_json(scaling);
+  Page page{choices};
+  for (const std::string& sentence : scaling.verdict)
+    page.add(sentence, &sentence == scaling.verdict.data());
+  page.add_warnings(scaling.warnings);
+  page.add(run_table(scaling));
+  const auto parts = largest_parts(scaling, choices.rows);
+  page.add(fmt::format("Speed-up and efficiency of the largest parts ({} scaling):",
+                       name_of(scaling.kind)));
+  page.add(part_table(scaling, parts, page, choices.medium == Medium::text ? "  " : "\u2003"));
+  return page.text();
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,68 @@
+// A libFuzzer target for one reader, named by READER, or else for finding a log in a file. Whatever
+// is read must also be fit to draw, and to save and read again.
+#include <cstdlib>
+#include <stdexcept>
+
+#include "readers/read.hpp"
+#include "reports/formats.hpp"
+#include "reports/json.hpp"
+#include "reports/overview.hpp"
+#include "reports/studies.hpp"
+
+using namespace flopwatch::impl;
+
+namespace {
+
+Profile read_whole(std::string_view rest, const ReadOptions& options) {
+  return read_profile(
+      [&rest](char* buffer, std::size_t size) {
+        size = rest.copy(buffer, size);
+        rest.remove_prefix(size);
+        return size;
+      },
+      options);
+}
+
+Profile read_input(std::string_view bytes, const ReadOptions& options) {
+#ifdef READER
+  Excerpt log;
+  log.seems_cut_off = !bytes.ends_with('\n');
+  for (std::uint64_t number = 1; !bytes.empty(); ++number) {
+    const std::string_view line = bytes.substr(0, bytes.find('\n'));
+    log.add(number, line);
+    bytes.remove_prefix(std::min(line.size() + 1, bytes.size()));
+  }
+  return READER(log, options);
+#else
+  return read_whole(bytes, options);
+#endif
+}
+
+void use(const Profile& profile) {
+  for (const Format& format : formats()) {
+    try {
+      if (format.needs != Format::tree || !profile.tree.empty()) format.draw(profile);
+    } catch (const std::invalid_argument&) {  // it needs every rank
+    }
+  }
+  overview(profile, {});
+  comparison_report(compare(std::vector{profile, profile}, 1), {});
+  const std::string saved = json_report(profile);
+  if (json_report(read_whole(saved, {})) != saved) std::abort();
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  ReadOptions options;
+  options.keep_going = size % 2 == 0;
+  options.assumed_ranks = size % 3 == 0 ? 4 : 0;
+  std::optional<Profile> profile;
+  try {
+    profile = read_input({data, size}, options);
+  } catch (const ReadError&) {
+    return 0;
+  }
+  use(*profile);
+  return 0;
+}

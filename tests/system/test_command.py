@@ -1,0 +1,164 @@
+"""The `flopwatch` command."""
+
+import contextlib
+import gzip
+import json
+import os
+import pty
+from pathlib import Path
+
+import pytest
+
+from report import Report
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+UNEVEN, BALANCED = SAMPLES / "uneven.json", SAMPLES / "balanced.json"
+FORMATS = ["text", "tree", "findings", "json", "csv", "python", "xml", "flamegraph"]
+
+
+def names_in(overview):
+    rows = overview.split("\n  Event ")[1].split("\n\n")[0].splitlines()[1:]
+    return [row.split()[0] for row in rows]
+
+
+def holds(whole, part):
+    """Whether a JSON value has all that another has."""
+    if isinstance(part, dict):
+        return all(key in whole and holds(whole[key], value) for key, value in part.items())
+    if isinstance(part, list) and part and isinstance(part[0], dict):
+        return all(any(holds(each, item) for each in whole) for item in part)
+    return whole == part
+
+
+def test_a_profile_of_version_1_opens_whole(run):
+    stored = json.loads((SAMPLES / "version1.json").read_text())
+    again = json.loads(run.flopwatch("view", SAMPLES / "version1.json", "-f", "json").stdout)
+    assert stored.pop("version") == 1
+    assert holds(again, stored)
+    drawn = Report(run.flopwatch("view", SAMPLES / "version1.json", "-f", "text").stdout)
+    assert "Queue" in drawn.text
+
+
+def test_reports_from_the_saved_profile_are_those_of_the_job(run):
+    if not run.program("poisson").exists():
+        pytest.skip("needs MPI")
+    specs = ",".join(f":{name}:{name}" for name in FORMATS)
+    run.job(*2 * [[run.program("poisson"), "--n", 40, "-log_view", f"saved.json,{specs}"]])
+    for name in FORMATS:
+        assert run.flopwatch("view", "saved.json", "--format", name).stdout == run.read(name)
+
+
+def test_the_findings_name_the_planted_imbalance_and_only_that(run):
+    findings = " ".join(run.flopwatch("view", UNEVEN, "-f", "findings").stdout.split())
+    assert (
+        "1. The work of 'CGSolve' in stage 'Solve' is split unevenly: rank 1 does 2.0" in findings
+    )
+    assert " 2. " not in findings
+    assert "nothing stands out" in run.flopwatch("view", BALANCED).stdout
+
+
+@pytest.mark.parametrize(
+    ("options", "names"),
+    [
+        ("--top 2", ["CGSolve", "VecDot", "and"]),
+        ("--sort name --stage chec", ["VecAXPY", "VecDot"]),
+        ("--sort count --event vec*Y --stage Solve", ["VecAXPY"]),
+        ("--sort messages --event halo", ["HaloExchange"]),
+    ],
+)
+def test_sorting_and_filtering(run, options, names):
+    assert names_in(run.flopwatch("view", UNEVEN, *options.split()).stdout) == names
+
+
+def test_one_rank(run):
+    report = Report(run.flopwatch("view", UNEVEN, "--rank", 0, "-f", "text").stdout)
+    assert (report.ranks, report["Solve", "MatMult"].flops) == (1, 2e8)
+    assert "only rank 0 of a job of 2" in report.text
+
+
+def test_gzip_standard_input_and_what_jq_makes(run):
+    wanted = run.flopwatch("view", UNEVEN).stdout
+    (run.folder / "odd.name").write_bytes(gzip.compress(UNEVEN.read_bytes()))
+    assert run.flopwatch("view", "odd.name").stdout == wanted
+    command = run.program("flopwatch")
+    for source in (
+        "cat odd.name",
+        f"jq -c . {UNEVEN}",
+        f"jq -S . {UNEVEN}",
+        f"echo job; jq . {UNEVEN}",
+    ):
+        assert run("sh", "-c", f"({source}) | {command} view -").stdout == wanted
+    query = '.events[] | select(.name == "MatMult") | .count.max'
+    assert run("jq", query, UNEVEN).stdout == "752\n"
+
+
+def test_a_log_is_saved_as_a_profile_by_the_outputs_name(run):
+    run.flopwatch("view", SAMPLES / "uneven.txt", "-o", "run.json")
+    assert (
+        run.flopwatch("view", "run.json").stdout
+        == run.flopwatch("view", SAMPLES / "uneven.txt").stdout
+    )
+
+
+def test_the_gate_sets_the_exit_status(run):
+    assert "Passed" in run.flopwatch("diff", UNEVEN, UNEVEN, "--fail-over", "0%").stdout
+    gate = ["--fail-over", "5%", "-f", "json"]
+    assert not json.loads(run.flopwatch("diff", BALANCED, UNEVEN, *gate, status=1).stdout)["passed"]
+    run.flopwatch("diff", "--old", BALANCED, BALANCED, "--new", BALANCED, UNEVEN, BALANCED, *gate)
+    run.flopwatch("diff", BALANCED, UNEVEN, "--fail-over", "0", "--metric", "count,messages")
+    run.flopwatch("diff", BALANCED, UNEVEN)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("view missing", "missing: No such file"),
+        ("view .", ".: it is a folder"),
+        ("view huge", "huge: it is larger than the limit of 4 GiB"),
+        ("view cut.gz", "cut.gz: its gzip data is cut off"),
+        ("view cut.txt", "cut.txt:55: the summary is cut off inside its event table"),
+        ("view run.txt -f csv", "run.txt: this needs each rank's own figures"),
+        ("view run.txt -f tree", "run.txt: it has no call tree"),
+        ("view run.txt -f pdf", "'pdf' is not one of text, tree"),
+        ("view run.txt -f text --top 3", "cannot be used with --format text"),
+        ("view run.txt --event nothing", "no event matches 'nothing'"),
+        ("view run.txt --sort size", "--sort takes one of time,"),
+        ("view run.txt --top 0", "--top takes a whole number from 1 up"),
+        ("view run.txt -o run.txt", "would be lost"),
+        ("view run.txt -o no/folder", "cannot write to 'no/folder'"),
+        (f"view {UNEVEN} --rank 2", "there is no rank 2; the ranks are 0 to 1"),
+        ("diff run.txt", "diff takes OLD NEW"),
+        ("diff run.txt run.txt --fail-over 0.05", "a percentage such as 5%"),
+        ("scale run.txt run.txt", "the same number of ranks"),
+        ("look run.txt", "--help"),
+    ],
+)
+def test_bad_usage_and_input_exit_with_2_and_the_cause(run, arguments, words):
+    text = (SAMPLES / "uneven.txt").read_text()
+    (run.folder / "run.txt").write_text(text)
+    (run.folder / "cut.txt").write_text(text[: text.index("\nVecDot") + 30])
+    (run.folder / "cut.gz").write_bytes(gzip.compress(text.encode())[:-20])
+    (run.folder / "huge").touch()
+    os.truncate(run.folder / "huge", 5 << 30)
+    result = run.flopwatch(*arguments.split(), status=2)
+    assert words in result.stderr
+    assert (result.stdout, run.read("run.txt")) == ("", text)
+
+
+@pytest.mark.parametrize(("env", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
+def test_colour_is_only_for_a_terminal_that_wants_it(run, env, coloured):
+    ours, theirs = pty.openpty()
+    run.flopwatch("view", UNEVEN, stdout=theirs, env={"TERM": "xterm", "NO_COLOR": ""} | env)
+    os.close(theirs)
+    shown = b""
+    with contextlib.suppress(OSError), open(ours, "rb", buffering=0) as screen:
+        while more := screen.read(4096):
+            shown += more
+    assert (b"CGSolve" in shown, b"\x1b[" in shown) == (True, coloured)
+    assert "\x1b" not in run.flopwatch("view", UNEVEN).stdout
+
+
+def test_help_and_version(run):
+    for command in ([], ["view"], ["diff"], ["scale"]):
+        assert "Examples:" in run.flopwatch(*command, "--help").stdout
+    assert run.flopwatch("--version").stdout.startswith("flopwatch 0.")
