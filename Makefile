@@ -34,6 +34,7 @@ bench:
 	@$(call build,release)
 	@cmake --install build/release --prefix build/installed >/dev/null
 	python3 bench/run.py build/installed $$(test -d build/petsc/include && echo --petsc build/petsc)
+	python3 bench/reading.py build/installed
 
 fuzz:
 	@scripts/need build fuzz

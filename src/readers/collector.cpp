@@ -1,5 +1,7 @@
 #include "readers/collector.hpp"
 
+#include <cstring>
+
 #include "readers/event_row.hpp"
 #include "readers/words.hpp"
 
@@ -74,20 +76,18 @@ void Collector::add(Line line, Landmark landmark, bool line_was_ended) {
   if (kind() == Kind::json) follow_brackets(line);
 }
 
-// A string never spans lines.
+// A string never spans lines. The line is the last of the log's text, where a NUL follows it.
 void Collector::follow_brackets(Line line) {
+  const char* const end = &log_.text.back();
   bool in_string = false;
-  for (std::size_t i = 0; i < line.text.size() && !complete_; ++i) {
-    const char letter = line.text[i];
-    if (letter == '"') in_string = !in_string;
-    if (in_string) {
-      if (letter == '\\') ++i;
-    } else if (letter == '{' || letter == '[') {
-      if (++depth_ > max_nesting)
-        throw ReadError{"the JSON is nested more than 2,100 deep", line.number};
-    } else if (letter == '}' || letter == ']') {
-      complete_ = depth_-- <= 1;
-    }
+  for (const char* at = end - line.text.size(); !complete_ && at < end; ++at) {
+    at += std::strcspn(at, in_string ? "\"\\\n" : "\"{}[]\n");
+    if (*at == '"') in_string = !in_string;
+    if (*at == '\\') ++at;
+    if (in_string) continue;
+    if ((*at == '{' || *at == '[') && ++depth_ > max_nesting)
+      throw ReadError{"the JSON is nested more than 2,100 deep", line.number};
+    if (*at == '}' || *at == ']') complete_ = depth_-- <= 1;
   }
 }
 

@@ -16,7 +16,9 @@ class Cursor {
   bool scientific(Printed& figure) {
     return read(figure, [](std::string_view text) {
       const std::size_t e = text.find_first_not_of("-.0123456789");
-      return e != std::string_view::npos && text[e] == 'e' && e + 4 <= text.size() ? e + 4 : 0;
+      const bool has_shape = e != std::string_view::npos && text[e] == 'e' &&
+                             text.find('.') < std::min<std::size_t>(e, 3);
+      return has_shape && e + 4 <= text.size() ? e + 4 : 0;
     });
   }
 

@@ -29,8 +29,10 @@ enum class Landmark : std::uint8_t {
 };
 
 // Every landmark has one of these.
-inline constexpr std::array<std::string_view, 6> landmark_markers{
-    "Stage", "Performance Summary:", " named ", "Max/Min", "<petscroot>", json_format_name};
+inline constexpr std::array<std::string_view, 11> landmark_markers{
+    "Performance Summary:", " named ",     "Max/Min",       "Summary of Stages:",
+    "--- Event Stage ",     "Stage Name",  "Main Stage",    "<petscroot>",
+    json_format_name,       "Stages = {}", "Stage or event"};
 
 // Whether it ends as a line of folded stacks does.
 bool is_stack(std::string_view line);

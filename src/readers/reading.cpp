@@ -10,6 +10,10 @@ void Excerpt::add(std::uint64_t number, std::string_view line) {
   if (jumps_.empty() || number - jumps_.back().second != count_ - jumps_.back().first)
     jumps_.emplace_back(count_, number);
   ++count_;
+  // Copying a large text again and again would take as long as parsing it. Spare room costs nothing
+  // until it is used, and the JSON parser needs a little.
+  const std::size_t needed = text.size() + line.size() + 256;
+  if (needed > text.capacity()) text.reserve(std::min(8 * needed, max_log_bytes + 256));
   text.append(line).push_back('\n');
 }
 
