@@ -25,7 +25,7 @@ def write_job_output(path: Path, line: str) -> None:
 
 
 def write_large_profile(path: Path) -> None:
-    """Each event and its node of the tree have every figure that a solver's would, on every rank."""
+    """Each event, and its node of the tree, has all of a solver's figures on every rank."""
     profile = json.loads((SAMPLES / "uneven.json").read_text())
 
     def widened(cell: dict[str, object]) -> dict[str, object]:

@@ -56,10 +56,18 @@ Change change_in(const Series& series, std::size_t split, bool has_sums) {
   return change;
 }
 
+bool calls_vary(const Series& series, std::size_t split) {
+  const auto calls = [&](std::size_t i) { return series.rows[i] ? series.rows[i]->calls() : 0; };
+  for (std::size_t i = 0; series.kind == Series::Kind::event && i < series.rows.size(); ++i) {
+    if (!same(calls(i), calls(i < split ? 0 : split))) return true;
+  }
+  return false;
+}
+
 // Times are noisy: a row must matter, and be slower in every new run. A new row's time is judged
 // with its stage's, since it may only have been renamed.
-bool fails(const Change& change, Figure figure, const Gate& gate, double run_seconds) {
-  constexpr double rounding = 1e-9;
+bool fails(const Change& change, Figure figure, const Gate& gate, double rounding,
+           double run_seconds) {
   const Shift& shift = change[figure];
   if (!(shift.fraction() > gate.tolerance + rounding)) return false;
   return figure != Figure::time ||
@@ -67,17 +75,36 @@ bool fails(const Change& change, Figure figure, const Gate& gate, double run_sec
           shift.after >= gate.least_share * run_seconds && change.least_time_after > shift.before);
 }
 
-void apply_gate(Comparison& comparison, const Gate& gate) {
+// By how much a figure can grow only because one side has printed it with few digits.
+double rounding_of(Figure figure, std::span<const Profile> profiles) {
+  const auto summaries =
+      std::count_if(profiles.begin(), profiles.end(),
+                    [](const Profile& profile) { return profile.run.read_from == text_summary; });
+  const bool are_alike = std::all_of(profiles.begin(), profiles.end(), [&](const Profile& profile) {
+    return profile.run.read_from == profiles.front().run.read_from;
+  });
+  if (are_alike || figure == Figure::count) return 1e-9;
+  constexpr std::array<double, figure_names.size()> in_a_summary{1e-3,  0,    0.0051,
+                                                                 0.053, 0.11, 0.053};
+  // A CSV gives the run's time only as the sum of its stages'.
+  return summaries > 0 || figure == Figure::time ? in_a_summary[static_cast<std::size_t>(figure)]
+                                                 : 1e-5;
+}
+
+void apply_gate(Comparison& comparison, const Gate& gate, std::span<const Profile> profiles) {
+  if (std::any_of(profiles.begin(), profiles.end(), std::mem_fn(&Profile::is_incomplete)))
+    throw std::invalid_argument{"cannot gate on a log of which a part could not be read"};
   const double run_seconds = known_or(comparison.changes.front()[Figure::time].after, 0);
   for (const Figure figure : gate.figures) {
     const std::string name{figure_names[static_cast<std::size_t>(figure)]};
+    const double rounding = rounding_of(figure, profiles);
     std::size_t judged = 0;
     std::size_t unjudged_events = 0;
     for (Change& change : comparison.changes) {
       const bool is_judged = is_known(change[figure].difference());
       if (is_judged && change.presence == Change::Presence::both) ++judged;
       if (!is_judged && change.kind == Series::Kind::event) ++unjudged_events;
-      if (fails(change, figure, gate, run_seconds)) change.failures.push_back(figure);
+      if (fails(change, figure, gate, rounding, run_seconds)) change.failures.push_back(figure);
     }
     if (judged == 0)
       throw std::invalid_argument{"cannot gate on " + name +
@@ -119,14 +146,19 @@ Comparison compare(std::span<const Profile> profiles, std::size_t runs_before,
                                    " ranks; 'flopwatch scale' is made for that.");
   }
 
-  for (const Series& series : line_up(profiles))
+  const std::vector<Series> all = line_up(profiles);
+  for (const Series& series : all)
     comparison.changes.push_back(change_in(series, runs_before, has_sums));
+  if (std::any_of(all.begin(), all.end(),
+                  [&](const Series& series) { return calls_vary(series, runs_before); }))
+    comparison.warnings.emplace_back(
+        "The runs on one side differ in their calls, which the medians hide.");
   const auto size = [](const Change& change) {
     return known_or(std::abs(change[Figure::time].difference()), -1);
   };
   std::stable_sort(comparison.changes.begin() + 1, comparison.changes.end(),
                    [&](const Change& a, const Change& b) { return size(a) > size(b); });
-  if (gate) apply_gate(comparison, *gate);
+  if (gate) apply_gate(comparison, *gate, profiles);
   return comparison;
 }
 

@@ -71,8 +71,9 @@ std::vector<Finding> findings_of(const Profile& profile) {
     return !(stake_of(result) > least_stake * run.seconds());
   });
 
-  results.push_back(rules::added_barriers(profile));
-  results.push_back(rules::added_gpu_waits(profile));
+  for (const auto caveat :
+       {rules::added_barriers, rules::added_gpu_waits, rules::withheld_gpu_times})
+    results.push_back(caveat(profile));
   std::stable_sort(results.begin(), results.end(),
                    [](const auto& a, const auto& b) { return stake_of(a) > stake_of(b); });
   results.insert(results.begin(), rules::debug_build(profile));

@@ -57,5 +57,6 @@ Result outside_any_event(const Profile& profile);
 Result debug_build(const Profile& profile);
 Result added_barriers(const Profile& profile);
 Result added_gpu_waits(const Profile& profile);
+Result withheld_gpu_times(const Profile& profile);
 
 }  // namespace flopwatch::impl::rules

@@ -119,4 +119,17 @@ Result added_gpu_waits(const Profile& profile) {
       "Leave it out to measure the run's real speed."};
 }
 
+Result withheld_gpu_times(const Profile& profile) {
+  std::size_t withheld = 0;
+  for (const Row& stage : Row{profile}.stages()) {
+    for (const Row& event : stage.events()) withheld += is_known(event.seconds()) ? 0U : 1U;
+  }
+  if (withheld == 0 || !profile.knows(metric::gpu_flops)) return std::nullopt;
+  return Finding{
+      "", unknown,
+      fmt::format("The log has no time for {} of its rows, so little can be judged.", withheld),
+      "PETSc withholds the times of events that may only have launched work on a GPU.",
+      "Run again with -log_view_gpu_time."};
+}
+
 }  // namespace flopwatch::impl::rules

@@ -91,7 +91,9 @@ class Blame {
   }
 
   std::string course(const Curve& curve) const {
-    return fmt::format("goes from {} to {}", say::duration(known_or(curve.seconds[from_], 0)),
+    if (!is_known(curve.seconds[from_]))
+      return "appears, with " + say::duration(curve.seconds[to_]);
+    return fmt::format("goes from {} to {}", say::duration(curve.seconds[from_]),
                        say::duration(curve.seconds[to_]));
   }
 
@@ -137,7 +139,7 @@ void explain_stop(Scaling& scaling, std::size_t to) {
                   ? fmt::format(", where {} {}.", quote(event->event), blame.course(*event))
                   : ", where no one event has a third of it.";
   scaling.verdict.push_back(sentence);
-  if (event != nullptr && is_known(event->calls[to]))
+  if (event != nullptr && is_known(event->calls[to] - event->calls[from]))
     scaling.verdict.push_back(blame.more_calls(*stage));
 }
 
@@ -156,10 +158,12 @@ void name_first_to_stop(Scaling& scaling, std::size_t before_point) {
   }
   if (first == nullptr) return;
   const std::size_t point = *first->stops_at;
-  scaling.verdict.push_back(fmt::format(
-      "The first large part to stop scaling is {}, at {} ranks, where it is {} of the run.",
-      name_of(*first), scaling.ranks[point],
-      say::share(first->seconds[point] / run.seconds[point])));
+  scaling.verdict.push_back(
+      fmt::format("The first large part to stop is {}: its efficiency falls from {} to {} on {} "
+                  "ranks, where it is {} of the run.",
+                  name_of(*first), say::share(first->efficiency[best_point_before(*first, point)]),
+                  say::share(first->efficiency[point]), scaling.ranks[point],
+                  say::share(first->seconds[point] / run.seconds[point])));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <stdexcept>
 
 #include "analysis/wording.hpp"
 #include "profile/printable.hpp"
@@ -49,6 +50,13 @@ std::vector<Series> line_up(std::span<const Profile> profiles) {
     std::vector<Series> events;
     std::map<std::string_view, std::size_t> places;
   };
+  const auto with_stages =
+      std::count_if(profiles.begin(), profiles.end(),
+                    [](const Profile& profile) { return profile.knows_stages(); });
+  if (with_stages > 0 && with_stages < std::ssize(profiles))
+    throw std::invalid_argument{
+        "XML and flame graphs do not tell stages from events, so they can be compared only with "
+        "each other"};
   const std::vector<std::optional<Row>> none(profiles.size());
   std::vector<Series> all{{Series::Kind::run, "", "", none}};
   std::vector<Stage> stages;
@@ -88,6 +96,11 @@ std::vector<std::string> differences_in_setup(std::span<const Profile> profiles)
     return kinds.size() > 1;
   };
   std::vector<std::string> sentences;
+  if (std::any_of(profiles.begin(), profiles.end(), std::mem_fn(&Profile::is_incomplete)))
+    sentences.emplace_back("Part of a log could not be read, so rows may be missing.");
+  if (differ([](const Run& run) { return '.' + run.read_from; }))
+    sentences.emplace_back(
+        "They come from different kinds of file, which round their figures differently.");
   if (differ([](const Run& run) { return run.debug_build ? "yes" : "no"; })) {
     sentences.emplace_back("Only some of the runs are debug builds.");
   } else if (differ([](const Run& run) { return run.build; })) {

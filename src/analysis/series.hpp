@@ -31,6 +31,7 @@ struct Series {
 };
 
 // The run comes first, and each stage before its events. They point into the profiles.
+// Throws std::invalid_argument if only some of those know their stages.
 std::vector<Series> line_up(std::span<const Profile> profiles);
 
 // How the runs were set up differently, apart from their ranks, as printable sentences.

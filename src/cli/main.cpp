@@ -107,6 +107,12 @@ class CommandLine {
           fmt::format("{} (see 'flopwatch {}--help')", printable(error.what()),
                       chosen.empty() ? "" : chosen.front()->get_name() + ' ')};
     }
+    for (StudyChoices* choices : {&diff_.choices, &scale_.choices}) {
+      if (app_.get_subcommands().empty() || app_.get_subcommands().front()->count("--format") > 0)
+        break;
+      if (common_.output.ends_with(".json")) choices->medium = Medium::json;
+      if (common_.output.ends_with(".md")) choices->medium = Medium::markdown;
+    }
     if (app_.got_subcommand("view")) return view(view_, common_);
     if (app_.got_subcommand("diff")) return diff(diff_request(), common_);
     if (app_.got_subcommand("scale")) return scale(scale_, common_);
@@ -162,10 +168,13 @@ class CommandLine {
           for (const std::string& name : CLI::detail::split(names, ','))
             gate_.figures.push_back(choice_named<Figure>(name, figure_names, "--metric"));
         });
-    command.option(
-        "--ignore-below", "PERCENT",
-        "The share of the run below which the gate ignores a row's time; by default 2%",
-        [this](const auto& text) { gate_.least_share = fraction_in(text, "--ignore-below"); });
+    command.option("--ignore-below", "PERCENT",
+                   "The share of the run below which the gate ignores a row's time; by default 2%",
+                   [this](const auto& text) {
+                     gate_.least_share = fraction_in(text, "--ignore-below");
+                     if (gate_.least_share >= 1)
+                       throw std::invalid_argument{"--ignore-below takes less than 100%"};
+                   });
     for (const char* name : {"--metric", "--ignore-below"})
       command->get_option(name)->needs("--fail-over");
     command.add_study(diff_.choices);

@@ -8,8 +8,15 @@ namespace {
 
 // Null for the overview.
 const Format* format_for(const ViewRequest& request, const Common& common) {
-  const std::string name =
-      request.format.empty() && common.output.ends_with(".json") ? "json" : request.format;
+  std::string name = request.format;
+  for (const auto& [ending, implied] : {std::pair{".json", "json"},
+                                        {".csv", "csv"},
+                                        {".xml", "xml"},
+                                        {".py", "python"},
+                                        {".folded", "flamegraph"},
+                                        {".html", "html"}}) {
+    if (request.format.empty() && common.output.ends_with(ending)) name = implied;
+  }
   if (name.empty()) return nullptr;
   const Format& format = format_named(name);
   const auto refuse = [&](bool given, const char* options, const char* why) {

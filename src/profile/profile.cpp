@@ -83,6 +83,12 @@ bool Cell::operator==(const Cell& other) const {
   return ranks == other.ranks && bins == other.bins;
 }
 
+bool Profile::is_incomplete() const {
+  return !run.read_from.empty() &&
+         std::any_of(metadata.begin(), metadata.end(),
+                     [](const Metadata& entry) { return entry.key == incomplete_key; });
+}
+
 void require_every_rank(const Profile& profile) {
   if (profile.bin_width == 1 && profile.knows_ranks()) return;
   const std::string need = "this needs each rank's own figures, but ";

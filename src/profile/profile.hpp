@@ -162,7 +162,13 @@ struct Option {
 };
 
 inline constexpr double default_threshold = 0.01;
+// Some kinds of log. The last two do not tell stages from events.
 inline constexpr std::string_view text_summary = "text summary";
+inline constexpr std::string_view xml_tree = "call tree in XML";
+inline constexpr std::string_view folded_stacks = "flame graph";
+
+// The key of the metadata that says what was wrong with a log that was read all the same.
+inline constexpr std::string_view incomplete_key = "incomplete";
 
 // Who ran what, as the first rank saw it.
 struct Run {
@@ -207,6 +213,8 @@ struct Profile {
   std::int32_t ranks() const { return total.ranks; }
   // A flame graph does not say, and is read as one rank.
   bool knows_ranks() const { return run.job_size > 0 || run.read_from.empty(); }
+  bool knows_stages() const { return run.read_from != xml_tree && run.read_from != folded_stacks; }
+  bool is_incomplete() const;
   bool knows(MetricId id) const { return id < metrics.size() && metrics[id].known; }
 
   bool operator==(const Profile&) const = default;

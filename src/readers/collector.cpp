@@ -29,7 +29,9 @@ Collector::Collector(Landmark start) : start_{start}, latest_{start} {
 
 bool Collector::is_ended_by(Landmark landmark) const {
   if (landmark >= Landmark::python) return false;
-  // With semicolons, a CSV's rows look like stacks.
+  if (landmark == Landmark::flame_root && latest_ == Landmark::flame_stack)
+    return false;  // it was sorted
+                   // With semicolons, a CSV's rows look like stacks.
   if (kind() == Kind::flame_graph || kind() == Kind::csv) return landmark != Landmark::flame_stack;
   if (kind() == Kind::json && landmark == Landmark::json_format) return false;
   // A name may look like anything, but does not start its line in these.
@@ -53,7 +55,7 @@ void Collector::add(Line line, Landmark landmark, bool line_was_ended) {
   constexpr std::size_t longest_row = 1 << 16;
   if (kind() == Kind::text || kind() == Kind::csv) line.text = line.text.substr(0, longest_row);
   log_.add(line.number, line.text);
-  if (landmark <= Landmark::event_stage) latest_ = landmark;
+  if (landmark <= Landmark::event_stage || landmark == Landmark::flame_root) latest_ = landmark;
 
   // The last line of a file that was cut off may be only the start of a row.
   const bool is_stump = !line_was_ended && lines_since_own_ == 0;

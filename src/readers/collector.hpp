@@ -31,7 +31,7 @@ class Collector {
 
   Excerpt log_;
   Landmark start_;
-  Landmark latest_;
+  Landmark latest_;  // of a summary's parts; for a flame graph, its root once that has come
   bool complete_ = false;
   std::size_t own_lines_ = 0;
   std::size_t own_size_ = 0;  // of the text, through the last line that is surely the log's

@@ -41,6 +41,22 @@ std::string_view unquoted(std::string_view line) {
   return trimmed(line.substr(is_time_stamp(first) ? first.size() : 0));
 }
 
+std::size_t words_before_rule(std::string_view line) {
+  const auto words = words_of(line);
+  const auto rule = std::find_if(words.begin(), words.end(),
+                                 [](std::string_view word) { return word.starts_with("-----"); });
+  const auto title = std::find(words.begin(), words.end(), "Performance");
+  return rule < title ? static_cast<std::size_t>(rule - words.begin()) : 0;
+}
+
+std::string_view without_words(std::string_view line, std::size_t count) {
+  for (; count > 0; --count) {
+    line = trimmed_left(line);
+    line.remove_prefix(std::min(line.find_first_of(blanks), line.size()));
+  }
+  return line;
+}
+
 Labelled split_label(std::string_view line) {
   constexpr std::size_t longest = 120;
   const std::string_view start = line.substr(0, longest);

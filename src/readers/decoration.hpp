@@ -12,6 +12,10 @@ std::string plain_text(std::string_view line);
 // Without indentation, quotation marks and a time stamp.
 std::string_view unquoted(std::string_view line);
 
+// How many words come before the dashes of a summary's title; 0 if there is none.
+std::size_t words_before_rule(std::string_view line);
+std::string_view without_words(std::string_view line, std::size_t count);
+
 struct Labelled {
   std::string_view label;  // of the rank that wrote it; empty if there is none
   std::string_view text;

@@ -32,7 +32,7 @@ bool has_a_root(std::string_view path) {
 }  // namespace
 
 Profile read_flame_graph(const Excerpt& log, const ReadOptions& options) {
-  Builder builder{"flame graph"};
+  Builder builder{folded_stacks};
   Profile& profile = builder.profile;
   builder.holds({metric::time});
   builder.stage_named("Main Stage");

@@ -41,8 +41,9 @@ Landmark landmark_in(std::string_view line) {
   if (line.starts_with("\"format\"") && has(line, json_format_name)) return Landmark::json_format;
   if (has(line, "<petscroot>")) return Landmark::xml_root;
   if (line.starts_with('<')) return Landmark::none;
-  if (has(line, "Performance Summary: -") &&
-      (has(line, "- PETSc Performance") || has(line, "- flopwatch Performance")))
+  // A mail program may have wrapped it.
+  if (has(line, "--- PETSc Performance") || has(line, "--- flopwatch Performance") ||
+      line == "Performance Summary:" || line.starts_with("Performance Summary: ---"))
     return Landmark::title;
   if (line.starts_with("Max") &&
       words_of(line) == std::vector<std::string_view>{"Max", "Max/Min", "Avg", "Total"})

@@ -29,10 +29,10 @@ enum class Landmark : std::uint8_t {
 };
 
 // Every landmark has one of these.
-inline constexpr std::array<std::string_view, 11> landmark_markers{
-    "Performance Summary:", " named ",     "Max/Min",       "Summary of Stages:",
-    "--- Event Stage ",     "Stage Name",  "Main Stage",    "<petscroot>",
-    json_format_name,       "Stages = {}", "Stage or event"};
+inline constexpr std::array<std::string_view, 12> landmark_markers{
+    "Performance Summary:", "--- PETSc Performance", " named ",     "Max/Min",
+    "Summary of Stages:",   "--- Event Stage ",      "Stage Name",  "Main Stage",
+    "<petscroot>",          json_format_name,        "Stages = {}", "Stage or event"};
 
 // Whether it ends as a line of folded stacks does.
 bool is_stack(std::string_view line);

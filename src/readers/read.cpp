@@ -62,8 +62,8 @@ class Search {
       throw ReadError{fmt::format("there is no log {}; it holds {}", options_.log, count_)};
     if (count_ > 1 && options_.log == 0) {
       options_.warn(ReadError{
-          fmt::format("it holds {} logs, from lines {}{}; this is the last (choose with --log N)",
-                      count_, fmt::join(starts_, ", "), count_ > starts_.size() ? " and on" : "")});
+          fmt::format("it holds {} logs, {}{}; this is the last (choose with --log N)", count_,
+                      fmt::join(starts_, ", "), count_ > starts_.size() ? " and on" : "")});
     }
     return *kept_;
   }
@@ -73,6 +73,7 @@ class Search {
     Collector collector;
     bool quoted;
     bool is_empty;
+    std::size_t prefix_words = 0;  // of a kind that only the title line shows to be there
   };
   using Opens = std::map<std::string, Open, std::less<>>;
 
@@ -81,7 +82,9 @@ class Search {
     // The lines of a bare document can be long, and must stay as they are.
     const bool verbatim =
         open != open_.end() && open->second.collector.is_document() && !open->second.quoted;
-    const std::string plain = plain_text(verbatim ? raw.text.substr(0, 200) : raw.text);
+    const std::size_t prefix_words = open != open_.end() ? open->second.prefix_words : 0;
+    const std::string plain =
+        plain_text(verbatim ? raw.text.substr(0, 200) : without_words(raw.text, prefix_words));
     const auto [label, text] = split_label(unquoted(plain));
     const Landmark landmark = landmark_in(text);
     if (landmark == Landmark::python || landmark == Landmark::tree) unreadable_ = landmark;
@@ -90,7 +93,7 @@ class Search {
     if (open != open_.end() && !open->second.is_empty &&
         open->second.collector.is_ended_by(landmark)) {
       close(open);
-      if (verbatim) return consider(raw, was_ended);
+      if (verbatim || prefix_words > 0) return consider(raw, was_ended);
       open = open_.end();
     }
     if (open == open_.end()) {
@@ -98,9 +101,11 @@ class Search {
       const bool quoted = unquoted(plain).size() != trimmed(plain).size();
       open =
           open_.insert_or_assign(std::string{label}, Open{Collector{landmark}, quoted, true}).first;
+      if (landmark == Landmark::title && label.empty() && !text.starts_with("---"))
+        open->second.prefix_words = words_before_rule(raw.text);
     }
 
-    auto& [collector, quoted, is_empty] = open->second;
+    auto& [collector, quoted, is_empty, skipped] = open->second;
     std::string_view own = !open->first.empty() ? text : quoted ? unquoted(plain) : trimmed(plain);
     if (collector.is_document() && open->first.empty() && !quoted) own = raw.text;
     collector.add({raw.number, own}, landmark, was_ended);
@@ -117,8 +122,11 @@ class Search {
       if (!doubtful_ || doubtful_->text.size() < log.text.size()) doubtful_ = std::move(log);
       return;
     }
-    constexpr std::size_t most_listed = 8;
-    if (++count_ <= most_listed) starts_.push_back(log.line_at(0));
+    constexpr std::size_t most_listed = 6;
+    constexpr std::array kind_names{"a summary", "a CSV", "a flame graph", "XML", "a profile"};
+    if (++count_ <= most_listed)
+      starts_.push_back(fmt::format(
+          "{} from line {}", kind_names[static_cast<std::size_t>(log.kind)], log.line_at(0)));
     if (options_.log == 0 || options_.log == count_) kept_ = std::move(log);
   }
 
@@ -137,7 +145,7 @@ class Search {
   const ReadOptions& options_;
   Opens open_;
   std::size_t count_ = 0;
-  std::vector<std::uint64_t> starts_;
+  std::vector<std::string> starts_;
   std::optional<Excerpt> kept_;
   std::optional<Excerpt> doubtful_;  // the largest, for when there is nothing better
   Landmark unreadable_ = Landmark::none;

@@ -44,9 +44,8 @@ void report_damage(const ReadError& damage, const ReadOptions& options, Profile&
   if (!options.keep_going)
     throw ReadError{damage.what() + std::string{" (--keep-going reads the rest)"}, damage.line};
   options.warn(damage);
-  const bool noted = std::any_of(profile.metadata.begin(), profile.metadata.end(),
-                                 [](const Metadata& entry) { return entry.key == "incomplete"; });
-  if (!noted) profile.metadata.push_back({"incomplete", damage.what()});
+  if (!profile.is_incomplete())
+    profile.metadata.push_back({std::string{incomplete_key}, damage.what()});
 }
 
 }  // namespace flopwatch::impl

@@ -12,9 +12,13 @@ bool is_rule(std::string_view text) {
   return text.size() >= 20 && text.find_first_not_of('-') == std::string_view::npos;
 }
 
+// Launchers frame their notices with rules too, but shorter ones.
 bool starts_trailer(std::string_view text) {
-  return is_rule(text) || text.starts_with("Object Type") ||
-         text.starts_with("Memory usage is given") || text.starts_with("=====");
+  constexpr std::size_t shortest_rule = 100;
+  const bool is_long_rule =
+      text.size() >= shortest_rule && text.find_first_not_of("-=") == std::string_view::npos;
+  return is_long_rule || text.starts_with("Object Type") ||
+         text.starts_with("Memory usage is given");
 }
 
 struct ListedStage {
@@ -162,7 +166,10 @@ class SummaryReader {
   }
 
   void read_events() {
-    const auto end = std::find_if(rest_.begin(), rest_.end(),
+    const auto last_row = std::find_if(rest_.rbegin(), rest_.rend(), [](const Line& line) {
+      return read_event_row(line.text).has_value();
+    });
+    const auto end = std::find_if(last_row.base(), rest_.end(),
                                   [](const Line& line) { return starts_trailer(line.text); });
     Lines table{rest_.begin(), end};
     rest_ = {end, rest_.end()};
@@ -188,7 +195,7 @@ class SummaryReader {
           continue;
         }
         damage("this row of the event table cannot be read", line);
-      } else if (!line.text.empty()) {
+      } else if (!line.text.empty() && !is_rule(line.text)) {
         options_.warn(ReadError{"this line in the event table is no row, and was passed over: " +
                                     quote_briefly(line.text),
                                 line.number});

@@ -65,12 +65,13 @@ Cell cell_of_event(const EventRow& row, const Cell& run, const Cell& stage, std:
              spread_of_ratio(row.count.value, row.count_ratio.value,
                              all_alike ? row.count.value * ranks : unknown));
 
+  // Where PETSc withholds a GPU's time, its percentages are only those of launching kernels.
   const Bounds time =
       with_percentages(possible_sum(row.time, row.time_ratio, ranks), 0, metric::time);
   set_spread(
       cell, metric::time,
       spread_of_ratio(row.time.value, row.time_ratio.value,
-                      ranks == 1 && is_known(row.time.value) ? row.time.value : time.middle()));
+                      ranks == 1 || !is_known(row.time.value) ? row.time.value : time.middle()));
 
   Bounds flops;
   flops.narrow(row.mflops.bounds() * (1e6 * row.time.value))

@@ -39,6 +39,19 @@ std::int32_t read_identity(std::string_view line, Run& run) {
   return ranks && *ranks <= most_ranks ? *ranks : 0;
 }
 
+// The paragraph before "Using", which a mail program may have wrapped.
+std::string identity_in(Lines lines) {
+  std::string paragraph;
+  for (const auto& [number, text] : lines) {
+    const bool is_other = text.empty() || text.starts_with('#') || text.starts_with("Using") ||
+                          has(text, "-----") || text.starts_with("Max");
+    if (is_other && landmark_in(paragraph) == Landmark::identity) break;
+    if (is_other || landmark_in(text) == Landmark::identity) paragraph.clear();
+    if (!is_other) paragraph.append(paragraph.empty() ? "" : " ").append(text);
+  }
+  return paragraph;
+}
+
 struct Total {
   std::string_view title;  // the start of it, in any version
   MetricId id;
@@ -113,12 +126,14 @@ void set_totals(const TotalRows& rows, Builder& builder, std::int32_t ranks) {
 
 std::int32_t read_heading(Lines lines, Builder& builder, const ReadOptions& options) {
   Run& run = builder.profile.run;
-  std::int32_t ranks = 0;
+  const std::string identity = identity_in(lines);
+  std::int32_t ranks =
+      landmark_in(identity) == Landmark::identity ? read_identity(identity, run) : 0;
   TotalRows rows;
   bool in_totals = false;
   for (const auto& [number, text] : lines) {
     const Landmark landmark = landmark_in(text);
-    if (landmark == Landmark::identity) ranks = read_identity(text, run);
+
     if (landmark == Landmark::title && has(text, "flopwatch")) run.producer = "flopwatch";
     if (landmark != Landmark::none) in_totals = landmark == Landmark::run_totals;
     if (std::string_view rest = text; take(rest, "Using ") && !has(rest, "OpenMP"))

@@ -139,6 +139,11 @@ void read_trailer(Lines lines, Builder& builder, std::int32_t ranks) {
   read_objects(lines, builder);
   read_metadata(lines, builder.profile);
   read_options(lines, run);
+  for (const Option& option : run.options) {  // in case the top, with its boxes, is cut off
+    run.synchronised |= option.name == "-log_sync" && option.value.empty();
+    run.waits_for_gpu |= option.name == "-log_view_gpu_time" && run.producer == "PETSc" &&
+                         builder.profile.knows(metric::gpu_time);
+  }
   for (Line line : lines) {
     if (take(line.text, "Configure options:")) run.build = trimmed(line.text);
     const std::size_t pair = line.text.rfind(" ns for a begin and its end)");

@@ -63,7 +63,7 @@ class XmlReader {
     profile.tree.push_back(
         {no_parent, NodeKind::stage, builder_.stage_named("Main Stage"), profile.total});
     set_spread(profile.tree.front().cell, metric::count, spread_of_sum(ranks_));
-    read_events(tree, 0, 1);
+    read_events(tree, 0, 1, pushes_of_main_stage(tree) * ranks_);
     builder_.tabulate_tree();
     builder_.cover_ranks(ranks_);
     return std::move(profile);
@@ -137,18 +137,30 @@ class XmlReader {
     return known_or(figure(element.child("value")), figure(element.child("avgvalue")));
   }
 
-  // PETSc leaves out a rate that is next to nothing, and calls that are one for each of the
-  // parent's. It gives one value where the ranks are within a few percent.
-  Cell cell_of(pugi::xml_node event, double parents_calls) const {
+  // Calls are given for each of the parent's, and every earlier report pushed Main Stage once more.
+  double pushes_of_main_stage(pugi::xml_node tree) const {
+    constexpr int most = 16;
+    const auto events = tree.children("event");
+    for (int pushes = 1; pushes <= most; ++pushes) {
+      const auto is_fraction = [&](pugi::xml_node event) {
+        const double calls = pushes * figure(event.child("ncalls").child("value"));
+        return event.child_value("name") != std::string_view{"other"} &&
+               std::abs(calls - std::round(calls)) > 0.02 * calls;
+      };
+      if (std::none_of(events.begin(), events.end(), is_fraction)) return pushes;
+    }
+    return unknown;
+  }
+
+  // PETSc leaves out a rate that is next to nothing, and gives one value where the ranks are within
+  // a few percent.
+  Cell cell_of(pugi::xml_node event, double calls) const {
     const pugi::xml_node time = event.child("time");
     const double scale = total_seconds_ / 100;
     const double mean = scale * mean_in(time);
     if (!time) throw ReadError{"an <event> has no <time>", line_at(event.offset_debug())};
     Cell cell;
-    set_spread(cell, metric::count,
-               spread_of_sum(std::round(parents_calls * (event.child("ncalls") != nullptr
-                                                             ? mean_in(event.child("ncalls"))
-                                                             : 1))));
+    set_spread(cell, metric::count, spread_of_sum(calls >= 0.5 ? std::round(calls) : unknown));
     set_spread(cell, metric::time,
                {known_or(scale * figure(time.child("minvalue")), mean),
                 known_or(scale * figure(time.child("maxvalue")), mean), mean * ranks_,
@@ -166,14 +178,17 @@ class XmlReader {
     return cell;
   }
 
-  void read_events(pugi::xml_node list, std::uint32_t parent, std::size_t depth) {
+  void read_events(pugi::xml_node list, std::uint32_t parent, std::size_t depth,
+                   double parents_calls) {
     if (2 * depth > max_nesting)
       throw ReadError{"the XML is nested more than 2,100 deep", line_at(list.offset_debug())};
     std::vector<TreeNode>& tree = builder_.profile.tree;
     for (const pugi::xml_node event : list.children("event")) {
       std::string_view name = trimmed(event.child_value("name"));
       if (name == "self") continue;
-      Cell cell = cell_of(event, tree[parent].cell[metric::count].sum);
+      const double calls =
+          parents_calls * (event.child("ncalls") != nullptr ? mean_in(event.child("ncalls")) : 1);
+      Cell cell = cell_of(event, calls);
       if (name == "Other threads" && parent == 0 && builder_.profile.run.producer == "flopwatch") {
         tree.push_back({no_parent, NodeKind::other_threads, 0, std::move(cell)});
       } else {
@@ -183,14 +198,14 @@ class XmlReader {
         tree.push_back({parent, NodeKind::event, builder_.event_named(name), std::move(cell)});
       }
       if (const auto children = event.child("events"))
-        read_events(children, static_cast<std::uint32_t>(tree.size() - 1), depth + 1);
+        read_events(children, static_cast<std::uint32_t>(tree.size() - 1), depth + 1, calls);
     }
   }
 
   const Excerpt& log_;
   const ReadOptions& options_;
   std::string xml_;
-  Builder builder_{"call tree in XML"};
+  Builder builder_{xml_tree};
   std::int32_t ranks_ = 1;
   double total_seconds_ = 0;
 };

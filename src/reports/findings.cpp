@@ -7,7 +7,8 @@ namespace flopwatch::impl {
 
 std::string what_ran(const Profile& profile) {
   const std::string& path = profile.run.program;
-  std::string text = path.empty() ? "A run" : printable(path.substr(path.rfind('/') + 1));
+  std::string text =
+      path.empty() ? "(unnamed program)" : printable(path.substr(path.rfind('/') + 1));
   if (profile.knows_ranks()) text += " on " + counted(profile.ranks(), "rank");
   const double seconds = Row{profile}.seconds();
   return is_known(seconds) ? text + ", " + say::duration(seconds) : text;
@@ -18,8 +19,9 @@ std::string findings_text(std::span<const Finding> findings, const Profile& prof
   const double run_seconds = Row{profile}.seconds();
   if (findings.empty() && !is_known(run_seconds))
     return "  Without the run's time, nothing can be judged.\n";
-  if (findings.empty() && !profile.knows(metric::count))
-    return "  In times alone, nothing stands out. A summary would tell more.\n";
+  if (findings.empty() && (!profile.knows_stages() || profile.is_incomplete()))
+    return "  In the little that this log holds, nothing stands out. A whole summary would tell "
+           "more.\n";
   if (findings.empty()) return "  In this run, nothing stands out.\n";
   std::string out;
   std::size_t number = 0;

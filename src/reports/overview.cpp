@@ -37,7 +37,10 @@ std::string keep_first(std::vector<Row>& rows, std::size_t count, Order order,
                        std::string_view noun) {
   std::stable_sort(rows.begin(), rows.end(), [order](const Row& a, const Row& b) {
     if (order == Order::name) return a.event_name() < b.event_name();
-    return known_or(sort_key(a, order), -1) > known_or(sort_key(b, order), -1);
+    const auto key = [order](const Row& row) {
+      return std::pair{known_or(sort_key(row, order), -1), known_or(row[metric::flops].max, 0)};
+    };
+    return key(a) > key(b);
   });
   if (rows.size() <= count) return {};
   const std::string others =
@@ -128,6 +131,7 @@ std::string heading(const Profile& profile, const Style& style) {
         fmt::format("; only rank {} of {}", profile.total.bins.front().first_rank, run.job_size);
   if (profile.ranks() > 1 && profile.ranks() < run.job_size)
     details += fmt::format("; only {} of {} ranks", profile.ranks(), run.job_size);
+  if (profile.is_incomplete()) details += "; INCOMPLETE: part of the log could not be read";
   return style.bold(wrapped(title, style.width, 2)) + wrapped(printable(details), style.width, 2);
 }
 

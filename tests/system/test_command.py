@@ -106,7 +106,15 @@ def test_the_gate_sets_the_exit_status(run):
     assert not json.loads(run.flopwatch("diff", BALANCED, UNEVEN, *gate, status=1).stdout)["passed"]
     run.flopwatch("diff", "--old", BALANCED, BALANCED, "--new", BALANCED, UNEVEN, BALANCED, *gate)
     run.flopwatch("diff", BALANCED, UNEVEN, "--fail-over", "0", "--metric", "count,messages")
-    run.flopwatch("diff", BALANCED, UNEVEN)
+    run.flopwatch("diff", BALANCED, UNEVEN, "-o", "diff.md")
+    assert run.read("diff.md").startswith("**The run went")
+
+
+@pytest.mark.parametrize("other", ["uneven.txt", "uneven.csv"])
+def test_the_same_run_in_another_kind_of_file_passes_an_exact_gate(run, other):
+    gate = ["--fail-over", "0%", "--metric", "time,count,flops,messages,bytes,reductions"]
+    run.flopwatch("diff", UNEVEN, SAMPLES / other, *gate)
+    run.flopwatch("diff", SAMPLES / other, UNEVEN, *gate)
 
 
 @pytest.mark.parametrize(
@@ -129,6 +137,8 @@ def test_the_gate_sets_the_exit_status(run):
         (f"view {UNEVEN} --rank 2", "there is no rank 2; the ranks are 0 to 1"),
         ("diff run.txt", "diff takes OLD NEW"),
         ("diff run.txt run.txt --fail-over 0.05", "a percentage such as 5%"),
+        ("diff run.txt cut.txt --keep-going --fail-over 5%", "cannot gate on a log of which"),
+        (f"diff run.txt {SAMPLES}/uneven.xml", "compared only with each other"),
         ("scale run.txt run.txt", "the same number of ranks"),
         ("look run.txt", "--help"),
     ],

@@ -31,7 +31,9 @@ def events_in(profile):
 
 
 @public
-@pytest.mark.parametrize("entry", table("INDEX.tsv"), ids=lambda entry: entry["file"])
+@pytest.mark.parametrize(
+    "entry", table("INDEX.tsv"), ids=[entry["file"] for entry in table("INDEX.tsv")]
+)
 def test_every_public_log_is_read_whole(run, entry):
     log = CORPUS / entry["file"]
     if "TRUNCATED" in entry["unusual"]:

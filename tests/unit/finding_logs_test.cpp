@@ -114,6 +114,31 @@ TEST_F(FindingLogs, AnOldFlameGraphHasNoRoot) {
   EXPECT_EQ(event_of(profile, "B").seconds(), 6);
 }
 
+TEST_F(FindingLogs, ASummarysTitleShowsAnyOtherPrefix) {
+  const std::string log = log_in("text");
+  for (const char* prefix : {"test\tRun it\t2026-01-02T03:04:05Z ", "Mar 10 18:50:04 ", "app-1  | ",
+                             "# ", "node7 0: "}) {
+    EXPECT_TRUE(read(each_line(log_in("text", 9) + log, prefix)) == read(log)) << prefix;
+  }
+}
+
+TEST_F(FindingLogs, ASortedFlameGraphIsStillOne) {
+  EXPECT_EQ(Row{read("Main Stage;A 1000000\nMain Stage 2000000\nMain Stage;B 4000000\n")}.seconds(),
+            7);
+  EXPECT_THAT(warnings, IsEmpty());
+}
+
+TEST_F(FindingLogs, XmlCountsSurviveEarlierReports) {
+  const Profile profile = read(
+      "<petscroot><timertree><totaltime>1</totaltime><event><name>A</name><time><value>50</value></"
+      "time>"
+      "<ncalls><value>0.333333</value></ncalls><events><event><name>B</name><time><value>9</"
+      "value></time>"
+      "<ncalls><value>2000.</value></ncalls></event></events></event></timertree></petscroot>");
+  EXPECT_EQ(event_of(profile, "A").calls(), 1);
+  EXPECT_EQ(event_of(profile, "B").calls(), 2000);
+}
+
 TEST_F(FindingLogs, PetscsXmlEscapesNothing) {
   EXPECT_EQ(event_of(read(edited(log_in("xml"), "Mat &lt;Mult&gt;", "a<b & c")), "a<b & c").calls(),
             2);

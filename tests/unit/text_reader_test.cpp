@@ -56,7 +56,7 @@ TEST_F(TextReader, WhatALogDoesNotHoldIsUnknown) {
                                " 0  0  0  0 Multiple stages n/a\n" +
                                closing_rule);
   const Row row = event_of(profile, "OnGpu");
-  EXPECT_FALSE(is_known(row[metric::time].max));
+  EXPECT_FALSE(is_known(row.seconds()));
   EXPECT_FALSE(is_known(row[metric::mpi_time].sum));
   EXPECT_EQ(row[metric::flops].max_rank, unknown_rank);
   EXPECT_FALSE(is_known(Row{profile}.stages().back()[metric::time].max));
@@ -139,6 +139,25 @@ TEST_F(TextReader, NoCutBeforeTheEndOfTheTablePassesUnnoticed) {
   const std::string whole = old_layout_top + fused_row;
   for (std::size_t size = 80; size <= whole.size(); ++size)
     ASSERT_THAT(refusal(whole.substr(0, size)), HasSubstr("cut off")) << size;
+}
+
+TEST_F(TextReader, ALaunchersRulesDoNotEndTheTable) {
+  const std::string notice =
+      std::string(74, '-') + "\nA rank was killed.\n" + std::string(83, '=') + '\n';
+  EXPECT_THAT(refusal(old_layout_top + fused_row + notice),
+              HasSubstr("18: the summary is cut off"));
+  EXPECT_EQ(event_of(read(old_layout_top + closing_rule + notice + fused_row + closing_rule),
+                     "Level 1 solve")
+                .calls(),
+            50);
+}
+
+TEST_F(TextReader, AWrappedHeadingIsJoined) {
+  const std::string title =
+      std::string(46, '-') + " PETSc Performance\nSummary: " + std::string(46, '-') + "\n\n";
+  const std::string whole = old_layout_top + fused_row + closing_rule;
+  EXPECT_TRUE(read(title + edited(whole, " with 64 processors, by me ",
+                                  "\nwith 64 processors, by me\n")) == read(whole));
 }
 
 TEST_F(TextReader, WithoutItsTopItNeedsTheRanks) {
