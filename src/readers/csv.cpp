@@ -50,7 +50,7 @@ class CsvReader {
       if (const auto place = column(title)) figures_.emplace_back(*place, id);
     }
     first_dof_ = column("dof0");
-    if (is_digits(heading_.back())) stated_ranks_ = number_from<std::int32_t>(heading_.back());
+    if (is_digits(heading_.back())) stated_ranks_ = count_from(heading_.back());
   }
 
   void add(const Line& line) {
@@ -207,7 +207,7 @@ class CsvReader {
   }
 
   // Of the ranks on which `sign_of_life` is not zero.
-  static Cell cell_of(ByRank by_rank, MetricId sign_of_life) {
+  static Cell cell_of(ByRank&& by_rank, MetricId sign_of_life) {
     std::vector<Bin> bins;
     for (auto& [rank, values] : by_rank) {
       if (values[sign_of_life] != 0) bins.push_back({rank, 1, std::move(values)});

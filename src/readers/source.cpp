@@ -72,7 +72,7 @@ class Utf16 {
 
 }  // namespace
 
-Source open_source(const std::string& path, Progress progress) {
+Source open_source(const std::string& path, const Progress& progress) {
   const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) throw ReadError{last_error().message()};
   const std::shared_ptr<gzFile_s> file{gzdopen(descriptor, "rb"), gzclose};

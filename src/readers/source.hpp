@@ -13,7 +13,7 @@ using Source = std::function<std::size_t(char* buffer, std::size_t size)>;
 using Progress = std::function<void(std::uint64_t done, std::uint64_t size)>;
 
 // The bytes of a file, or for "-" of standard input, after any gzip is undone.
-Source open_source(const std::string& path, Progress progress);
+Source open_source(const std::string& path, const Progress& progress);
 
 // The same as UTF-8, without a byte-order mark.
 Source as_utf8(Source bytes);

@@ -31,7 +31,7 @@ struct ListedStage {
 std::optional<ListedStage> read_stage_row(std::string_view text) {
   const std::size_t first = text.find(':');
   const std::size_t last = text.rfind(':');
-  const auto number = number_from<std::int32_t>(text.substr(0, first));
+  const auto number = count_from(text.substr(0, first));
   if (!number || first == last) return std::nullopt;
   ListedStage stage{*number, std::string{trimmed(text.substr(first + 1, last - first - 1))}, {}};
   const auto words = words_of(text.substr(last + 1));

@@ -35,7 +35,7 @@ std::int32_t read_identity(std::string_view line, Run& run) {
     std::string& field = i < date ? run.user : run.date;
     if (i + 1 != date || words[i] != "on") field.append(field.empty() ? "" : " ").append(words[i]);
   }
-  const auto ranks = number_from<std::int32_t>(rest.substr(0, rest.find(' ')));
+  const auto ranks = count_from(rest.substr(0, rest.find(' ')));
   return ranks && *ranks <= most_ranks ? *ranks : 0;
 }
 

@@ -44,8 +44,8 @@ void read_objects(Lines lines, Builder& builder) {
     const auto words = words_of(line.text);
     const auto name = name_before(line.text, words, figures);
     if (!name || !stage) continue;
-    const auto created = number_from<std::int32_t>(words[words.size() - figures]);
-    const auto destroyed = number_from<std::int32_t>(words[words.size() - figures + 1]);
+    const auto created = count_from(words[words.size() - figures]);
+    const auto destroyed = count_from(words[words.size() - figures + 1]);
     if (created && destroyed)
       builder.profile.stages[builder.stage_named(*stage)].objects.push_back(
           {std::string{*name}, *created, *destroyed});
@@ -55,14 +55,13 @@ void read_objects(Lines lines, Builder& builder) {
 // "2 of 2", the least, mean and greatest time, the slowest rank, and perhaps the share in MPI.
 bool refine_times(Cell& cell, std::span<const std::string_view> words, bool has_mpi,
                   std::int32_t ranks) {
-  const auto present = number_from<std::int32_t>(words[0]);
+  const auto present = count_from(words[0]);
   const auto min = Printed::from(words[3]);
   const auto mean = Printed::from(words[4]);
   const auto max = Printed::from(words[5]);
-  const auto slowest = number_from<std::int32_t>(words[6]);
+  const auto slowest = count_from(words[6]);
   const auto in_mpi = has_mpi ? Printed::from(trimmed(words[7], "%")) : Printed{};
-  if (!present || words[1] != "of" || !min || !mean || !max || !slowest || *slowest < 0 || !in_mpi)
-    return false;
+  if (!present || words[1] != "of" || !min || !mean || !max || !slowest || !in_mpi) return false;
   const double sum = mean->value * *present;
   set_spread(cell, metric::time,
              {*present < ranks ? 0 : min->value, max->value, sum, unknown_rank, *slowest});
@@ -129,7 +128,7 @@ void read_options(Lines lines, Run& run) {
 std::pair<std::int32_t, std::string_view> stage_in_heading(std::string_view line) {
   take(line, "--- Event Stage ");
   const std::size_t colon = std::min(line.find(':'), line.size());
-  return {number_from<std::int32_t>(trimmed(line.substr(0, colon))).value_or(-1),
+  return {count_from(trimmed(line.substr(0, colon))).value_or(-1),
           trimmed(line.substr(std::min(colon + 1, line.size())))};
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -56,6 +57,12 @@ std::optional<Number> number_from(std::string_view text) {
   return error == std::errc{} && end == text.data() + text.size() && std::isfinite(number)
              ? std::optional{number}
              : std::nullopt;
+}
+
+// A whole number that is not negative.
+inline std::optional<std::int32_t> count_from(std::string_view text) {
+  const auto count = number_from<std::int32_t>(text);
+  return count >= 0 ? count : std::nullopt;
 }
 
 // For a message.

@@ -110,7 +110,8 @@ TEST_F(TextReader, ADamagedRowIsReportedWithItsLine) {
                                  {"  2462", ""},
                                  {"  2462", "  2462 1"},
                                  {" 1.5e+02", ""}}) {
-    EXPECT_THAT(refusal(old_layout_top + edited(fused_row, from, to) + closing_rule),
+    const std::string table = edited(fused_row, from, to) + closing_rule;
+    EXPECT_THAT(refusal(old_layout_top + table),
                 HasSubstr("18: this row of the event table cannot be read: 'Level 1"))
         << from;
   }
@@ -158,6 +159,13 @@ TEST_F(TextReader, AWrappedHeadingIsJoined) {
   const std::string whole = old_layout_top + fused_row + closing_rule;
   EXPECT_TRUE(read(title + edited(whole, " with 64 processors, by me ",
                                   "\nwith 64 processors, by me\n")) == read(whole));
+}
+
+TEST_F(TextReader, OnlyCountsMakeARowOfObjects) {
+  const Profile profile = read(old_layout_top + fused_row + closing_rule +
+                               "Object Type  Creations  Destructions\n\n--- Event Stage 0: Main "
+                               "Stage\n\n  Vector 5 4\n  exit codes -1 0\n");
+  EXPECT_THAT(profile.stages[0].objects, testing::ElementsAre(ObjectCount{"Vector", 5, 4}));
 }
 
 TEST_F(TextReader, WithoutItsTopItNeedsTheRanks) {
