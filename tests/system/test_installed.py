@@ -38,6 +38,13 @@ def test_find_package(run, prefix, language):
     run(out / "perfstubs_app")
 
 
+def test_the_command(run, prefix):
+    if not run.program("flopwatch").exists():
+        pytest.skip("this build has no command")
+    overview = run(prefix / "bin/flopwatch", "view", run.source / "tests/samples/uneven.json")
+    assert overview.stdout.startswith("poisson on 2 ranks")
+
+
 def test_pkg_config(run, prefix):
     run("cc", "-std=c99", *STRICT, APP, "-o", "app", *pkg_config(run, prefix, "flopwatch"))
     check_alone(run, "./app")

@@ -113,7 +113,7 @@ TEST_F(SavedProfile, ANewerVersionIsRefusedAndUnknownKeysAreNot) {
 
 TEST_F(SavedProfile, AMetricThatTheFileDoesNotListIsUnknown) {
   const Profile profile =
-      read(edited(json_report(any_profile(1)), "{\"name\": \"mpi_time\"", "{\"name\": \"other\""));
+      read(edited(json_report(any_profile(1)), R"({"name": "mpi_time")", R"({"name": "other")"));
   EXPECT_FALSE(is_known(Row{profile}[metric::mpi_time].sum));
 }
 
