@@ -29,9 +29,9 @@ Collector::Collector(Landmark start) : start_{start}, latest_{start} {
 
 bool Collector::is_ended_by(Landmark landmark) const {
   if (landmark >= Landmark::python) return false;
-  if (landmark == Landmark::flame_root && latest_ == Landmark::flame_stack)
-    return false;  // it was sorted
-                   // With semicolons, a CSV's rows look like stacks.
+  // Sorting a flame graph may put its root after other stacks.
+  if (landmark == Landmark::flame_root && latest_ == Landmark::flame_stack) return false;
+  // With semicolons, a CSV's rows look like stacks.
   if (kind() == Kind::flame_graph || kind() == Kind::csv) return landmark != Landmark::flame_stack;
   if (kind() == Kind::json && landmark == Landmark::json_format) return false;
   // A name may look like anything, but does not start its line in these.

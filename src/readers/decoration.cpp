@@ -58,6 +58,7 @@ std::string_view without_words(std::string_view line, std::size_t count) {
 }
 
 Labelled split_label(std::string_view line) {
+  if (line.starts_with('{') || line.starts_with('"')) return {{}, line};
   constexpr std::size_t longest = 120;
   const std::string_view start = line.substr(0, longest);
   if (const std::size_t tag = start.find("<stdout>:"); tag != std::string_view::npos) {

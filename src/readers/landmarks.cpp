@@ -35,11 +35,13 @@ bool is_stack(std::string_view line) {
 }
 
 Landmark landmark_in(std::string_view line) {
+  // What stands inside a JSON string or an XML name is no landmark.
   if (line.starts_with('{'))
-    return has(line, json_format_name) && has(line, "\"format\"") ? Landmark::json_start
-                                                                  : Landmark::none;
+    return has(line, json_format_name) && has(line, "\"format\":") ? Landmark::json_start
+                                                                   : Landmark::none;
   if (line.starts_with("\"format\"") && has(line, json_format_name)) return Landmark::json_format;
-  if (has(line, "<petscroot>")) return Landmark::xml_root;
+  if (line.starts_with('"')) return landmark_with_stage(line);
+  if (has(line, "<petscroot>") && !line.starts_with("<name>")) return Landmark::xml_root;
   if (line.starts_with('<')) return Landmark::none;
   // A mail program may have wrapped it.
   if (has(line, "--- PETSc Performance") || has(line, "--- flopwatch Performance") ||

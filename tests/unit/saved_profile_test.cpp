@@ -14,7 +14,10 @@ namespace {
 Profile any_profile(unsigned seed) {
   std::mt19937 random{seed};
   const auto bytes = [&] {
-    constexpr std::array<std::string_view, 12> pieces{"a",
+    constexpr std::array<std::string_view, 15> pieces{"a",
+                                                      "<stdout>:",
+                                                      "<petscroot>",
+                                                      "--- PETSc Performance Summary: ---",
                                                       "\"",
                                                       "\\",
                                                       "\n",
