@@ -77,9 +77,9 @@ bool fails(const Change& change, Figure figure, const Gate& gate, double roundin
 
 // By how much a figure can grow only because one side has printed it with few digits.
 double rounding_of(Figure figure, std::span<const Profile> profiles) {
-  const auto summaries =
-      std::count_if(profiles.begin(), profiles.end(),
-                    [](const Profile& profile) { return profile.run.read_from == text_summary; });
+  const bool has_summary =
+      std::any_of(profiles.begin(), profiles.end(),
+                  [](const Profile& profile) { return profile.run.read_from == text_summary; });
   const bool are_alike = std::all_of(profiles.begin(), profiles.end(), [&](const Profile& profile) {
     return profile.run.read_from == profiles.front().run.read_from;
   });
@@ -87,8 +87,8 @@ double rounding_of(Figure figure, std::span<const Profile> profiles) {
   constexpr std::array<double, figure_names.size()> in_a_summary{1e-3,  0,    0.0051,
                                                                  0.053, 0.11, 0.053};
   // A CSV gives the run's time only as the sum of its stages'.
-  return summaries > 0 || figure == Figure::time ? in_a_summary[static_cast<std::size_t>(figure)]
-                                                 : 1e-5;
+  return has_summary || figure == Figure::time ? in_a_summary[static_cast<std::size_t>(figure)]
+                                               : 1e-5;
 }
 
 void apply_gate(Comparison& comparison, const Gate& gate, std::span<const Profile> profiles) {

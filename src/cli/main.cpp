@@ -107,12 +107,8 @@ class CommandLine {
           fmt::format("{} (see 'flopwatch {}--help')", printable(error.what()),
                       chosen.empty() ? "" : chosen.front()->get_name() + ' ')};
     }
-    for (StudyChoices* choices : {&diff_.choices, &scale_.choices}) {
-      if (app_.get_subcommands().empty() || app_.get_subcommands().front()->count("--format") > 0)
-        break;
-      if (common_.output.ends_with(".json")) choices->medium = Medium::json;
-      if (common_.output.ends_with(".md")) choices->medium = Medium::markdown;
-    }
+    infer_medium("diff", diff_.choices);
+    infer_medium("scale", scale_.choices);
     if (app_.got_subcommand("view")) return view(view_, common_);
     if (app_.got_subcommand("diff")) return diff(diff_request(), common_);
     if (app_.got_subcommand("scale")) return scale(scale_, common_);
@@ -121,6 +117,13 @@ class CommandLine {
   }
 
  private:
+  // Without --format, the output's ending chooses.
+  void infer_medium(const char* command, StudyChoices& choices) const {
+    if (app_.get_subcommand(command)->count("--format") > 0) return;
+    if (common_.output.ends_with(".json")) choices.medium = Medium::json;
+    if (common_.output.ends_with(".md")) choices.medium = Medium::markdown;
+  }
+
   void add_view() {
     Subcommand command{app_, "view", "Shows a run: an overview with findings, or any report",
                        "  flopwatch view slurm-1234.out\n  flopwatch view run.json --format tree\n "
