@@ -64,3 +64,13 @@ function(flopwatch_installed_library target exports)
     target_link_options(${target} INTERFACE LINKER:-z,nodelete)
   endif()
 endfunction()
+
+# For a library that is preloaded or opened by name, with the exports.map of its folder. It is shared
+# even in a static build, and then holds the core.
+function(flopwatch_tool_library target)
+  flopwatch_library_code(${target})
+  flopwatch_shared_library(${target} ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  target_link_libraries(${target} PRIVATE flopwatch Threads::Threads)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN)
+  install(TARGETS ${target})
+endfunction()

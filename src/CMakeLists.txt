@@ -32,6 +32,7 @@ add_library(flopwatch_reports OBJECT
   reports/python.cpp
   reports/scaling.cpp
   reports/studies.cpp
+  reports/terminal.cpp
   reports/text.cpp
   reports/text_gpu.cpp
   reports/text_parts.cpp
@@ -39,6 +40,7 @@ add_library(flopwatch_reports OBJECT
   reports/text_tables.cpp
   reports/tree.cpp
   reports/xml.cpp
+  system/environment.cpp
   system/files.cpp
   system/host_guard.cpp
   system/streams.cpp)
@@ -94,6 +96,7 @@ add_library(flopwatch_objects OBJECT
   runtime/options.cpp
   runtime/overhead.cpp
   runtime/process.cpp
+  runtime/run_mode.cpp
   runtime/runtime.cpp
   runtime/runtime_reports.cpp
   runtime/this_thread.cpp
@@ -127,7 +130,12 @@ endif()
 flopwatch_install_targets(flopwatch flopwatch)
 flopwatch_install_pkg_config(flopwatch DESCRIPTION ${PROJECT_DESCRIPTION} LIBS ${pkg_config_libs})
 
+add_subdirectory(adapters/kokkos)
 add_subdirectory(adapters/perfstubs)
+if(BUILD_SHARED_LIBS) # all that `flopwatch run` loads must share one core
+  add_subdirectory(adapters/petsc)
+  add_subdirectory(adapters/run)
+endif()
 if(flopwatch_mpi_abi)
   add_subdirectory(adapters/mpi)
 endif()

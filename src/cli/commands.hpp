@@ -34,6 +34,18 @@ struct ScaleRequest {
   StudyChoices choices;
 };
 
+struct RunRequest {
+  std::string output;
+  std::string mpi = "auto";
+  std::vector<std::string> log_options;
+  std::vector<std::string> command;
+};
+
+// Takes the program and the -log_* options out of the words after "run", and leaves the rest.
+RunRequest take_run_arguments(std::vector<std::string>& words);
+
+// Returns only by throwing.
+ExitStatus run(const RunRequest& request);
 ExitStatus view(const ViewRequest& request, const Common& common);
 ExitStatus diff(DiffRequest request, const Common& common);
 ExitStatus scale(ScaleRequest request, const Common& common);

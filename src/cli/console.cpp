@@ -1,6 +1,5 @@
 #include "cli/console.hpp"
 
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,32 +11,12 @@
 #include "analysis/wording.hpp"
 #include "profile/printable.hpp"
 #include "readers/read.hpp"
+#include "reports/terminal.hpp"
 #include "system/files.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl::cli {
 namespace {
-
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-bool is_terminal(int descriptor) { return isatty(descriptor) != 0 && variable("TERM") != "dumb"; }
-
-Style style_of(int descriptor) {
-  Style style;
-  if (!is_terminal(descriptor)) return style;
-  constexpr std::size_t narrowest = 60;
-  constexpr std::size_t widest = 120;
-  if (winsize size{}; ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
-    style.width = std::clamp<std::size_t>(size.ws_col, narrowest, widest);
-  style.colour = variable("NO_COLOR").empty();
-  for (const char* name : {"LANG", "LC_CTYPE", "LC_ALL"}) {
-    if (const auto locale = variable(name); !locale.empty()) style.unicode = locale.ends_with("8");
-  }
-  return style;
-}
 
 // Appears on a terminal once a read has taken a moment, and leaves no trace.
 class ProgressBar {

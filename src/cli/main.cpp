@@ -87,18 +87,27 @@ class CommandLine {
         "An input is a profile saved by -log_view :run.json, or a PETSc log: its summary, CSV, XML "
         "or flame\n"
         "graph, perhaps inside a job's output or gzipped. '-' is standard input.\n\n"
-        "Examples:\n  flopwatch view slurm-1234.out\n  flopwatch diff main.json branch.json "
+        "Examples:\n  mpiexec -n 4 flopwatch run -- ./app\n  flopwatch view slurm-1234.out\n  "
+        "flopwatch diff main.json branch.json "
         "--fail-over 5%\n  flopwatch scale run-*.log\n\n"
-        "Exit status: 0 done, 1 the gate failed, 2 bad usage or input.");
+        "Exit status: 0 done, 1 the gate failed, 2 bad usage or input; for run, the program's.");
     app_.require_subcommand(0, 1);
+    add_run();
     add_view();
     add_diff();
     add_scale();
   }
 
   int run(int argc, char** argv) {
+    std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+    if (!words.empty() && words.front() == "run") {
+      words.erase(words.begin());
+      run_ = take_run_arguments(words);
+      words.insert(words.begin(), "run");
+    }
+    std::reverse(words.begin(), words.end());  // as CLI11 wants them
     try {
-      app_.parse(argc, argv);
+      app_.parse(words);
     } catch (const CLI::Success& request) {
       return app_.exit(request);
     } catch (const CLI::ParseError& error) {
@@ -109,6 +118,7 @@ class CommandLine {
     }
     infer_medium("diff", diff_.choices);
     infer_medium("scale", scale_.choices);
+    if (app_.got_subcommand("run")) return cli::run(run_);
     if (app_.got_subcommand("view")) return view(view_, common_);
     if (app_.got_subcommand("diff")) return diff(diff_request(), common_);
     if (app_.got_subcommand("scale")) return scale(scale_, common_);
@@ -122,6 +132,24 @@ class CommandLine {
     if (app_.get_subcommand(command)->count("--format") > 0) return;
     if (common_.output.ends_with(".json")) choices.medium = Medium::json;
     if (common_.output.ends_with(".md")) choices.medium = Medium::markdown;
+  }
+
+  void add_run() {
+    Subcommand command{
+        app_, "run",
+        "Profiles a program that uses MPI, PETSc, Kokkos or PerfStubs, without rebuilding "
+        "it:\nflopwatch run [OPTIONS] [-log_* ...] -- PROGRAM [ARGUMENTS...]",
+        "  mpiexec -n 4 flopwatch run -- ./app input.dat\n  flopwatch run -o run.json -- mpiexec "
+        "-n 4 python solve.py\n  mpiexec -n 4 flopwatch run -log_view ::tree -- ./app"};
+    command.option("-o,--output", "FILE",
+                   "Saves the profile there, not in flopwatch-DATE-TIME.json",
+                   [this](const auto& path) { run_.output = path; });
+    command.option("--mpi", "NAME", "auto (the default), openmpi, mpich, standard, other or none",
+                   [this](const auto& name) {
+                     constexpr std::array<std::string_view, 6> names{"auto",     "openmpi", "mpich",
+                                                                     "standard", "other",   "none"};
+                     run_.mpi = names[choice_named<std::size_t>(name, names, "--mpi")];
+                   });
   }
 
   void add_view() {
@@ -210,8 +238,10 @@ class CommandLine {
     command.add_common(common_);
   }
 
-  CLI::App app_{"Explains and compares the performance logs of flopwatch and PETSc.", "flopwatch"};
+  CLI::App app_{"Profiles programs, and explains and compares the logs of flopwatch and PETSc.",
+                "flopwatch"};
   Common common_;
+  RunRequest run_;
   ViewRequest view_;
   DiffRequest diff_;
   std::vector<std::string> pair_;

@@ -17,7 +17,7 @@ const Format* format_for(const ViewRequest& request, const Common& common) {
                                         {".html", "html"}}) {
     if (request.format.empty() && common.output.ends_with(ending)) name = implied;
   }
-  if (name.empty()) return nullptr;
+  if (name.empty() || name == "overview") return nullptr;
   const Format& format = format_named(name);
   const auto refuse = [&](bool given, const char* options, const char* why) {
     if (given)

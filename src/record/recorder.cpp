@@ -98,11 +98,34 @@ Recorder::Frame& Recorder::open(const Site& site, const Objects* objects, Listen
 }
 
 void Recorder::close(Frame& frame, const Objects* objects) {
-  if (frame.listener == nullptr) return;
-  const Ticks now = ticks_.now();
+  if (frame.listener != nullptr) close_at(ticks_.now(), frame, objects);
+}
+
+void Recorder::close_at(Ticks now, Frame& frame, const Objects* objects) {
   if (others_work_) note_others_gain(frame);
   const Showing showing{frame, objects};
   frame.listener->end(frame, now);
+}
+
+Status Recorder::enter_mpi(EventId event) {
+  if (inside_mpi_ != InsideMpi::no || depth_ >= max_depth) return enter_mpi();
+  if (begin(event) != FLOPWATCH_OK) return enter_mpi();
+  const Frame& frame = *frames_[depth_];
+  mpi_entered_ = frame.listener != nullptr ? frame.start() : ticks_.now();
+  mpi_event_ = event;
+  inside_mpi_ = InsideMpi::as_event;
+  return FLOPWATCH_OK;
+}
+
+// A callback from inside the call may have left an event of its own open.
+Status Recorder::end_mpi_event() {
+  const Ticks now = ticks_.now();
+  count_mpi_call(now);
+  Frame& frame = *frames_[depth_];
+  if (depth_ == 0 || frame.event() != mpi_event_) return end_generally(mpi_event_);
+  --depth_;
+  if (frame.listener != nullptr) close_at(now, frame);
+  return FLOPWATCH_OK;
 }
 
 void Recorder::choose_row(Call& call) {

@@ -109,19 +109,22 @@ class alignas(128) Recorder {
 
   // Brackets a call of MPI. Inside one, entering fails, and must not be followed by leaving.
   Status enter_mpi() {
-    if (inside_mpi_) [[unlikely]] {
+    if (inside_mpi_ != InsideMpi::no) [[unlikely]] {
       return FLOPWATCH_NOT_RECORDING;
     }
-    inside_mpi_ = true;
+    inside_mpi_ = InsideMpi::timed;
     mpi_entered_ = ticks_.now();
     return FLOPWATCH_OK;
   }
+  // The same for a call that is an event too. The two share their readings of the clock.
+  Status enter_mpi(EventId event);
   Status leave_mpi() {
-    if (std::exchange(inside_mpi_, false)) [[likely]] {
-      add_inside_mpi(metric::mpi_calls, 1);
-      add(metric::mpi_time, static_cast<double>(elapsed(mpi_entered_, ticks_.now())));
+    const InsideMpi inside = std::exchange(inside_mpi_, InsideMpi::no);
+    if (inside == InsideMpi::timed) [[likely]] {
+      count_mpi_call(ticks_.now());
+      return FLOPWATCH_OK;
     }
-    return FLOPWATCH_OK;
+    return inside == InsideMpi::as_event ? end_mpi_event() : FLOPWATCH_OK;
   }
 
   Status push_stage(StageId stage);
@@ -162,6 +165,8 @@ class alignas(128) Recorder {
  private:
   static constexpr std::uint64_t not_plain = std::uint64_t{1} << 32;  // in a call's tag
 
+  enum class InsideMpi : std::uint8_t { no, timed, as_event };
+
   struct alignas(64) Frame : Call {
     using Call::Call;
 
@@ -199,6 +204,12 @@ class alignas(128) Recorder {
     total.value.add(amount);
   }
 
+  void count_mpi_call(Ticks now) {
+    add_inside_mpi(metric::mpi_calls, 1);
+    add(metric::mpi_time, static_cast<double>(elapsed(mpi_entered_, now)));
+  }
+  Status end_mpi_event();
+
   bool is_main() const { return slot_ == 0; }
 
   Status begin_generally(EventId event, const Objects* objects = nullptr, Listener* only = nullptr,
@@ -206,6 +217,7 @@ class alignas(128) Recorder {
   Status end_generally(EventId event, const Objects* objects = nullptr, Listener* only = nullptr);
   Frame& open(const Site& site, const Objects* objects, Listener* only, bool heard);
   void close(Frame& frame, const Objects* objects = nullptr);
+  void close_at(Ticks now, Frame& frame, const Objects* objects = nullptr);
   void choose_row(Call& call);
   void wait_for_ranks(const Site& site, const Object& object, Listener& listener);
   void freeze_or_thaw(Ticks now);
@@ -248,7 +260,8 @@ class alignas(128) Recorder {
   bool suspended_ = false;
   bool paused_ = false;
   StageId credited_in_pause_ = no_id;
-  bool inside_mpi_ = false;
+  InsideMpi inside_mpi_ = InsideMpi::no;
+  EventId mpi_event_ = no_id;
   Ticks mpi_entered_ = 0;
 
   Logger& logger_;

@@ -179,7 +179,7 @@ void Recorder::vacate() {
                                  " was open when its thread finished; it was ended there");
   }
   ignored_pushes_.clear();
-  inside_mpi_ = false;
+  inside_mpi_ = InsideMpi::no;
   while (!stages_.empty()) pop_stage();
 }
 

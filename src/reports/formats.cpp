@@ -8,6 +8,7 @@
 #include "reports/branches.hpp"
 #include "reports/findings.hpp"
 #include "reports/json.hpp"
+#include "reports/overview.hpp"
 #include "reports/per_rank.hpp"
 #include "reports/text.hpp"
 
@@ -17,6 +18,8 @@ std::span<const Format> formats() {
   static constexpr std::array all{
       Format{"text", "ascii_info", text_report},
       Format{"tree", "", tree_report, Format::tree},
+      Format{"overview", "", [](const Profile& profile) { return overview_report(profile, {}); },
+             Format::all_there_is},
       Format{"findings", "", findings_report, Format::all_there_is},
       Format{"json", "", json_report, Format::all_there_is},
       Format{"csv", "ascii_csv", csv_report, Format::every_rank},

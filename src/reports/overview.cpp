@@ -13,6 +13,11 @@ namespace {
 
 double flop_rate(const Row& row) { return quotient(row[metric::flops].sum, row.seconds()); }
 
+// A message's bytes are counted at both its ends.
+double bytes_moved(const Row& row) {
+  return row.message_bytes() + known_or(row[metric::reduction_bytes].sum, 0);
+}
+
 double sort_key(const Row& row, Order order) {
   switch (order) {
     case Order::count:
@@ -156,6 +161,7 @@ void add_figures(BarTable& table, const Profile& profile, Order order, bool of_e
   table.add_figure(
       "Reductions", [](const Row& row) { return row.mean(metric::reductions); }, say::number,
       order == Order::reductions);
+  table.add_figure("Bytes", bytes_moved, say::bytes);
 }
 
 }  // namespace
@@ -197,6 +203,11 @@ std::string overview_of_findings(std::span<const Finding> findings, const Profil
     print(out, "  and {} (see --format findings)\n",
           counted(static_cast<double>(findings.size() - shown), "more finding"));
   return out;
+}
+
+std::string overview_report(const Profile& profile, const Style& style) {
+  const OverviewChoices choices{.style = style};
+  return overview(profile, choices) + overview_of_findings(findings_of(profile), profile, choices);
 }
 
 }  // namespace flopwatch::impl

@@ -29,4 +29,7 @@ std::string overview(const Profile& profile, const OverviewChoices& choices);
 std::string overview_of_findings(std::span<const Finding> findings, const Profile& profile,
                                  const OverviewChoices& choices);
 
+// Both, with the default choices.
+std::string overview_report(const Profile& profile, const Style& style);
+
 }  // namespace flopwatch::impl

@@ -12,7 +12,23 @@ namespace {
 
 using this_thread::record;
 
-bool enter_call(const char* /*name*/) {
+// A large-count form shares the event of the usual one, so that runs on different MPIs compare.
+EventId register_event(std::string_view name) {
+  if (name.ends_with("_c")) name.remove_suffix(2);
+  return guarded(no_id, [name] {
+    Registry& registry = Runtime::instance().registry();
+    return registry.events.add({std::string{name}, registry.classes.add({"MPI"})});
+  });
+}
+
+[[gnu::noinline]] bool enter_as_event(MpiFunction& function) {
+  EventId event = function.event.load(std::memory_order_acquire);
+  if (event == no_id) function.event = event = register_event(function.name);
+  return record([event](Recorder& recorder) { return recorder.enter_mpi(event); }) == FLOPWATCH_OK;
+}
+
+bool enter_call(MpiFunction& function) {
+  if ((gate::get() & gate::mpi_events) != 0) return enter_as_event(function);
   return record([](Recorder& recorder) { return recorder.enter_mpi(); }) == FLOPWATCH_OK;
 }
 

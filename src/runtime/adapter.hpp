@@ -4,13 +4,14 @@
 
 #include <flopwatch/types.h>
 
+#include <atomic>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace flopwatch::impl {
 
-inline constexpr int adapter_version = 2;
+inline constexpr int adapter_version = 3;
 
 struct MpeCalls;
 struct ToolHost;
@@ -43,6 +44,12 @@ struct Message {
   double bytes;
 };
 
+// Each is a static object of the adapter's.
+struct MpiFunction {
+  std::string_view name;
+  std::atomic<flopwatch_event> event{FLOPWATCH_INVALID};  // the runtime's to set
+};
+
 // None of these throws, and all may be called from any thread.
 struct AdapterHost {
   // Says that a job will probably be joined. Call it when the adapter is loaded.
@@ -61,9 +68,9 @@ struct AdapterHost {
   // Tells the user that something could not be counted.
   void (*ran_out_of_memory)();
 
-  // The rest are needed only while FLOPWATCH_INTERNAL_OPEN(WORK). `name` must last for ever.
+  // The rest are needed only while FLOPWATCH_INTERNAL_OPEN(WORK).
   // Entering fails inside another call. That one is then not to be counted, nor left.
-  bool (*enter_call)(const char* name);
+  bool (*enter_call)(MpiFunction& function);
   void (*leave_call)();
   // Only between entering and leaving.
   void (*sent)(const Message& message);

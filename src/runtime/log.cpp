@@ -64,7 +64,7 @@ Log::Log(Registry& registry, const Clock& clock)
 
 int Log::gate() const {
   if (strict_ || synchronises_ || handlers_.any_has_run())
-    return gate::calls | gate::work | gate::asked_for;
+    return gate::calls | gate::work | gate::asked_for | (mpi_events_ ? gate::mpi_events : 0);
   if (handlers_.any_just_in_case()) return gate::calls | gate::work;
   return counts_totals_ ? gate::work : 0;
 }
@@ -83,6 +83,7 @@ void Log::take_options(const std::vector<Option>& options, const Membership& mem
     reports_changed |= std::count(report_options.begin(), report_options.end(), option.name) > 0;
   }
   strict_ = options_.flag("-log_strict");
+  mpi_events_ = options_.flag("-log_mpi_calls");
   decide_on_barriers();
   if (reports_changed) start_what_reports_need();
   if (handlers_.first_running(Summary::type) != no_id) start_additions_to_summary();
@@ -215,9 +216,16 @@ void Log::set_speculating(bool speculating) {
   start_standard<Tree>(true);
 }
 
+void Log::also_report(View view) {
+  const std::lock_guard lock{mutex_};
+  added_views_.push_back(std::move(view));
+  start_tree();
+}
+
 Views Log::views() const {
   const std::lock_guard lock{mutex_};
   Views views = views_;
+  views.insert(views.end(), added_views_.begin(), added_views_.end());
   if (options_.flag("-get_total_flops"))
     views.emplace(views.begin())->format = &total_flops_format();
   return views;
@@ -230,7 +238,7 @@ Views Log::dumps() const {
 
 void Log::check_views(std::string_view suffix, Problems& problems) {
   const std::lock_guard lock{mutex_};
-  impl::check_views(views_, suffix, problems);
+  for (Views* views : {&views_, &added_views_}) impl::check_views(*views, suffix, problems);
 }
 
 bool Log::needs_warming_up(StageId first_stage) {

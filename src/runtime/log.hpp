@@ -54,6 +54,8 @@ class Log {
   // Gathers the summary and the tree without being asked, in case rank 0's options want them.
   void set_speculating(bool speculating);
 
+  // A final report that comes after those of -log_view, whatever the options say.
+  void also_report(View view);
   // The final reports, and the dump if one is wanted.
   Views views() const;
   Views dumps() const;
@@ -87,6 +89,7 @@ class Log {
   Options options_;
   std::set<std::string> flags_taken_;
   Views views_;
+  Views added_views_;
   Views dumps_;
   HandlerId trace_ = no_id;
   Rank trace_rank_ = 0;
@@ -98,6 +101,7 @@ class Log {
   std::atomic<std::uint64_t> rank_budget_{default_rank_budget};
   std::atomic<bool> counts_totals_{false};
   std::atomic<bool> strict_{false};
+  std::atomic<bool> mpi_events_{false};
   std::atomic<bool> synchronises_{false};
   Logger logger_;
   HandlerTable handlers_{logger_};

@@ -7,23 +7,13 @@
 
 #include <array>
 #include <cerrno>
-#include <charconv>
 #include <cstdio>
-#include <cstdlib>
 #include <ctime>
 #include <memory>
 #include <utility>
 
 namespace flopwatch::impl {
 namespace {
-
-std::optional<std::int32_t> number_in(const char* variable) {
-  const std::string_view text = environment_variable(variable);
-  std::int32_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  const bool valid = error == std::errc{} && end == text.data() + text.size() && number >= 0;
-  return valid ? std::optional{number} : std::nullopt;
-}
 
 // asctime_r is in English whatever the locale.
 std::string date_now() {
@@ -45,43 +35,26 @@ std::string user_name() {
 
 }  // namespace
 
-std::optional<Place> place_from_launcher() {
-  constexpr std::array<std::pair<const char*, const char*>, 6> launchers{{
-      {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-      {"PMI_RANK", "PMI_SIZE"},
-      {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"},
-      {"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
-      {"PALS_RANKID", "PMI_SIZE"},
-      {"PMIX_RANK", "SLURM_STEP_NUM_TASKS"},
-  }};
-  for (const auto& [rank_variable, size_variable] : launchers) {
-    if (const auto rank = number_in(rank_variable)) {
-      return Place{*rank, number_in(size_variable).value_or(0)};
-    }
-  }
-  // A batch script has SLURM_PROCID too, but only a task of srun has a step.
-  const auto rank = number_in("SLURM_PROCID");
-  const auto size = number_in("SLURM_STEP_NUM_TASKS");
-  return rank && size ? std::optional{Place{*rank, *size}} : std::nullopt;
+std::string file_in_proc(const std::string& name) {
+  const std::string path = "/proc/" + name;
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{std::fopen(path.c_str(), "re"),
+                                                             std::fclose};
+  std::string text;
+  for (int byte = 0; file && (byte = std::fgetc(file.get())) != EOF;)
+    text += static_cast<char>(byte);
+  return text;
 }
 
-std::string_view environment_variable(const char* name) {
-  const char* value = secure_getenv(name);
-  return value != nullptr ? value : "";
+pid_t parent_of(pid_t process) {
+  constexpr std::string_view label = "\nPPid:";
+  const std::string status = file_in_proc(std::to_string(process) + "/status");
+  const std::size_t found = status.find(label);
+  return found != std::string::npos ? std::stoi(status.substr(found + label.size())) : 0;
 }
 
 Words process_arguments() {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{std::fopen("/proc/self/cmdline", "re"),
-                                                             std::fclose};
-  Words words;
-  std::string word;
-  for (int byte = 0; file && (byte = std::fgetc(file.get())) != EOF;) {
-    if (byte == 0) {
-      words.push_back(std::exchange(word, {}));
-    } else {
-      word += static_cast<char>(byte);
-    }
-  }
+  Words words = split(file_in_proc("self/cmdline"), '\0');
+  words.pop_back();  // after the last word's end
   if (!words.empty()) words.erase(words.begin());
   return words;
 }

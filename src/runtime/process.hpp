@@ -1,25 +1,20 @@
-// What the system and the launcher say about this process.
+// What the system says about this process.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string_view>
+#include <sys/types.h>
+
+#include <string>
 
 #include "profile/profile.hpp"
 #include "runtime/options.hpp"
+#include "system/environment.hpp"
 
 namespace flopwatch::impl {
 
-struct Place {
-  Rank rank = 0;
-  std::int32_t size = 0;  // 0 if unknown
-};
-
-// From the environment that mpiexec, srun and their like set.
-std::optional<Place> place_from_launcher();
-
-// Empty if it is not set.
-std::string_view environment_variable(const char* name);
+// Empty if it cannot be read.
+std::string file_in_proc(const std::string& name);
+// 0 if unknown.
+pid_t parent_of(pid_t process);
 
 // Without the program's name.
 Words process_arguments();

@@ -9,6 +9,7 @@
 
 #include "runtime/boundary.hpp"
 #include "runtime/gate.hpp"
+#include "runtime/run_mode.hpp"
 #include "runtime/this_thread.hpp"
 #include "system/streams.hpp"
 
@@ -104,8 +105,9 @@ Status Runtime::start_log() {
   Problems problems;
   auto options = Forwarding::implied_options();
   if (uses_petsc_options_) options = followed_by(options, petsc_options(problems));
-  options = followed_by(options, membership_.permitted(options_in_variable(
-                                     "FLOPWATCH_OPTIONS", source::environment, problems)));
+  auto given = options_in_variable("FLOPWATCH_OPTIONS", source::environment, problems);
+  given = run_mode::prepare(*log_, std::move(given), membership_.rank(), problems);
+  options = followed_by(options, membership_.permitted(std::move(given)));
   return configure(followed_by(options, membership_.from_root().options), std::move(problems));
 }
 

@@ -3,19 +3,24 @@
 #include "handlers/summary.hpp"
 #include "runtime/names.hpp"
 #include "runtime/request.hpp"
+#include "runtime/run_mode.hpp"
 
 namespace flopwatch::impl {
 namespace {
 
-void start_as_perfstubs_tool() {
-  guarded([] { Runtime::instance().forwarding().note_own_tool(); });
-  Request::perform("ps_tool_initialize", [](const Request& request) {
+void start_as_tool() {
+  Request::perform("a tool's start", [](const Request& request) {
     const Options options = request.log().options();
     if (options.find("-log_view") == nullptr && !asks_for_a_report(options) &&
-        !options.flag("-log_trace"))
+        !options.flag("-log_trace") && !run_mode::is_on())
       Runtime::instance().set_options("-log_view");
     if (!request.log().handlers().standard<Summary>()) request.log().start_summary();
   });
+}
+
+void start_as_perfstubs_tool() {
+  guarded([] { Runtime::instance().forwarding().note_own_tool(); });
+  start_as_tool();
 }
 
 void write_own_reports() {
@@ -55,7 +60,9 @@ std::vector<Samples> gauge_samples(const Summary& summary, GaugeId gauge) {
 }  // namespace
 
 constinit const ToolHost tool_host{
+    .start_as_tool = start_as_tool,
     .start_as_perfstubs_tool = start_as_perfstubs_tool,
+    .claim_run = [] { guarded([] { run_mode::claim(); }); },
     .write_own_reports = write_own_reports,
     .begin_unrecorded =
         [](EventId event) {

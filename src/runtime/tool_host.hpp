@@ -19,7 +19,10 @@ struct EventTotal {
 // None of these throws, and all may be called from any thread.
 struct ToolHost {
   // Starts the summary, and asks for its report unless the options say what to record.
+  void (*start_as_tool)();
   void (*start_as_perfstubs_tool)();
+  // Under `flopwatch run`, makes this the process that reports, unless an ancestor is.
+  void (*claim_run)();
   // Writes now what -log_view asks for, for this rank alone.
   void (*write_own_reports)();
 

@@ -1,5 +1,7 @@
 #include "runtime/views.hpp"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdio>
@@ -7,6 +9,8 @@
 
 #include "profile/json_text.hpp"
 #include "profile/printable.hpp"
+#include "reports/overview.hpp"
+#include "reports/terminal.hpp"
 #include "runtime/boundary.hpp"
 #include "system/streams.hpp"
 
@@ -79,13 +83,39 @@ std::string obstacle(const View& view, const fs::path& file, Attempt attempt) {
   return error ? error.message() : "";
 }
 
+// The name is taken by creating the file, since other jobs may be finishing in the same folder.
+bool take_name(const fs::path& file, std::uint64_t replaceable) {
+  if (replaceable != 0 && file_version(file.c_str()) == replaceable) return true;
+  std::error_code ignored;
+  if (fs::is_other(file, ignored) || fs::is_symlink(file, ignored)) return true;
+  const int created = open_file(file.c_str(), O_WRONLY | O_CREAT | O_EXCL);
+  return created >= 0 ? close(created) == 0 : errno != EEXIST;
+}
+
+// Of ranks that each save their own, the first speaks for all.
+Status save(const View& view, std::string_view report, std::string_view suffix) {
+  View named = view;
+  for (int number = 2; !take_name(file_of(named, suffix), *view.replaceable); ++number) {
+    named.file.replace_filename(view.file.stem() += '-' + std::to_string(number)) +=
+        view.file.extension();
+  }
+  const Status status = write_report(named, report, suffix);
+  if (status != FLOPWATCH_OK || view.file == "/dev/null") return status;
+  const std::string where = "the profile is saved in " + printable(file_of(named, suffix).native());
+  if (suffix.empty()) warn(where);
+  if (suffix == ".0") warn(where, ", and those of any other ranks beside it");
+  return status;
+}
+
 Status write_view(const View& view, const Profile& profile, std::string_view suffix) {
   if (view.format->needs == Format::tree && profile.tree.empty()) {
     warn("the call tree was not gathered, so it cannot be shown; ",
          "ask for it in -log_view, or call flopwatch_tree_start");
     return FLOPWATCH_NOT_RECORDING;
   }
-  return write_report(view, view.format->draw(profile), suffix);
+  if (view.format->name == "overview" && view.file.empty() && view.writer == nullptr)
+    return write_report(view, overview_report(profile, style_of(view.stream)), suffix);
+  return (view.replaceable ? save : write_report)(view, view.format->draw(profile), suffix);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,9 @@ struct View {
   // In "app -log_view mesh.dat", the word may be meant for the program.
   bool may_be_the_programs = false;
   bool found_unwritable = false;  // the user has been told to expect it on standard output
+  // With this, only that file_version is replaced. Beside any other, the report gets a numbered
+  // name. The user is told where it went.
+  std::optional<std::uint64_t> replaceable;
 };
 using Views = std::vector<View>;
 

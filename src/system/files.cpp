@@ -115,6 +115,14 @@ std::error_code write_file(const fs::path& path, std::string_view text, WriteMod
   return temporary.error() ? temporary.error() : temporary.replace(target, text);
 }
 
+std::uint64_t file_version(const char* path) noexcept {
+  FileStatus file{};
+  if (stat(path, &file) != 0) return 0;
+  const auto nanoseconds = static_cast<std::uint64_t>(file.st_mtim.tv_sec) * 1'000'000'000 +
+                           static_cast<std::uint64_t>(file.st_mtim.tv_nsec);
+  return (nanoseconds ^ file.st_ino << 32) | 1;
+}
+
 std::error_code check_writable(const fs::path& path) {
   if (const auto existing = status_of(path)) {
     return standard_stream_behind(*existing) ? std::error_code{} : check_existing(path, *existing);

@@ -14,13 +14,17 @@ foreach(feature symbol IN ZIP_LISTS features symbols)
 endforeach()
 
 # Each of these expands calls.def in its own way.
-set_source_files_properties(entry_points.cpp wrappers.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(diversion.cpp entry_points.cpp wrappers.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-add_library(flopwatch_mpi_layer lifetime.cpp requests.cpp rules.cpp world.cpp wrappers.cpp)
+# It names no MPI library, and uses the program's. So it can never load a second one, and it fits
+# all that share a binary interface, whatever their files are called.
+add_library(flopwatch_mpi_layer
+  diversion.cpp lifetime.cpp requests.cpp rules.cpp world.cpp wrappers.cpp ../loaded_object.cpp)
+target_link_options(flopwatch_mpi_layer PRIVATE LINKER:-z,now)
 flopwatch_installed_library(flopwatch_mpi_layer ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(flopwatch_mpi_layer PUBLIC flopwatch)
 set_target_properties(flopwatch_mpi_layer PROPERTIES
-  OUTPUT_NAME ${layer_name} EXPORT_NAME mpi_layer INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
+  OUTPUT_NAME ${layer_name} EXPORT_NAME mpi_layer INSTALL_RPATH $ORIGIN)
 
 # What programs link. See entry_points.cpp for why it is static.
 add_library(flopwatch_mpi STATIC entry_points.cpp)
@@ -43,7 +47,9 @@ foreach(target flopwatch_mpi_layer flopwatch_mpi)
   target_compile_definitions(${target} PRIVATE ${definitions})
   target_compile_options(${target} PRIVATE -fno-plt)
   # Once installed, the package's own file finds MPI for the project's languages.
-  target_link_libraries(${target} PUBLIC $<BUILD_INTERFACE:MPI::MPI_C>)
+  target_link_libraries(${target} INTERFACE $<BUILD_INTERFACE:MPI::MPI_C>)
+  target_include_directories(${target} SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS} ${MPI_C_COMPILER_INCLUDE_DIRS})
+  target_compile_definitions(${target} PRIVATE ${MPI_C_COMPILE_DEFINITIONS})
 endforeach()
 
 flopwatch_install_targets(flopwatch-mpi-${flopwatch_mpi_abi} flopwatch_mpi flopwatch_mpi_layer)

@@ -17,8 +17,8 @@ inline bool recording() { return FLOPWATCH_INTERNAL_OPEN(WORK) && attached(); }
 // Counts its lifetime as time inside MPI, also when an error handler throws.
 class InsideMpi {
  public:
-  InsideMpi(const char* call, bool wanted)
-      : counted_{wanted && host->enter_call(call)}, nested_{wanted && !counted_} {}
+  InsideMpi(MpiFunction& function, bool wanted)
+      : counted_{wanted && host->enter_call(function)}, nested_{wanted && !counted_} {}
   ~InsideMpi() {
     if (counted_) host->leave_call();
   }

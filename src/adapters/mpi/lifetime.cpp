@@ -71,6 +71,7 @@ void join() {
 // If nothing has started the log, it starts when MPI has, and so leaves out MPI's start-up.
 template <class Start>
 int start_and_join(const char* call, Start start) {
+  static MpiFunction function{call};
   attach();  // another library's constructor may be the caller
   if (attached() && runs_with_another_mpi()) {
     host->warn(
@@ -79,7 +80,7 @@ int start_and_join(const char* call, Start start) {
     host = nullptr;
   }
   if (!attached()) return start();
-  const InsideMpi inside{call, (gate::get() & gate::unknown) == 0 && recording()};
+  const InsideMpi inside{function, (gate::get() & gate::unknown) == 0 && recording()};
   const int result = start();
   if (result == MPI_SUCCESS && !world) join();
   return result;

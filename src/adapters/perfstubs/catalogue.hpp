@@ -4,15 +4,13 @@
 #include <flopwatch/flopwatch.h>
 #include <pthread.h>
 
-#include <cerrno>
 #include <cstdint>
 #include <map>
 #include <mutex>
 #include <set>
 #include <string>
 
-#include "runtime/adapter.hpp"
-#include "runtime/tool_host.hpp"
+#include "adapters/with_host.hpp"
 
 namespace flopwatch::impl::perfstubs {
 
@@ -33,20 +31,6 @@ inline Catalogue& catalogue() {
     return made;
   }();
   return *only;
-}
-
-// Runs `work` with the runtime's ToolHost, unless the core is of another version. It lets no
-// exception or change of errno escape.
-template <class Work>
-void with_host(Work work) noexcept {
-  const int hosts_errno = errno;
-  static const AdapterHost* const host = flopwatch_internal_adapter_host(adapter_version);
-  try {
-    if (host != nullptr) work(*host->tools);
-  } catch (...) {
-    host->ran_out_of_memory();
-  }
-  errno = hosts_errno;
 }
 
 }  // namespace flopwatch::impl::perfstubs

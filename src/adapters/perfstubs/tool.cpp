@@ -3,8 +3,8 @@
 
 #include <atomic>
 
+#include "adapters/handle_cache.hpp"
 #include "adapters/perfstubs/catalogue.hpp"
-#include "adapters/perfstubs/handle_cache.hpp"
 
 using namespace flopwatch::impl;
 using namespace flopwatch::impl::perfstubs;
@@ -12,14 +12,6 @@ using namespace flopwatch::impl::perfstubs;
 namespace {
 
 constinit std::atomic<bool> paused{false};
-
-// A handle is an id plus one, so that an invalid id is null.
-void* handle_of(std::int32_t id) {
-  return reinterpret_cast<void*>(std::intptr_t{id} + 1);  // NOLINT(performance-no-int-to-ptr)
-}
-std::int32_t id_of(const void* handle) {
-  return static_cast<std::int32_t>(reinterpret_cast<std::intptr_t>(handle) - 1);
-}
 
 std::int32_t new_timer(const ToolHost& /*host*/, const char* name) {
   const flopwatch_event event = flopwatch_event_register(name);

@@ -2,12 +2,21 @@
 
 #include <array>
 #include <atomic>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
 
-namespace flopwatch::impl::perfstubs {
+namespace flopwatch::impl {
+
+// A handle is an id plus one, so that an invalid id is null.
+inline void* handle_of(std::int32_t id) {
+  return reinterpret_cast<void*>(std::intptr_t{id} + 1);  // NOLINT(performance-no-int-to-ptr)
+}
+inline std::int32_t id_of(const void* handle) {
+  return static_cast<std::int32_t>(reinterpret_cast<std::intptr_t>(handle) - 1);
+}
 
 // Remembers the handles of names without a lock, for clients that give the name at every call.
 // Entries stay for good, and names that find no room are made again each time.
@@ -43,4 +52,4 @@ class HandleCache {
   std::array<std::atomic<const Entry*>, 8192> slots_{};
 };
 
-}  // namespace flopwatch::impl::perfstubs
+}  // namespace flopwatch::impl

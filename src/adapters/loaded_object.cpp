@@ -1,0 +1,123 @@
+#include "adapters/loaded_object.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace flopwatch::impl {
+namespace {
+
+template <class T>
+T* at(LoadedObject::Address address) {
+  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+}  // namespace
+
+// An exception must not pass through the linker's lock, so the room is made beforehand.
+std::vector<LoadedObject> LoadedObject::all() {
+  std::vector<LoadedObject> objects;
+  const auto add = [](dl_phdr_info* info, std::size_t /*size*/, void* list) {
+    auto& found = *static_cast<std::vector<LoadedObject>*>(list);
+    if (found.size() == found.capacity()) return 1;
+    found.emplace_back(*info);
+    return 0;
+  };
+  do {
+    objects.clear();
+    objects.reserve(2 * objects.capacity() + 64);
+  } while (dl_iterate_phdr(add, &objects) != 0);
+  return objects;
+}
+
+LoadedObject::LoadedObject(const dl_phdr_info& info)
+    : path_{info.dlpi_name}, base_{info.dlpi_addr}, segments_{info.dlpi_phdr, info.dlpi_phnum} {
+  for (const auto& segment : segments_) {
+    if (segment.p_type == PT_DYNAMIC) dynamic_ = at<const ElfW(Dyn)>(base_ + segment.p_vaddr);
+  }
+  names_ = table<const char>(DT_STRTAB);
+}
+
+std::uint64_t LoadedObject::number(ElfW(Sxword) tag) const {
+  for (const auto* entry = dynamic_; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == tag) return entry->d_un.d_val;
+  }
+  return 0;
+}
+
+// glibc adds the base to these entries where it can write to them; other linkers never do.
+template <class T>
+T* LoadedObject::table(ElfW(Sxword) tag) const {
+  const Address address = number(tag);
+  if (address == 0) return nullptr;
+  return at<T>(holds(address) ? address : base_ + address);
+}
+
+const ElfW(Phdr) * LoadedObject::segment_with(Address address, ElfW(Word) type) const {
+  const auto found = std::find_if(segments_.begin(), segments_.end(), [&](const auto& segment) {
+    return segment.p_type == type && address - (base_ + segment.p_vaddr) < segment.p_memsz;
+  });
+  return found != segments_.end() ? &*found : nullptr;
+}
+
+bool LoadedObject::holds(Address address) const {
+  return segment_with(address, PT_LOAD) != nullptr;
+}
+
+// Only the hash tables know. In GNU's, the last symbol ends the chain of the highest bucket.
+std::size_t LoadedObject::count_symbols() const {
+  if (const auto* classic = table<const Elf_Symndx>(DT_HASH)) return classic[1];
+  const auto* header = table<const std::uint32_t>(DT_GNU_HASH);
+  if (header == nullptr || header[0] == 0) return 0;
+  const std::uint32_t first_hashed = header[1];
+  const std::span buckets{header + 4 + header[2] * (sizeof(Address) / 4), header[0]};
+  const std::uint32_t* const chains = buckets.data() + buckets.size();
+  std::uint32_t last = *std::max_element(buckets.begin(), buckets.end());
+  if (last < first_hashed) return first_hashed;
+  while ((chains[last - first_hashed] & 1) == 0) ++last;
+  return last + 1;
+}
+
+std::span<LoadedObject::Symbol> LoadedObject::symbols() const {
+  return {table<Symbol>(DT_SYMTAB), count_symbols()};
+}
+
+// Every 64-bit Linux that clusters run has relocations with addends.
+std::vector<LoadedObject::Reference> LoadedObject::references(
+    bool (*is_wanted)(std::string_view)) const {
+  using Relocation = const ElfW(Rela);
+  const Symbol* const symbols = table<const Symbol>(DT_SYMTAB);
+  std::vector<Reference> found;
+  for (const auto& [start, bytes] : {std::pair{DT_RELA, DT_RELASZ}, {DT_JMPREL, DT_PLTRELSZ}}) {
+    for (Relocation& relocation :
+         std::span{table<Relocation>(start), number(bytes) / sizeof(Relocation)}) {
+      const auto symbol = ELF64_R_SYM(relocation.r_info);
+      const Address slot = base_ + relocation.r_offset;
+      if (symbol == 0 || slot % alignof(Address) != 0) continue;
+      if (const auto name = name_of(symbols[symbol]); is_wanted(name))
+        found.push_back({name, at<Address>(slot)});
+    }
+  }
+  return found;
+}
+
+bool LoadedObject::store(Address& place, Address value) const {
+  const auto address = reinterpret_cast<Address>(&place);
+  const auto page_size = static_cast<Address>(sysconf(_SC_PAGESIZE));
+  const Address page = address / page_size * page_size;
+  const auto* const segment = segment_with(address, PT_LOAD);
+  if (segment == nullptr) return false;
+
+  // After relocating, the linker seals each page whose last byte is in this segment.
+  const bool sealed = segment_with(page + page_size - 1, PT_GNU_RELRO) != nullptr;
+  const bool writable = (segment->p_flags & PF_W) != 0 && !sealed;
+  const int usual = PROT_READ | ((segment->p_flags & PF_X) != 0 ? PROT_EXEC : 0);
+  if (!writable && mprotect(at<void>(page), page_size, usual | PROT_WRITE) != 0) return false;
+  __atomic_store_n(&place, value, __ATOMIC_RELEASE);
+  if (!writable) mprotect(at<void>(page), page_size, usual);
+  return true;
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,44 @@
+// Finding the program's libraries, and loading ours.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace flopwatch::impl::run {
+
+// A library that stays loaded. Its symbols include those of the libraries that it needs.
+class Library {
+ public:
+  // The one that defines `symbol`, leaving out this library. Python loads libraries privately, so
+  // this looks into those too, and first into what the code at `caller` can see.
+  static std::optional<Library> defining(const char* symbol, const void* caller);
+  // One that is installed beside this one. Throws std::runtime_error with the reason.
+  static Library beside_this_one(const std::string& file);
+
+  const std::string& path() const { return path_; }
+  bool has(const char* symbol) const { return address_of(symbol) != nullptr; }
+  // Null if there is none.
+  template <class Function>
+  Function* function(const char* symbol) const {
+    return reinterpret_cast<Function*>(address_of(symbol));
+  }
+
+  // Lets libraries that are loaded later use its symbols. Ours name no MPI or PETSc that they need,
+  // so that they can never bring in a second one.
+  void share() const;
+
+ private:
+  Library(void* handle, std::string path) : handle_{handle}, path_{std::move(path)} {}
+  void* address_of(const char* symbol) const;
+
+  void* handle_;
+  std::string path_;
+};
+
+// What a call of `symbol` from `caller` would have reached without this library. Null if nothing.
+void* hidden_definition(const char* symbol, const void* caller) noexcept;
+
+// Where this library is, with a slash at the end.
+std::string own_folder();
+
+}  // namespace flopwatch::impl::run

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <dlfcn.h>
+
+#include <exception>
+
+#include "system/environment.hpp"
+#include "system/host_guard.hpp"
+#include "system/streams.hpp"
+
+namespace flopwatch::impl::run {
+
+inline bool speaks_for_the_job() { return place_from_launcher().value_or(Place{}).rank == 0; }
+
+// Runs `work` so that the program notices nothing of it. If it throws, the user is told why.
+template <class Work>
+void or_explain(Work work) noexcept {
+  const HostGuard guard;
+  try {
+    work();
+  } catch (const std::exception& problem) {
+    if (speaks_for_the_job()) warn(problem.what());
+  }
+  dlerror();  // a search that found nothing has left a message
+}
+
+}  // namespace flopwatch::impl::run

@@ -1,0 +1,96 @@
+// What every process of a run does when it starts and when it ends.
+#include <dlfcn.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <string>
+
+#include "adapters/run/library.hpp"
+#include "adapters/run/notes.hpp"
+#include "adapters/with_host.hpp"
+#include "runtime/gate.hpp"
+#include "system/files.hpp"
+#include "system/run_variables.hpp"
+
+namespace flopwatch::impl::run {
+namespace {
+
+bool is_loaded(const char* symbol) { return dlsym(RTLD_NEXT, symbol) != nullptr; }
+
+// Before 3.7, Kokkos reads only the old variable. Later ones warn of it, and abort if the two
+// differ.
+void settle_kokkos_tool() {
+  constexpr const char* old_variable = "KOKKOS_PROFILE_LIBRARY";
+  char* const tool = secure_getenv("KOKKOS_TOOLS_LIBS");
+  if (tool == nullptr || !std::string_view{tool}.ends_with("/libflopwatch_kokkos.so")) return;
+  if (const auto chosen = environment_variable(old_variable); !chosen.empty()) {
+    // A script has named its own. Shells replace unsetenv, so ours is renamed in place.
+    if (chosen != tool) *(tool - 2) = '_';
+  } else if (is_loaded("_ZN6Kokkos10initializeERiPPc") &&
+             !is_loaded("_ZN6Kokkos10initializeERKNS_22InitializationSettingsE")) {
+    setenv(old_variable, tool, 1);
+  }
+}
+
+// The run's first process sees to it that a run without a profile does not end without a word.
+class Leader {
+ public:
+  // Safe in a signal handler.
+  void explain_unless_saved() {
+    if (getpid() != process_ || file_version(file_.c_str()) != old_version_ ||
+        file_version(first_ranks_file_.c_str()) != first_ranks_old_version_)
+      return;
+    process_ = 0;
+    warn(
+        "nothing was recorded, so no profile was saved. ",
+        "A program is recorded if it uses MPI, PETSc, Kokkos, PerfStubs or flopwatch from a shared "
+        "library, gets this environment, and reaches MPI_Finalize or exit");
+  }
+
+ private:
+  pid_t process_ = getpid();
+  std::string file_{environment_variable(run_variable::file)};
+  std::uint64_t old_version_ =
+      number_in_variable<std::uint64_t>(run_variable::old_version).value_or(0);
+  std::string first_ranks_file_ = file_ + ".0";
+  std::uint64_t first_ranks_old_version_ = file_version(first_ranks_file_.c_str());
+};
+
+constinit Leader* leader = nullptr;
+
+// A thread's destructors run before the program's exit handlers, which may close standard error.
+struct AtExit {
+  ~AtExit() {
+    if ((gate::get() & gate::unknown) != 0) or_explain([] { leader->explain_unless_saved(); });
+  }
+};
+
+void (*real_exit)(int) = nullptr;
+
+[[gnu::constructor]] void on_load() {
+  real_exit = reinterpret_cast<void (*)(int)>(dlsym(RTLD_NEXT, "_exit"));
+  if (environment_variable(run_variable::owner).empty()) return;
+  or_explain([] {
+    // A program with MPI will record, so a helper that it starts before that must not.
+    if (is_loaded("PMPI_Query_thread")) with_host([](const ToolHost& host) { host.claim_run(); });
+    settle_kokkos_tool();
+    if (number_in_variable(run_variable::leader) != getpid() || !speaks_for_the_job() ||
+        environment_variable(run_variable::file).starts_with("/dev/"))
+      return;
+    leader = new Leader;
+    static thread_local const AtExit at_exit;
+  });
+}
+
+}  // namespace
+}  // namespace flopwatch::impl::run
+
+// Some shells end like this.
+extern "C" [[gnu::visibility("default")]] void _exit(
+    int status) {  // NOLINT(bugprone-reserved-identifier)
+  using namespace flopwatch::impl::run;
+  if (leader != nullptr) leader->explain_unless_saved();
+  if (real_exit != nullptr) real_exit(status);
+  for (;;) syscall(SYS_exit_group, status);
+}

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+
+namespace flopwatch::impl::cli {
+
+// Why the program that execvp would find ignores LD_PRELOAD, to follow its name in a sentence.
+// Empty if it does not, or if that cannot be told.
+std::string why_not_preloaded(const std::string& program);
+
+}  // namespace flopwatch::impl::cli

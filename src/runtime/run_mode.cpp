@@ -1,0 +1,84 @@
+#include "runtime/run_mode.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <string>
+#include <utility>
+
+#include "runtime/process.hpp"
+#include "system/run_variables.hpp"
+
+namespace flopwatch::impl::run_mode {
+namespace {
+
+constexpr const char* source = "flopwatch run";
+
+// A parent such as Python may pass on a copy of its environment from before it claimed the run.
+bool an_ancestor_owns_it() {
+  const std::string entry = std::string{run_variable::owner} + '=';
+  const auto leader = number_in_variable(run_variable::leader);
+  for (pid_t process = getpid(); process != leader;) {
+    process = parent_of(process);
+    const std::string environment = file_in_proc(std::to_string(process) + "/environ");
+    const std::size_t found = environment.find(entry);
+    if (found == std::string::npos) return false;
+    if (!std::string_view{environment}
+             .substr(found + entry.size())
+             .starts_with(run_variable::no_owner))
+      return true;
+  }
+  return false;
+}
+
+// Ranks without flopwatch would leave the others waiting for ever. Open MPI passes its environment
+// on to other hosts only when Slurm starts the processes there.
+bool other_hosts_may_lack_flopwatch() {
+  const auto here = number_in_variable("OMPI_COMM_WORLD_LOCAL_SIZE");
+  return number_in_variable(run_variable::outside) == 1 && here &&
+         here != number_in_variable("OMPI_COMM_WORLD_SIZE") &&
+         environment_variable("SLURM_JOB_ID").empty();
+}
+
+View saved_profile() {
+  View view = view_of_file(std::string{environment_variable(run_variable::file)});
+  view.format = &format_named("json");
+  view.replaceable = number_in_variable<std::uint64_t>(run_variable::old_version).value_or(0);
+  return view;
+}
+
+}  // namespace
+
+bool is_on() { return !environment_variable(run_variable::owner).empty(); }
+
+// Unlike setenv, writing in place is safe beside other threads, and shows in /proc.
+bool claim() {
+  char* const owner = secure_getenv(run_variable::owner);
+  if (owner == nullptr) return false;
+  const std::string own = fmt::format("{:0{}}", getpid(), run_variable::no_owner.size());
+  if (owner == run_variable::no_owner && !an_ancestor_owns_it()) own.copy(owner, own.size());
+  return owner == own;
+}
+
+std::vector<Option> prepare(Log& log, std::vector<Option> given, Rank rank, Problems& problems) {
+  if (!is_on()) return given;
+  if (other_hosts_may_lack_flopwatch()) {
+    given.push_back({"-log_per_rank", "", source});
+    problems.emplace_back(
+        "Open MPI may not have passed the environment on to the job's other hosts, so each rank "
+        "reports by itself; for one profile, use 'mpiexec ... flopwatch run -- PROGRAM'");
+  }
+  if (!claim()) {
+    // Whether a helper's ranks communicate must not depend on which of them know that they are one.
+    problems.clear();
+    std::erase_if(given, [](const Option& option) { return option.name != "-log_per_rank"; });
+    return given;
+  }
+  log.also_report(saved_profile());
+  std::vector<Option> defaults{{"-log_mpi_calls", "", source}};
+  if (rank == 0) defaults.push_back({"-log_view", ":stderr:overview", source});
+  return followed_by(std::move(defaults), given);
+}
+
+}  // namespace flopwatch::impl::run_mode

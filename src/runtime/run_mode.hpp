@@ -1,0 +1,22 @@
+// What changes in a process that `flopwatch run` has started, directly or not.
+//
+// Launchers, scripts and helpers all inherit the run's environment. The first process on the way
+// down that records owns the run and reports. Its descendants are helpers, and stay silent.
+#pragma once
+
+#include <vector>
+
+#include "runtime/log.hpp"
+
+namespace flopwatch::impl::run_mode {
+
+bool is_on();
+
+// Whether this process owns the run, which it now does unless an ancestor did.
+bool claim();
+
+// Readies a new log for the run, if there is one, and returns the options that it is to follow in
+// place of those `given` in FLOPWATCH_OPTIONS.
+std::vector<Option> prepare(Log& log, std::vector<Option> given, Rank rank, Problems& problems);
+
+}  // namespace flopwatch::impl::run_mode

@@ -1,0 +1,21 @@
+// What `flopwatch run` tells the processes that it starts, through their environment.
+#pragma once
+
+#include <string_view>
+
+namespace flopwatch::impl::run_variable {
+
+// The process that `run` turned into.
+inline constexpr const char* leader = "FLOPWATCH_RUN_LEADER";
+// The process that reports: `no_owner` until it writes its number there, in place.
+inline constexpr const char* owner = "FLOPWATCH_RUN_OWNER";
+inline constexpr std::string_view no_owner = "0000000000";
+// Where the profile goes, as an absolute path, and the file_version of what was there at the start.
+inline constexpr const char* file = "FLOPWATCH_RUN_FILE";
+inline constexpr const char* old_version = "FLOPWATCH_RUN_OLD_VERSION";
+// The value of --mpi.
+inline constexpr const char* mpi = "FLOPWATCH_RUN_MPI";
+// "1" if `run` was not itself started as a rank, so that a launcher may be among the processes.
+inline constexpr const char* outside = "FLOPWATCH_RUN_OUTSIDE";
+
+}  // namespace flopwatch::impl::run_variable
