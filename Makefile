@@ -29,11 +29,12 @@ test:
 	done
 
 bench:
-	@scripts/need build mpi python
+	@scripts/need build mpi python applications
 	@scripts/need petsc || echo "Measuring without PETSc."
 	@$(call build,release)
 	@cmake --install build/release --prefix build/installed >/dev/null
 	python3 bench/run.py build/installed $$(test -d build/petsc/include && echo --petsc build/petsc)
+	python3 bench/unmodified.py build/installed
 	python3 bench/reading.py build/installed
 
 fuzz:

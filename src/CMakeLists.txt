@@ -53,6 +53,7 @@ add_library(flopwatch_objects OBJECT
   record/logger.cpp
   record/misuse_log.cpp
   record/recorder.cpp
+  record/recorder_mpi.cpp
   record/recorder_stages.cpp
   record/registry.cpp
   record/sites.cpp

@@ -31,6 +31,7 @@ if(FLOPWATCH_UNIT_TESTS)
     unit/gpu_test.cpp
     unit/merge_test.cpp
     unit/model_test.cpp
+    unit/mpi_events_test.cpp
     unit/options_test.cpp
     unit/other_handlers_test.cpp
     unit/pauses_test.cpp
@@ -101,8 +102,12 @@ endfunction()
 if(FLOPWATCH_UNIT_TESTS)
   flopwatch_add_system_tests(formats forwarding host output perfstubs petsc)
 endif()
-if(TARGET flopwatch_command)
+if(TARGET flopwatch_command AND FLOPWATCH_UNIT_TESTS)
   flopwatch_add_system_tests(command corpus)
+endif()
+# The system's own programs cannot take libraries with a sanitizer.
+if(TARGET flopwatch_command AND TARGET flopwatch_run AND TARGET flopwatch::mpi AND NOT FLOPWATCH_SANITIZE)
+  flopwatch_add_system_tests(run run_mpi run_petsc)
 endif()
 if(TARGET flopwatch::mpi)
   flopwatch_add_system_tests(job)

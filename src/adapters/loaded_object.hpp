@@ -32,6 +32,7 @@ class LoadedObject {
 
   std::span<Symbol> symbols() const;
   std::string_view name_of(const Symbol& symbol) const { return names_ + symbol.st_name; }
+  Address address_of(const Symbol& symbol) const { return base_ + symbol.st_value; }
   std::vector<Reference> references(bool (*is_wanted)(std::string_view name)) const;
 
   // Makes the linker find `address` for one of this object's symbols from now on.

@@ -40,11 +40,15 @@ double Row::seconds() const {
   return is_stage || !is_known(most) ? mean(metric::time) : most;
 }
 
+// Most MPI functions see only one end of their messages.
 double Row::messages() const {
+  if (is_mpi_call()) return std::max((*this)[metric::sends].sum, (*this)[metric::receives].sum);
   return profile_->knows(metric::messages) ? messages_in(cell_->sums()) / 2 : unknown;
 }
 
 double Row::message_bytes() const {
+  if (is_mpi_call())
+    return std::max((*this)[metric::sent_bytes].sum, (*this)[metric::received_bytes].sum);
   return profile_->knows(metric::message_bytes) ? message_bytes_in(cell_->sums()) / 2 : unknown;
 }
 

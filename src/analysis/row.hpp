@@ -23,6 +23,7 @@ class Row {
   const Profile& profile() const { return *profile_; }
   const Cell& cell() const { return *cell_; }
   bool is_event() const { return event_ != nullptr; }
+  bool is_mpi_call() const { return is_event() && event_->class_name == mpi_class; }
   // Empty where there is none.
   std::string_view stage_name() const {
     return stage_ != nullptr ? stage_->name : std::string_view{};

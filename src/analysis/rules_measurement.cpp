@@ -46,6 +46,11 @@ double spanning_seconds(const Row& run) {
 }  // namespace
 
 Result outside_any_event(const Profile& profile) {
+  // With only MPI's events, that is where the program computes.
+  const auto is_the_programs = [](const EventInfo& event) { return event.class_name != mpi_class; };
+  if (!profile.events.empty() &&
+      std::none_of(profile.events.begin(), profile.events.end(), is_the_programs))
+    return std::nullopt;
   const Row run{profile};
   const bool exact = !profile.tree.empty();
   auto by_tree = uncovered_by_tree(profile);
@@ -82,6 +87,7 @@ Result too_small_to_time(const Subject& subject) {
   const double pair =
       run.seconds_per_pair > 0 || run.producer != "PETSc" ? run.seconds_per_pair : petscs_pair;
   const auto cost = [&](const Row& row) {
+    if (row.is_mpi_call()) return 0.0;
     const double calls = row.calls() / std::fmax(row[metric::threads].max, 1);
     return row.seconds() < 10 * pair * calls ? std::min(pair * calls, subject.run_seconds) : 0;
   };

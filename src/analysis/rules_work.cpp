@@ -122,7 +122,8 @@ Result outside_the_solvers(const Profile& profile) {
     const double in_solver = subject.solve().is_event() ? subject.solve().seconds() : 0;
     solving += in_solver;
     for (const Row& event : subject.large) {
-      const bool is_apart = event.seconds() > in_solver && event[metric::flops].max == 0;
+      const bool is_apart =
+          !event.is_mpi_call() && event.seconds() > in_solver && event[metric::flops].max == 0;
       if (is_apart && event.seconds() > (longest ? longest->seconds() : 0.1 * run.seconds()))
         longest = event;
     }

@@ -73,19 +73,23 @@ std::string quoted_word(std::string_view word) {
   return quoted + '\'';
 }
 
-std::string default_file() {
+fs::path default_file() {
   const std::time_t now = std::time(nullptr);
   std::tm local{};
   std::array<char, 64> name{};
   std::strftime(name.data(), name.size(), "flopwatch-%Y%m%d-%H%M%S.json",
                 localtime_r(&now, &local));
-  return name.data();
+  fs::path file = name.data();
+  for (int number = 2; file_version(file.c_str()) != 0; ++number)
+    file = numbered(name.data(), number);
+  return file;
 }
 
 void describe_run(const RunRequest& request, bool is_first_rank) {
   const bool named = !request.output.empty();
-  const fs::path file =
-      request.output == "-" ? "/dev/stdout" : fs::absolute(named ? request.output : default_file());
+  const fs::path file = request.output == "-"
+                            ? "/dev/stdout"
+                            : fs::absolute(named ? fs::path{request.output} : default_file());
   if (const auto error = named && is_first_rank ? check_writable(file) : std::error_code{})
     throw std::runtime_error{"cannot write the profile to " + quote(file.native()) + ": " +
                              error.message()};

@@ -30,6 +30,12 @@ class ThreadSummary final : public Listener {
     forget_frozen(call);
   }
 
+  bool takes_repeats() const override { return true; }
+  void repeat(const Call& call, std::uint32_t times) override {
+    Stopwatch* watch = events_.own(call.row_number);
+    if (watch != nullptr && watch->is_timing(call)) watch->credit(metric::count, times);
+  }
+
   void freeze(const Call& call, Ticks now) override {
     Stopwatch* watch = events_.own(call.row_number);
     if (watch == nullptr || !watch->is_timing(call)) return;

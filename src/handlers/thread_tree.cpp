@@ -77,6 +77,11 @@ class ThreadTree::Paired final : public Listener {
   void end(const Call& call, Ticks now) override {
     return tree_.try_end(call, now) ? other_.end(call, now) : end_both(call, now);
   }
+  bool takes_repeats() const override { return true; }
+  void repeat(const Call& call, std::uint32_t times) override {
+    other_.repeat(call, times);
+    if (Node& node = *tree_.current_.own(); node.call == &call) node.calls.add(times);
+  }
   void freeze(const Call& call, Ticks now) override { other_.freeze(call, now); }
   void thaw(const Call& call, Ticks now) override { other_.thaw(call, now); }
 

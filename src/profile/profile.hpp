@@ -60,6 +60,9 @@ struct Cell {
 // A cell may hold nothing but what the program has said of the event.
 inline bool has_run(const Cell& event) { return event[metric::count].sum != 0; }
 
+// The class of the events that stand for MPI's functions.
+inline constexpr std::string_view mpi_class = "MPI";
+
 struct EventInfo {
   std::string name;
   std::string class_name;  // empty if it has none

@@ -22,6 +22,10 @@ class Listener {
   // order, without a loop over the two. Null if it has none for `other`.
   virtual std::unique_ptr<Listener> paired_with(Listener& /*other*/) { return nullptr; }
 
+  // For a listener that keeps only sums: the open call stands for so many more.
+  virtual bool takes_repeats() const { return false; }
+  virtual void repeat(const Call& /*call*/, std::uint32_t /*times*/) {}
+
   // An open call stops and starts counting in a flat profile, for a pause.
   virtual void freeze(const Call& /*call*/, Ticks /*now*/) {}
   virtual void thaw(const Call& /*call*/, Ticks /*now*/) {}

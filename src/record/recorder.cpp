@@ -107,27 +107,6 @@ void Recorder::close_at(Ticks now, Frame& frame, const Objects* objects) {
   frame.listener->end(frame, now);
 }
 
-Status Recorder::enter_mpi(EventId event) {
-  if (inside_mpi_ != InsideMpi::no || depth_ >= max_depth) return enter_mpi();
-  if (begin(event) != FLOPWATCH_OK) return enter_mpi();
-  const Frame& frame = *frames_[depth_];
-  mpi_entered_ = frame.listener != nullptr ? frame.start() : ticks_.now();
-  mpi_event_ = event;
-  inside_mpi_ = InsideMpi::as_event;
-  return FLOPWATCH_OK;
-}
-
-// A callback from inside the call may have left an event of its own open.
-Status Recorder::end_mpi_event() {
-  const Ticks now = ticks_.now();
-  count_mpi_call(now);
-  Frame& frame = *frames_[depth_];
-  if (depth_ == 0 || frame.event() != mpi_event_) return end_generally(mpi_event_);
-  --depth_;
-  if (frame.listener != nullptr) close_at(now, frame);
-  return FLOPWATCH_OK;
-}
-
 void Recorder::choose_row(Call& call) {
   call.row = paused_ ? &site_of(call.event(), main_stage) : call.site;
   if (call.row->muted.load(std::memory_order_relaxed)) call.row = nullptr;

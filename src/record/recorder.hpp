@@ -15,6 +15,7 @@
 #include "record/handler.hpp"
 #include "record/ids.hpp"
 #include "record/interval.hpp"
+#include "record/poll_batches.hpp"
 #include "record/settings.hpp"
 
 namespace flopwatch::impl {
@@ -117,14 +118,26 @@ class alignas(128) Recorder {
     return FLOPWATCH_OK;
   }
   // The same for a call that is an event too. The two share their readings of the clock.
-  Status enter_mpi(EventId event);
+  Status enter_mpi(EventId event, bool may_be_batched = false);
   Status leave_mpi() {
     const InsideMpi inside = std::exchange(inside_mpi_, InsideMpi::no);
     if (inside == InsideMpi::timed) [[likely]] {
       count_mpi_call(ticks_.now());
       return FLOPWATCH_OK;
     }
-    return inside == InsideMpi::as_event ? end_mpi_event() : FLOPWATCH_OK;
+    return inside != InsideMpi::no ? end_mpi_event(ticks_.now(), inside == InsideMpi::as_timed_poll)
+                                   : FLOPWATCH_OK;
+  }
+  // These come first, and need not be up to date. If one succeeds, the above is not to be called.
+  bool enter_batched_poll(EventId event) {
+    if (inside_mpi_ != InsideMpi::no || !polls_.takes(event)) return false;
+    inside_mpi_ = InsideMpi::as_batched_poll;
+    return true;
+  }
+  bool leave_batched_poll() {
+    if (inside_mpi_ != InsideMpi::as_batched_poll) return false;
+    inside_mpi_ = InsideMpi::no;
+    return true;
   }
 
   Status push_stage(StageId stage);
@@ -161,11 +174,12 @@ class alignas(128) Recorder {
   std::uint32_t slot() const { return slot_; }
   const Totals& totals() const { return totals_; }
   std::uint64_t intervals_opened() const { return serial_.get(); }
+  std::uint64_t batched_polls() const { return polls_.batched(); }
 
  private:
   static constexpr std::uint64_t not_plain = std::uint64_t{1} << 32;  // in a call's tag
 
-  enum class InsideMpi : std::uint8_t { no, timed, as_event };
+  enum class InsideMpi : std::uint8_t { no, timed, as_event, as_timed_poll, as_batched_poll };
 
   struct alignas(64) Frame : Call {
     using Call::Call;
@@ -208,7 +222,8 @@ class alignas(128) Recorder {
     add_inside_mpi(metric::mpi_calls, 1);
     add(metric::mpi_time, static_cast<double>(elapsed(mpi_entered_, now)));
   }
-  Status end_mpi_event();
+  Status end_mpi_event(Ticks now, bool may_begin_a_batch);
+  void close_batch_of_polls();
 
   bool is_main() const { return slot_ == 0; }
 
@@ -263,6 +278,7 @@ class alignas(128) Recorder {
   InsideMpi inside_mpi_ = InsideMpi::no;
   EventId mpi_event_ = no_id;
   Ticks mpi_entered_ = 0;
+  PollBatches polls_;
 
   Logger& logger_;
   std::uint32_t slot_;

@@ -101,6 +101,7 @@ Status Recorder::end_stage(StageId stage) {
 Recorder& Recorder::updated() {
   const std::uint64_t epoch = logger_epoch_.load(std::memory_order_acquire);
   if (epoch == epoch_ || suspended_) return *this;
+  if (polls_.is_open()) close_batch_of_polls();
   if (!logger_.is_current(*settings_)) adopt(logger_.settings());
   if (stay_.stage != wanted_stage()) change_stay(now_if_heard(), [] {});
   if (is_main() && !others_work_ && logger_.others_work()) {

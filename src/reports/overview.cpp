@@ -13,7 +13,6 @@ namespace {
 
 double flop_rate(const Row& row) { return quotient(row[metric::flops].sum, row.seconds()); }
 
-// A message's bytes are counted at both its ends.
 double bytes_moved(const Row& row) {
   return row.message_bytes() + known_or(row[metric::reduction_bytes].sum, 0);
 }
@@ -88,6 +87,10 @@ class BarTable {
     add(std::move(title), [&](const Row& row) { return words(std::invoke(figure, row)); });
   }
 
+  bool has_only_mpi_calls() const {
+    return std::all_of(rows_.begin(), rows_.end(), std::mem_fn(&Row::is_mpi_call));
+  }
+
   std::string text() const {
     Table table{cells_.front()};
     for (const std::size_t column : left_) table.align_left_too(column);
@@ -126,6 +129,11 @@ std::string heading(const Profile& profile, const Style& style) {
   if (const double rate = flop_rate(Row{profile}); rate > 0)
     title += ", " + say::number(rate) + " flop/s";
 
+  const Row whole{profile};
+  if (const double share = quotient(whole[metric::mpi_time].sum, whole[metric::time].sum);
+      share > 0)
+    title += ", " + say::share(share) + " in MPI";
+
   std::string details = run.producer + ' ' + run.version;
   if (run.version.empty()) details.clear();
   for (const std::string& part : {run.read_from, run.host, run.date}) {
@@ -153,15 +161,16 @@ void add_figures(BarTable& table, const Profile& profile, Order order, bool of_e
     table.add_figure(
         "Flops", [](const Row& row) { return row[metric::flops].sum; }, say::number, true);
   table.add_figure("Flop/s", flop_rate, say::number, order == Order::rate);
-  table.add_figure(
-      "In MPI",
-      [](const Row& row) { return quotient(row[metric::mpi_time].sum, row[metric::time].sum); },
-      say::share);
+  if (!table.has_only_mpi_calls())
+    table.add_figure(
+        "In MPI",
+        [](const Row& row) { return quotient(row[metric::mpi_time].sum, row[metric::time].sum); },
+        say::share);
+  table.add_figure("Bytes", bytes_moved, say::bytes, table.has_only_mpi_calls());
   table.add_figure("Messages", &Row::messages, say::number, order == Order::messages);
   table.add_figure(
       "Reductions", [](const Row& row) { return row.mean(metric::reductions); }, say::number,
       order == Order::reductions);
-  table.add_figure("Bytes", bytes_moved, say::bytes);
 }
 
 }  // namespace

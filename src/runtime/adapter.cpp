@@ -17,23 +17,38 @@ EventId register_event(std::string_view name) {
   if (name.ends_with("_c")) name.remove_suffix(2);
   return guarded(no_id, [name] {
     Registry& registry = Runtime::instance().registry();
-    return registry.events.add({std::string{name}, registry.classes.add({"MPI"})});
+    return registry.events.add({std::string{name}, registry.classes.add({std::string{mpi_class}})});
   });
 }
 
-[[gnu::noinline]] bool enter_as_event(MpiFunction& function) {
+[[gnu::noinline]] bool enter_as_event(MpiFunction& function, bool may_be_batched) {
   EventId event = function.event.load(std::memory_order_acquire);
   if (event == no_id) function.event = event = register_event(function.name);
-  return record([event](Recorder& recorder) { return recorder.enter_mpi(event); }) == FLOPWATCH_OK;
+  return record([=](Recorder& recorder) { return recorder.enter_mpi(event, may_be_batched); }) ==
+         FLOPWATCH_OK;
 }
 
 bool enter_call(MpiFunction& function) {
-  if ((gate::get() & gate::mpi_events) != 0) return enter_as_event(function);
+  if ((gate::get() & gate::mpi_events) != 0) return enter_as_event(function, false);
   return record([](Recorder& recorder) { return recorder.enter_mpi(); }) == FLOPWATCH_OK;
 }
 
 void leave_call() {
   record([](Recorder& recorder) { return recorder.leave_mpi(); });
+}
+
+bool enter_poll(MpiFunction& function) {
+  Recorder* const seated = this_thread::seated_recorder;
+  if (seated != nullptr &&
+      seated->enter_batched_poll(function.event.load(std::memory_order_relaxed)))
+    return true;
+  const int manner = gate::get() & (gate::mpi_events | gate::exact_polls);
+  return manner == gate::mpi_events ? enter_as_event(function, true) : enter_call(function);
+}
+
+void leave_poll() {
+  Recorder* const seated = this_thread::seated_recorder;
+  if (seated == nullptr || !seated->leave_batched_poll()) leave_call();
 }
 
 template <MetricId times, MetricId volume>
@@ -68,6 +83,8 @@ constexpr AdapterHost host{
     .ran_out_of_memory = [] { guarded([] { throw std::bad_alloc{}; }); },
     .enter_call = enter_call,
     .leave_call = leave_call,
+    .enter_poll = enter_poll,
+    .leave_poll = leave_poll,
     .sent = [](const Message& message) { count<metric::sends, metric::sent_bytes>(message.bytes); },
     .received =
         [](const Message& message) {

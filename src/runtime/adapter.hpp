@@ -72,6 +72,9 @@ struct AdapterHost {
   // Entering fails inside another call. That one is then not to be counted, nor left.
   bool (*enter_call)(MpiFunction& function);
   void (*leave_call)();
+  // The same for a test or a probe that returns at once, which programs call in tight loops.
+  bool (*enter_poll)(MpiFunction& function);
+  void (*leave_poll)();
   // Only between entering and leaving.
   void (*sent)(const Message& message);
   void (*received)(const Message& message);

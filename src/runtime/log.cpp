@@ -64,7 +64,7 @@ Log::Log(Registry& registry, const Clock& clock)
 
 int Log::gate() const {
   if (strict_ || synchronises_ || handlers_.any_has_run())
-    return gate::calls | gate::work | gate::asked_for | (mpi_events_ ? gate::mpi_events : 0);
+    return gate::calls | gate::work | gate::asked_for | mpi_manner_;
   if (handlers_.any_just_in_case()) return gate::calls | gate::work;
   return counts_totals_ ? gate::work : 0;
 }
@@ -83,7 +83,8 @@ void Log::take_options(const std::vector<Option>& options, const Membership& mem
     reports_changed |= std::count(report_options.begin(), report_options.end(), option.name) > 0;
   }
   strict_ = options_.flag("-log_strict");
-  mpi_events_ = options_.flag("-log_mpi_calls");
+  mpi_manner_ = (options_.flag("-log_mpi_calls") ? gate::mpi_events : 0) |
+                (options_.flag("-log_exact_polls") ? gate::exact_polls : 0);
   decide_on_barriers();
   if (reports_changed) start_what_reports_need();
   if (handlers_.first_running(Summary::type) != no_id) start_additions_to_summary();
@@ -284,7 +285,7 @@ Profile Log::snapshot(Rank rank, const std::shared_ptr<Handler>& only) const {
   describe_process(profile.run);
   const std::lock_guard lock{mutex_};
   profile.run.options = options_.all();
-  profile.metadata = metadata_;
+  profile.metadata.insert(profile.metadata.begin(), metadata_.begin(), metadata_.end());
   return profile;
 }
 

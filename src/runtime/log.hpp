@@ -101,7 +101,7 @@ class Log {
   std::atomic<std::uint64_t> rank_budget_{default_rank_budget};
   std::atomic<bool> counts_totals_{false};
   std::atomic<bool> strict_{false};
-  std::atomic<bool> mpi_events_{false};
+  std::atomic<int> mpi_manner_{0};  // in the gate's bits
   std::atomic<bool> synchronises_{false};
   Logger logger_;
   HandlerTable handlers_{logger_};

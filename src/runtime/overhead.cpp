@@ -45,12 +45,18 @@ void add_overhead_estimate(Profile& profile, const Logger& logger) {
 
   // Counting an MPI call costs about as much as a begin and its end.
   double most_pairs = 0;
+  bool batched = false;
   for (std::uint32_t slot = 0; slot < logger.threads().size(); ++slot) {
     if (const Recorder* thread = logger.threads().find(slot)) {
       most_pairs = std::max(most_pairs, static_cast<double>(thread->intervals_opened()) +
-                                            thread->totals()[metric::mpi_calls]);
+                                            thread->totals()[metric::mpi_calls] -
+                                            static_cast<double>(thread->batched_polls()));
+      batched |= thread->batched_polls() > 0;
     }
   }
+  if (batched)
+    profile.metadata.push_back(
+        {"MPI polls", "counted exactly, but timed in batches (see -log_exact_polls)"});
   Values overhead;
   overhead.set(metric::overhead, most_pairs * run.seconds_per_pair);
   profile.total.add(overhead);

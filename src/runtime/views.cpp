@@ -95,10 +95,8 @@ bool take_name(const fs::path& file, std::uint64_t replaceable) {
 // Of ranks that each save their own, the first speaks for all.
 Status save(const View& view, std::string_view report, std::string_view suffix) {
   View named = view;
-  for (int number = 2; !take_name(file_of(named, suffix), *view.replaceable); ++number) {
-    named.file.replace_filename(view.file.stem() += '-' + std::to_string(number)) +=
-        view.file.extension();
-  }
+  for (int number = 2; !take_name(file_of(named, suffix), *view.replaceable); ++number)
+    named.file = numbered(view.file, number);
   const Status status = write_report(named, report, suffix);
   if (status != FLOPWATCH_OK || view.file == "/dev/null") return status;
   const std::string where = "the profile is saved in " + printable(file_of(named, suffix).native());

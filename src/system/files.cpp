@@ -115,6 +115,11 @@ std::error_code write_file(const fs::path& path, std::string_view text, WriteMod
   return temporary.error() ? temporary.error() : temporary.replace(target, text);
 }
 
+fs::path numbered(const fs::path& path, int number) {
+  return path.parent_path() /
+         (path.stem().native() + '-' + std::to_string(number) + path.extension().native());
+}
+
 std::uint64_t file_version(const char* path) noexcept {
   FileStatus file{};
   if (stat(path, &file) != 0) return 0;

@@ -19,6 +19,9 @@ std::error_code write_file(const std::filesystem::path& path, std::string_view t
 // Why write_file would fail now, found without changing or creating the file.
 std::error_code check_writable(const std::filesystem::path& path);
 
+// "run.json" and 2 give "run-2.json".
+std::filesystem::path numbered(const std::filesystem::path& path, int number);
+
 // Differs once the file has been written to or replaced. 0 if there is no such file. Safe in a
 // signal handler.
 std::uint64_t file_version(const char* path) noexcept;

@@ -54,7 +54,8 @@ if(TARGET flopwatch::mpi)
 
   # Scripts build these for real. Here they only meet the warnings and the linter.
   add_library(built_by_scripts OBJECT ../system/consumer/app.c ../system/consumer/library.c
-              ${PROJECT_SOURCE_DIR}/bench/perfstubs.c
+              unmodified/helpers.c unmodified/polling.c unmodified/traffic.c
+              ${PROJECT_SOURCE_DIR}/bench/perfstubs.c ${PROJECT_SOURCE_DIR}/bench/unmodified_calls.c
               ${PROJECT_SOURCE_DIR}/bench/mpi_calls.c ${PROJECT_SOURCE_DIR}/bench/pairs.c)
   target_compile_definitions(built_by_scripts PRIVATE WITH_MPI WORK=work)
   target_link_libraries(built_by_scripts PRIVATE flopwatch::mpi flopwatch::perfstubs)

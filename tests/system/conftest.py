@@ -75,6 +75,19 @@ class Runner:
     def flopwatch(self, *arguments, **keywords):
         return self(self.program("flopwatch"), *arguments, **keywords)
 
+    def profiled(self, *command, ranks=2, before=(), **keywords):
+        """Runs a job with `flopwatch run` around each rank, and saves the profile as run.json."""
+        run = [self.program("flopwatch"), "run", "-o", "run.json", *before, "--", *command]
+        return self(keywords.pop("mpiexec", self.mpiexec), "-n", ranks, *run, **keywords)
+
+    def compile(self, source, *flags, compiler=None):
+        program = self.folder / Path(source).stem
+        self(compiler or self.mpicc, SOURCE / "tests/programs" / source, "-o", program, *flags)
+        return program
+
+    def mpi_family(self):
+        return next(self.build.glob("lib/libflopwatch_mpi_*.so")).stem.rsplit("_", 1)[1]
+
     def files(self):
         return sorted(path.name for path in self.folder.iterdir())
 

@@ -1,14 +1,27 @@
-"""Building programs against the PETSc in PETSC_PREFIX."""
+"""Building programs against the PETSc in PETSC_PREFIX, and against the system's."""
 
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 
 
-def build_against_petsc(run, source):
-    prefix = os.environ.get("PETSC_PREFIX", "")
-    if not os.path.exists(f"{prefix}/include/petscsys.h") or run.sanitize:
+def petsc_prefix(run):
+    prefix = Path(os.environ.get("PETSC_PREFIX", ""))
+    if not (prefix / "include/petscsys.h").exists() or run.sanitize:
         pytest.skip("needs PETSc 3.25 in PETSC_PREFIX, and no sanitizer")
+    return prefix
+
+
+def build_against_petsc(run, source, *more_flags):
+    prefix = petsc_prefix(run)
     flags = [f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib"]
-    run("cc", run.source / "tests/programs" / source, "-o", "program", *flags, "-lpetsc", "-lmpi")
-    return run.folder / "program"
+    return run.compile(source, *flags, "-lpetsc", "-lmpi", *more_flags, compiler="cc")
+
+
+def build_against_the_systems_petsc(run, source):
+    flags = run("pkg-config", "--cflags", "--libs", "petsc", status=None)
+    if flags.returncode != 0 or not shutil.which("mpicc") or run.sanitize:
+        pytest.skip("needs the system's PETSc, and no sanitizer")
+    return run.compile(source, *flags.stdout.split(), compiler="mpicc")

@@ -4,12 +4,11 @@ import csv
 import json
 import os
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 
-from real_petsc import build_against_petsc
+from real_petsc import build_against_petsc, build_against_the_systems_petsc, petsc_prefix
 
 CORPUS = Path(os.environ.get("FLOPWATCH_CORPUS", "/nonexistent"))
 public = pytest.mark.skipif(not CORPUS.is_dir(), reason="needs the logs in FLOPWATCH_CORPUS")
@@ -100,18 +99,12 @@ def test_where_strong_scaling_stops(run, series, ranks, culprit):
 
 
 def launch_of_3_25(run):
-    program = build_against_petsc(run, "petsc_solve.c")
-    return [Path(os.environ["PETSC_PREFIX"]) / "bin/mpiexec", "-n", 2, program]
+    program = build_against_petsc(run, "unmodified/petsc_solve.c")
+    return [petsc_prefix(run) / "bin/mpiexec", "-n", 2, program]
 
 
 def launch_of_the_systems(run):
-    flags = run("pkg-config", "--cflags", "--libs", "petsc", status=None)
-    if flags.returncode != 0 or not shutil.which("mpicc") or run.sanitize:
-        pytest.skip("needs the system's PETSc, and no sanitizer")
-    run(
-        "mpicc", run.source / "tests/programs/petsc_solve.c", "-o", "program", *flags.stdout.split()
-    )
-    return ["mpiexec", "-n", 2, "./program"]
+    return ["mpiexec", "-n", 2, build_against_the_systems_petsc(run, "unmodified/petsc_solve.c")]
 
 
 @pytest.mark.parametrize("launch", [launch_of_3_25, launch_of_the_systems])

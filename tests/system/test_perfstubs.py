@@ -128,7 +128,7 @@ def test_a_dump_survives_the_program(run):
 
 @pytest.fixture(scope="module")
 def petsc_solve(run_once):
-    return build_against_petsc(run_once, "petsc_solve.c")
+    return build_against_petsc(run_once, "unmodified/petsc_solve.c")
 
 
 @pytest.mark.parametrize(

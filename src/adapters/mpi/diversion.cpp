@@ -33,73 +33,79 @@ Address address_of(Function* function) {
   return reinterpret_cast<Address>(function);
 }
 
-struct Route {
-  Address real;  // what the wrapper calls
-  Address wrapper;
-};
-
-class Routes {
- public:
-  // A wrapper whose own call leads elsewhere than to the library could be led back to itself.
-  explicit Routes(const LoadedObject& library) {
-#define WRAP(name, ...) \
-  by_name_.insert({"MPI_" #name, {address_of(PMPI_##name), address_of(flopwatch_MPI_##name)}});
-#include "adapters/mpi/calls.def"
-    std::erase_if(by_name_, [&](const auto& entry) { return !library.holds(entry.second.real); });
-  }
-
-  // 0 if there is none.
-  Address wrapper_for(std::string_view symbol) const {
-    const auto route = by_name_.find(symbol.substr(symbol.starts_with('P') ? 1 : 0));
-    return route != by_name_.end() ? route->second.wrapper : 0;
-  }
-
- private:
-  std::unordered_map<std::string_view, Route> by_name_;
-};
-
 bool is_of_mpi(std::string_view name) {
   return name.starts_with("MPI_") || name.starts_with("PMPI_");
 }
 
-// This covers the references that are bound on first use, and libraries that are loaded later.
-bool divert_definitions(const LoadedObject& library, const Routes& routes) {
-  for (LoadedObject::Symbol& symbol : library.symbols()) {
-    if (symbol.st_shndx == SHN_UNDEF || ELF64_ST_TYPE(symbol.st_info) != STT_FUNC) continue;
-    const Address wrapper = routes.wrapper_for(library.name_of(symbol));
-    if (wrapper != 0 && !library.define(symbol, wrapper)) return false;
+class Diversion {
+ public:
+  explicit Diversion(const LoadedObject& library) : library_{library} {
+#define WRAP(name, ...) wrappers_.emplace("MPI_" #name, address_of(flopwatch_MPI_##name));
+#include "adapters/mpi/calls.def"
+    for (LoadedObject::Symbol& symbol : library.symbols()) {
+      const bool is_defined =
+          symbol.st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol.st_info) == STT_FUNC;
+      if (is_defined && wrapper_for(library.name_of(symbol)) != 0)
+        definitions_.emplace(library.name_of(symbol), &symbol);
+    }
   }
-  return true;
-}
 
-bool divert_references(const LoadedObject& caller, const LoadedObject& library,
-                       const Routes& routes) {
-  const auto references = caller.references(is_of_mpi);
-  return std::all_of(references.begin(), references.end(), [&](const auto& reference) {
-    const Address wrapper = routes.wrapper_for(reference.name);
-    return wrapper == 0 || !library.holds(*reference.slot) ||
-           caller.store(*reference.slot, wrapper);
-  });
-}
+  // Otherwise a tool that defines PMPI_* would lead the wrappers back to themselves.
+  bool bind_to_library(const LoadedObject& layer) const {
+    return std::ranges::all_of(layer.references(is_of_mpi), [&](const auto& reference) {
+      const auto definition = definitions_.find(reference.name);
+      return definition == definitions_.end() ||
+             layer.store(*reference.slot, library_.address_of(*definition->second));
+    });
+  }
+
+  // This covers the references that are bound on first use, and libraries that are loaded later.
+  bool divert_definitions() const {
+    return std::ranges::all_of(definitions_, [&](const auto& definition) {
+      return library_.define(*definition.second, wrapper_for(definition.first));
+    });
+  }
+
+  bool divert_references(const LoadedObject& caller) const {
+    return std::ranges::all_of(caller.references(is_of_mpi), [&](const auto& reference) {
+      const Address wrapper = wrapper_for(reference.name);
+      return wrapper == 0 || !library_.holds(*reference.slot) ||
+             caller.store(*reference.slot, wrapper);
+    });
+  }
+
+ private:
+  // 0 if there is none.
+  Address wrapper_for(std::string_view symbol) const {
+    const auto wrapper = wrappers_.find(symbol.substr(symbol.starts_with('P') ? 1 : 0));
+    return wrapper != wrappers_.end() ? wrapper->second : 0;
+  }
+
+  const LoadedObject& library_;
+  std::unordered_map<std::string_view, Address> wrappers_;
+  std::unordered_map<std::string_view, LoadedObject::Symbol*> definitions_;
+};
 
 bool divert_calls() {
   const std::vector<LoadedObject> objects = LoadedObject::all();
-  const auto library = std::find_if(objects.begin(), objects.end(), [](const LoadedObject& object) {
-    return object.holds(address_of(PMPI_Query_thread));
-  });
-  if (library == objects.end()) return false;
-  const Routes routes{*library};
-  return divert_definitions(*library, routes) &&
-         std::all_of(objects.begin(), objects.end(), [&](const LoadedObject& caller) {
-           return &caller == &*library || caller.holds(address_of(divert_calls)) ||
-                  divert_references(caller, *library, routes);
+  const auto holder_of = [&](Address address) {
+    return std::find_if(objects.begin(), objects.end(),
+                        [=](const auto& object) { return object.holds(address); });
+  };
+  const auto library = holder_of(address_of(PMPI_Query_thread));
+  const auto layer = holder_of(address_of(divert_calls));
+  if (library == objects.end() || layer == objects.end()) return false;
+  const Diversion diversion{*library};
+  return diversion.bind_to_library(*layer) && diversion.divert_definitions() &&
+         std::ranges::all_of(objects, [&](const LoadedObject& caller) {
+           return &caller == &*library || &caller == &*layer || diversion.divert_references(caller);
          });
 }
 
 }  // namespace
 }  // namespace flopwatch::impl::mpi
 
-// To be called once, when MPI has started. The layer's own references must all be bound by then.
+// To be called once, when MPI has started.
 extern "C" [[gnu::visibility("default")]] void flopwatch_MPI_divert_calls() {
   using namespace flopwatch::impl::mpi;
   if (!attached()) return;

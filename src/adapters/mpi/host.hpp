@@ -3,7 +3,21 @@
 
 #include <flopwatch/flopwatch.h>
 
+#include <mpi.h>
+
 #include "runtime/adapter.hpp"
+
+// A program of another MPI that links this layer by mistake still starts, and is told so.
+#ifdef OPEN_MPI
+#pragma weak OMPI_C_MPI_COMM_NULL_COPY_FN
+#pragma weak ompi_message_no_proc
+#pragma weak ompi_mpi_byte
+#pragma weak ompi_mpi_comm_null
+#pragma weak ompi_mpi_comm_self
+#pragma weak ompi_mpi_comm_world
+#pragma weak ompi_mpi_errors_return
+#pragma weak ompi_request_null
+#endif
 
 namespace flopwatch::impl::mpi {
 
@@ -14,13 +28,19 @@ inline constinit const AdapterHost* host = nullptr;
 inline bool attached() { return host != nullptr; }
 inline bool recording() { return FLOPWATCH_INTERNAL_OPEN(WORK) && attached(); }
 
+constexpr bool is_poll(std::string_view name) {
+  return name.starts_with("Test") || name == "Iprobe" || name == "Improbe";
+}
+
 // Counts its lifetime as time inside MPI, also when an error handler throws.
+template <bool polls = false>
 class InsideMpi {
  public:
   InsideMpi(MpiFunction& function, bool wanted)
-      : counted_{wanted && host->enter_call(function)}, nested_{wanted && !counted_} {}
+      : counted_{wanted && (polls ? host->enter_poll : host->enter_call)(function)},
+        nested_{wanted && !counted_} {}
   ~InsideMpi() {
-    if (counted_) host->leave_call();
+    if (counted_) (polls ? host->leave_poll : host->leave_call)();
   }
   InsideMpi(const InsideMpi&) = delete;
   InsideMpi& operator=(const InsideMpi&) = delete;

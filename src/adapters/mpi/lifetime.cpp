@@ -56,7 +56,7 @@ int leave(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*state*/) {
 void join() {
   int threading = MPI_THREAD_MULTIPLE;
   PMPI_Query_thread(&threading);
-  requests().set_concurrent(threading == MPI_THREAD_MULTIPLE);
+  Requests::set_concurrent(threading == MPI_THREAD_MULTIPLE);
 
   // MPI_Finalize deletes this attribute while MPI still works, whichever language calls it. Being
   // the first one set, it is deleted last, after other libraries have done their final work.

@@ -16,9 +16,9 @@ namespace flopwatch::impl::mpi {
 class Requests {
  public:
   // Until told otherwise it assumes MPI_THREAD_MULTIPLE, and locks.
-  void set_concurrent(bool concurrent) { concurrent_ = concurrent; }
-  bool concurrent() const { return concurrent_; }
-  bool any_pending() const { return pending_.load(std::memory_order_relaxed) != 0; }
+  static void set_concurrent(bool concurrent) { concurrent_ = concurrent; }
+  static bool concurrent() { return concurrent_; }
+  static bool any_pending() { return pending_.load(std::memory_order_relaxed) != 0; }
 
   // A new persistent request, to be counted at each start.
   void note(MPI_Request handle, const Operation& operation) noexcept;
@@ -39,10 +39,11 @@ class Requests {
   std::unique_lock<std::mutex> lock_if_concurrent();
   Entry* find(MPI_Request handle);
   Entry* find_or_make(MPI_Request handle);
-  void set_pending(Entry& entry, const Operation& operation);
+  static void set_pending(Entry& entry, const Operation& operation);
 
-  bool concurrent_ = true;
-  std::atomic<std::size_t> pending_{0};
+  // Static, so that every test and wait can read them without asking whether `requests` exists.
+  static inline constinit bool concurrent_ = true;
+  static inline constinit std::atomic<std::size_t> pending_{0};
   std::mutex mutex_;
   std::unordered_map<MPI_Request, Entry> entries_;
 };

@@ -4,25 +4,17 @@
 
 namespace flopwatch::impl::mpi {
 
-void Completing::watch(int count, MPI_Status*& statuses) noexcept {
-  const bool one_status = outputs_.indices != nullptr && outputs_.how_many == nullptr;
-  const bool ignored = statuses == MPI_STATUS_IGNORE || statuses == MPI_STATUSES_IGNORE;
-  MPI_Status* const lent = ignored ? status_storage_.reserve(one_status ? 1 : count) : nullptr;
-  watched_ = watched_storage_.reserve(count);
-  if (watched_ == nullptr || (ignored && lent == nullptr)) {
-    for (int i = 0; i < count; ++i) requests().take(handles_[i]);
-    return host->ran_out_of_memory();
-  }
-  if (ignored) statuses = lent;
-  statuses_ = statuses;
-  count_ = count;
+// As soon as a request completes, another thread can be given the same handle.
+bool Completing::take_early(int count) noexcept {
+  taken_early_ = receive_storage_.reserve(count);
+  if (taken_early_ == nullptr) return false;
+  for (int i = 0; i < count; ++i) taken_early_[i] = requests().take(handles_[i]);
+  return true;
+}
 
-  // As soon as a request completes, another thread can be given the same handle.
-  taken_early_ = requests().concurrent();
-  for (int i = 0; i < count; ++i) {
-    watched_[i].handle = handles_[i];
-    if (taken_early_) watched_[i].receive = requests().take(handles_[i]);
-  }
+void Completing::give_up(int count) noexcept {
+  for (int i = 0; i < count; ++i) requests().take(handles_[i]);
+  host->ran_out_of_memory();
 }
 
 void Completing::count_completions(int result) noexcept {
@@ -36,7 +28,7 @@ void Completing::count_completions(int result) noexcept {
       take(outputs_.indices != nullptr ? outputs_.indices[i] : i).count_completed(statuses_[i]);
     }
   }
-  if (result == MPI_SUCCESS && !taken_early_) return;
+  if (result == MPI_SUCCESS && taken_early_ == nullptr) return;
 
   // A receive that failed is gone, and one that is still under way goes back.
   for (int i = 0; i < count_; ++i) {
@@ -55,8 +47,8 @@ int Completing::completions() const {
 }
 
 Operation Completing::take(int index) {
-  Watched& watched = watched_[index];
-  return taken_early_ ? std::exchange(watched.receive, {}) : requests().take(watched.handle);
+  return taken_early_ != nullptr ? std::exchange(taken_early_[index], {})
+                                 : requests().take(earlier_handles_[index]);
 }
 
 }  // namespace flopwatch::impl::mpi

@@ -3,6 +3,7 @@
 
 #include <mpi.h>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <memory>
@@ -99,23 +100,34 @@ class Completing {
     const int* indices = nullptr;  // just one, unless `how_many` is there
   };
 
-  Completing(int count, const MPI_Request* handles, MPI_Status*& statuses, Outputs outputs) noexcept
+  [[gnu::always_inline]] Completing(int count, const MPI_Request* handles, MPI_Status*& statuses,
+                                    Outputs outputs) noexcept
       : handles_{handles}, outputs_{outputs} {
-    if (requests().any_pending() && count > 0 && handles != nullptr) watch(count, statuses);
+    if (!Requests::any_pending() || count <= 0 || handles == nullptr) return;
+    const bool one_status = outputs.indices != nullptr && outputs.how_many == nullptr;
+    const bool ignored = statuses == MPI_STATUS_IGNORE || statuses == MPI_STATUSES_IGNORE;
+    MPI_Status* const used = ignored ? status_storage_.reserve(one_status ? 1 : count) : statuses;
+    earlier_handles_ = handle_storage_.reserve(count);
+    if (earlier_handles_ == nullptr || used == nullptr ||
+        (Requests::concurrent() && !take_early(count))) [[unlikely]] {
+      give_up(count);
+      return;
+    }
+    statuses_ = statuses = used;
+    count_ = count;
+    std::copy_n(handles, count, earlier_handles_);
   }
   Completing(const Completing&) = delete;
 
   void operator()(int result) noexcept {
-    if (count_ > 0) count_completions(result);
+    const bool found_nothing =
+        result == MPI_SUCCESS && outputs_.flag != nullptr && *outputs_.flag == 0;
+    if (count_ > 0 && (taken_early_ != nullptr || !found_nothing)) count_completions(result);
   }
 
  private:
-  struct Watched {
-    MPI_Request handle;
-    Operation receive;  // only if `taken_early_`
-  };
-
-  void watch(int count, MPI_Status*& statuses) noexcept;
+  bool take_early(int count) noexcept;
+  void give_up(int count) noexcept;
   void count_completions(int result) noexcept;
   int completions() const;
   Operation take(int index);
@@ -123,10 +135,11 @@ class Completing {
   const MPI_Request* handles_;
   Outputs outputs_;
   int count_ = 0;
-  bool taken_early_ = false;
-  Watched* watched_ = nullptr;
-  const MPI_Status* statuses_ = nullptr;
-  Scratch<Watched> watched_storage_;
+  MPI_Request* earlier_handles_;
+  Operation* taken_early_ = nullptr;
+  const MPI_Status* statuses_;
+  Scratch<MPI_Request> handle_storage_;
+  Scratch<Operation> receive_storage_;
   Scratch<MPI_Status> status_storage_;
 };
 

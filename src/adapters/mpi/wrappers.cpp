@@ -13,12 +13,12 @@ using namespace flopwatch::impl::mpi;
     return flopwatch_MPI_##name##_chained(FLOPWATCH_UNWRAP parameters, PMPI_##name); \
   }
 
-#define OBSERVE(name, parameters, call, ...)            \
-  const InsideMpi inside{function_##name, recording()}; \
-  if (inside.is_nested()) return call parameters;       \
-  auto afterwards = __VA_ARGS__;                        \
-  const int outcome = call parameters;                  \
-  afterwards(outcome);                                  \
+#define OBSERVE(name, parameters, call, ...)                            \
+  const InsideMpi<is_poll(#name)> inside{function_##name, recording()}; \
+  if (inside.is_nested()) return call parameters;                       \
+  auto afterwards = __VA_ARGS__;                                        \
+  const int outcome = call parameters;                                  \
+  afterwards(outcome);                                                  \
   return outcome
 
 // The observing is a function of its own so that the wrapper is only a test and a jump.

@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
   int out[7] = {0};
   int in[7];
   MPI_Request requests[2];
+  MPI_Status* volatile ignored = MPI_STATUSES_IGNORE; /* GCC takes MPICH's for an empty array */
 
   for (int i = 0; i < 3; ++i) {
     if (rank == 0) MPI_Send(reals, 10, MPI_DOUBLE, 1, 0, world);
@@ -20,7 +21,7 @@ int main(int argc, char** argv) {
   for (int i = 0; i < 2; ++i) {
     MPI_Irecv(in, 7, MPI_INT, other, 0, world, &requests[0]);
     MPI_Isend(out, 5, MPI_INT, other, 0, world, &requests[1]);
-    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    MPI_Waitall(2, requests, ignored);
   }
   MPI_Recv_init(in, 7, MPI_INT, other, 0, world, &requests[0]);
   for (int i = 0; i < 2; ++i) {

@@ -1,0 +1,90 @@
+"""Measures what `flopwatch run` adds to an MPI call, and so to LAMMPS and to HPC Challenge."""
+
+import argparse
+import json
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+from run import HERE, measure, verdict
+
+MELT = Path("/usr/share/lammps/examples/melt/in.melt")
+HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
+POLLS = ("MPI_Test", "MPI_Iprobe", "MPI_Improbe")
+
+
+def costs_of_calls(flopwatch: Path, folder: Path) -> dict[str, float]:
+    """In nanoseconds."""
+    program = str(folder / "calls")
+    subprocess.check_call(["mpicc", "-O2", HERE / "unmodified_calls.c", "-o", program])
+    quiet = [str(flopwatch), "run", "-o", "/dev/null", "-log_view", ":/dev/null"]
+    times = measure(
+        {"usual": [*quiet, "--", program], "exact": [*quiet, "-log_exact_polls", "--", program]}, 12
+    )
+    cases = ("usual.sendrecv", "usual.allreduce", "usual.testany", "exact.testany")
+    return {case: times[case] - times[f"{case}_bare"] for case in cases}
+
+
+def run_lammps(launch: list[str], folder: Path) -> list[str]:
+    """Returns the thermodynamic output."""
+    output = subprocess.check_output(
+        [*launch, "lmp", "-in", MELT, "-log", "none"], cwd=folder, text=True
+    )
+    return re.findall(r"^ +\d+(?: +-?[\d.]+){5} *$", output, re.MULTILINE)
+
+
+def run_hpcc(launch: list[str], folder: Path) -> list[str]:
+    """Returns the checks of its answers."""
+    output = folder / "hpccoutf.txt"
+    output.unlink(missing_ok=True)
+    subprocess.check_call([*launch, "hpcc"], cwd=folder)
+    return re.findall(
+        r"^(?:Success|\w+_(?:Errors|maxErr|residual|RnormI))=.*", output.read_text(), re.MULTILINE
+    )
+
+
+def added_seconds(profile: Path, costs: dict[str, float]) -> tuple[float, float, float]:
+    """The busiest rank's calls, their cost, and the run's length. Any call but a poll is taken to
+    cost as much as the dearest."""
+    saved = json.loads(profile.read_text())
+    calls = saved["total"]["mpi_calls"]["max"]
+    polls = sum(row["count"]["min"] for row in saved["events"] if row["name"].startswith(POLLS))
+    nanoseconds = polls * costs["usual.testany"] + (calls - polls) * costs["usual.sendrecv"]
+    return calls, nanoseconds / 1e9, saved["total"]["time"]["max"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("prefix", type=Path, help="where flopwatch is installed")
+    flopwatch = parser.parse_args().prefix.resolve() / "bin/flopwatch"
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        costs = costs_of_calls(flopwatch, folder)
+        print(f"\n{'Added by flopwatch run to':<48}{'ns':>7}")
+        for case, cost in costs.items():
+            print(f"{case:<48}{cost:7.2f}")
+
+        print(f"\n{'':<32}{'calls':>10}{'seconds':>9}{'added':>8}")
+        on_two_ranks = re.sub(r"^2( +Ps)", r"1\1", HPCC_INPUT.read_text(), flags=re.MULTILINE)
+        for title, ranks, application, hpcc_input in (
+            ("LAMMPS, melt", 2, run_lammps, ""),
+            ("hpcc, as shipped", 4, run_hpcc, HPCC_INPUT.read_text()),
+            ("hpcc, N = 1,000", 2, run_hpcc, on_two_ranks),
+            ("hpcc, N = 4,000", 2, run_hpcc, re.sub(r"1000( +Ns)", r"4000\1", on_two_ranks)),
+        ):
+            (folder / "hpccinf.txt").write_text(hpcc_input)
+            launch = ["mpiexec", "-n", str(ranks)]
+            expected = application(launch, folder)
+            run = [str(flopwatch), "run", "-o", "run.json", "-log_view", ":/dev/null", "--"]
+            same = expected and application([*launch, *run], folder) == expected
+            calls, added, seconds = added_seconds(folder / "run.json", costs)
+            percent = 100 * added / (seconds - added)
+            print(
+                f"{f'{title}, {ranks} ranks':<32}{calls:10.0f}{seconds:9.2f}{percent:7.2f}% "
+                f"{verdict(percent, 2)}, results {'unchanged' if same else 'CHANGED'}"
+            )
+
+
+if __name__ == "__main__":
+    main()

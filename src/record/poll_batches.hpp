@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+#include "record/clock.hpp"
+#include "record/ids.hpp"
+#include "record/published.hpp"
+
+namespace flopwatch::impl {
+
+// Programs poll MPI millions of times a second, and timing a poll costs as much as making it.
+// So once a thread has shown that habit, a run of quick polls is counted exactly but timed as one
+// batch, whose time is split between MPI and the program as it was for the poll before.
+//
+// If a batch takes far longer than its polls should, there is no telling where the rest went. It
+// is left to the program, and batches stop while such time is over 1% of all.
+class PollBatches {
+ public:
+  static constexpr std::uint32_t batch_size = 256;
+  static constexpr std::uint64_t polls_before_any_batch = 10'000;
+  static constexpr double longest_period_in_seconds = 2e-6;
+
+  struct Batch {
+    std::uint32_t polls;
+    Ticks inside_mpi;
+  };
+
+  // Notes a poll that was timed, as the thread's interval number `serial`. True if a batch begins.
+  bool begins_after(EventId event, std::uint64_t serial, Ticks start, Ticks end,
+                    const Clock& clock) {
+    const bool follows_another = event == event_ && serial == serial_ + 1;
+    period_ = elapsed(last_end_, end);
+    inside_ = elapsed(start, end);
+    event_ = event;
+    serial_ = serial;
+    last_end_ = end;
+    if (timed_++ == 0) first_start_ = start;
+    if (timed_ == polls_before_any_batch) seconds_per_tick_ = clock.seconds_per_tick();
+    const bool is_quick =
+        period_ > 0 && inside_ <= period_ &&
+        static_cast<double>(period_) * seconds_per_tick_ <= longest_period_in_seconds;
+    if (timed_ < polls_before_any_batch || !follows_another || !is_quick ||
+        100 * unplaced_ > end - first_start_)
+      return false;
+    room_ = left_ = batch_size;
+    return true;
+  }
+
+  // Whether a poll fits into the open batch, which then has it.
+  bool takes(EventId event) {
+    if (left_ == 0 || event != event_) return false;
+    --left_;
+    return true;
+  }
+
+  bool is_open() const { return room_ != 0; }
+  EventId event() const { return event_; }
+
+  Batch close(Ticks now) {
+    const std::uint32_t polls = std::exchange(room_, 0) - std::exchange(left_, 0);
+    if (polls == 0) return {};
+    batched_.add(polls);
+    const Ticks passed = elapsed(last_end_, now);
+    const Ticks expected = polls * period_;
+    const Ticks polling = passed <= 2 * expected ? passed : expected;
+    unplaced_ += passed - polling;
+    return {polls, polling * inside_ / period_};
+  }
+
+  // From any thread: the polls in all closed batches.
+  std::uint64_t batched() const { return batched_.get(); }
+
+ private:
+  EventId event_ = no_id;
+  std::uint32_t left_ = 0;
+  std::uint32_t room_ = 0;
+  std::uint64_t serial_ = 0;
+  std::uint64_t timed_ = 0;
+  Ticks first_start_ = 0;
+  Ticks last_end_ = 0;
+  Ticks period_ = 0;  // of the last timed poll, from the end of the one before
+  Ticks inside_ = 0;
+  Ticks unplaced_ = 0;
+  double seconds_per_tick_ = 0;
+  Published<std::uint64_t> batched_;
+};
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,54 @@
+// The recorder's MPI calls, where each is an event.
+#include "record/logger.hpp"
+#include "record/recorder.hpp"
+
+namespace flopwatch::impl {
+
+Status Recorder::enter_mpi(EventId event, bool may_be_batched) {
+  if (inside_mpi_ != InsideMpi::no || depth_ >= max_depth) return enter_mpi();
+  if (begin(event) != FLOPWATCH_OK) return enter_mpi();
+  const Frame& frame = *frames_[depth_];
+  mpi_entered_ = frame.listener != nullptr ? frame.start() : ticks_.now();
+  mpi_event_ = event;
+  inside_mpi_ = may_be_batched ? InsideMpi::as_timed_poll : InsideMpi::as_event;
+  return FLOPWATCH_OK;
+}
+
+// A callback from inside the call may have left an event of its own open.
+Status Recorder::end_mpi_event(Ticks now, bool may_begin_a_batch) {
+  count_mpi_call(now);
+  Frame& frame = *frames_[depth_];
+  if (depth_ == 0 || frame.event() != mpi_event_) return end_generally(mpi_event_);
+  --depth_;
+  if (frame.listener == nullptr) return FLOPWATCH_OK;
+  close_at(now, frame);
+  // Being out of date makes whatever the thread records next close the batch first.
+  if (may_begin_a_batch && listener_ == frame.listener && listener_->takes_repeats() &&
+      !others_work_ &&
+      polls_.begins_after(mpi_event_, serial_.own(), mpi_entered_, now, logger_.clock()))
+    epoch_ = 0;
+  return FLOPWATCH_OK;
+}
+
+// The batch becomes one call that is repeated. If its last poll is under way, that call stays open.
+void Recorder::close_batch_of_polls() {
+  const Ticks now = ticks_.now();
+  const auto [polls, inside] = polls_.close(now);
+  if (polls == 0) return;
+  mpi_event_ = polls_.event();
+  mpi_entered_ = now - inside;
+  Frame& frame =
+      stack(site_of(mpi_event_, stay_.stage), listener_, position(mpi_event_) | not_plain);
+  choose_row(frame);
+  frame.start_at(mpi_entered_);
+  listener_->begin(frame);
+  listener_->repeat(frame, polls - 1);
+  add_inside_mpi(metric::mpi_calls, polls - 1);
+  if (inside_mpi_ == InsideMpi::as_batched_poll) {
+    inside_mpi_ = InsideMpi::as_event;
+  } else {
+    end_mpi_event(now, false);
+  }
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,127 @@
+"""`flopwatch run` counts each MPI call once, in any language."""
+
+import os
+import shutil
+
+import pytest
+
+from saved import Saved
+
+# Of traffic.c and its translations, over both ranks.
+TRAFFIC = {
+    "count": {
+        "MPI_Send": 3, "MPI_Recv": 3, "MPI_Irecv": 4, "MPI_Isend": 4, "MPI_Waitall": 4,
+        "MPI_Recv_init": 2, "MPI_Start": 4, "MPI_Ssend": 4, "MPI_Wait": 4, "MPI_Request_free": 2,
+        "MPI_Allreduce": 8, "MPI_Bcast": 2, "MPI_Allgather": 2, "MPI_Barrier": 10,
+        "MPI_File_open": 2, "MPI_File_write_all": 2, "MPI_File_close": 2,
+    },
+    "sent_bytes": {"MPI_Send": 3 * 80, "MPI_Isend": 4 * 20, "MPI_Ssend": 4 * 12},
+    "received_bytes": {"MPI_Recv": 3 * 80, "MPI_Waitall": 4 * 20, "MPI_Wait": 4 * 12},
+    "reduction_bytes": {"MPI_Allreduce": 8 * 16, "MPI_Bcast": 28, "MPI_Allgather": 2 * 8},
+}  # fmt: skip
+
+
+def check_traffic(run, result):
+    profile = Saved(run.folder / "run.json")
+    assert {metric: profile.sums(metric) for metric in TRAFFIC} == TRAFFIC
+    assert profile.whole["total"]["mpi_calls"]["sum"] == sum(TRAFFIC["count"].values())
+    assert profile.sums("time") == profile.sums("mpi_time")
+    assert result.stdout.endswith("16\n")
+    assert result.stderr.count("flopwatch (rank") == 1
+
+
+@pytest.fixture(scope="module")
+def traffic(run_once):
+    return run_once.compile("unmodified/traffic.c")
+
+
+@pytest.mark.parametrize("flags", [[], ["-fno-plt", "-Wl,-z,now"], ["-fno-pie", "-no-pie"]])
+def test_c(run, flags):
+    check_traffic(run, run.profiled(run.compile("unmodified/traffic.c", *flags)))
+
+
+@pytest.mark.parametrize("binding", ["header", "module", "f08"])
+def test_fortran(run, binding):
+    compiler = run.mpicc.replace("mpicc", "mpifort")
+    if not shutil.which(compiler) or not shutil.which("gfortran"):
+        pytest.skip("needs a Fortran compiler")
+    flags = f"-D{binding}", "-fallow-argument-mismatch", "-ffree-line-length-none"
+    check_traffic(
+        run, run.profiled(run.compile("unmodified/traffic.F90", *flags, compiler=compiler))
+    )
+
+
+def test_python(run):
+    if run.mpi_family() != "openmpi" or not os.path.isdir("/usr/lib/python3/dist-packages/mpi4py"):
+        pytest.skip("needs Debian's mpi4py, which is for Open MPI")
+    script = run.source / "tests/programs/unmodified/traffic.py"
+    check_traffic(run, run.profiled("/usr/bin/python3", script))
+
+
+def test_around_the_launcher(run, traffic):
+    check_traffic(run, run.flopwatch("run", "-o", "run.json", "--", run.mpiexec, "-n", 2, traffic))
+
+
+def test_behind_another_tool(run, traffic):
+    result = run.profiled("env", "LD_BIND_NOW=1", traffic, env=run.preloading("spy"))
+    assert result.stdout.count("the other tool saw MPI_Allreduce") == 8
+    assert Saved(run.folder / "run.json").sums("count")["MPI_Allreduce"] == 8
+
+
+def test_a_linked_program_is_counted_once_with_or_without_run(run):
+    program = run.program("ranks"), "plain"
+    run.profiled(*program)
+    run.job(program, program, options="-log_mpi_calls -log_view :linked.json")
+    under_run, linked = Saved(run.folder / "run.json"), Saved(run.folder / "linked.json")
+    assert under_run.paths() == linked.paths()
+    assert "Main Stage > Work > MPI_Allreduce" in linked.paths()
+    for metric in ("count", "mpi_calls", "reduction_bytes"):
+        assert under_run.sums(metric) == linked.sums(metric) != {}
+
+
+@pytest.mark.parametrize("options", [[], ["-log_exact_polls"], ["-log_trace", "/dev/null"]])
+def test_every_poll_is_counted(run, options):
+    result = run.profiled(run.compile("unmodified/polling.c"), ranks=1, before=options)
+    profile = Saved(run.folder / "run.json")
+    polls = int(result.stdout)
+    assert profile.sums("count") == {"MPI_Irecv": 100, "MPI_Send": 100, "MPI_Test": polls}
+    assert (
+        profile.whole["tree"][profile.paths().index("Main Stage > MPI_Test")]["count"]["sum"]
+        == polls
+    )
+    assert profile.sums("received_bytes") == {"MPI_Test": 400}
+    assert not (options and profile.whole["metadata"])
+
+
+def test_naming_the_mpi(run, traffic):
+    check_traffic(run, run.profiled(traffic, before=["--mpi", run.mpi_family()]))
+
+
+def test_naming_another_mpi_or_none_only_leaves_the_calls_uncounted(run, traffic):
+    other = "mpich" if run.mpi_family() == "openmpi" else "openmpi"
+    result = run.profiled(traffic, before=["--mpi", other])
+    assert (
+        result.stderr.count(f"--mpi says {other}, but the program's MPI is {run.mpi_family()}") == 1
+    )
+    assert run.profiled(traffic, before=["--mpi", "none"]).stdout == result.stdout == "16\n"
+    assert run.files() == []
+
+
+def test_a_stand_in_for_mpi_is_left_alone(run):
+    (run.folder / "stub.c").write_text("int MPI_Init(int* argc, char*** argv) { return 5; }")
+    (run.folder / "a.c").write_text(
+        "int MPI_Init(int*, char***); int main() { return MPI_Init(0, 0); }"
+    )
+    run("cc", "-shared", "-fPIC", "stub.c", "-o", "stub.so")
+    run("cc", "a.c", "./stub.so")
+    assert "has no PMPI interface" in run.flopwatch("run", "./a.out", status=5).stderr
+
+
+def test_ranks_that_may_be_alone_with_flopwatch_do_not_wait_for_the_others(run, traffic):
+    """As when Open MPI starts the second rank on another host, without the environment."""
+    here = ["-n", 1, "env", "OMPI_COMM_WORLD_LOCAL_SIZE=1", "OMPI_COMM_WORLD_SIZE=2", traffic]
+    elsewhere = ["-n", 1, "env", "-u", "LD_PRELOAD", traffic]
+    command = "run", "-o", "run.json", "--", run.mpiexec, *here, ":", *elsewhere
+    result = run.flopwatch(*command, env={"SLURM_JOB_ID": ""})
+    assert "use 'mpiexec ... flopwatch run -- PROGRAM'" in result.stderr
+    assert Saved(run.folder / "run.json.0").sums("count")["MPI_Barrier"] == 5

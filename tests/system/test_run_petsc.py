@@ -1,0 +1,149 @@
+"""`flopwatch run` on real PETSc, whose own MPI is conda's MPICH."""
+
+import csv
+import shutil
+
+import pytest
+
+from real_petsc import build_against_petsc, build_against_the_systems_petsc, petsc_prefix
+from saved import Saved
+
+SOLVE = "unmodified/petsc_solve.c"
+
+
+@pytest.fixture
+def prefix(run):
+    if run.mpi_family() != "mpich" or not list(run.build.glob("lib/libflopwatch_petsc_3*")):
+        pytest.skip("needs the bridge, and the layer for MPICH")
+    return petsc_prefix(run)
+
+
+@pytest.fixture(scope="module")
+def solve(run_once):
+    return build_against_petsc(run_once, SOLVE)
+
+
+def by_rank(row, metric):
+    values = row["per_rank"].get(metric, [0] * row["ranks"])
+    return dict(zip(row["per_rank"]["rank"], values, strict=True))
+
+
+@pytest.mark.parametrize("solver", ["-ksp_type gmres", "-ksp_type cg -pc_type gamg"])
+@pytest.mark.parametrize("language", ["c", "python"])
+def test_a_solve_has_the_counts_and_flops_of_petscs_own_log(run, prefix, solve, language, solver):
+    script = run.source / "tests/programs/unmodified/petsc_solve.py"
+    command = [solve] if language == "c" else [prefix / "bin/python", script]
+    options = {"PETSC_OPTIONS": f"{solver} -log_view :theirs:ascii_csv"}
+    result = run.profiled(*command, mpiexec=prefix / "bin/mpiexec", env=options)
+    assert result.stderr.count("flopwatch (rank") == 1
+
+    rows = list(csv.DictReader(run.read("theirs").splitlines()))
+    theirs = {
+        (row["Stage Name"], row["Event Name"], int(row["Rank"])): (
+            int(row["Count"]),
+            float(row["FLOP"]),
+        )
+        for row in rows
+        if row["Event Name"] != "summary" and int(row["Count"]) > 0
+    }
+    profile = Saved(run.folder / "run.json")
+    ours = {
+        (stage, name, rank): (count, by_rank(row, "flops")[rank])
+        for (stage, name), row in profile.events.items()
+        for rank, count in by_rank(row, "count").items()
+        if not name.startswith("MPI_")
+    }
+    assert ours == theirs
+    assert len(ours) > 60
+
+    # PETSc does not see its own reductions where MPI has large counts.
+    norms = [row for row in rows if row["Event Name"] == "VecNorm"]
+    assert [float(row["Num Reductions"]) for row in norms] == [0] * 4
+    norm = profile["Larger", "VecNorm"]
+    assert norm["reductions"] == norm["count"]
+    assert any(path.endswith("VecNorm > MPI_Allreduce") for path in profile.paths())
+
+
+def test_objects_and_messages_are_counted_once(run, prefix, solve):
+    result = run.profiled(solve, "-pc_type", "none", "-log_view", mpiexec=prefix / "bin/mpiexec")
+    profile = Saved(run.folder / "run.json")
+    product = profile["Larger", "MatMult"]
+    assert product["sends"] == product["receives"] == product["count"]
+
+    objects = {row["class"]: row for row in profile.whole["stages"][1]["object_counts"]}
+    table = result.stdout.rsplit("--- Event Stage 1: Larger", 1)[1].splitlines()
+    theirs = next(line.split() for line in table if line.split()[:1] == ["Vector"])
+    assert [objects["Vector"][what] for what in ("created", "destroyed")] == [
+        2 * int(n) for n in theirs[1:3]
+    ]
+
+
+def test_the_programs_own_events_are_among_petscs(run, prefix):
+    flags = (
+        f"-I{run.source}/include",
+        f"-L{run.build}/lib",
+        f"-Wl,-rpath,{run.build}/lib",
+        "-lflopwatch",
+    )
+    program = build_against_petsc(run, "unmodified/petsc_with_events.c", *flags)
+    run.profiled(program, mpiexec=prefix / "bin/mpiexec")
+    profile = Saved(run.folder / "run.json")
+    assert "Main Stage > Mine > VecDot > MPI_Allreduce" in profile.paths()
+    assert profile.sums("flops") == dict.fromkeys(["Mine", "VecDot"], 2 * 2 * 19)
+    assert profile.whole["misuses"] == []
+
+
+def test_mpi4py_with_an_mpi_of_another_name_gets_no_second_one(run, prefix):
+    script = (
+        "from mpi4py import MPI; MPI.COMM_WORLD.Barrier(); print(open('/proc/self/maps').read())"
+    )
+    result = run.profiled(
+        prefix / "bin/python", "-c", script, ranks=1, mpiexec=prefix / "bin/mpiexec"
+    )
+    libraries = {
+        word for word in result.stdout.split() if "/libmpi.so" in word or "/libmpich" in word
+    }
+    assert len(libraries) == 1
+    assert Saved(run.folder / "run.json").sums("count") == {"MPI_Barrier": 1}
+
+
+def test_without_its_bridge_petsc_comes_through_perfstubs(run, prefix, solve):
+    run("cmake", "--install", run.build, "--prefix", "installed")
+    next(run.folder.glob("installed/lib*/**/libflopwatch_petsc_3*")).unlink()
+    result = run(
+        prefix / "bin/mpiexec", "-n", 2, "installed/bin/flopwatch", "run", "-o", "run.json", solve
+    )
+    assert result.stderr.count("no bridge fits PETSc 3.25") == 1
+    assert "through PerfStubs instead" in result.stderr
+    assert Saved(run.folder / "run.json").sums("count")["KSPSolve"] == 4
+
+
+def test_a_bridge_for_other_configure_options_is_refused(run, prefix, solve):
+    """One more field in each object's header stands for those options."""
+    run("cmake", "--install", run.build, "--prefix", "installed")
+    header = run.folder / "include/petsc/private/loghandlerimpl.h"
+    header.parent.mkdir(parents=True)
+    shutil.copy(prefix / "include/petsc/private/loghandlerimpl.h", header)
+    header.write_text(header.read_text().replace("PETSCHEADER(", "void* more; PETSCHEADER("))
+    bridge = next(run.folder.glob("installed/lib*/**/libflopwatch_petsc_3*"))
+    folders = "include", prefix / "include", run.source / "include", run.source / "src"
+    flags = "-std=c++20", "-shared", "-fPIC", *(f"-I{folder}" for folder in folders)
+    run("c++", *flags, run.source / "src/adapters/petsc/bridge.cpp", "-o", bridge)
+    result = run("installed/bin/flopwatch", "run", "-o", "run.json", solve)
+    assert "built for one with other configure options. Its events come through" in result.stderr
+
+
+def test_an_mpi_without_a_layer_is_named(run, solve):
+    if run.mpi_family() == "mpich":
+        pytest.skip("needs a build without the layer for MPICH")
+    result = run.profiled(solve, mpiexec=petsc_prefix(run) / "bin/mpiexec")
+    assert result.stderr.count("the program's MPI is mpich (") == 1
+    assert "-DMPI_HOME=" in result.stderr
+
+
+def test_a_petsc_without_handlers_still_has_its_mpi_calls_counted(run):
+    program = build_against_the_systems_petsc(run, SOLVE)
+    if run.mpi_family() != "openmpi" or run("pkg-config", "--modversion", "petsc").stdout >= "3.20":
+        pytest.skip("needs a PETSc before 3.20, with Open MPI")
+    assert run.profiled(program).stderr.count("has no log handlers") == 1
+    assert Saved(run.folder / "run.json").sums("count")["MPI_Allreduce"] > 0
