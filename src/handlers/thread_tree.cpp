@@ -111,12 +111,13 @@ void ThreadTree::move_to(Node& next, Ticks now) {
 
 void ThreadTree::credit_other_metrics(Node& node) {
   changes_credited_ = totals_.changes();
+  credited_.reach(totals_.size() - 1);
+  Published<double>* const credited = &credited_[0];
   totals_.for_each_but_flops([&](MetricId id, double total) {
-    Published<double>& credited = credited_.reach(id);
-    const double gain = total - credited.own();
-    if (gain == 0) return;
-    credited.set(total);
-    node.other_metrics.reach(id).add(gain);
+    const double earlier = credited[id].own();
+    if (std::bit_cast<std::uint64_t>(total) == std::bit_cast<std::uint64_t>(earlier)) return;
+    credited[id].set(total);
+    node.other_metrics.reach(id).add(total - earlier);
   });
 }
 

@@ -17,7 +17,7 @@ namespace flopwatch::impl {
 // is left to the program, and batches stop while such time is over 1% of all.
 class PollBatches {
  public:
-  static constexpr std::uint32_t batch_size = 256;
+  static constexpr std::uint32_t batch_size = 1024;
   static constexpr std::uint64_t polls_before_any_batch = 10'000;
   static constexpr double longest_period_in_seconds = 2e-6;
 

@@ -40,7 +40,9 @@ class Totals {
 
   template <class Visit>
   void for_each_but_flops(Visit visit) const {
-    for (MetricId id = metric::flops + 1; id < end_of_standard_totals; ++id) visit(id, (*this)[id]);
+#pragma GCC unroll 16
+    for (MetricId id = metric::flops + 1; id < end_of_standard_totals; ++id)
+      visit(id, standard_[id].value.get());
     MetricId id = metric::first_counter;
     for (const Total& counter : counters_.get()) visit(id++, counter.value.get());
   }

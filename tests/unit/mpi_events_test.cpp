@@ -63,14 +63,14 @@ TEST_F(MpiEvents, BatchesKeepTheCountsAndTheTimeOfEvenPolls) {
   poll(warm_up);
   EXPECT_EQ(batched(), 0U);
   main().begin(outer);
-  poll(1000);
+  poll(4000);
   main().end(outer);
-  EXPECT_EQ(batched(), 1000U - 4 * 2);
-  EXPECT_EQ(figure(test, metric::count), warm_up + 1000);
+  EXPECT_EQ(batched(), 4000U - 4 * 2);
+  EXPECT_EQ(figure(test, metric::count), warm_up + 4000);
   // The three full batches end at the next poll, and so share out one more gap.
-  EXPECT_EQ(nanoseconds(test), 30 * (warm_up + 1000) + 3 * 7);
-  EXPECT_EQ(figure(outer, metric::mpi_calls), 1000);
-  EXPECT_EQ(snapshot().tree.back().cell[metric::count].sum, 1000);
+  EXPECT_EQ(nanoseconds(test), 30 * (warm_up + 4000) + 3 * 7);
+  EXPECT_EQ(figure(outer, metric::mpi_calls), 4000);
+  EXPECT_EQ(snapshot().tree.back().cell[metric::count].sum, 4000);
 }
 
 TEST_F(MpiEvents, AMessageThatArrivesInABatchIsThePolls) {

@@ -3,7 +3,6 @@
 
 #include <mpi.h>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <memory>
@@ -80,7 +79,9 @@ class Scratch {
  public:
   // Null if there is no memory.
   T* reserve(int count) noexcept {
-    if (static_cast<std::size_t>(count) <= few_.size()) return few_.data();
+    if (static_cast<std::size_t>(count) <= few_.size()) [[likely]] {
+      return few_.data();
+    }
     many_.reset(new (std::nothrow) T[static_cast<std::size_t>(count)]);
     return many_.get();
   }
@@ -107,15 +108,16 @@ class Completing {
     const bool one_status = outputs.indices != nullptr && outputs.how_many == nullptr;
     const bool ignored = statuses == MPI_STATUS_IGNORE || statuses == MPI_STATUSES_IGNORE;
     MPI_Status* const used = ignored ? status_storage_.reserve(one_status ? 1 : count) : statuses;
-    earlier_handles_ = handle_storage_.reserve(count);
-    if (earlier_handles_ == nullptr || used == nullptr ||
-        (Requests::concurrent() && !take_early(count))) [[unlikely]] {
+    MPI_Request* const copies = earlier_handles_ = handle_storage_.reserve(count);
+    if (copies == nullptr || used == nullptr || (Requests::concurrent() && !take_early(count)))
+        [[unlikely]] {
       give_up(count);
       return;
     }
     statuses_ = statuses = used;
     count_ = count;
-    std::copy_n(handles, count, earlier_handles_);
+    const volatile MPI_Request* const from = handles;  // or the loop becomes a slower memmove
+    for (int i = 0; i < count; ++i) copies[i] = from[i];
   }
   Completing(const Completing&) = delete;
 
