@@ -20,9 +20,10 @@ def costs_of_calls(flopwatch: Path, folder: Path) -> dict[str, float]:
     subprocess.check_call(["mpicc", "-O2", HERE / "unmodified_calls.c", "-o", program])
     quiet = [str(flopwatch), "run", "-o", "/dev/null", "-log_view", ":/dev/null"]
     times = measure(
-        {"usual": [*quiet, "--", program], "exact": [*quiet, "-log_exact_polls", "--", program]}, 12
+        {"usual": [*quiet, "--", program], "batched": [*quiet, "-log_batch_polls", "--", program]},
+        12,
     )
-    cases = ("usual.sendrecv", "usual.allreduce", "usual.testany", "exact.testany")
+    cases = ("usual.sendrecv", "usual.allreduce", "usual.testany", "batched.testany")
     return {case: times[case] - times[f"{case}_bare"] for case in cases}
 
 
@@ -44,14 +45,15 @@ def run_hpcc(launch: list[str], folder: Path) -> list[str]:
     )
 
 
-def added_seconds(profile: Path, costs: dict[str, float]) -> tuple[float, float, float]:
-    """The busiest rank's calls, their cost, and the run's length. Any call but a poll is taken to
-    cost as much as the dearest."""
+def added_percent(
+    profile: Path, cost_of_a_poll: float, cost_of_others: float
+) -> tuple[float, float]:
+    """The busiest rank's calls, and their cost as a share of the run without it."""
     saved = json.loads(profile.read_text())
     calls = saved["total"]["mpi_calls"]["max"]
     polls = sum(row["count"]["min"] for row in saved["events"] if row["name"].startswith(POLLS))
-    nanoseconds = polls * costs["usual.testany"] + (calls - polls) * costs["usual.sendrecv"]
-    return calls, nanoseconds / 1e9, saved["total"]["time"]["max"]
+    added = (polls * cost_of_a_poll + (calls - polls) * cost_of_others) / 1e9
+    return calls, 100 * added / (saved["total"]["time"]["max"] - added)
 
 
 def main() -> None:
@@ -65,7 +67,7 @@ def main() -> None:
         for case, cost in costs.items():
             print(f"{case:<48}{cost:7.2f}")
 
-        print(f"\n{'':<32}{'calls':>10}{'seconds':>9}{'added':>8}")
+        print(f"\n{'':<40}{'calls':>10}{'added':>8}")
         on_two_ranks = re.sub(r"^2( +Ps)", r"1\1", HPCC_INPUT.read_text(), flags=re.MULTILINE)
         for title, ranks, application, hpcc_input in (
             ("LAMMPS, melt", 2, run_lammps, ""),
@@ -76,14 +78,26 @@ def main() -> None:
             (folder / "hpccinf.txt").write_text(hpcc_input)
             launch = ["mpiexec", "-n", str(ranks)]
             expected = application(launch, folder)
-            run = [str(flopwatch), "run", "-o", "run.json", "-log_view", ":/dev/null", "--"]
-            same = expected and application([*launch, *run], folder) == expected
-            calls, added, seconds = added_seconds(folder / "run.json", costs)
-            percent = 100 * added / (seconds - added)
-            print(
-                f"{f'{title}, {ranks} ranks':<32}{calls:10.0f}{seconds:9.2f}{percent:7.2f}% "
-                f"{verdict(percent, 2)}, results {'unchanged' if same else 'CHANGED'}"
-            )
+            for manner, options in (("usual", []), ("batched", ["-log_batch_polls"])):
+                run = [
+                    str(flopwatch),
+                    "run",
+                    "-o",
+                    "run.json",
+                    "-log_view",
+                    ":/dev/null",
+                    *options,
+                    "--",
+                ]
+                same = expected and application([*launch, *run], folder) == expected
+                # Any call but a poll is taken to cost as much as the dearest.
+                calls, percent = added_percent(
+                    folder / "run.json", costs[f"{manner}.testany"], costs["usual.sendrecv"]
+                )
+                print(
+                    f"{f'{title}, {ranks} ranks, {manner}':<40}{calls:10.0f}{percent:7.2f}% "
+                    f"{verdict(percent, 2)}, results {'unchanged' if same else 'CHANGED'}"
+                )
 
 
 if __name__ == "__main__":

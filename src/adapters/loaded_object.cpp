@@ -66,6 +66,14 @@ bool LoadedObject::holds(Address address) const {
   return segment_with(address, PT_LOAD) != nullptr;
 }
 
+std::vector<const char*> LoadedObject::needed() const {
+  std::vector<const char*> names;
+  for (const auto* entry = dynamic_; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_NEEDED) names.push_back(names_ + entry->d_un.d_val);
+  }
+  return names;
+}
+
 // Only the hash tables know. In GNU's, the last symbol ends the chain of the highest bucket.
 std::size_t LoadedObject::count_symbols() const {
   if (const auto* classic = table<const Elf_Symndx>(DT_HASH)) return classic[1];
@@ -88,7 +96,7 @@ std::span<LoadedObject::Symbol> LoadedObject::symbols() const {
 std::vector<LoadedObject::Reference> LoadedObject::references(
     bool (*is_wanted)(std::string_view)) const {
   using Relocation = const ElfW(Rela);
-  const Symbol* const symbols = table<const Symbol>(DT_SYMTAB);
+  const auto* const symbols = table<const Symbol>(DT_SYMTAB);
   std::vector<Reference> found;
   for (const auto& [start, bytes] : {std::pair{DT_RELA, DT_RELASZ}, {DT_JMPREL, DT_PLTRELSZ}}) {
     for (Relocation& relocation :

@@ -21,7 +21,7 @@ class LoadedObject {
     Address* slot;
   };
 
-  // They stay valid until the object is unloaded.
+  // The program comes first. They stay valid until the object is unloaded.
   static std::vector<LoadedObject> all();
 
   explicit LoadedObject(const dl_phdr_info& info);
@@ -30,6 +30,8 @@ class LoadedObject {
   const char* path() const { return path_; }
   bool holds(Address address) const;
 
+  // The libraries that it names.
+  std::vector<const char*> needed() const;
   std::span<Symbol> symbols() const;
   std::string_view name_of(const Symbol& symbol) const { return names_ + symbol.st_name; }
   Address address_of(const Symbol& symbol) const { return base_ + symbol.st_value; }

@@ -86,8 +86,11 @@ Result too_small_to_time(const Subject& subject) {
   const Run& run = subject.stage.profile().run;
   const double pair =
       run.seconds_per_pair > 0 || run.producer != "PETSc" ? run.seconds_per_pair : petscs_pair;
+  const bool is_batching =
+      std::any_of(run.options.begin(), run.options.end(),
+                  [](const Option& option) { return option.name == "-log_batch_polls"; });
   const auto cost = [&](const Row& row) {
-    if (row.is_mpi_call()) return 0.0;
+    if (row.is_mpi_call() && (is_batching || !is_mpi_poll(row.event_name()))) return 0.0;
     const double calls = row.calls() / std::fmax(row[metric::threads].max, 1);
     return row.seconds() < 10 * pair * calls ? std::min(pair * calls, subject.run_seconds) : 0;
   };
@@ -98,7 +101,9 @@ Result too_small_to_time(const Subject& subject) {
       fmt::format("There are {} of {} each, and timing one costs about {}.",
                   say::number(row->calls()), say::duration(row->seconds() / row->calls()),
                   say::duration(pair)),
-      "Time the loop around it instead.");
+      row->is_mpi_call()
+          ? "If the program works between its polls, -log_batch_polls disturbs it less."
+          : "Time the loop around it instead.");
 }
 
 Result debug_build(const Profile& profile) {

@@ -85,12 +85,20 @@ fs::path default_file() {
   return file;
 }
 
-void describe_run(const RunRequest& request, bool is_first_rank) {
+void describe_run(const RunRequest& request) {
+  for (const char* ending : {".csv", ".xml", ".html", ".txt", ".gz"}) {
+    if (request.output.ends_with(ending))
+      throw std::invalid_argument{
+          fmt::format("-o saves the profile as JSON, not as {}; use -log_view, or convert it with "
+                      "'flopwatch view'",
+                      ending)};
+  }
   const bool named = !request.output.empty();
   const fs::path file = request.output == "-"
                             ? "/dev/stdout"
                             : fs::absolute(named ? fs::path{request.output} : default_file());
-  if (const auto error = named && is_first_rank ? check_writable(file) : std::error_code{})
+  // A rank must not stop here, since the others would wait for it.
+  if (const auto error = named && !place_from_launcher() ? check_writable(file) : std::error_code{})
     throw std::runtime_error{"cannot write the profile to " + quote(file.native()) + ": " +
                              error.message()};
   set_variable(run_variable::file, file.native());
@@ -131,10 +139,10 @@ ExitStatus run(const RunRequest& request) {
   if (request.command.empty())
     throw std::invalid_argument{"run needs a program, as in 'flopwatch run -- ./app'"};
   const std::string& program = request.command.front();
-  const bool is_first_rank = place_from_launcher().value_or(Place{}).rank == 0;
+
   preload(library_folder());
-  describe_run(request, is_first_rank);
-  if (const std::string why = why_not_preloaded(program); is_first_rank && !why.empty())
+  describe_run(request);
+  if (const std::string why = why_not_preloaded(program); is_first_rank() && !why.empty())
     warn(quote(program) + ' ' + why + ", so nothing can be preloaded into it. ",
          "It runs, but is recorded only if it was linked with flopwatch");
 

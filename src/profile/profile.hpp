@@ -63,6 +63,10 @@ inline bool has_run(const Cell& event) { return event[metric::count].sum != 0; }
 // The class of the events that stand for MPI's functions.
 inline constexpr std::string_view mpi_class = "MPI";
 
+constexpr bool is_mpi_poll(std::string_view function) {
+  return function.starts_with("MPI_Test") || function == "MPI_Iprobe" || function == "MPI_Improbe";
+}
+
 struct EventInfo {
   std::string name;
   std::string class_name;  // empty if it has none

@@ -9,16 +9,16 @@
 
 namespace flopwatch::impl {
 
-// Programs poll MPI millions of times a second, and timing a poll costs as much as making it.
-// So once a thread has shown that habit, a run of quick polls is counted exactly but timed as one
-// batch, whose time is split between MPI and the program as it was for the poll before.
+// For -log_batch_polls. Timing a poll of MPI costs more than making it, so a run of quick polls is
+// counted exactly but timed as one batch, whose time is split between MPI and the program as it
+// was for the poll before.
 //
-// If a batch takes far longer than its polls should, there is no telling where the rest went. It
-// is left to the program, and batches stop while such time is over 1% of all.
+// If a batch takes far longer than its polls should, there is no telling where the rest went, and
+// it is left to the program.
 class PollBatches {
  public:
   static constexpr std::uint32_t batch_size = 1024;
-  static constexpr std::uint64_t polls_before_any_batch = 10'000;
+
   static constexpr double longest_period_in_seconds = 2e-6;
 
   struct Batch {
@@ -35,14 +35,9 @@ class PollBatches {
     event_ = event;
     serial_ = serial;
     last_end_ = end;
-    if (timed_++ == 0) first_start_ = start;
-    if (timed_ == polls_before_any_batch) seconds_per_tick_ = clock.seconds_per_tick();
-    const bool is_quick =
-        period_ > 0 && inside_ <= period_ &&
-        static_cast<double>(period_) * seconds_per_tick_ <= longest_period_in_seconds;
-    if (timed_ < polls_before_any_batch || !follows_another || !is_quick ||
-        100 * unplaced_ > end - first_start_)
-      return false;
+    if (!follows_another || period_ == 0 || inside_ > period_) return false;
+    if (seconds_per_tick_ == 0) seconds_per_tick_ = clock.seconds_per_tick();
+    if (static_cast<double>(period_) * seconds_per_tick_ > longest_period_in_seconds) return false;
     room_ = left_ = batch_size;
     return true;
   }
@@ -64,7 +59,6 @@ class PollBatches {
     const Ticks passed = elapsed(last_end_, now);
     const Ticks expected = polls * period_;
     const Ticks polling = passed <= 2 * expected ? passed : expected;
-    unplaced_ += passed - polling;
     return {polls, polling * inside_ / period_};
   }
 
@@ -76,12 +70,9 @@ class PollBatches {
   std::uint32_t left_ = 0;
   std::uint32_t room_ = 0;
   std::uint64_t serial_ = 0;
-  std::uint64_t timed_ = 0;
-  Ticks first_start_ = 0;
   Ticks last_end_ = 0;
   Ticks period_ = 0;  // of the last timed poll, from the end of the one before
   Ticks inside_ = 0;
-  Ticks unplaced_ = 0;
   double seconds_per_tick_ = 0;
   Published<std::uint64_t> batched_;
 };

@@ -110,33 +110,33 @@ class alignas(128) Recorder {
 
   // Brackets a call of MPI. Inside one, entering fails, and must not be followed by leaving.
   Status enter_mpi() {
-    if (inside_mpi_ != InsideMpi::no) [[unlikely]] {
+    if (inside_mpi_ != MpiCall::none) [[unlikely]] {
       return FLOPWATCH_NOT_RECORDING;
     }
-    inside_mpi_ = InsideMpi::timed;
+    inside_mpi_ = MpiCall::timed;
     mpi_entered_ = ticks_.now();
     return FLOPWATCH_OK;
   }
   // The same for a call that is an event too. The two share their readings of the clock.
   Status enter_mpi(EventId event, bool may_be_batched = false);
   Status leave_mpi() {
-    const InsideMpi inside = std::exchange(inside_mpi_, InsideMpi::no);
-    if (inside == InsideMpi::timed) [[likely]] {
+    const MpiCall inside = std::exchange(inside_mpi_, MpiCall::none);
+    if (inside == MpiCall::timed) [[likely]] {
       count_mpi_call(ticks_.now());
       return FLOPWATCH_OK;
     }
-    return inside != InsideMpi::no ? end_mpi_event(ticks_.now(), inside == InsideMpi::as_timed_poll)
+    return inside != MpiCall::none ? end_mpi_event(ticks_.now(), inside == MpiCall::as_timed_poll)
                                    : FLOPWATCH_OK;
   }
   // These come first, and need not be up to date. If one succeeds, the above is not to be called.
   bool enter_batched_poll(EventId event) {
-    if (inside_mpi_ != InsideMpi::no || !polls_.takes(event)) return false;
-    inside_mpi_ = InsideMpi::as_batched_poll;
+    if (inside_mpi_ != MpiCall::none || !polls_.takes(event)) return false;
+    inside_mpi_ = MpiCall::as_batched_poll;
     return true;
   }
   bool leave_batched_poll() {
-    if (inside_mpi_ != InsideMpi::as_batched_poll) return false;
-    inside_mpi_ = InsideMpi::no;
+    if (inside_mpi_ != MpiCall::as_batched_poll) return false;
+    inside_mpi_ = MpiCall::none;
     return true;
   }
 
@@ -179,7 +179,7 @@ class alignas(128) Recorder {
  private:
   static constexpr std::uint64_t not_plain = std::uint64_t{1} << 32;  // in a call's tag
 
-  enum class InsideMpi : std::uint8_t { no, timed, as_event, as_timed_poll, as_batched_poll };
+  enum class MpiCall : std::uint8_t { none, timed, as_event, as_timed_poll, as_batched_poll };
 
   struct alignas(64) Frame : Call {
     using Call::Call;
@@ -275,7 +275,7 @@ class alignas(128) Recorder {
   bool suspended_ = false;
   bool paused_ = false;
   StageId credited_in_pause_ = no_id;
-  InsideMpi inside_mpi_ = InsideMpi::no;
+  MpiCall inside_mpi_ = MpiCall::none;
   EventId mpi_event_ = no_id;
   Ticks mpi_entered_ = 0;
   PollBatches polls_;

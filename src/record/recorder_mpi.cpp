@@ -5,12 +5,12 @@
 namespace flopwatch::impl {
 
 Status Recorder::enter_mpi(EventId event, bool may_be_batched) {
-  if (inside_mpi_ != InsideMpi::no || depth_ >= max_depth) return enter_mpi();
+  if (inside_mpi_ != MpiCall::none || depth_ >= max_depth) return enter_mpi();
   if (begin(event) != FLOPWATCH_OK) return enter_mpi();
   const Frame& frame = *frames_[depth_];
   mpi_entered_ = frame.listener != nullptr ? frame.start() : ticks_.now();
   mpi_event_ = event;
-  inside_mpi_ = may_be_batched ? InsideMpi::as_timed_poll : InsideMpi::as_event;
+  inside_mpi_ = may_be_batched ? MpiCall::as_timed_poll : MpiCall::as_event;
   return FLOPWATCH_OK;
 }
 
@@ -44,8 +44,8 @@ void Recorder::close_batch_of_polls() {
   listener_->begin(frame);
   listener_->repeat(frame, polls - 1);
   add_inside_mpi(metric::mpi_calls, polls - 1);
-  if (inside_mpi_ == InsideMpi::as_batched_poll) {
-    inside_mpi_ = InsideMpi::as_event;
+  if (inside_mpi_ == MpiCall::as_batched_poll) {
+    inside_mpi_ = MpiCall::as_event;
   } else {
     end_mpi_event(now, false);
   }

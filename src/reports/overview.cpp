@@ -50,7 +50,7 @@ std::string keep_first(std::vector<Row>& rows, std::size_t count, Order order,
   const std::string others =
       counted(static_cast<double>(rows.size() - count), fmt::format("more {}", noun));
   rows.erase(rows.begin() + static_cast<std::ptrdiff_t>(count), rows.end());
-  return "  and " + others + " (see --top)\n";
+  return "  and " + others + " (see flopwatch view --top)\n";
 }
 
 // A table of rows with bars. Columns that say nothing are left out.
@@ -144,6 +144,8 @@ std::string heading(const Profile& profile, const Style& style) {
         fmt::format("; only rank {} of {}", profile.total.bins.front().first_rank, run.job_size);
   if (profile.ranks() > 1 && profile.ranks() < run.job_size)
     details += fmt::format("; only {} of {} ranks", profile.ranks(), run.job_size);
+  if (!profile.open_events.empty())
+    details += "; " + quote(profile.open_events.back().event) + " had not ended";
   if (profile.is_incomplete()) details += "; INCOMPLETE: part of the log could not be read";
   return style.bold(wrapped(title, style.width, 2)) + wrapped(printable(details), style.width, 2);
 }
@@ -209,7 +211,7 @@ std::string overview_of_findings(std::span<const Finding> findings, const Profil
   const std::size_t shown = std::min(findings.size(), choices.findings);
   std::string out = '\n' + findings_text(findings.first(shown), profile, choices.style);
   if (shown < findings.size())
-    print(out, "  and {} (see --format findings)\n",
+    print(out, "  and {} (see flopwatch view -f findings)\n",
           counted(static_cast<double>(findings.size() - shown), "more finding"));
   return out;
 }

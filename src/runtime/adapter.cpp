@@ -42,8 +42,8 @@ bool enter_poll(MpiFunction& function) {
   if (seated != nullptr &&
       seated->enter_batched_poll(function.event.load(std::memory_order_relaxed)))
     return true;
-  const int manner = gate::get() & (gate::mpi_events | gate::exact_polls);
-  return manner == gate::mpi_events ? enter_as_event(function, true) : enter_call(function);
+  constexpr int both = gate::mpi_events | gate::batch_polls;
+  return (gate::get() & both) == both ? enter_as_event(function, true) : enter_call(function);
 }
 
 void leave_poll() {

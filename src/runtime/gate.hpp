@@ -11,7 +11,7 @@ enum : int {
   asked_for = 4,                     // that is so because the user wants it, not just in case
   unknown = 8,                       // the options have not been read yet
   mpi_events = 16,                   // each MPI call is an event
-  exact_polls = 32,                  // and none is timed in a batch
+  batch_polls = 32,                  // and polls may be timed in batches
 };
 
 inline int get() { return __atomic_load_n(&flopwatch_internal_gate, __ATOMIC_RELAXED); }

@@ -84,7 +84,7 @@ void Log::take_options(const std::vector<Option>& options, const Membership& mem
   }
   strict_ = options_.flag("-log_strict");
   mpi_manner_ = (options_.flag("-log_mpi_calls") ? gate::mpi_events : 0) |
-                (options_.flag("-log_exact_polls") ? gate::exact_polls : 0);
+                (options_.flag("-log_batch_polls") ? gate::batch_polls : 0);
   decide_on_barriers();
   if (reports_changed) start_what_reports_need();
   if (handlers_.first_running(Summary::type) != no_id) start_additions_to_summary();

@@ -33,7 +33,7 @@ constexpr std::array known_options{
     Known{"-log_include_objects", Takes::flag},
     Known{"-log_sync", Takes::flag},
     Known{"-log_mpi_calls", Takes::flag},
-    Known{"-log_exact_polls", Takes::flag},
+    Known{"-log_batch_polls", Takes::flag},
     Known{"-log_kokkos_fences", Takes::flag},
     Known{"-log_view_memory", Takes::flag},
     Known{"-log_view_gpu_time", Takes::flag},

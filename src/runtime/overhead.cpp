@@ -56,7 +56,7 @@ void add_overhead_estimate(Profile& profile, const Logger& logger) {
   }
   if (batched)
     profile.metadata.push_back(
-        {"MPI polls", "counted exactly, but timed in batches (see -log_exact_polls)"});
+        {"MPI polls", "counted exactly, but their time is an estimate (-log_batch_polls)"});
   Values overhead;
   overhead.set(metric::overhead, most_pairs * run.seconds_per_pair);
   profile.total.add(overhead);

@@ -87,22 +87,39 @@ std::string obstacle(const View& view, const fs::path& file, Attempt attempt) {
 bool take_name(const fs::path& file, std::uint64_t replaceable) {
   if (replaceable != 0 && file_version(file.c_str()) == replaceable) return true;
   std::error_code ignored;
-  if (fs::is_other(file, ignored) || fs::is_symlink(file, ignored)) return true;
+  if (fs::is_other(file, ignored) || (fs::is_symlink(file, ignored) && !fs::exists(file, ignored)))
+    return true;
   const int created = open_file(file.c_str(), O_WRONLY | O_CREAT | O_EXCL);
   return created >= 0 ? close(created) == 0 : errno != EEXIST;
 }
 
-// Of ranks that each save their own, the first speaks for all.
-Status save(const View& view, std::string_view report, std::string_view suffix) {
+// Returns where it went.
+fs::path save_at(const View& view, std::string_view report, std::string_view suffix,
+                 std::error_code& error) {
   View named = view;
   for (int number = 2; !take_name(file_of(named, suffix), *view.replaceable); ++number)
     named.file = numbered(view.file, number);
-  const Status status = write_report(named, report, suffix);
-  if (status != FLOPWATCH_OK || view.file == "/dev/null") return status;
-  const std::string where = "the profile is saved in " + printable(file_of(named, suffix).native());
-  if (suffix.empty()) warn(where);
+  fs::path file = file_of(named, suffix);
+  error = write_file(file, report, WriteMode::replace);
+  return file;
+}
+
+// Of ranks that each save their own, the first speaks for all.
+Status save(const View& view, std::string_view report, std::string_view suffix) {
+  std::error_code error;
+  fs::path file = save_at(view, report, suffix, error);
+  if (error) {
+    warn("cannot write the profile to " + quote(file.native()) + ": " + error.message());
+    View spare = view;
+    spare.file = fs::temp_directory_path(error) / view.file.filename();
+    spare.replaceable = 0;
+    if (!error) file = save_at(spare, report, suffix, error);
+  }
+  if (error) return write_report(view_of_file("stderr"), report, suffix);
+  const std::string where = "the profile is saved in " + printable(file.native());
+  if (suffix.empty() && file != "/dev/null") warn(where);
   if (suffix == ".0") warn(where, ", and those of any other ranks beside it");
-  return status;
+  return FLOPWATCH_OK;
 }
 
 Status write_view(const View& view, const Profile& profile, std::string_view suffix) {
@@ -174,7 +191,8 @@ void check_views(Views& views, std::string_view suffix, Problems& problems) {
     if (const auto why = obstacle(view, file, [&] { return check_writable(file); }); !why.empty()) {
       view.found_unwritable = true;
       problems.push_back("cannot write the report to " + quote(file.native()) + ": " + why +
-                         "; unless that changes by the end, it will go to standard output");
+                         "; unless that changes by the end, it will go to " +
+                         (view.replaceable ? "a temporary folder" : "standard output"));
     }
   }
 }

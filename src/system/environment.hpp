@@ -29,5 +29,7 @@ struct Place {
 
 // From what mpiexec, srun and their like set.
 std::optional<Place> place_from_launcher();
+// The one that speaks for all. A process outside any job is one too.
+inline bool is_first_rank() { return place_from_launcher().value_or(Place{}).rank == 0; }
 
 }  // namespace flopwatch::impl

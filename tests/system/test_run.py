@@ -63,6 +63,7 @@ def test_a_program_with_address_sanitizer_still_starts(run):
         (["--", "./missing"], "cannot run './missing': No such file"),
         (["-log_view", "true"], "put -- before the program"),
         (["--mpi", "lam", "--", "true"], "--mpi takes one of auto, openmpi, mpich"),
+        (["-o", "run.csv", "--", "true"], "saves the profile as JSON"),
         (["-o", "missing/run.json", "--", "true"], "cannot write the profile to"),
     ],
 )
@@ -95,7 +96,8 @@ def test_options_replace_the_overview_but_not_the_profile(run):
 
 
 def test_only_an_earlier_runs_profile_is_replaced(run):
-    (run.folder / "run.json").write_text("old")
+    (run.folder / "old").write_text("old")
+    (run.folder / "run.json").symlink_to("old")
     alone = run.program("alone")
     result = flopwatch_run(run, "-o", "run.json", "sh", "-c", f"{alone} plain; {alone} flops_first")
     assert Saved(run.folder / "run.json").sums("flops") == {"Work": 1500}

@@ -68,6 +68,18 @@ def test_behind_another_tool(run, traffic):
     assert Saved(run.folder / "run.json").sums("count")["MPI_Allreduce"] == 8
 
 
+def test_a_tool_that_links_mpi_does_not_make_the_launcher_the_owner(run, traffic):
+    command = "run", "-o", "run.json", "--", "sh", "-c", f"{run.mpiexec} -n 2 {traffic}; true"
+    run.flopwatch(*command, env=run.preloading("spy"))
+    assert Saved(run.folder / "run.json").sums("count")["MPI_Barrier"] == 10
+
+
+def test_a_profile_that_cannot_be_written_goes_to_a_temporary_folder(run, traffic):
+    command = run.program("flopwatch"), "run", "-o", "missing/run.json", traffic
+    assert run(run.mpiexec, "-n", 2, *command, env={"TMPDIR": str(run.folder)}).stdout == "16\n"
+    assert Saved(run.folder / "run.json").ranks == 2
+
+
 def test_a_linked_program_is_counted_once_with_or_without_run(run):
     program = run.program("ranks"), "plain"
     run.profiled(*program)
@@ -79,7 +91,7 @@ def test_a_linked_program_is_counted_once_with_or_without_run(run):
         assert under_run.sums(metric) == linked.sums(metric) != {}
 
 
-@pytest.mark.parametrize("options", [[], ["-log_exact_polls"], ["-log_trace", "/dev/null"]])
+@pytest.mark.parametrize("options", [[], ["-log_batch_polls"]])
 def test_every_poll_is_counted(run, options):
     result = run.profiled(run.compile("unmodified/polling.c"), ranks=1, before=options)
     profile = Saved(run.folder / "run.json")
@@ -90,7 +102,7 @@ def test_every_poll_is_counted(run, options):
         == polls
     )
     assert profile.sums("received_bytes") == {"MPI_Test": 400}
-    assert not (options and profile.whole["metadata"])
+    assert options or not profile.whole["metadata"]
 
 
 def test_naming_the_mpi(run, traffic):

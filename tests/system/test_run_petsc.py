@@ -107,6 +107,17 @@ def test_mpi4py_with_an_mpi_of_another_name_gets_no_second_one(run, prefix):
     assert Saved(run.folder / "run.json").sums("count") == {"MPI_Barrier": 1}
 
 
+def test_libraries_that_python_loaded_privately_stay_private(run, prefix):
+    script = """if True:
+        import ctypes
+        from petsc4py import PETSc
+        PETSc.Vec().createSeq(5).set(1)
+        print([hasattr(ctypes.CDLL(None), name) for name in ("ddot_", "VecNorm", "MPI_Send")])"""
+    command = prefix / "bin/python", "-c", script
+    assert run.flopwatch("run", "-o", "run.json", *command).stdout == run(*command).stdout
+    assert Saved(run.folder / "run.json").sums("count")["VecSet"] >= 1
+
+
 def test_without_its_bridge_petsc_comes_through_perfstubs(run, prefix, solve):
     run("cmake", "--install", run.build, "--prefix", "installed")
     next(run.folder.glob("installed/lib*/**/libflopwatch_petsc_3*")).unlink()

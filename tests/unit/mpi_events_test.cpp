@@ -32,7 +32,7 @@ struct MpiEvents : testing::Test, Rig {
   double nanoseconds(EventId id) { return std::round(figure(id, metric::time) * 1e9); }
   std::uint64_t batched() { return main().batched_polls(); }
 
-  static constexpr std::uint64_t warm_up = PollBatches::polls_before_any_batch;
+  static constexpr std::uint64_t warm_up = 2;
   const EventId test = event("MPI_Test");
   const EventId outer = event("Outer");
 };
@@ -67,8 +67,8 @@ TEST_F(MpiEvents, BatchesKeepTheCountsAndTheTimeOfEvenPolls) {
   main().end(outer);
   EXPECT_EQ(batched(), 4000U - 4 * 2);
   EXPECT_EQ(figure(test, metric::count), warm_up + 4000);
-  // The three full batches end at the next poll, and so share out one more gap.
-  EXPECT_EQ(nanoseconds(test), 30 * (warm_up + 4000) + 3 * 7);
+  // The three full batches end at the next poll, and so each gets 7 of one more gap.
+  EXPECT_EQ(nanoseconds(test), 30 * (warm_up + 4000) + 21);
   EXPECT_EQ(figure(outer, metric::mpi_calls), 4000);
   EXPECT_EQ(snapshot().tree.back().cell[metric::count].sum, 4000);
 }
@@ -81,14 +81,10 @@ TEST_F(MpiEvents, AMessageThatArrivesInABatchIsThePolls) {
   EXPECT_EQ(figure(test, metric::count), warm_up + 11);
 }
 
-TEST_F(MpiEvents, TimeThatCannotBePlacedStopsTheBatches) {
+TEST_F(MpiEvents, TimeThatCannotBePlacedIsThePrograms) {
   poll(warm_up + 10);
-  poll(1, 1'000'000);
-  EXPECT_EQ(nanoseconds(test), 30 * (warm_up + 11));
-  poll(10);
-  poll(1, 1'000'000);
-  EXPECT_EQ(nanoseconds(test), 30 * (warm_up + 21) + 1'000'000);
-  EXPECT_EQ(batched(), 11U);
+  pass(1'000'000);
+  EXPECT_EQ(nanoseconds(test), 30 * (warm_up + 10));
 }
 
 TEST_F(MpiEvents, SlowPollsAreEachTimed) {

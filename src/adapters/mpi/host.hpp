@@ -28,10 +28,6 @@ inline constinit const AdapterHost* host = nullptr;
 inline bool attached() { return host != nullptr; }
 inline bool recording() { return FLOPWATCH_INTERNAL_OPEN(WORK) && attached(); }
 
-constexpr bool is_poll(std::string_view name) {
-  return name.starts_with("Test") || name == "Iprobe" || name == "Improbe";
-}
-
 // Counts its lifetime as time inside MPI, also when an error handler throws.
 template <bool polls = false>
 class InsideMpi {

@@ -4,6 +4,7 @@
 #include "adapters/mpi/rules.hpp"
 #include "adapters/mpi/signature.hpp"
 #include "adapters/mpi/sizes.hpp"
+#include "profile/profile.hpp"
 
 using namespace flopwatch::impl::mpi;
 
@@ -13,12 +14,13 @@ using namespace flopwatch::impl::mpi;
     return flopwatch_MPI_##name##_chained(FLOPWATCH_UNWRAP parameters, PMPI_##name); \
   }
 
-#define OBSERVE(name, parameters, call, ...)                            \
-  const InsideMpi<is_poll(#name)> inside{function_##name, recording()}; \
-  if (inside.is_nested()) return call parameters;                       \
-  auto afterwards = __VA_ARGS__;                                        \
-  const int outcome = call parameters;                                  \
-  afterwards(outcome);                                                  \
+#define OBSERVE(name, parameters, call, ...)                                          \
+  const InsideMpi<flopwatch::impl::is_mpi_poll("MPI_" #name)> inside{function_##name, \
+                                                                     recording()};    \
+  if (inside.is_nested()) return call parameters;                                     \
+  auto afterwards = __VA_ARGS__;                                                      \
+  const int outcome = call parameters;                                                \
+  afterwards(outcome);                                                                \
   return outcome
 
 // The observing is a function of its own so that the wrapper is only a test and a jump.

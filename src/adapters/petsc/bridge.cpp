@@ -24,6 +24,9 @@ constexpr const char* handler_type = "flopwatch";
 #define PER_THREAD
 #endif
 
+// PetscBool is an enumeration in some releases, and bool in others.
+int as_int(PetscBool flag) { return static_cast<int>(flag); }
+
 // PETSc only keeps a running total, so flops are passed on whenever it tells of something else.
 constinit PER_THREAD double flops_passed_on = 0;
 
@@ -60,8 +63,8 @@ class Bridge {
     const flopwatch_stage pushed = stage(id);
     PetscBool active = PETSC_TRUE;
     static_cast<void>(PetscLogStateStageGetActive(handler_->state, id, &active));
-    if ((flopwatch_stage_is_active(pushed) != 0) != (active == PETSC_TRUE))
-      flopwatch_stage_set_active(pushed, active == PETSC_TRUE ? 1 : 0);
+    if (flopwatch_stage_is_active(pushed) != as_int(active))
+      flopwatch_stage_set_active(pushed, as_int(active));
     flopwatch_stage_push(pushed);
   }
 
@@ -141,7 +144,7 @@ PetscErrorCode on_pausing(PetscLogHandler handler) {
 
 PetscErrorCode on_hiding(PetscLogHandler handler, PetscLogStage stage, PetscBool visible) {
   return relay(handler, [=](Bridge& bridge) {
-    flopwatch_stage_set_visible(bridge.stage(stage), visible == PETSC_TRUE ? 1 : 0);
+    flopwatch_stage_set_visible(bridge.stage(stage), as_int(visible));
   });
 }
 
@@ -199,7 +202,13 @@ const char* start(PetscLogHandler handler) {
   const bool started = PetscLogHandlerRegister(handler_type, construct) == PETSC_SUCCESS &&
                        PetscLogHandlerSetType(handler, handler_type) == PETSC_SUCCESS &&
                        PetscLogHandlerStart(handler) == PETSC_SUCCESS;
-  return started ? nullptr : "it has no room for another log handler";
+  if (!started)
+    with_host([](const ToolHost& host) {
+      host.report_misuse(
+          "PETSc has no room for another log handler, so its events are left out; give it fewer "
+          "-log_* options");
+    });
+  return nullptr;
 }
 
 const char* attach() {

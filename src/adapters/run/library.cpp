@@ -3,9 +3,11 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "adapters/loaded_object.hpp"
+#include "adapters/run/joint_scope.hpp"
 
 namespace flopwatch::impl::run {
 namespace {
@@ -15,7 +17,13 @@ Dl_info object_at(const void* address) {
   return dladdr(address, &info) != 0 ? info : Dl_info{};
 }
 
-Dl_info this_library() { return object_at(reinterpret_cast<const void*>(own_folder)); }
+Dl_info this_library() { return object_at(reinterpret_cast<const void*>(object_at)); }
+
+std::string own_folder() {
+  const char* const file = this_library().dli_fname;
+  const std::string path = file != nullptr ? file : "";
+  return path.substr(0, path.rfind('/') + 1);
+}
 
 void* seen_from(const char* path, const char* symbol) {
   void* const handle =
@@ -40,11 +48,6 @@ void* hidden_definition(const char* symbol, const void* caller) noexcept {
   return nullptr;
 }
 
-std::string own_folder() {
-  const std::string path = this_library().dli_fname;
-  return path.substr(0, path.rfind('/') + 1);
-}
-
 std::optional<Library> Library::defining(const char* symbol, const void* caller) {
   const char* const path = object_at(hidden_definition(symbol, caller)).dli_fname;
   void* const handle = path != nullptr ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
@@ -52,15 +55,20 @@ std::optional<Library> Library::defining(const char* symbol, const void* caller)
 }
 
 // The program may have been linked with the same library, from another folder.
-Library Library::beside_this_one(const std::string& file) {
+Library Library::open_ours(const std::string& file) const {
   const std::string path = own_folder() + file;
   if (void* const linked = dlopen(file.c_str(), RTLD_NOW | RTLD_NOLOAD)) return {linked, path};
   if (access(path.c_str(), F_OK) != 0) throw std::runtime_error{"there is no " + path};
-  if (void* const loaded = dlopen(path.c_str(), RTLD_NOW)) return {loaded, path};
-  throw std::runtime_error{dlerror()};
+  void* const handle = dlopen(path.c_str(), RTLD_NOW);  // fails if this one was loaded privately
+  return {handle != nullptr ? handle : open_beside(path, path_), path};
 }
 
-void Library::share() const { dlopen(path_.c_str(), RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL); }
+bool program_needs(const char* symbol) {
+  if (dlsym(RTLD_NEXT, symbol) == nullptr) return false;
+  const std::vector<const char*> needed = LoadedObject::all().front().needed();
+  return std::any_of(needed.begin(), needed.end(),
+                     [=](const char* name) { return seen_from(name, symbol) != nullptr; });
+}
 
 void* Library::address_of(const char* symbol) const { return dlsym(handle_, symbol); }
 

@@ -12,8 +12,10 @@ class Library {
   // The one that defines `symbol`, leaving out this library. Python loads libraries privately, so
   // this looks into those too, and first into what the code at `caller` can see.
   static std::optional<Library> defining(const char* symbol, const void* caller);
-  // One that is installed beside this one. Throws std::runtime_error with the reason.
-  static Library beside_this_one(const std::string& file);
+
+  // Opens one of ours for use with this one. Ours name no MPI or PETSc that they need, so that they
+  // can never bring in a second one. Throws std::runtime_error with the reason.
+  Library open_ours(const std::string& file) const;
 
   const std::string& path() const { return path_; }
   bool has(const char* symbol) const { return address_of(symbol) != nullptr; }
@@ -22,10 +24,6 @@ class Library {
   Function* function(const char* symbol) const {
     return reinterpret_cast<Function*>(address_of(symbol));
   }
-
-  // Lets libraries that are loaded later use its symbols. Ours name no MPI or PETSc that they need,
-  // so that they can never bring in a second one.
-  void share() const;
 
  private:
   Library(void* handle, std::string path) : handle_{handle}, path_{std::move(path)} {}
@@ -38,7 +36,7 @@ class Library {
 // What a call of `symbol` from `caller` would have reached without this library. Null if nothing.
 void* hidden_definition(const char* symbol, const void* caller) noexcept;
 
-// Where this library is, with a slash at the end.
-std::string own_folder();
+// Whether the program was linked with a library that has `symbol`. Preloaded ones do not count.
+bool program_needs(const char* symbol);
 
 }  // namespace flopwatch::impl::run

@@ -29,8 +29,7 @@ std::optional<Library> load_layer(const void* caller) {
                              " is of no known family. Name the one that it is compatible with in "
                              "--mpi, or build flopwatch with it and give --mpi other"};
   try {
-    mpi->share();
-    return Library::beside_this_one("libflopwatch_mpi_" + abi + ".so." FLOPWATCH_SOVERSION);
+    return mpi->open_ours("libflopwatch_mpi_" + abi + ".so." FLOPWATCH_SOVERSION);
   } catch (const std::runtime_error& why) {
     throw std::runtime_error{"MPI calls are not counted: the program's MPI is " + abi + " (" +
                              mpi->path() + "), and no layer fits it: " + why.what() +

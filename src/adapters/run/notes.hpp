@@ -10,8 +10,6 @@
 
 namespace flopwatch::impl::run {
 
-inline bool speaks_for_the_job() { return place_from_launcher().value_or(Place{}).rank == 0; }
-
 // Runs `work` so that the program notices nothing of it. If it throws, the user is told why.
 template <class Work>
 void or_explain(Work work) noexcept {
@@ -19,7 +17,7 @@ void or_explain(Work work) noexcept {
   try {
     work();
   } catch (const std::exception& problem) {
-    if (speaks_for_the_job()) warn(problem.what());
+    if (is_first_rank()) warn(problem.what());
   }
   dlerror();  // a search that found nothing has left a message
 }

@@ -32,9 +32,8 @@ Version version_of(const Library& petsc) {
 
 void attach_bridge(const Library& petsc, const Version& version) {
   const std::string abi = petsc.has("PMPI_Query_thread") ? abi_of(petsc) : "serial";
-  petsc.share();
   const Library bridge =
-      Library::beside_this_one("libflopwatch_petsc_" + version.text() + '_' + abi + ".so");
+      petsc.open_ours("libflopwatch_petsc_" + version.text() + '_' + abi + ".so");
   if (const char* refusal = bridge.function<const char*()>("flopwatch_petsc_attach")())
     throw std::runtime_error{refusal};
 }
@@ -67,7 +66,7 @@ void attach_to_petsc(const void* caller) {
         (has_timers ? ". Its events come through PerfStubs instead, without flops or objects, and "
                       "with stages as events"
                     : ". Its events are left out") +
-        ". For the bridge, build flopwatch with -DPETSC_DIR=<where that PETSc is installed>"};
+        ". A bridge is built with -DPETSC_DIR=<where that PETSc is installed>"};
   }
 }
 

@@ -18,6 +18,10 @@ namespace {
 
 bool is_loaded(const char* symbol) { return dlsym(RTLD_NEXT, symbol) != nullptr; }
 
+// Shells replace unsetenv with one that must not be called this early. So this changes the last
+// letter of the name, which stands before the value and its '='.
+void hide_variable_with(char* value) { *(value - 2) = '_'; }
+
 // Before 3.7, Kokkos reads only the old variable. Later ones warn of it, and abort if the two
 // differ.
 void settle_kokkos_tool() {
@@ -25,8 +29,7 @@ void settle_kokkos_tool() {
   char* const tool = secure_getenv("KOKKOS_TOOLS_LIBS");
   if (tool == nullptr || !std::string_view{tool}.ends_with("/libflopwatch_kokkos.so")) return;
   if (const auto chosen = environment_variable(old_variable); !chosen.empty()) {
-    // A script has named its own. Shells replace unsetenv, so ours is renamed in place.
-    if (chosen != tool) *(tool - 2) = '_';
+    if (chosen != tool) hide_variable_with(tool);  // a script has named its own
   } else if (is_loaded("_ZN6Kokkos10initializeERiPPc") &&
              !is_loaded("_ZN6Kokkos10initializeERKNS_22InitializationSettingsE")) {
     setenv(old_variable, tool, 1);
@@ -42,10 +45,10 @@ class Leader {
         file_version(first_ranks_file_.c_str()) != first_ranks_old_version_)
       return;
     process_ = 0;
-    warn(
-        "nothing was recorded, so no profile was saved. ",
-        "A program is recorded if it uses MPI, PETSc, Kokkos, PerfStubs or flopwatch from a shared "
-        "library, gets this environment, and reaches MPI_Finalize or exit");
+    warn("nothing was recorded, or the program ended abruptly, so no profile was saved. ",
+         "A program is recorded if it uses MPI (unless --mpi is none), PETSc, Kokkos, PerfStubs or "
+         "flopwatch from a shared library, and gets this environment. For one that dies, give "
+         "-log_live DIR");
   }
 
  private:
@@ -73,9 +76,10 @@ void (*real_exit)(int) = nullptr;
   if (environment_variable(run_variable::owner).empty()) return;
   or_explain([] {
     // A program with MPI will record, so a helper that it starts before that must not.
-    if (is_loaded("PMPI_Query_thread")) with_host([](const ToolHost& host) { host.claim_run(); });
+    if (program_needs("PMPI_Query_thread"))
+      with_host([](const ToolHost& host) { host.claim_run(); });
     settle_kokkos_tool();
-    if (number_in_variable(run_variable::leader) != getpid() || !speaks_for_the_job() ||
+    if (number_in_variable(run_variable::leader) != getpid() || !is_first_rank() ||
         environment_variable(run_variable::file).starts_with("/dev/"))
       return;
     leader = new Leader;
