@@ -2,8 +2,8 @@
 
 import argparse
 import json
-import os
 import random
+import re
 import subprocess
 import tempfile
 import time
@@ -11,6 +11,7 @@ from pathlib import Path
 
 SAMPLES = Path(__file__).parents[1] / "tests" / "samples"
 RANKS, EVENTS = 1024, 500
+LIVE_RANKS, LIVE_EVENTS = 10_000, 200
 
 
 def write_job_output(path: Path, line: str) -> None:
@@ -54,14 +55,33 @@ def write_large_profile(path: Path) -> None:
     path.write_text(json.dumps(profile))
 
 
-def measure(command: Path, path: Path) -> tuple[float, float]:
+def write_live_folder(command: Path, folder: Path) -> None:
+    """Copies of one snapshot, with more events."""
+    snapshot = json.loads(min(SAMPLES.glob("live1/*")).read_text())
+    names = [f"Event{i}" for i in range(LIVE_EVENTS)]
+    snapshot["event_names"] = [{"name": name, "class": ""} for name in names]
+    snapshot["events"] = [{**snapshot["events"][0], "name": name} for name in names]
+    snapshot["run"]["job_size"] = snapshot["live"][0]["job_size"] = LIVE_RANKS
+    as_written = [str(command), "view", "-", "-f", "json"]
+    text = subprocess.run(
+        as_written, input=json.dumps(snapshot), text=True, check=True, capture_output=True
+    ).stdout
+    pieces = re.split(r'(?<=rank": )0|(?<="rank": \[)0', text)
+    folder.mkdir()
+    for rank in range(LIVE_RANKS):
+        (folder / f"{snapshot['live'][0]['job']}.rank{rank}.json").write_text(
+            str(rank).join(pieces)
+        )
+
+
+def measure(command: Path, path: Path, verb: str = "view") -> tuple[float, float]:
     """The least seconds of three runs, and the most megabytes."""
     seconds, megabytes = [], []
     for _ in range(3):
         start = time.perf_counter()
         # The system's own figure for a child would start from this script's memory.
-        timed = ["/usr/bin/time", "-f", "%M", str(command), "view", str(path), "-o", os.devnull]
-        kibibytes = subprocess.run(timed, check=True, stderr=subprocess.PIPE, text=True).stderr
+        timed = ["/usr/bin/time", "-f", "%M", str(command), verb, str(path)]
+        kibibytes = subprocess.run(timed, check=True, capture_output=True, text=True).stderr
         seconds.append(time.perf_counter() - start)
         megabytes.append(int(kibibytes) * 1024 / 1e6)
     return min(seconds), max(megabytes)
@@ -96,6 +116,15 @@ def main() -> None:
             f"A profile of {RANKS} ranks and {EVENTS} events ({path.stat().st_size / 1e6:.0f} MB):"
             f" {seconds:.2f} s (under 1: {verdict(seconds < 1)}), {memory:.0f} MB"
         )
+        live = Path(folder) / "live"
+        write_live_folder(command, live)
+        title = f"{LIVE_RANKS} snapshots of {LIVE_EVENTS} events"
+        seconds, memory = measure(command, live, "top")
+        print(
+            f"top of {title}: {seconds:.2f} s (under 10: {verdict(seconds < 10)}), {memory:.0f} MB"
+        )
+        seconds, memory = measure(command, live)
+        print(f"view of {title}: {seconds:.2f} s, {memory:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -36,6 +36,7 @@ def compile_programs(prefix: Path, petsc: Path | None, folder: Path) -> dict[str
     calls = build("calls", "mpicc", "mpi_calls.c", package("flopwatch-mpi"))
     client = build("client", "cc", "perfstubs.c", package("flopwatch-perfstubs"))
     tool = next(prefix.glob("**/libflopwatch_perfstubs.so"))
+    live = ["-log_live", str(folder / "live"), "-log_live_interval", "0.1"]
     runs = {
         "no_tool": [client],
         "tool": ["env", f"LD_PRELOAD={tool}", client],
@@ -44,6 +45,9 @@ def compile_programs(prefix: Path, petsc: Path | None, folder: Path) -> dict[str
         "mpi": [with_mpi, *LOG],
         "tree": [pairs, *TREE],
         "trace": [pairs, "--brief", "-log_trace", str(folder / "trace")],
+        "live": [pairs, *LOG, *live],
+        "live_tree": [pairs, *TREE, *live],
+        "calls_live": [calls, *LOG, *live],
         "calls_off": [calls],
         "calls_on": [calls, *LOG],
     }
@@ -110,12 +114,19 @@ def print_results(times: Times) -> None:
     row("The same, 1,000 siblings", times["tree.in_turn"], 1.5, "petsc_tree.in_turn", 7)
     row("The same, nested 8 deep", times["tree.nested"], None, "petsc_tree.nested")
     row("The same, add_flops inside", times["tree.with_flops"], None, "petsc_tree.with_flops")
+    row("Pair, summary on, -log_live", times["live.one_event"], 1.25)
+    row("Pair, summary and tree, -log_live", times["live_tree.one_event"], 1.5)
+    row("The same, 1,000 siblings", times["live_tree.in_turn"], 1.5)
     row("Pair, trace to a file", times["trace.one_event"], None, "petsc_trace.one_event", 1)
     row("PerfStubs pair, no tool", times["no_tool.one_timer"])
     row("PerfStubs pair into flopwatch", times["tool.one_timer"], 1.6)
     row("The same, by name", times["tool.by_name"])
     for case in ("sendrecv", "nonblocking", "allreduce"):
-        for run, state, limit in (("calls_on", "summary on", 2), ("calls_off", "no handler", None)):
+        for run, state, limit in (
+            ("calls_on", "summary on", 2),
+            ("calls_live", "-log_live", 2),
+            ("calls_off", "no handler", None),
+        ):
             added = times[f"{run}.{case}"] - times[f"{run}.{case}_bare"]
             row(f"Added to an MPI call, {case}, {state}", added, limit)
 

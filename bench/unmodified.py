@@ -29,9 +29,8 @@ def costs_of_calls(flopwatch: Path, folder: Path) -> dict[str, float]:
 
 def run_lammps(launch: list[str], folder: Path) -> list[str]:
     """Returns the thermodynamic output."""
-    output = subprocess.check_output(
-        [*launch, "lmp", "-in", MELT, "-log", "none"], cwd=folder, text=True
-    )
+    command = [*launch, "lmp", "-in", str(MELT), "-log", "none"]
+    output = subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
     return re.findall(r"^ +\d+(?: +-?[\d.]+){5} *$", output, re.MULTILINE)
 
 
@@ -39,7 +38,7 @@ def run_hpcc(launch: list[str], folder: Path) -> list[str]:
     """Returns the checks of its answers."""
     output = folder / "hpccoutf.txt"
     output.unlink(missing_ok=True)
-    subprocess.check_call([*launch, "hpcc"], cwd=folder)
+    subprocess.run([*launch, "hpcc"], cwd=folder, check=True, capture_output=True)
     return re.findall(
         r"^(?:Success|\w+_(?:Errors|maxErr|residual|RnormI))=.*", output.read_text(), re.MULTILINE
     )

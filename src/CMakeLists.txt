@@ -11,11 +11,13 @@ add_library(flopwatch_reports OBJECT
   analysis/row.cpp
   analysis/rules_balance.cpp
   analysis/rules_communication.cpp
+  analysis/rules_ending.cpp
   analysis/rules_measurement.cpp
   analysis/rules_work.cpp
   analysis/scaling.cpp
   analysis/selection.cpp
   analysis/series.cpp
+  analysis/situation.cpp
   analysis/wording.cpp
   reports/branches.cpp
   reports/comparison.cpp
@@ -25,12 +27,14 @@ add_library(flopwatch_reports OBJECT
   reports/flame_graph.cpp
   reports/formats.cpp
   reports/json.cpp
+  reports/json_states.cpp
   reports/json_writer.cpp
   reports/layout.cpp
   reports/overview.cpp
   reports/per_rank.cpp
   reports/python.cpp
   reports/scaling.cpp
+  reports/situation.cpp
   reports/studies.cpp
   reports/terminal.cpp
   reports/text.cpp
@@ -43,6 +47,7 @@ add_library(flopwatch_reports OBJECT
   system/environment.cpp
   system/files.cpp
   system/host_guard.cpp
+  system/processes.cpp
   system/streams.cpp)
 flopwatch_library_code(flopwatch_reports)
 target_link_libraries(flopwatch_reports PUBLIC fmt::fmt-header-only Threads::Threads)
@@ -91,6 +96,11 @@ add_library(flopwatch_objects OBJECT
   runtime/exit_hooks.cpp
   runtime/forwarding.cpp
   runtime/handler_table.cpp
+  runtime/job_name.cpp
+  runtime/live.cpp
+  runtime/live_file.cpp
+  runtime/live_helper.cpp
+  runtime/live_writer.cpp
   runtime/log.cpp
   runtime/membership.cpp
   runtime/names.cpp
@@ -103,7 +113,9 @@ add_library(flopwatch_objects OBJECT
   runtime/this_thread.cpp
   runtime/tool_host.cpp
   runtime/trace_output.cpp
-  runtime/views.cpp)
+  runtime/views.cpp
+  runtime/whereabouts.cpp
+  system/signal_watch.cpp)
 flopwatch_library_code(flopwatch_objects)
 target_link_libraries(flopwatch_objects PUBLIC fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(flopwatch_objects PRIVATE FLOPWATCH_HAS_NVTX=$<BOOL:${FLOPWATCH_NVTX_INCLUDE_DIR}>)

@@ -29,6 +29,7 @@ if(FLOPWATCH_UNIT_TESTS)
     unit/files_test.cpp
     unit/findings_test.cpp
     unit/gpu_test.cpp
+    unit/live_test.cpp
     unit/merge_test.cpp
     unit/model_test.cpp
     unit/mpi_events_test.cpp
@@ -103,7 +104,10 @@ if(FLOPWATCH_UNIT_TESTS)
   flopwatch_add_system_tests(formats forwarding host output perfstubs petsc)
 endif()
 if(TARGET flopwatch_command AND FLOPWATCH_UNIT_TESTS)
-  flopwatch_add_system_tests(command corpus)
+  flopwatch_add_system_tests(command corpus live top)
+endif()
+if(TARGET flopwatch_command AND TARGET flopwatch::mpi)
+  flopwatch_add_system_tests(live_job)
 endif()
 # The system's own programs cannot take libraries with a sanitizer.
 if(TARGET flopwatch_command AND TARGET flopwatch_run AND TARGET flopwatch::mpi AND NOT FLOPWATCH_SANITIZE)

@@ -7,6 +7,8 @@
 
 #include "analysis/wording.hpp"
 
+#include "analysis/situation.hpp"
+
 namespace flopwatch::impl {
 namespace {
 
@@ -94,6 +96,8 @@ double rounding_of(Figure figure, std::span<const Profile> profiles) {
 void apply_gate(Comparison& comparison, const Gate& gate, std::span<const Profile> profiles) {
   if (std::any_of(profiles.begin(), profiles.end(), std::mem_fn(&Profile::is_incomplete)))
     throw std::invalid_argument{"cannot gate on a log of which a part could not be read"};
+  if (std::any_of(profiles.begin(), profiles.end(), is_unfinished))
+    throw std::invalid_argument{"cannot gate on a run that did not finish"};
   const double run_seconds = known_or(comparison.changes.front()[Figure::time].after, 0);
   for (const Figure figure : gate.figures) {
     const std::string name{figure_names[static_cast<std::size_t>(figure)]};

@@ -76,7 +76,7 @@ std::vector<Finding> findings_of(const Profile& profile) {
     results.push_back(caveat(profile));
   std::stable_sort(results.begin(), results.end(),
                    [](const auto& a, const auto& b) { return stake_of(a) > stake_of(b); });
-  results.insert(results.begin(), rules::debug_build(profile));
+  results.insert(results.begin(), {rules::unfinished(profile), rules::debug_build(profile)});
 
   std::vector<Finding> findings;
   for (rules::Result& result : results) {

@@ -17,7 +17,8 @@ struct Finding {
   std::string advice;
 };
 
-// A debug build comes first, since it voids the rest. Then they fall by the seconds at stake.
+// A run that did not finish and a debug build come first, since they qualify the rest. Then they
+// fall by the seconds at stake.
 std::vector<Finding> findings_of(const Profile& profile);
 
 }  // namespace flopwatch::impl

@@ -51,6 +51,8 @@ Result costly_callbacks(const Subject& subject);
 Result costly_setup(const Subject& subject);
 Result outside_the_solvers(const Profile& profile);
 
+Result unfinished(const Profile& profile);
+
 // These are about the measurement itself.
 Result too_small_to_time(const Subject& subject);
 Result outside_any_event(const Profile& profile);

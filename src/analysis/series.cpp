@@ -8,6 +8,8 @@
 #include "analysis/wording.hpp"
 #include "profile/printable.hpp"
 
+#include "analysis/situation.hpp"
+
 namespace flopwatch::impl {
 namespace {
 
@@ -98,6 +100,8 @@ std::vector<std::string> differences_in_setup(std::span<const Profile> profiles)
   std::vector<std::string> sentences;
   if (std::any_of(profiles.begin(), profiles.end(), std::mem_fn(&Profile::is_incomplete)))
     sentences.emplace_back("Part of a log could not be read, so rows may be missing.");
+  if (std::any_of(profiles.begin(), profiles.end(), is_unfinished))
+    sentences.emplace_back("A run did not finish, so its figures cover only a part of it.");
   if (differ([](const Run& run) { return '.' + run.read_from; }))
     sentences.emplace_back(
         "They come from different kinds of file, which round their figures differently.");

@@ -31,6 +31,18 @@ std::string duration(double seconds) {
   return seconds == 0 ? "0 s" : scaled(seconds * 1e9, {" ns", " us", " ms", " s"});
 }
 
+std::string long_time(double seconds) {
+  if (!(seconds >= 120 && seconds < 1e12)) return duration(seconds);
+  const auto minutes = static_cast<std::int64_t>(seconds / 60);
+  return minutes < 120 ? fmt::format("{} min", minutes)
+                       : fmt::format("{} h {} min", minutes / 60, minutes % 60);
+}
+
+std::string whole(std::int64_t count) {
+  return count < 1000 ? std::to_string(count)
+                      : fmt::format("{},{:03}", whole(count / 1000), count % 1000);
+}
+
 std::string share(double fraction) {
   if (!is_known(fraction)) return "n/a";
   return fmt::format("{:.{}f}%", 100 * fraction,

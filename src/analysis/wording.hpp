@@ -10,6 +10,8 @@ namespace flopwatch::impl::say {
 
 std::string number(double value);                         // "1.5", "7520", "31.1k"
 std::string duration(double seconds);                     // "12.3 s", "450 ms"
+std::string long_time(double seconds);                    // "12.3 s", "5 min", "2 h 10 min"
+std::string whole(std::int64_t count);                    // "1,023"
 std::string share(double fraction);                       // "37%", "0.4%"
 std::string change(double fraction);                      // "+5.2%"
 std::string bytes(double count);                          // "16 B", "3.2 kB"

@@ -1,4 +1,4 @@
-add_executable(flopwatch_command console.cpp diff.cpp executable.cpp main.cpp run.cpp scale.cpp view.cpp)
+add_executable(flopwatch_command console.cpp diff.cpp executable.cpp main.cpp run.cpp scale.cpp screen.cpp top.cpp view.cpp)
 flopwatch_library_code(flopwatch_command)
 target_link_libraries(flopwatch_command PRIVATE flopwatch_readers flopwatch_reports CLI11::CLI11)
 set_target_properties(flopwatch_command PROPERTIES OUTPUT_NAME flopwatch INSTALL_RPATH_USE_LINK_PATH ON)

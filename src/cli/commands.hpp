@@ -41,11 +41,19 @@ struct RunRequest {
   std::vector<std::string> command;
 };
 
+struct TopRequest {
+  std::string folder;
+  bool once = false;
+  double interval = 2;
+  std::size_t job = 0;  // as ReadOptions::log
+};
+
 // Takes the program and the -log_* options out of the words after "run", and leaves the rest.
 RunRequest take_run_arguments(std::vector<std::string>& words);
 
 // Returns only by throwing.
 ExitStatus run(const RunRequest& request);
+ExitStatus top(const TopRequest& request);
 ExitStatus view(const ViewRequest& request, const Common& common);
 ExitStatus diff(DiffRequest request, const Common& common);
 ExitStatus scale(ScaleRequest request, const Common& common);

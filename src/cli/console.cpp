@@ -8,8 +8,10 @@
 #include <filesystem>
 #include <utility>
 
+#include "analysis/situation.hpp"
 #include "analysis/wording.hpp"
 #include "profile/printable.hpp"
+#include "readers/live_folder.hpp"
 #include "readers/read.hpp"
 #include "reports/terminal.hpp"
 #include "system/files.hpp"
@@ -57,6 +59,25 @@ std::string located(const std::string& path, const ReadError& error) {
          error.what();
 }
 
+// Calls `read`, and puts the input's name before its warnings and errors.
+template <class Read>
+auto reading(const std::string& path, ReadOptions options, Read read) {
+  ProgressBar bar{path};
+  options.warn = [&, left = 20](const ReadError& warning) mutable {
+    bar.erase();
+    if (left >= 0)
+      warn(left-- > 0 ? located(path, warning)
+                      : shown_path(path) + ": further warnings are left out");
+  };
+  try {
+    return read(options, [&](std::uint64_t bytes, std::uint64_t size) { bar.show(bytes, size); });
+  } catch (const ReadError& error) {
+    throw std::runtime_error{located(path, error)};
+  } catch (const std::bad_alloc&) {
+    throw std::runtime_error{shown_path(path) + ": there is not enough memory to read it"};
+  }
+}
+
 bool goes_to_a_file(const Common& common) { return !common.output.empty() && common.output != "-"; }
 
 }  // namespace
@@ -69,31 +90,39 @@ Profile load(const std::string& path, const Common& common) {
   if (std::error_code none;
       goes_to_a_file(common) && std::filesystem::equivalent(path, common.output, none))
     throw std::runtime_error{shown_path(path) + ": it is the output too, and would be lost"};
-  ProgressBar bar{path};
-  ReadOptions options = common.reading;
-  options.warn = [&, left = 20](const ReadError& warning) mutable {
-    bar.erase();
-    if (left >= 0)
-      warn(left-- > 0 ? located(path, warning)
-                      : shown_path(path) + ": further warnings are left out");
-  };
-  try {
-    return read_profile(
-        open_source(path, [&](std::uint64_t read, std::uint64_t size) { bar.show(read, size); }),
-        options);
-  } catch (const ReadError& error) {
-    throw std::runtime_error{located(path, error)};
-  } catch (const std::bad_alloc&) {
-    throw std::runtime_error{shown_path(path) + ": there is not enough memory to read it"};
-  }
+  return reading(path, common.reading, [&](const ReadOptions& options, const Progress& progress) {
+    if (std::error_code none; std::filesystem::is_directory(path, none))
+      return read_live_folder(path, options, progress);
+    Profile profile = read_profile(open_source(path, progress), options);
+    for (RankState& state : profile.states) look_at_now(state);
+    return profile;
+  });
+}
+
+std::vector<RankState> load_states(const std::string& folder, std::size_t job) {
+  return reading(folder, {.log = job},
+                 [&](const ReadOptions& options, const Progress& /*progress*/) {
+                   return read_live_states(folder, options);
+                 });
+}
+
+void warn_if_unfinished(const std::string& path, const Profile& profile) {
+  if (!is_unfinished(profile)) return;
+  constexpr std::size_t most_groups = 6;
+  const Situation situation = situation_of(profile.states);
+  warn(shown_path(path) + ": " + headline(situation));
+  for (const std::string& sentence : sentences(situation, most_groups)) warn("  ", sentence);
 }
 
 std::vector<Profile> load_all(const std::vector<std::string>& paths, const Common& common) {
   if (std::count(paths.begin(), paths.end(), "-") > 1)
     throw std::runtime_error{"standard input can be read only once"};
   std::vector<Profile> profiles(paths.size());
-  std::transform(paths.begin(), paths.end(), profiles.begin(),
-                 [&](const std::string& path) { return load(path, common); });
+  std::transform(paths.begin(), paths.end(), profiles.begin(), [&](const std::string& path) {
+    Profile profile = load(path, common);
+    warn_if_unfinished(path, profile);
+    return profile;
+  });
   return profiles;
 }
 

@@ -22,7 +22,11 @@ struct Common {
 // These throw std::runtime_error, with a message that names the file.
 Profile load(const std::string& path, const Common& common);
 std::vector<Profile> load_all(const std::vector<std::string>& paths, const Common& common);
+std::vector<RankState> load_states(const std::string& folder, std::size_t job);
 void deliver(std::string_view report, const Common& common);
+
+// For reports that have no place to say it. `load_all` does this by itself.
+void warn_if_unfinished(const std::string& path, const Profile& profile);
 
 // Of where the report will go.
 Style style_of_output(const Common& common);

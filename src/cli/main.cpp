@@ -57,7 +57,8 @@ class Subcommand {
   void add_common(Common& common) {
     option("-o,--output", "FILE", "Writes there instead of to standard output",
            [&](const auto& path) { common.output = path; });
-    option("--log", "N", "Which of several logs in a file to read; by default the last",
+    option("--log", "N",
+           "Which of several logs in a file, or jobs in a folder, to read; by default the last",
            [&](const auto& n) { common.reading.log = whole_in<std::size_t>(n, 1, "--log"); });
     option("--assume-ranks", "N", "How many ranks ran, for a log that does not say",
            [&](const auto& n) { common.reading.assumed_ranks = whole_in(n, 1, "--assume-ranks"); });
@@ -96,6 +97,7 @@ class CommandLine {
     add_view();
     add_diff();
     add_scale();
+    add_top();
   }
 
   int run(int argc, char** argv) {
@@ -119,6 +121,7 @@ class CommandLine {
     infer_medium("diff", diff_.choices);
     infer_medium("scale", scale_.choices);
     if (app_.got_subcommand("run")) return cli::run(run_);
+    if (app_.got_subcommand("top")) return top(top_);
     if (app_.got_subcommand("view")) return view(view_, common_);
     if (app_.got_subcommand("diff")) return diff(diff_request(), common_);
     if (app_.got_subcommand("scale")) return scale(scale_, common_);
@@ -152,12 +155,32 @@ class CommandLine {
                    });
   }
 
+  void add_top() {
+    Subcommand command{
+        app_, "top", "Shows where each rank of a running job is",
+        "  mpiexec -n 64 flopwatch run -log_live live -- ./app &\n  flopwatch top live"};
+    command->add_option("DIR", top_.folder, "The folder that was given to -log_live")
+        ->required()
+        ->type_name("");
+    command->add_flag("--once", top_.once,
+                      "Prints one view and exits, as it does without a terminal");
+    command.option(
+        "--interval", "SECONDS", "How often to look; by default 2", [this](const auto& text) {
+          top_.interval = number_from(text).value_or(0);
+          if (!(top_.interval >= 0.05 && top_.interval <= 3600))
+            throw std::invalid_argument{"--interval takes from 0.05 to 3600 seconds, not " +
+                                        quote(text)};
+        });
+    command.option("--log", "N", "Which of several jobs in the folder to show; by default the last",
+                   [this](const auto& n) { top_.job = whole_in<std::size_t>(n, 1, "--log"); });
+  }
+
   void add_view() {
     Subcommand command{app_, "view", "Shows a run: an overview with findings, or any report",
                        "  flopwatch view slurm-1234.out\n  flopwatch view run.json --format tree\n "
                        " flopwatch view run.json --stage Solve --sort imbalance --top 5\n  "
                        "flopwatch view petsc.log -o run.json"};
-    command->add_option("INPUT", view_.input, "A profile or a PETSc log")
+    command->add_option("INPUT", view_.input, "A profile, a PETSc log, or a folder of -log_live")
         ->required()
         ->type_name("");
     command.option("-f,--format", "F", "text, tree, findings, json, csv, python, xml or flamegraph",
@@ -242,6 +265,7 @@ class CommandLine {
                 "flopwatch"};
   Common common_;
   RunRequest run_;
+  TopRequest top_;
   ViewRequest view_;
   DiffRequest diff_;
   std::vector<std::string> pair_;

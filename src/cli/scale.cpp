@@ -13,7 +13,8 @@ ExitStatus scale(ScaleRequest request, const Common& common) {
       refuse(
           "it does not say how many ranks ran; save it first with 'flopwatch view --assume-ranks N "
           "-o FILE.json'");
-    if (profile.ranks() != profile.run.job_size) refuse("it covers only some of its job's ranks");
+    if (profile.ranks() != profile.run.job_size && profile.states.empty())
+      refuse("it covers only some of its job's ranks");
     if (!(Row{profile}.seconds() > 0)) refuse("it does not give the time of the run");
   }
   request.choices.style = style_of_output(common);

@@ -80,6 +80,8 @@ std::string draw(Profile profile, const Format* format, const ViewRequest& reque
 ExitStatus view(const ViewRequest& request, const Common& common) {
   const Format* format = format_for(request, common);
   Profile profile = load(request.input, common);
+  if (format != nullptr && format->name != "text" && format->name != "findings")
+    warn_if_unfinished(request.input, profile);
   try {
     deliver(draw(std::move(profile), format, request, style_of_output(common)), common);
   } catch (const std::invalid_argument& problem) {

@@ -34,7 +34,7 @@ auto members(T& value) {
     auto& [a, b, c, d, e] = value;
     return std::tie(a, b, c, d, e);
   } else if constexpr (is<T, Profile>) {
-    auto& [a, b, c, d, e, f, g, h, i, j, k] = value;
+    auto& [a, b, c, d, e, f, g, h, i, j, k, states_are_never_sent] = value;
     return std::tie(a, b, c, d, e, f, g, h, i, j, k);
   } else {
     static_assert(is<T, Run>);

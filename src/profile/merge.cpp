@@ -144,6 +144,7 @@ void join_remarks(Profile& into, Profile& from) {
     a.first_rank = std::min(a.first_rank, b.first_rank);
   });
   std::move(from.open_events.begin(), from.open_events.end(), std::back_inserter(into.open_events));
+  std::move(from.states.begin(), from.states.end(), std::back_inserter(into.states));
   into.misuses.resize(std::min(into.misuses.size(), max_listed));
   into.open_events.resize(std::min(into.open_events.size(), max_listed));
 }

@@ -9,10 +9,9 @@
 #include <vector>
 
 #include "profile/metrics.hpp"
+#include "profile/rank_state.hpp"
 
 namespace flopwatch::impl {
-
-using Rank = std::int32_t;
 
 // One metric over the ranks that have a cell. A tie goes to the lowest rank. Any part may be
 // unknown.
@@ -216,6 +215,7 @@ struct Profile {
   std::vector<Misuse> misuses;
   std::vector<Metadata> metadata;
   std::vector<Gauge> gauges;
+  std::vector<RankState> states;  // by rank; only live snapshots have them
 
   std::int32_t ranks() const { return total.ranks; }
   // A flame graph does not say, and is read as one rank.

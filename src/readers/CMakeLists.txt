@@ -8,8 +8,10 @@ add_library(flopwatch_readers STATIC
   event_row.cpp
   flame_graph.cpp
   json.cpp
+  json_states.cpp
   landmarks.cpp
   line_reader.cpp
+  live_folder.cpp
   printed.cpp
   read.cpp
   reading.cpp

@@ -3,6 +3,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "readers/json_states.hpp"
 #include "readers/json_value.hpp"
 
 namespace flopwatch::impl {
@@ -82,6 +83,7 @@ class ProfileReader {
     });
     root["tree"].for_each_item([this](const JsonValue& each) { read_node(each); });
     read_remarks(root);
+    profile_.states = states_in(root);
     return std::move(profile_);
   }
 

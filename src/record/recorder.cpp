@@ -138,6 +138,8 @@ void Recorder::wait_for_ranks(const Site& site, const Object& object, Listener& 
   wait.start_at(ticks_.now());
   Ticks now = wait.start();
   if (settings_->synchronises) {
+    static constinit const MpiFunction barrier{"the barrier of -log_sync"};
+    announce_mpi_call(barrier, {});
     const bool entered = enter_mpi() == FLOPWATCH_OK;
     object.barrier(object.barrier_context);
     if (entered) leave_mpi();

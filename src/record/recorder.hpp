@@ -15,6 +15,7 @@
 #include "record/handler.hpp"
 #include "record/ids.hpp"
 #include "record/interval.hpp"
+#include "record/mpi_function.hpp"
 #include "record/poll_batches.hpp"
 #include "record/settings.hpp"
 
@@ -108,19 +109,28 @@ class alignas(128) Recorder {
   // The same between entering and leaving, which notes the change for all.
   void add_inside_mpi(MetricId id, double amount) { add(id, totals_.standard(id), amount); }
 
+  // Says which call is about to be entered, for live snapshots.
+  void announce_mpi_call(const MpiFunction& function, Envelope envelope) {
+    if (inside_mpi_.own() != MpiCall::none) [[unlikely]] {
+      return;
+    }
+    mpi_function_.set(&function);
+    mpi_envelope_.set(envelope);
+  }
   // Brackets a call of MPI. Inside one, entering fails, and must not be followed by leaving.
   Status enter_mpi() {
-    if (inside_mpi_ != MpiCall::none) [[unlikely]] {
+    if (inside_mpi_.own() != MpiCall::none) [[unlikely]] {
       return FLOPWATCH_NOT_RECORDING;
     }
-    inside_mpi_ = MpiCall::timed;
-    mpi_entered_ = ticks_.now();
+    mpi_entered_.set(ticks_.now());
+    inside_mpi_.set(MpiCall::timed);
     return FLOPWATCH_OK;
   }
   // The same for a call that is an event too. The two share their readings of the clock.
   Status enter_mpi(EventId event, bool may_be_batched = false);
   Status leave_mpi() {
-    const MpiCall inside = std::exchange(inside_mpi_, MpiCall::none);
+    const MpiCall inside = inside_mpi_.own();
+    inside_mpi_.set(MpiCall::none);
     if (inside == MpiCall::timed) [[likely]] {
       count_mpi_call(ticks_.now());
       return FLOPWATCH_OK;
@@ -130,13 +140,13 @@ class alignas(128) Recorder {
   }
   // These come first, and need not be up to date. If one succeeds, the above is not to be called.
   bool enter_batched_poll(EventId event) {
-    if (inside_mpi_ != MpiCall::none || !polls_.takes(event)) return false;
-    inside_mpi_ = MpiCall::as_batched_poll;
+    if (inside_mpi_.own() != MpiCall::none || !polls_.takes(event)) return false;
+    inside_mpi_.set(MpiCall::as_batched_poll);
     return true;
   }
   bool leave_batched_poll() {
-    if (inside_mpi_ != MpiCall::as_batched_poll) return false;
-    inside_mpi_ = MpiCall::none;
+    if (inside_mpi_.own() != MpiCall::as_batched_poll) return false;
+    inside_mpi_.set(MpiCall::none);
     return true;
   }
 
@@ -174,6 +184,7 @@ class alignas(128) Recorder {
   std::uint32_t slot() const { return slot_; }
   const Totals& totals() const { return totals_; }
   std::uint64_t intervals_opened() const { return serial_.get(); }
+  OpenMpiCall open_mpi_call() const;
   std::uint64_t batched_polls() const { return polls_.batched(); }
 
  private:
@@ -220,7 +231,7 @@ class alignas(128) Recorder {
 
   void count_mpi_call(Ticks now) {
     add_inside_mpi(metric::mpi_calls, 1);
-    add(metric::mpi_time, static_cast<double>(elapsed(mpi_entered_, now)));
+    add(metric::mpi_time, static_cast<double>(elapsed(mpi_entered_.own(), now)));
   }
   Status end_mpi_event(Ticks now, bool may_begin_a_batch);
   void close_batch_of_polls();
@@ -275,9 +286,11 @@ class alignas(128) Recorder {
   bool suspended_ = false;
   bool paused_ = false;
   StageId credited_in_pause_ = no_id;
-  MpiCall inside_mpi_ = MpiCall::none;
+  Published<MpiCall> inside_mpi_;
   EventId mpi_event_ = no_id;
-  Ticks mpi_entered_ = 0;
+  Published<Ticks> mpi_entered_;
+  Published<const MpiFunction*> mpi_function_;
+  Published<Envelope> mpi_envelope_;
   PollBatches polls_;
 
   Logger& logger_;

@@ -1,16 +1,16 @@
-// The recorder's MPI calls, where each is an event.
+// The recorder's MPI calls, where they leave the inlined path.
 #include "record/logger.hpp"
 #include "record/recorder.hpp"
 
 namespace flopwatch::impl {
 
 Status Recorder::enter_mpi(EventId event, bool may_be_batched) {
-  if (inside_mpi_ != MpiCall::none || depth_ >= max_depth) return enter_mpi();
+  if (inside_mpi_.own() != MpiCall::none || depth_ >= max_depth) return enter_mpi();
   if (begin(event) != FLOPWATCH_OK) return enter_mpi();
   const Frame& frame = *frames_[depth_];
-  mpi_entered_ = frame.listener != nullptr ? frame.start() : ticks_.now();
+  mpi_entered_.set(frame.listener != nullptr ? frame.start() : ticks_.now());
   mpi_event_ = event;
-  inside_mpi_ = may_be_batched ? MpiCall::as_timed_poll : MpiCall::as_event;
+  inside_mpi_.set(may_be_batched ? MpiCall::as_timed_poll : MpiCall::as_event);
   return FLOPWATCH_OK;
 }
 
@@ -25,9 +25,28 @@ Status Recorder::end_mpi_event(Ticks now, bool may_begin_a_batch) {
   // Being out of date makes whatever the thread records next close the batch first.
   if (may_begin_a_batch && listener_ == frame.listener && listener_->takes_repeats() &&
       !others_work_ &&
-      polls_.begins_after(mpi_event_, serial_.own(), mpi_entered_, now, logger_.clock()))
+      polls_.begins_after(mpi_event_, serial_.own(), mpi_entered_.own(), now, logger_.clock()))
     epoch_ = 0;
   return FLOPWATCH_OK;
+}
+
+// If the thread moves on to another call meanwhile, it is in none that is worth telling of.
+OpenMpiCall Recorder::open_mpi_call() const {
+  const Ticks entered = mpi_entered_.get();
+  if (inside_mpi_.get() == MpiCall::none) return {};
+  const MpiFunction* const function = mpi_function_.get();
+  const Envelope envelope = mpi_envelope_.get();
+  const Ticks now = ticks_.now();
+  if (function == nullptr || inside_mpi_.get() == MpiCall::none || mpi_entered_.get() != entered)
+    return {};
+  OpenMpiCall call{std::string{function->name},
+                   static_cast<double>(elapsed(entered, now)) * logger_.clock().seconds_per_tick(),
+                   function->peer};
+  if (call.role == PeerRole::none) return call;
+  call.peer = envelope.peer();
+  call.in_world = envelope.in_world();
+  if (call.role != PeerRole::root) call.tag = envelope.tag();
+  return call;
 }
 
 // The batch becomes one call that is repeated. If its last poll is under way, that call stays open.
@@ -36,16 +55,16 @@ void Recorder::close_batch_of_polls() {
   const auto [polls, inside] = polls_.close(now);
   if (polls == 0) return;
   mpi_event_ = polls_.event();
-  mpi_entered_ = now - inside;
+  mpi_entered_.set(now - inside);
   Frame& frame =
       stack(site_of(mpi_event_, stay_.stage), listener_, position(mpi_event_) | not_plain);
   choose_row(frame);
-  frame.start_at(mpi_entered_);
+  frame.start_at(mpi_entered_.own());
   listener_->begin(frame);
   listener_->repeat(frame, polls - 1);
   add_inside_mpi(metric::mpi_calls, polls - 1);
-  if (inside_mpi_ == MpiCall::as_batched_poll) {
-    inside_mpi_ = MpiCall::as_event;
+  if (inside_mpi_.own() == MpiCall::as_batched_poll) {
+    inside_mpi_.set(MpiCall::as_event);
   } else {
     end_mpi_event(now, false);
   }

@@ -180,7 +180,7 @@ void Recorder::vacate() {
                                  " was open when its thread finished; it was ended there");
   }
   ignored_pushes_.clear();
-  inside_mpi_ = MpiCall::none;
+  inside_mpi_.set(MpiCall::none);
   while (!stages_.empty()) pop_stage();
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "profile/json_text.hpp"
+#include "reports/json_states.hpp"
 #include "reports/json_writer.hpp"
 
 namespace flopwatch::impl {
@@ -211,6 +212,7 @@ std::string json_report(const Profile& profile) {
   return JsonWriter::document([&](JsonWriter& json) {
     json.key("format").value(json_format_name);
     json.key("version").value(json_format_version);
+    if (!profile.states.empty()) write_states(json, profile.states);
     json.key("run").object([&] { write_run(json, profile.run); });
     json.key("bin_width").value(profile.bin_width);
     write_names(json, profile);

@@ -7,6 +7,7 @@
 #include "analysis/wording.hpp"
 #include "profile/printable.hpp"
 #include "reports/findings.hpp"
+#include "reports/situation.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -144,7 +145,7 @@ std::string heading(const Profile& profile, const Style& style) {
         fmt::format("; only rank {} of {}", profile.total.bins.front().first_rank, run.job_size);
   if (profile.ranks() > 1 && profile.ranks() < run.job_size)
     details += fmt::format("; only {} of {} ranks", profile.ranks(), run.job_size);
-  if (!profile.open_events.empty())
+  if (!profile.open_events.empty() && profile.states.empty())
     details += "; " + quote(profile.open_events.back().event) + " had not ended";
   if (profile.is_incomplete()) details += "; INCOMPLETE: part of the log could not be read";
   return style.bold(wrapped(title, style.width, 2)) + wrapped(printable(details), style.width, 2);
@@ -180,6 +181,8 @@ void add_figures(BarTable& table, const Profile& profile, Order order, bool of_e
 std::string overview(const Profile& profile, const OverviewChoices& choices) {
   const Style& style = choices.style;
   std::string out = heading(profile, style);
+  if (is_unfinished(profile))
+    out += '\n' + situation_text(situation_of(profile.states), style, choices.stages);
   std::vector<Row> stages = Row{profile}.stages();
   std::vector<Row> events;
   for (const Row& stage : stages) {

@@ -2,6 +2,7 @@
 
 #include "profile/printable.hpp"
 #include "reports/layout.hpp"
+#include "reports/situation.hpp"
 #include "reports/text_parts.hpp"
 
 namespace flopwatch::impl {
@@ -37,6 +38,8 @@ void add_heading(std::string& out, const Profile& profile) {
   if (!run.read_from.empty())
     return print(out, "Redrawn from its {}. What that does not hold is n/a.\n",
                  printable(run.read_from));
+  if (is_unfinished(profile))
+    return void(out += '\n' + situation_text(situation_of(profile.states), {}, 20));
   if (profile.ranks() == run.job_size || profile.ranks() == 0) return;
   const std::string job = run.job_size > 0 ? counted(run.job_size, "rank") : "several ranks";
   if (profile.ranks() == 1) {

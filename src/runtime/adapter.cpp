@@ -2,6 +2,7 @@
 
 #include <new>
 
+#include "runtime/live.hpp"
 #include "runtime/request.hpp"
 #include "runtime/this_thread.hpp"
 #include "runtime/tool_host.hpp"
@@ -12,38 +13,43 @@ namespace {
 
 using this_thread::record;
 
-// A large-count form shares the event of the usual one, so that runs on different MPIs compare.
 EventId register_event(std::string_view name) {
-  if (name.ends_with("_c")) name.remove_suffix(2);
   return guarded(no_id, [name] {
     Registry& registry = Runtime::instance().registry();
     return registry.events.add({std::string{name}, registry.classes.add({std::string{mpi_class}})});
   });
 }
 
-[[gnu::noinline]] bool enter_as_event(MpiFunction& function, bool may_be_batched) {
+[[gnu::noinline]] bool enter_as_event(MpiFunction& function, Envelope envelope,
+                                      bool may_be_batched) {
   EventId event = function.event.load(std::memory_order_acquire);
   if (event == no_id) function.event = event = register_event(function.name);
-  return record([=](Recorder& recorder) { return recorder.enter_mpi(event, may_be_batched); }) ==
-         FLOPWATCH_OK;
+  return record([=, &function](Recorder& recorder) {
+           recorder.announce_mpi_call(function, envelope);
+           return recorder.enter_mpi(event, may_be_batched);
+         }) == FLOPWATCH_OK;
 }
 
-bool enter_call(MpiFunction& function) {
-  if ((gate::get() & gate::mpi_events) != 0) return enter_as_event(function, false);
-  return record([](Recorder& recorder) { return recorder.enter_mpi(); }) == FLOPWATCH_OK;
+bool enter_call(MpiFunction& function, Envelope envelope) {
+  if ((gate::get() & gate::mpi_events) != 0) return enter_as_event(function, envelope, false);
+  return record([&function, envelope](Recorder& recorder) {
+           recorder.announce_mpi_call(function, envelope);
+           return recorder.enter_mpi();
+         }) == FLOPWATCH_OK;
 }
 
 void leave_call() {
   record([](Recorder& recorder) { return recorder.leave_mpi(); });
 }
 
-bool enter_poll(MpiFunction& function) {
+bool enter_poll(MpiFunction& function, Envelope envelope) {
   Recorder* const seated = this_thread::seated_recorder;
   if (seated != nullptr &&
       seated->enter_batched_poll(function.event.load(std::memory_order_relaxed)))
     return true;
   constexpr int both = gate::mpi_events | gate::batch_polls;
-  return (gate::get() & both) == both ? enter_as_event(function, true) : enter_call(function);
+  return (gate::get() & both) == both ? enter_as_event(function, envelope, true)
+                                      : enter_call(function, envelope);
 }
 
 void leave_poll() {
@@ -75,6 +81,7 @@ constexpr AdapterHost host{
     .join_job = [](Job& job) { guarded([&] { Runtime::instance().join_job(job); }); },
     .leave_job = [] { guarded([] { Runtime::instance().leave_job(); }); },
     .about_to_leave_job = stop_perfstubs_timers,
+    .about_to_abort = live::about_to_abort,
     .offer_mpe =
         [](const MpeCalls& calls) {
           guarded([&] { Runtime::instance().forwarding().offer(calls); });

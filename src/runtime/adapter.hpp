@@ -4,14 +4,15 @@
 
 #include <flopwatch/types.h>
 
-#include <atomic>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
+#include "record/mpi_function.hpp"
+
 namespace flopwatch::impl {
 
-inline constexpr int adapter_version = 3;
+inline constexpr int adapter_version = 4;
 
 struct MpeCalls;
 struct ToolHost;
@@ -44,12 +45,6 @@ struct Message {
   double bytes;
 };
 
-// Each is a static object of the adapter's.
-struct MpiFunction {
-  std::string_view name;
-  std::atomic<flopwatch_event> event{FLOPWATCH_INVALID};  // the runtime's to set
-};
-
 // None of these throws, and all may be called from any thread.
 struct AdapterHost {
   // Says that a job will probably be joined. Call it when the adapter is loaded.
@@ -62,6 +57,9 @@ struct AdapterHost {
   // Optional, before anything else has seen the call that ends the job.
   void (*about_to_leave_job)();
 
+  // Before the job is ended by force. It does not communicate, and is safe in a signal handler.
+  void (*about_to_abort)(int code) noexcept;
+
   // Call it when the adapter is loaded.
   void (*offer_mpe)(const MpeCalls& calls);
   void (*warn)(std::string_view message, std::string_view detail) noexcept;
@@ -70,10 +68,10 @@ struct AdapterHost {
 
   // The rest are needed only while FLOPWATCH_INTERNAL_OPEN(WORK).
   // Entering fails inside another call. That one is then not to be counted, nor left.
-  bool (*enter_call)(MpiFunction& function);
+  bool (*enter_call)(MpiFunction& function, Envelope envelope);
   void (*leave_call)();
   // The same for a test or a probe that returns at once, which programs call in tight loops.
-  bool (*enter_poll)(MpiFunction& function);
+  bool (*enter_poll)(MpiFunction& function, Envelope envelope);
   void (*leave_poll)();
   // Only between entering and leaving.
   void (*sent)(const Message& message);

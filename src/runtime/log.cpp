@@ -24,8 +24,8 @@
 namespace flopwatch::impl {
 namespace {
 
-constexpr std::array<std::string_view, 4> report_options{"-log_view", "-log", "-log_all",
-                                                         "-get_total_flops"};
+constexpr std::array<std::string_view, 5> report_options{"-log_view", "-log_live", "-log",
+                                                         "-log_all", "-get_total_flops"};
 
 GpuClock& cuda_clock() {
   static auto* const clock = new CudaClock{warn, wait_for_gpu_at_exit};
@@ -39,6 +39,14 @@ std::optional<double> number_of(const Option& option, Problems& problems) {
       number < 1e18)
     return number;
   problems.push_back(option.name + " takes a number that is not negative, so " +
+                     quote(option.value) + " was ignored");
+  return std::nullopt;
+}
+
+std::optional<double> interval_in(const Option& option, Problems& problems) {
+  const auto seconds = number_of(option, problems);
+  if (!seconds || (*seconds >= 0.001 && *seconds <= 1e6)) return seconds;
+  problems.push_back(option.name + " takes from 0.001 to 1,000,000 seconds, so " +
                      quote(option.value) + " was ignored");
   return std::nullopt;
 }
@@ -97,6 +105,9 @@ void Log::apply(const Option& option, const Membership& member, Problems& proble
   if (name == "-log_view_gpu_time") stop_unless_on(name, GpuTimer::type);
   if (name == "-log_view_memory") stop_unless_on(name, "memory");
   if (name == "-log_trace") restart_trace(option, member, own_problems);
+  if (name == "-log_live")
+    live_.folder = as_flag(option.value) == false ? "" : absolute_path(option.value);
+  if (name == "-log_live_interval") live_.interval = interval_in(option, problems);
   if (name == "-log_threshold") threshold_ = number_of(option, problems).value_or(threshold_);
   if (name == "-log_rank_budget") {
     if (const auto budget = number_of(option, problems))
@@ -232,6 +243,11 @@ Views Log::views() const {
   return views;
 }
 
+LiveSettings Log::live_settings() const {
+  const std::lock_guard lock{mutex_};
+  return live_;
+}
+
 Views Log::dumps() const {
   const std::lock_guard lock{mutex_};
   return dumps_;
@@ -272,7 +288,7 @@ void Log::wait_for_gpu() const {
   if (const auto timer = handlers_.standard<GpuTimer>()) timer->wait();
 }
 
-Profile Log::snapshot(Rank rank, const std::shared_ptr<Handler>& only) const {
+Profile Log::snapshot(Rank rank, const Run& process, const std::shared_ptr<Handler>& only) const {
   std::vector<std::shared_ptr<Handler>> sources{only};
   if (!only)
     sources = {handlers_.standard<Summary>(), handlers_.standard<Memory>(),
@@ -280,9 +296,12 @@ Profile Log::snapshot(Rank rank, const std::shared_ptr<Handler>& only) const {
   std::erase(sources, nullptr);
   Profile profile = logger_.snapshot(rank, sources);
   if (profile.ranks() == 0) return {};
+  const Run measured = std::exchange(profile.run, process);
+  profile.run.clock = measured.clock;
+  profile.run.synchronised = measured.synchronised;
+  profile.run.counts_mpi |= profile.total[metric::mpi_calls].sum > 0;
   profile.run.threshold = threshold_;
   add_overhead_estimate(profile, logger_);
-  describe_process(profile.run);
   const std::lock_guard lock{mutex_};
   profile.run.options = options_.all();
   profile.metadata.insert(profile.metadata.begin(), metadata_.begin(), metadata_.end());

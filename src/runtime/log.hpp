@@ -21,6 +21,11 @@ namespace flopwatch::impl {
 
 bool asks_for_a_report(const Options& options);
 
+struct LiveSettings {
+  std::filesystem::path folder;  // absolute; empty without -log_live
+  std::optional<double> interval;
+};
+
 // One log from its start to its finish: a logger, and what the options and the program ask of it.
 // Safe from any thread.
 class Log {
@@ -61,6 +66,7 @@ class Log {
   Views dumps() const;
   void check_views(std::string_view suffix, Problems& problems);
 
+  LiveSettings live_settings() const;
   std::atomic<double>& threshold() { return threshold_; }
   std::uint64_t rank_budget() const { return rank_budget_; }
   Status set_metadata(const std::string& key, const std::string& value);
@@ -70,7 +76,9 @@ class Log {
 
   void wait_for_gpu() const;
   // From the standard handlers, or from just one. Covers no rank if there is none.
-  Profile snapshot(Rank rank, const std::shared_ptr<Handler>& only = nullptr) const;
+  // `process` says who runs, in what job.
+  Profile snapshot(Rank rank, const Run& process,
+                   const std::shared_ptr<Handler>& only = nullptr) const;
 
  private:
   void apply(const Option& option, const Membership& member, Problems& problems,
@@ -91,6 +99,7 @@ class Log {
   Views views_;
   Views added_views_;
   Views dumps_;
+  LiveSettings live_;
   HandlerId trace_ = no_id;
   Rank trace_rank_ = 0;
   bool started_by_program_ = false;

@@ -8,6 +8,7 @@
 
 #include "profile/bytes.hpp"
 #include "runtime/exchange.hpp"
+#include "runtime/job_name.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {
@@ -21,13 +22,14 @@ std::optional<Greeting> greet(Job& job, Options own) {
   if (own.flag("-log_per_rank")) return std::nullopt;
 
   job.connect();
-  std::vector<std::string> received;
-  for (const auto* options : {&mine.options, &mine.arguments, &mine.petsc_options}) {
-    received.push_back(broadcast(job, to_bytes(*options)));
-  }
-  if (job.rank() == 0) return Greeting{};
-  return Greeting{options_from_bytes(received[0]), options_from_bytes(received[1]),
-                  options_from_bytes(received[2])};
+  const std::string name_and_options =
+      broadcast(job, fresh_job_name() + '\n' + to_bytes(mine.options));
+  const std::string arguments = broadcast(job, to_bytes(mine.arguments));
+  const std::string petsc_options = broadcast(job, to_bytes(mine.petsc_options));
+  const std::string name = name_and_options.substr(0, name_and_options.find('\n'));
+  if (job.rank() == 0) return Greeting{{}, {}, {}, name};
+  return Greeting{options_from_bytes(name_and_options.substr(name.size() + 1)),
+                  options_from_bytes(arguments), options_from_bytes(petsc_options), name};
 }
 
 void Membership::ask_launcher() {

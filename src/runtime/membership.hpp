@@ -22,6 +22,7 @@ struct Greeting {
   // be later, in a call that does not communicate.
   std::vector<Option> arguments;
   std::vector<Option> petsc_options;  // likewise
+  std::string job_name{};             // rank 0 gets this too
 };
 
 // Collective. Connects the job, and returns rank 0's greeting. Under -log_per_rank it does neither.
@@ -52,6 +53,10 @@ class Membership {
   Job* job() const { return state_ == State::connected ? job_ : nullptr; }
   // Empty on rank 0.
   const Greeting& from_root() const { return from_root_; }
+
+  // Whether it is a rank of some job, and that job's name if the ranks have agreed on one.
+  bool has_peers() const { return place_ && !forked_; }
+  std::string job_name() const { return forked_ ? "" : from_root_.job_name; }
 
   // Of the options that this rank finds by itself, those that it may follow.
   std::vector<Option> permitted(std::vector<Option> own) const;

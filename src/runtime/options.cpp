@@ -22,6 +22,8 @@ struct Known {
 
 constexpr std::array known_options{
     Known{"-log_view", Takes::optional_value},
+    Known{"-log_live", Takes::value},
+    Known{"-log_live_interval", Takes::value},
     Known{"-log_per_rank", Takes::flag},
     Known{"-log_strict", Takes::flag},
     Known{"-log_threshold", Takes::value},

@@ -7,10 +7,9 @@
 
 #include <array>
 #include <cerrno>
-#include <cstdio>
 #include <ctime>
-#include <memory>
-#include <utility>
+
+#include "system/processes.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -34,23 +33,6 @@ std::string user_name() {
 }
 
 }  // namespace
-
-std::string file_in_proc(const std::string& name) {
-  const std::string path = "/proc/" + name;
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{std::fopen(path.c_str(), "re"),
-                                                             std::fclose};
-  std::string text;
-  for (int byte = 0; file && (byte = std::fgetc(file.get())) != EOF;)
-    text += static_cast<char>(byte);
-  return text;
-}
-
-pid_t parent_of(pid_t process) {
-  constexpr std::string_view label = "\nPPid:";
-  const std::string status = file_in_proc(std::to_string(process) + "/status");
-  const std::size_t found = status.find(label);
-  return found != std::string::npos ? std::stoi(status.substr(found + label.size())) : 0;
-}
 
 Words process_arguments() {
   Words words = split(file_in_proc("self/cmdline"), '\0');

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "runtime/process.hpp"
+#include "system/processes.hpp"
 #include "system/run_variables.hpp"
 
 namespace flopwatch::impl::run_mode {

@@ -9,6 +9,7 @@
 
 #include "runtime/boundary.hpp"
 #include "runtime/gate.hpp"
+#include "runtime/live.hpp"
 #include "runtime/run_mode.hpp"
 #include "runtime/this_thread.hpp"
 #include "system/streams.hpp"
@@ -67,6 +68,7 @@ Runtime::Runtime() : clock_{chosen_tick_source()} {
 void Runtime::after_fork_in_child() {
   new (&log_) std::shared_ptr<Log>;
   this_thread::abandon_seat();
+  live::after_fork_in_child();
   started_ = true;
   membership_.after_fork_in_child();
   set_gate();
@@ -84,6 +86,7 @@ std::shared_ptr<Log> Runtime::unlock_and_start_tools(std::unique_lock<std::mutex
   const Membership member = membership_;
   lock.unlock();
   if (running) forwarding_.follow_options(*running, member);
+  if (running) live::follow_options(running, member);
   update_gate();
   return running;
 }

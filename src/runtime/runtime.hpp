@@ -67,7 +67,8 @@ class Runtime {
   Delivery prepare_delivery(const Log* log, bool whole_job,
                             const std::shared_ptr<Handler>& only = nullptr);
   Status write_dumps(const Log& log, const Profile& own, const Views& views);
-  Status end_log(Occasion occasion, bool files_only = false);
+  // `is_early` if the rank exits before MPI_Finalize, and leaves others behind.
+  Status end_log(Occasion occasion, bool is_early = false);
   void after_fork_in_child();
 
   std::mutex mutex_;

@@ -6,6 +6,7 @@
 #include "handlers/summary.hpp"
 #include "reports/dump.hpp"
 #include "runtime/boundary.hpp"
+#include "runtime/live.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/this_thread.hpp"
 #include "system/streams.hpp"
@@ -30,7 +31,7 @@ void Runtime::on_exit() {
     warn("this rank exits before MPI_Finalize, so it reports only on itself");
   }
   lock.unlock();
-  end_log(Occasion::finish, early && !is_root);
+  end_log(Occasion::finish, early);
 }
 
 Status Runtime::view(const std::function<Views(Problems&)>& views, bool whole_job,
@@ -67,12 +68,13 @@ Status Runtime::write_dumps(const Log& log, const Profile& own, const Views& vie
                       suffix);
 }
 
-Status Runtime::end_log(Occasion occasion, bool files_only) {
+Status Runtime::end_log(Occasion occasion, bool is_early) {
   std::unique_lock lock{mutex_};
   if (!started_) start_log();
   const std::shared_ptr<Log> ending = std::exchange(log_, nullptr);
   if (!ending && occasion != Occasion::leave) return FLOPWATCH_OK;
   Views views = ending ? ending->views() : Views{};
+  const bool files_only = is_early && membership_.rank() != 0;
   if (!views.empty() && membership_.rank() == 0 && membership_.was_bypassed()) {
     warn(
         "MPI was started without passing through flopwatch's MPI layer, so each rank reports by "
@@ -81,6 +83,12 @@ Status Runtime::end_log(Occasion occasion, bool files_only) {
   set_gate();
   lock.unlock();
 
+  if (ending)
+    guarded([&] {
+      this_thread::catch_up(ending->logger());
+      ending->wait_for_gpu();
+      live::end(is_early ? Ending::exit : Ending::finished);
+    });
   const Delivery delivery = prepare_delivery(ending.get(), true);
   Status status = FLOPWATCH_OK;
   if (ending) {
@@ -111,9 +119,11 @@ Delivery Runtime::prepare_delivery(const Log* log, bool whole_job,
     delivery.rank_budget = log->rank_budget();
     this_thread::catch_up(log->logger());
     log->wait_for_gpu();
-    Profile& profile = delivery.profile = log->snapshot(member.rank(), only);
-    profile.run.job_size = member.size();
-    profile.run.counts_mpi = member.has_joined() || profile.total[metric::mpi_calls].sum > 0;
+    Run process;
+    describe_process(process);
+    process.job_size = member.size();
+    process.counts_mpi = member.has_joined();
+    delivery.profile = log->snapshot(member.rank(), process, only);
   });
   return delivery;
 }

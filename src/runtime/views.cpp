@@ -140,9 +140,7 @@ View view_of_file(const std::string& file) {
   if (file == "stderr") {
     view.stream = STDERR_FILENO;
   } else if (!file.empty() && file != "stdout") {
-    std::error_code no_current_folder;
-    view.file = fs::absolute(file, no_current_folder);
-    if (no_current_folder) view.file = file;
+    view.file = absolute_path(file);
   }
   return view;
 }

@@ -105,14 +105,21 @@ std::error_code write_file(const fs::path& path, std::string_view text, WriteMod
     if (const auto error = check_existing(path, *existing)) return error;
   }
   if (mode == WriteMode::append) return write_in_place(path, text, O_APPEND);
-  if (existing && !S_ISREG(existing->st_mode)) return write_in_place(path, text, 0);
+  const bool may_write_in_place = existing && mode == WriteMode::replace;
+  if (may_write_in_place && !S_ISREG(existing->st_mode)) return write_in_place(path, text, 0);
 
   const fs::path target = behind_links(path);
   Temporary temporary{target};
-  if (existing && temporary.error() == std::errc::permission_denied) {
+  if (may_write_in_place && temporary.error() == std::errc::permission_denied) {
     return write_in_place(path, text, O_TRUNC);
   }
   return temporary.error() ? temporary.error() : temporary.replace(target, text);
+}
+
+fs::path absolute_path(const fs::path& path) {
+  std::error_code error;
+  fs::path absolute = fs::absolute(path, error);
+  return error ? path : absolute;
 }
 
 fs::path numbered(const fs::path& path, int number) {

@@ -8,16 +8,19 @@
 
 namespace flopwatch::impl {
 
-enum class WriteMode { replace, append };
+enum class WriteMode { replace, replace_or_fail, append };
 
 // Replacing is atomic: a reader sees the old file or the new one, and a failure leaves the old.
 // A symbolic link is followed and kept. Devices, pipes, and files in a read-only folder cannot be
-// replaced, and are written in place.
+// replaced, and are written in place, except by `replace_or_fail`.
 std::error_code write_file(const std::filesystem::path& path, std::string_view text,
                            WriteMode mode);
 
 // Why write_file would fail now, found without changing or creating the file.
 std::error_code check_writable(const std::filesystem::path& path);
+
+// Unchanged if there is no current folder.
+std::filesystem::path absolute_path(const std::filesystem::path& path);
 
 // "run.json" and 2 give "run-2.json".
 std::filesystem::path numbered(const std::filesystem::path& path, int number);

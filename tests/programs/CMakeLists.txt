@@ -4,6 +4,10 @@ find_package(OpenMP QUIET COMPONENTS CXX)
 add_executable(alone alone.cpp)
 target_link_libraries(alone PRIVATE flopwatch::flopwatch Threads::Threads)
 
+add_executable(signalled signalled.cpp)
+target_link_libraries(signalled PRIVATE flopwatch::flopwatch Threads::Threads)
+add_library(failing_disk MODULE failing_disk.c)
+
 add_executable(static_lifetime static_lifetime.cpp)
 target_link_libraries(static_lifetime PRIVATE flopwatch::flopwatch)
 
@@ -40,6 +44,10 @@ if(TARGET flopwatch::mpi)
   add_executable(ranks ranks.cpp)
   target_compile_definitions(ranks PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   target_link_libraries(ranks PRIVATE flopwatch::mpi Threads::Threads)
+
+  add_executable(doomed doomed.c)
+  target_compile_definitions(doomed PRIVATE MARKED)
+  target_link_libraries(doomed PRIVATE flopwatch::mpi)
 
   add_executable(with_mpe with_mpe.cpp)
   target_include_directories(with_mpe PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -1,6 +1,7 @@
 import os
 import signal
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -35,7 +36,9 @@ class Runner:
     def program(self, name):
         return self.build / "bin" / name
 
-    def __call__(self, *command, options=None, status=0, env=None, stdout=None, timeout=120):
+    @contextmanager
+    def start(self, *command, options=None, env=None, stdout=None):
+        """Whatever still runs at the end of the block is ended."""
         environment = {k: v for k, v in os.environ.items() if not k.startswith("FLOPWATCH_")}
         environment |= CONSENT | {"TSAN_OPTIONS": "atexit_sleep_ms=0"} | (env or {})
         if options is not None:
@@ -51,10 +54,14 @@ class Runner:
             start_new_session=True,
         ) as process:
             try:
-                output, errors = process.communicate(timeout=timeout)
-            except subprocess.TimeoutExpired:
-                os.killpg(process.pid, signal.SIGTERM)
-                raise
+                yield process
+            finally:
+                if process.poll() is None:
+                    os.killpg(process.pid, signal.SIGTERM)
+
+    def __call__(self, *command, status=0, timeout=120, **keywords):
+        with self.start(*command, **keywords) as process:
+            output, errors = process.communicate(timeout=timeout)
         assert status is None or process.returncode == status, f"{output}\n{errors}"
         return subprocess.CompletedProcess(command, process.returncode, output, errors)
 
@@ -67,6 +74,10 @@ class Runner:
     def without_leak_check(self):
         """MPI libraries leak, as does the child of a fork, which has lost its parent's threads."""
         return {"ASAN_OPTIONS": "detect_leaks=0"}
+
+    @property
+    def without_fault_handlers(self):
+        return {"ASAN_OPTIONS": "handle_segv=0", "TSAN_OPTIONS": "handle_segv=0"}
 
     def preloading(self, library):
         path = self.build / "lib" / f"lib{library}.so"

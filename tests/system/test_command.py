@@ -172,3 +172,13 @@ def test_help_and_version(run):
     for command in ([], ["view"], ["diff"], ["scale"]):
         assert "Examples:" in run.flopwatch(*command, "--help").stdout
     assert run.flopwatch("--version").stdout.startswith("flopwatch 0.")
+
+
+def test_stored_live_snapshots_open_whole(run):
+    again = json.loads(run.flopwatch("view", SAMPLES / "live1", "-f", "json").stdout)
+    stored = [json.loads(path.read_text()) for path in sorted(SAMPLES.glob("live1/*"))]
+    assert again["live"] == [snapshot["live"][0] for snapshot in stored]
+    assert again["total"]["per_rank"]["time"] == [
+        snapshot["total"]["time"]["sum"] for snapshot in stored
+    ]
+    assert "looks like a deadlock" in run.flopwatch("view", SAMPLES / "live1").stdout

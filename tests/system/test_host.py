@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from live import states, wait_until
 from report import Report
 
 
@@ -131,3 +132,13 @@ def test_the_system_clock_can_be_chosen(alone):
     report = Report(alone("plain", env={"FLOPWATCH_CLOCK": "system"}).stdout)
     assert report["Work"].flops == 1500
     assert "Clock: clock_gettime" in report.text
+
+
+def test_live_snapshots_beside_busy_threads(run):
+    """For the sanitizers, whose builds may lack the command."""
+    options = "-log_live live -log_live_interval 0.001 -log_view ::tree"
+    with run.start(run.program("signalled"), "churn", options=options) as program:
+        wait_until(lambda: any(state["taken"] > state["started"] + 0.3 for state in states(run)))
+        program.terminate()
+        assert program.communicate(timeout=60)[1] == ""
+        assert program.returncode == -15

@@ -28,12 +28,18 @@ inline constinit const AdapterHost* host = nullptr;
 inline bool attached() { return host != nullptr; }
 inline bool recording() { return FLOPWATCH_INTERNAL_OPEN(WORK) && attached(); }
 
+// False, since the call itself needs no attention. It may come from inside another, in a handler.
+inline bool note_abort(int code) {
+  if (attached()) host->about_to_abort(code);
+  return false;
+}
+
 // Counts its lifetime as time inside MPI, also when an error handler throws.
 template <bool polls = false>
 class InsideMpi {
  public:
-  InsideMpi(MpiFunction& function, bool wanted)
-      : counted_{wanted && (polls ? host->enter_poll : host->enter_call)(function)},
+  InsideMpi(MpiFunction& function, Envelope envelope, bool wanted)
+      : counted_{wanted && (polls ? host->enter_poll : host->enter_call)(function, envelope)},
         nested_{wanted && !counted_} {}
   ~InsideMpi() {
     if (counted_) (polls ? host->leave_poll : host->leave_call)();

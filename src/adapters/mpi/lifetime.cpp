@@ -80,7 +80,7 @@ int start_and_join(const char* call, Start start) {
     host = nullptr;
   }
   if (!attached()) return start();
-  const InsideMpi inside{function, (gate::get() & gate::unknown) == 0 && recording()};
+  const InsideMpi inside{function, {}, (gate::get() & gate::unknown) == 0 && recording()};
   const int result = start();
   if (result == MPI_SUCCESS && !world) join();
   return result;

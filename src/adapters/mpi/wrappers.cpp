@@ -1,4 +1,5 @@
 // The one body that all wrappers share.
+#include "adapters/mpi/envelope.hpp"
 #include "adapters/mpi/host.hpp"
 #include "adapters/mpi/requests.hpp"
 #include "adapters/mpi/rules.hpp"
@@ -8,33 +9,37 @@
 
 using namespace flopwatch::impl::mpi;
 
+#pragma GCC diagnostic ignored "-Wshadow"  // see envelope.hpp
+
 #define WRAPPED_BY_HAND(name, parameters)                                            \
   FLOPWATCH_CHAINED_WRAPPER(name, parameters);                                       \
   FLOPWATCH_WRAPPER(name, parameters) {                                              \
     return flopwatch_MPI_##name##_chained(FLOPWATCH_UNWRAP parameters, PMPI_##name); \
   }
 
-#define OBSERVE(name, parameters, call, ...)                                          \
-  const InsideMpi<flopwatch::impl::is_mpi_poll("MPI_" #name)> inside{function_##name, \
-                                                                     recording()};    \
-  if (inside.is_nested()) return call parameters;                                     \
-  auto afterwards = __VA_ARGS__;                                                      \
-  const int outcome = call parameters;                                                \
-  afterwards(outcome);                                                                \
+#define OBSERVE(name, parameters, call, ...)                                                    \
+  const InsideMpi<flopwatch::impl::is_mpi_poll("MPI_" #name)> inside{                           \
+      function_##name, envelope_of<peer_role_in(#parameters)>(from, to, root, tag, rtag, comm), \
+      recording()};                                                                             \
+  if (inside.is_nested()) return call parameters;                                               \
+  auto afterwards = __VA_ARGS__;                                                                \
+  const int outcome = call parameters;                                                          \
+  afterwards(outcome);                                                                          \
   return outcome
 
 // The observing is a function of its own so that the wrapper is only a test and a jump.
-#define WRAP(name, parameters, when, ...)                                               \
-  static constinit flopwatch::impl::MpiFunction function_##name{"MPI_" #name};          \
-  [[gnu::noinline]] static int observe_##name(FLOPWATCH_PARAMETERS(name, parameters)) { \
-    OBSERVE(name, parameters, PMPI_##name, __VA_ARGS__);                                \
-  }                                                                                     \
-  FLOPWATCH_WRAPPER(name, parameters) {                                                 \
-    return ((when) ? observe_##name : PMPI_##name)parameters;                           \
-  }                                                                                     \
-  FLOPWATCH_CHAINED_WRAPPER(name, parameters) {                                         \
-    if (!(when)) return real parameters;                                                \
-    OBSERVE(name, parameters, real, __VA_ARGS__);                                       \
+#define WRAP(name, parameters, when, ...)                                                   \
+  static constinit flopwatch::impl::MpiFunction function_##name{"MPI_" #name,               \
+                                                                peer_role_in(#parameters)}; \
+  [[gnu::noinline]] static int observe_##name(FLOPWATCH_PARAMETERS(name, parameters)) {     \
+    OBSERVE(name, parameters, PMPI_##name, __VA_ARGS__);                                    \
+  }                                                                                         \
+  FLOPWATCH_WRAPPER(name, parameters) {                                                     \
+    return ((when) ? observe_##name : PMPI_##name)parameters;                               \
+  }                                                                                         \
+  FLOPWATCH_CHAINED_WRAPPER(name, parameters) {                                             \
+    if (!(when)) return real parameters;                                                    \
+    OBSERVE(name, parameters, real, __VA_ARGS__);                                           \
   }
 
 #include "adapters/mpi/calls.def"

@@ -47,8 +47,8 @@ class Leader {
     process_ = 0;
     warn("nothing was recorded, or the program ended abruptly, so no profile was saved. ",
          "A program is recorded if it uses MPI (unless --mpi is none), PETSc, Kokkos, PerfStubs or "
-         "flopwatch from a shared library, and gets this environment. For one that dies, give "
-         "-log_live DIR");
+         "flopwatch from a shared library, and gets this environment. Of one that dies, only the "
+         "snapshots of -log_live remain");
   }
 
  private:

@@ -1,0 +1,67 @@
+// Why a run did not finish.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analysis/rules.hpp"
+#include "analysis/situation.hpp"
+
+namespace flopwatch::impl::rules {
+namespace {
+
+struct Diagnosis {
+  std::string what;
+  const char* advice;
+};
+
+Diagnosis diagnose(const Situation& situation, double run_seconds) {
+  const RankGroup& oddest = situation.groups.front();
+  if (oddest.fate == Fate::failed)
+    return {
+        clause(oddest),
+        "Look at that rank's own output or core dump. The others probably ended because it did."};
+  if ((oddest.fate == Fate::vanished || oddest.fate == Fate::silent) &&
+      oddest.ranks.size() < situation.groups.back().ranks.size() &&
+      situation.groups.back().fate != oddest.fate)
+    return {clause(oddest), "See whether its node ran out of memory or went down."};
+
+  const auto is_stuck_in_mpi = [=](const RankGroup& group) {
+    return group.is_in_mpi && group.seconds >= std::clamp(run_seconds / 4, 1.0, 30.0);
+  };
+  std::int64_t waiting = 0;
+  std::vector<const RankGroup*> others;
+  for (const RankGroup& group : situation.groups) {
+    if (is_stuck_in_mpi(group)) {
+      waiting += group.ranks.size();
+    } else if (group.fate != Fate::finished) {
+      others.push_back(&group);
+    }
+  }
+  if (waiting > 0 && others.empty() && situation.missing.size() == 0)
+    return {"every rank that is left waits inside MPI",
+            "That looks like a deadlock. Check that their peers and tags match, and that all make "
+            "the same collective calls."};
+  if (waiting > 0 && !others.empty())
+    return {
+        fmt::format("ranks wait inside MPI for {}, in {}", others.front()->ranks.text(),
+                    others.front()->where),
+        "Find out what takes so long there. The time of the ranks that wait is only its effect."};
+  if (situation.has(Fate::running))
+    return {"", "The figures are those so far. 'flopwatch top' follows the run."};
+  return {"", "If it hit a limit of time or memory, the figures so far show where that went."};
+}
+
+}  // namespace
+
+Result unfinished(const Profile& profile) {
+  if (!is_unfinished(profile)) return std::nullopt;
+  constexpr std::size_t most_groups = 3;
+  const Situation situation = situation_of(profile.states);
+  const auto [cause, advice] = diagnose(situation, known_or(Row{profile}.seconds(), 0));
+  return Finding{"", unknown, verdict(situation) + (cause.empty() ? "" : ": " + cause) + '.',
+                 fmt::format("{} {}.", fmt::join(sentences(situation, most_groups), " "),
+                             age_of_data(situation)),
+                 advice};
+}
+
+}  // namespace flopwatch::impl::rules

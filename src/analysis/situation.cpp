@@ -1,0 +1,228 @@
+#include "analysis/situation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "analysis/wording.hpp"
+#include "profile/printable.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+std::string how_it_ended(const RankState& state) {
+  if (state.ending == Ending::exit) return "exited before MPI_Finalize";
+  if (state.ending == Ending::signal) return "ended by " + printable(state.signal);
+  if (state.ending != Ending::abort) return {};
+  return fmt::format("{}called MPI_Abort with code {}",
+                     state.signal.empty() ? "" : "got " + printable(state.signal) + " and ",
+                     state.abort_code);
+}
+
+std::string place_of(const ThreadState& thread) {
+  std::vector<std::string> names;
+  for (const Step& step : thread.path) names.push_back(printable(step.name));
+  if (!thread.mpi.function.empty()) names.push_back(printable(thread.mpi.function));
+  return names.empty() ? "Main Stage" : fmt::format("{}", fmt::join(names, " > "));
+}
+
+std::string place_of(const RankState& state) {
+  constexpr std::size_t most_named = 3;
+  std::set<std::string> places;
+  for (const ThreadState& thread : std::span{state.threads}.subspan(1))
+    places.insert(place_of(thread));
+  const std::string of_main = place_of(state.threads.front());
+  places.erase(of_main);
+  std::vector<std::string> named{places.begin(), places.end()};
+  if (named.size() > most_named) {
+    named.resize(most_named);
+    named.back() = "elsewhere";
+  }
+  return of_main + (named.empty() ? "" : " (with threads in " + say::list(named) + ')');
+}
+
+double seconds_there(const ThreadState& thread) {
+  if (!thread.mpi.function.empty()) return thread.mpi.seconds;
+  return thread.path.empty() || thread.path.back().is_stage ? unknown : thread.path.back().seconds;
+}
+
+std::string peer_of(const OpenMpiCall& call) {
+  if (call.role == PeerRole::none) return {};
+  const char* const others = call.in_world ? "" : " of another communicator";
+  const std::string peer =
+      call.peer == OpenMpiCall::any ? "any rank" : fmt::format("rank {}", call.peer);
+  if (call.role == PeerRole::root)
+    return call.peer == OpenMpiCall::any ? "" : "with the root " + peer + others;
+  return fmt::format("{} {}{}, {}", call.role == PeerRole::source ? "from" : "to", peer, others,
+                     call.tag == OpenMpiCall::any ? "any tag" : fmt::format("tag {}", call.tag));
+}
+
+void join(RankGroup& group, const RankState& state) {
+  const ThreadState& main = state.threads.front();
+  const bool is_first = group.ranks.size() == 0;
+  group.ranks.add(state.rank, state.rank);
+  group.peer = is_first || group.peer == peer_of(main.mpi) ? peer_of(main.mpi) : "";
+  group.seconds = is_first ? seconds_there(main) : std::fmin(group.seconds, seconds_there(main));
+  group.age = is_first ? state.age : std::fmin(group.age, state.age);
+}
+
+// The fewer share a place, the odder it is. Among equals, one that waits in MPI is the victim.
+auto oddness(const RankGroup& group) {
+  return std::tuple{group.fate != Fate::failed,
+                    group.fate == Fate::finished,
+                    group.ranks.size(),
+                    group.is_in_mpi,
+                    group.fate,
+                    -known_or(group.seconds, 0),
+                    group.ranks.front()};
+}
+
+RankSet missing_from(std::span<const RankState> states) {
+  RankSet missing;
+  Rank next = 0;
+  for (const RankState& state : states) {
+    if (state.rank > next) missing.add(next, state.rank - 1);
+    next = state.rank + 1;
+  }
+  if (const Rank size = states.front().origin.job_size; size > next) missing.add(next, size - 1);
+  return missing;
+}
+
+std::string as_sentence(std::string clause) {
+  if (clause.starts_with('r')) clause.front() = 'R';
+  return clause + '.';
+}
+
+}  // namespace
+
+void RankSet::add(Rank first, Rank last) {
+  size_ += last - first + 1;
+  if (!ranges_.empty() && ranges_.back().second + 1 == first)
+    return void(ranges_.back().second = last);
+  ranges_.emplace_back(first, last);
+}
+
+std::string RankSet::text() const {
+  constexpr std::size_t most_ranges = 4;
+  if (size_ == 1) return fmt::format("rank {}", front());
+  std::vector<std::string> ranges;
+  for (const auto& [first, last] : std::span{ranges_}.first(std::min(ranges_.size(), most_ranges)))
+    ranges.push_back(first == last ? std::to_string(first) : fmt::format("{}-{}", first, last));
+  if (ranges_.size() > most_ranges) ranges.emplace_back("...");
+  return fmt::format("{} ranks ({})", say::whole(size_), fmt::join(ranges, ", "));
+}
+
+Fate fate_of(const RankState& state) {
+  constexpr double grace_in_seconds = 5;
+  if (state.ending == Ending::finished) return Fate::finished;
+  const bool was_asked =
+      state.signal == "SIGTERM" || state.signal == "SIGINT" || state.signal == "SIGXCPU";
+  if (state.ending != Ending::none) return was_asked ? Fate::stopped : Fate::failed;
+  if (state.process_is_gone) return Fate::vanished;
+  return state.age > 2 * state.interval + grace_in_seconds ? Fate::silent : Fate::running;
+}
+
+bool Situation::has(Fate fate) const {
+  return std::any_of(groups.begin(), groups.end(),
+                     [=](const RankGroup& group) { return group.fate == fate; });
+}
+
+Situation situation_of(std::span<const RankState> states) {
+  Situation situation{{}, missing_from(states), states.front().age, states.front().age};
+  std::map<std::tuple<Fate, std::string, std::string>, std::size_t> positions;
+  for (const RankState& state : states) {
+    const Fate fate = fate_of(state);
+    const bool is_in_mpi = !state.threads.front().mpi.function.empty();
+    const RankGroup like{fate, how_it_ended(state), fate == Fate::finished ? "" : place_of(state),
+                         is_in_mpi};
+    const auto [position, is_new] =
+        positions.try_emplace({fate, like.how, like.where}, situation.groups.size());
+    if (is_new) situation.groups.push_back(like);
+    join(situation.groups[position->second], state);
+    situation.least_age = std::fmin(situation.least_age, state.age);
+    situation.greatest_age = std::fmax(situation.greatest_age, state.age);
+  }
+  std::sort(situation.groups.begin(), situation.groups.end(),
+            [](const RankGroup& a, const RankGroup& b) { return oddness(a) < oddness(b); });
+  return situation;
+}
+
+bool is_unfinished(const Profile& profile) {
+  return !profile.states.empty() && !situation_of(profile.states).is_finished();
+}
+
+std::string verdict(const Situation& situation) {
+  if (situation.is_finished()) return "The run has finished";
+  if (situation.groups.front().fate == Fate::finished) return "The run may not have finished";
+  return situation.has(Fate::running) ? "The run has not finished" : "The run did not finish";
+}
+
+std::string age_of_data(const Situation& situation) {
+  const auto age = [](double seconds) {
+    return seconds < 120 ? fmt::format("{:.0f} s", seconds) : say::long_time(seconds);
+  };
+  const std::string least = age(situation.least_age);
+  const std::string greatest = age(situation.greatest_age);
+  return fmt::format("The data is {} old", least == greatest ? least : least + " to " + greatest);
+}
+
+std::string headline(const Situation& situation) {
+  return verdict(situation) + ". " + age_of_data(situation) + '.';
+}
+
+std::string clause(const RankGroup& group) {
+  const bool one = group.ranks.size() == 1;
+  const std::string who = group.ranks.text();
+  const char* const has = one ? "has" : "have";
+  const char* const was = one ? "was" : "were";
+  const std::string where = group.where + (group.peer.empty() ? "" : " (" + group.peer + ')');
+  const bool is_long = group.seconds >= 1;
+  const std::string time = say::long_time(group.seconds);
+  const std::string after = is_long ? ", after " + time + " there" : "";
+  switch (group.fate) {
+    case Fate::finished:
+      return fmt::format("{} {} finished", who, has);
+    case Fate::running:
+      return is_long ? fmt::format("{} {} been in {} for {}", who, has, where, time)
+                     : fmt::format("{} {} in {}", who, one ? "is" : "are", where);
+    case Fate::silent:
+      return fmt::format("{} {} been silent for {}, and {} last seen in {}{}", who, has,
+                         say::long_time(group.age), was, where, after);
+    case Fate::vanished:
+      return fmt::format("{} {} killed without warning, and last seen in {}{}", who, was, where,
+                         after);
+    default:
+      return fmt::format("{} {} in {}{}", who, group.how, where, after);
+  }
+}
+
+std::vector<std::string> sentences(const Situation& situation, std::size_t most_groups) {
+  const auto& groups = situation.groups;
+  const auto largest = std::max_element(
+      groups.begin(), groups.end(),
+      [](const RankGroup& a, const RankGroup& b) { return a.ranks.size() < b.ranks.size(); });
+  const std::size_t first_ones =
+      groups.size() <= most_groups ? groups.size() : std::max<std::size_t>(most_groups, 2) - 1;
+  std::vector<std::string> told;
+  std::int64_t untold = 0;
+  for (const RankGroup& group : groups) {
+    if (told.size() < first_ones || &group == &*largest) {
+      told.push_back(as_sentence(clause(group)));
+    } else {
+      untold += group.ranks.size();
+    }
+  }
+  if (untold > 0)
+    told.push_back(
+        fmt::format("{} more {} elsewhere.", say::whole(untold), untold == 1 ? "is" : "are"));
+  if (const RankSet& missing = situation.missing; missing.size() > 0)
+    told.push_back(as_sentence(missing.text() + (missing.size() == 1 ? " is" : " are") +
+                               " missing, with no snapshot"));
+  return told;
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,71 @@
+// Where the ranks of a job are, or how they ended, from their live snapshots.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "profile/profile.hpp"
+
+namespace flopwatch::impl {
+
+class RankSet {
+ public:
+  // In rising order.
+  void add(Rank first, Rank last);
+  std::int64_t size() const { return size_; }
+  Rank front() const { return ranges_.front().first; }
+  // "rank 17", "1,023 ranks (0-16, 18-1023)".
+  std::string text() const;
+
+ private:
+  std::vector<std::pair<Rank, Rank>> ranges_;
+  std::int64_t size_ = 0;
+};
+
+// One that failed may have brought the others down. One that was stopped got a signal from outside.
+enum class Fate : std::uint8_t { failed, vanished, silent, running, stopped, finished };
+
+// A rank is silent once it has missed two snapshots.
+Fate fate_of(const RankState& state);
+
+// Ranks of which the same is to be said. The words are printable.
+struct RankGroup {
+  Fate fate;
+  std::string how;    // of one that failed or was stopped: "ended by SIGSEGV"
+  std::string where;  // "Solve > Norm > MPI_Allreduce"
+  bool is_in_mpi;
+  RankSet ranks{};
+  std::string peer{};  // if they all have the same: "from rank 3, tag 7"
+  double seconds = 0;  // the least for which one had been there; unknown outside any event
+  double age = 0;      // of the newest snapshot
+};
+
+struct Situation {
+  std::vector<RankGroup> groups;  // the odd ones first
+  RankSet missing;
+  double least_age = 0;
+  double greatest_age = 0;
+
+  bool has(Fate fate) const;
+  bool is_finished() const {
+    return groups.size() == 1 && has(Fate::finished) && missing.size() == 0;
+  }
+};
+
+// `states` are in the order of their ranks, and there is at least one.
+Situation situation_of(std::span<const RankState> states);
+
+bool is_unfinished(const Profile& profile);
+
+// "The run did not finish", "The data is 5 s old", and the two as sentences.
+std::string verdict(const Situation& situation);
+std::string age_of_data(const Situation& situation);
+std::string headline(const Situation& situation);
+// Without a capital or a full stop.
+std::string clause(const RankGroup& group);
+// One for each group, and one for the missing ranks. If groups must go, the largest stays.
+std::vector<std::string> sentences(const Situation& situation, std::size_t most_groups);
+
+}  // namespace flopwatch::impl

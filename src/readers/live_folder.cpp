@@ -1,0 +1,184 @@
+#include "readers/live_folder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "profile/json_text.hpp"
+#include "profile/merge.hpp"
+#include "profile/printable.hpp"
+#include "readers/json_states.hpp"
+#include "readers/read.hpp"
+#include "readers/words.hpp"
+#include "system/processes.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+namespace fs = std::filesystem;
+
+using FilesByRank = std::map<Rank, fs::path>;
+
+struct LiveJob {
+  std::string name;
+  FilesByRank files;
+  double started = 0;
+};
+
+std::map<std::string, FilesByRank> files_by_job(const fs::path& folder) {
+  std::map<std::string, FilesByRank> jobs;
+  std::error_code error;
+  for (fs::directory_iterator entry{folder, error}; !error && entry != fs::directory_iterator{};
+       entry.increment(error)) {
+    const std::string name = entry->path().stem();
+    const std::size_t infix = name.rfind(snapshot_infix);
+    if (std::error_code ignored; entry->path().extension() != ".json" ||
+                                 infix == std::string::npos || !entry->is_regular_file(ignored))
+      continue;
+    if (const auto rank = number_from<Rank>(name.substr(infix + snapshot_infix.size())))
+      jobs[name.substr(0, infix)][*rank] = entry->path();
+  }
+  if (error) throw ReadError{error.message()};
+  return jobs;
+}
+
+Profile whole_snapshot(const fs::path& file) {
+  return read_profile(open_source(file, [](std::uint64_t, std::uint64_t) {}), {});
+}
+
+// Anything but a file as this version writes it is read whole.
+std::vector<RankState> states_at_start_of(const fs::path& file) {
+  std::ifstream stream{file};
+  std::string head;
+  std::string line;
+  for (int lines = 0; lines < 4 && std::getline(stream, line); ++lines) head += line;
+  simdjson::dom::parser parser;
+  simdjson::dom::element document;
+  std::int64_t version = 0;
+  const bool is_usual =
+      head.ends_with("}],") &&
+      parser.parse(head.replace(head.size() - 1, 1, "}")).get(document) == simdjson::SUCCESS &&
+      document["version"].get(version) == simdjson::SUCCESS && version == json_format_version;
+  return is_usual ? states_in(JsonValue{document}) : whole_snapshot(file).states;
+}
+
+void require_state_of(std::vector<RankState>& states, const LiveJob& job, Rank rank) {
+  if (states.size() != 1 || states.front().rank != rank || states.front().origin.job != job.name)
+    throw ReadError{"it is not the snapshot that its name says"};
+  look_at_now(states.front());
+}
+
+std::optional<double> start_of(const LiveJob& job) {
+  for (const auto& [rank, file] : job.files) {
+    try {
+      if (const auto states = states_at_start_of(file); !states.empty())
+        return known_or(states.front().origin.started, 0);
+    } catch (const ReadError&) {  // told of when the job is read
+    }
+  }
+  return std::nullopt;
+}
+
+LiveJob chosen_job(const fs::path& folder, const ReadOptions& options) {
+  std::vector<LiveJob> jobs;
+  for (auto& [name, files] : files_by_job(folder)) {
+    jobs.push_back({name, std::move(files)});
+    jobs.back().started = start_of(jobs.back()).value_or(0);
+  }
+  if (jobs.empty()) throw ReadError{"it is a folder, and holds no snapshots of -log_live"};
+  if (options.log > jobs.size())
+    throw ReadError{fmt::format("there is no job {}; it holds {}", options.log, jobs.size())};
+  std::stable_sort(jobs.begin(), jobs.end(),
+                   [](const LiveJob& a, const LiveJob& b) { return a.started < b.started; });
+  if (options.log == 0 && jobs.size() > 1)
+    options.warn(ReadError{fmt::format(
+        "it holds {} jobs; this is the last to start (choose with --log N)", jobs.size())});
+  return std::move(options.log == 0 ? jobs.back() : jobs[options.log - 1]);
+}
+
+template <class Read>
+void for_each_file(const LiveJob& job, const ReadOptions& options, Read read) {
+  std::size_t failures = 0;
+  for (const auto& [rank, file] : job.files) {
+    try {
+      read(rank, file);
+    } catch (const ReadError& error) {
+      options.warn(
+          ReadError{printable(file.filename().native()) + " is left out: " + error.what()});
+      ++failures;
+    }
+  }
+  if (failures == job.files.size()) throw ReadError{"none of its snapshots can be read"};
+}
+
+// Merges like sizes, so that the work grows as n log n.
+class Merger {
+ public:
+  void add(Profile profile) {
+    parts_.push_back(std::move(profile));
+    while (parts_.size() > 1 && parts_[parts_.size() - 2].ranks() <= parts_.back().ranks())
+      join_last_two();
+  }
+
+  Profile whole() && {
+    while (parts_.size() > 1) join_last_two();
+    return std::move(parts_.front());
+  }
+
+ private:
+  void join_last_two() {
+    Profile last = std::move(parts_.back());
+    parts_.pop_back();
+    parts_.back() = merge(std::move(parts_.back()), std::move(last));
+  }
+
+  std::vector<Profile> parts_;
+};
+
+}  // namespace
+
+void look_at_now(RankState& state) {
+  static const std::string own_space = process_space();
+  state.age = std::max(seconds_since_1970() - state.taken, 0.0);
+  state.process_is_gone = state.ending == Ending::none && !own_space.empty() &&
+                          state.origin.process_space == own_space &&
+                          has_ended(state.origin.process);
+}
+
+Profile read_live_folder(const fs::path& folder, const ReadOptions& options,
+                         const Progress& progress) {
+  const LiveJob job = chosen_job(folder, options);
+  Merger merger;
+  std::uint64_t bytes = 0;
+  std::uint64_t files = 0;
+  for_each_file(job, options, [&](Rank rank, const fs::path& file) {
+    Profile profile = whole_snapshot(file);
+    require_state_of(profile.states, job, rank);
+    if (profile.ranks() != 1 || profile.total.bins.front().first_rank != rank ||
+        profile.bin_width != 1)
+      throw ReadError{"it has the figures of other ranks"};
+    merger.add(std::move(profile));
+    std::error_code error;
+    if (const auto size = fs::file_size(file, error); !error) bytes += size;
+    progress(bytes, bytes / ++files * job.files.size());
+  });
+  return std::move(merger).whole();
+}
+
+std::vector<RankState> read_live_states(const fs::path& folder, const ReadOptions& options) {
+  const LiveJob job = chosen_job(folder, options);
+  std::vector<RankState> all;
+  for_each_file(job, options, [&](Rank rank, const fs::path& file) {
+    std::vector<RankState> states = states_at_start_of(file);
+    require_state_of(states, job, rank);
+    all.push_back(std::move(states.front()));
+  });
+  return all;
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,62 @@
+#include "runtime/job_name.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <ctime>
+#include <string_view>
+
+#include "system/environment.hpp"
+#include "system/processes.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+// FNV-1a, which unlike std::hash is the same in every program of a job.
+std::string digest(std::string_view text) {
+  std::uint64_t hash = 0xcbf2'9ce4'8422'2325;
+  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100'0000'01b3;
+  return fmt::format("{:08x}", static_cast<std::uint32_t>(hash ^ hash >> 32));
+}
+
+// Scripts may stand between the launcher's daemon and its rank.
+std::string launchers_daemon() {
+  pid_t process = getppid();
+  while (file_in_proc(std::to_string(process) + "/environ").find("PMI_RANK=") != std::string::npos)
+    process = parent_of(process);
+  return process_space() + std::to_string(process);
+}
+
+std::string launch() {
+  for (const char* variable :
+       {"OMPI_MCA_orte_precondition_transports", "PMIX_NAMESPACE", "PALS_APID", "FLUX_JOB_ID"}) {
+    if (const auto value = environment_variable(variable); !value.empty())
+      return std::string{value};
+  }
+  if (environment_variable("SLURM_STEP_NUM_TASKS").empty()) return launchers_daemon();
+  return fmt::format("{}.{}", environment_variable("SLURM_JOB_ID"),
+                     environment_variable("SLURM_STEP_ID"));
+}
+
+}  // namespace
+
+std::string fresh_job_name() {
+  const auto now = std::chrono::system_clock::now();
+  const std::time_t seconds = std::chrono::system_clock::to_time_t(now);
+  std::tm utc{};
+  std::array<char, 32> date{};
+  std::strftime(date.data(), date.size(), "%Y%m%d-%H%M%S-", gmtime_r(&seconds, &utc));
+  return date.data() +
+         digest(fmt::format("{} {} {}", process_space(), getpid(), now.time_since_epoch().count()));
+}
+
+std::string job_name_from_launcher() {
+  return "launch-" +
+         digest(fmt::format("{} {} {}", launch(), environment_variable("SLURM_RESTART_COUNT"),
+                            place_from_launcher().value_or(Place{}).size));
+}
+
+}  // namespace flopwatch::impl

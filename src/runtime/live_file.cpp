@@ -1,0 +1,59 @@
+#include "runtime/live_file.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "system/files.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+constexpr double files_per_second = 200;
+
+}  // namespace
+
+double default_live_interval(std::int32_t job_size) {
+  return std::max(10.0, job_size / files_per_second);
+}
+
+double seconds_before_first_snapshot(Rank rank, std::int32_t job_size, double interval) {
+  const double step =
+      job_size > 0 ? std::min(1 / files_per_second, interval / job_size) : 1 / files_per_second;
+  return std::fmod(rank * step, interval);
+}
+
+LiveFile::LiveFile(std::filesystem::path folder, const std::string& job, Rank rank)
+    : folder_{std::move(folder)}, job_{job}, rank_{rank} {
+  std::filesystem::create_directories(folder_, folder_error_);
+  for (int number = 2; file_version(file_of(rank).c_str()) != 0; ++number)
+    job_ = job + '-' + std::to_string(number);
+}
+
+std::filesystem::path LiveFile::file_of(Rank rank) const {
+  return folder_ / (job_ + std::string{snapshot_infix} + std::to_string(rank) + ".json");
+}
+
+std::string LiveFile::replace(std::string_view text) {
+  const std::error_code error = write_file(file_of(rank_), text, WriteMode::replace_or_fail);
+  if (error) return is_worth_a_warning() ? (folder_error_ ? folder_error_ : error).message() : "";
+  failures_ = 0;
+  folder_error_.clear();
+  return {};
+}
+
+// Rank 0 speaks for all. Another rank speaks if it goes on failing while rank 0 writes.
+bool LiveFile::is_worth_a_warning() {
+  if (rank_ == 0) return true;
+  const std::uint64_t version = file_version(file_of(0).c_str());
+  const bool first_rank_writes =
+      version != std::exchange(first_ranks_version_, version) && version != 0;
+  return ++failures_ >= 3 && first_rank_writes;
+}
+
+void LiveFile::remove() const {
+  std::error_code ignored;
+  std::filesystem::remove(file_of(rank_), ignored);
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "profile/rank_state.hpp"
+
+namespace flopwatch::impl {
+
+// When a rank writes. A file server is to see no more than 200 files a second.
+double default_live_interval(std::int32_t job_size);
+double seconds_before_first_snapshot(Rank rank, std::int32_t job_size, double interval);
+
+// One rank's snapshot in a live folder. It is the only file there that the rank ever changes.
+// Every call may take as long as the file system likes.
+class LiveFile {
+ public:
+  // Makes the folder. If an earlier program of the same launch has the name, the job gets another.
+  LiveFile(std::filesystem::path folder, const std::string& job, Rank rank);
+
+  const std::filesystem::path& folder() const { return folder_; }
+  const std::string& job() const { return job_; }
+
+  // Returns why it could not, if that is worth a warning. A failure leaves the last snapshot.
+  std::string replace(std::string_view text);
+  void remove() const;
+
+ private:
+  std::filesystem::path file_of(Rank rank) const;
+  bool is_worth_a_warning();
+
+  std::filesystem::path folder_;
+  std::string job_;
+  Rank rank_;
+  std::error_code folder_error_;
+  int failures_ = 0;
+  std::uint64_t first_ranks_version_ = 0;
+};
+
+}  // namespace flopwatch::impl

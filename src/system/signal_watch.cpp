@@ -1,0 +1,156 @@
+#include "system/signal_watch.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstddef>
+#include <utility>
+
+namespace flopwatch::impl::signal_watch {
+namespace {
+
+using Action = struct sigaction;
+using SignalHandler = void (*)(int, siginfo_t*, void*);
+
+// A handler that was installed over ours may call ours, and then get ours put over it in turn. So
+// each layer of ours is a function of its own, which knows what lies beneath it.
+constexpr std::size_t layers = 8;
+
+struct Watched {
+  int signal;
+  const char* name;
+  bool is_fault;
+  std::array<Action, layers> beneath{};
+  std::atomic<std::size_t> layers_used{0};
+  // Some runtimes, such as Java's and Julia's, fault all the time and carry on.
+  std::atomic<bool> is_routine{false};
+};
+
+constinit std::array<Watched, 8> watched{{{SIGTERM, "SIGTERM", false},
+                                          {SIGINT, "SIGINT", false},
+                                          {SIGXCPU, "SIGXCPU", false},
+                                          {SIGABRT, "SIGABRT", true},
+                                          {SIGBUS, "SIGBUS", true},
+                                          {SIGFPE, "SIGFPE", true},
+                                          {SIGILL, "SIGILL", true},
+                                          {SIGSEGV, "SIGSEGV", true}}};
+constinit std::atomic<decltype(Callbacks::before)> tell_before{nullptr};
+constinit std::atomic<decltype(Callbacks::after)> tell_after{nullptr};
+
+Watched& watch_of(int signal) {
+  return *std::find_if(watched.begin(), watched.end(),
+                       [=](const Watched& each) { return each.signal == signal; });
+}
+
+Action action_for(int signal) {
+  Action action{};
+  sigaction(signal, nullptr, &action);
+  return action;
+}
+
+// A fault happens again when the handler returns, so the core dump shows it as it was.
+// If another handler has called ours, that one decides whether a request ends the program, and
+// `info` may be junk.
+void act_by_default(const Watched& watch, const siginfo_t* info, SignalHandler own) {
+  const bool called_by_the_system = action_for(watch.signal).sa_sigaction == own;
+  if (!called_by_the_system && !watch.is_fault) return;
+  std::signal(watch.signal, SIG_DFL);
+  if (!called_by_the_system || !watch.is_fault || info->si_code <= 0 ||
+      info->si_code == SI_KERNEL || watch.signal == SIGBUS)
+    std::raise(watch.signal);
+}
+
+template <std::size_t layer>
+void on_signal(int signal, siginfo_t* info, void* context) {
+  const int hosts_errno = errno;
+  Watched& watch = watch_of(signal);
+  const Action& beneath = watch.beneath[layer];
+  if (!watch.is_routine) tell_before.load()(signal);
+  if (beneath.sa_handler == SIG_DFL) {
+    act_by_default(watch, info, on_signal<layer>);
+    errno = hosts_errno;
+    return;
+  }
+
+  // One that leaves by longjmp must not be slowed either, so this is set beforehand.
+  watch.is_routine = watch.is_fault;
+  errno = hosts_errno;
+  if ((beneath.sa_flags & SA_SIGINFO) != 0) {
+    beneath.sa_sigaction(signal, info, context);
+  } else {
+    beneath.sa_handler(signal);
+  }
+  const int handlers_errno = errno;
+  // A handler that steps aside, as Fortran's and MPI's do after their backtrace, means to die.
+  if (signal != SIGABRT && action_for(signal).sa_handler != SIG_DFL) tell_after.load()();
+  errno = handlers_errno;
+}
+
+constexpr auto handlers = []<std::size_t... layer>(std::index_sequence<layer...>) {
+  return std::array<SignalHandler, layers>{on_signal<layer>...};
+}
+(std::make_index_sequence<layers>{});
+
+// `layers` if it is not ours.
+std::size_t layer_of(const Action& action) {
+  return static_cast<std::size_t>(std::find(handlers.begin(), handlers.end(), action.sa_sigaction) -
+                                  handlers.begin());
+}
+
+void step_in_front(Watched& watch) {
+  const Action theirs = action_for(watch.signal);
+  if (theirs.sa_handler == SIG_IGN || layer_of(theirs) < layers) return;
+  const auto* const first = watch.beneath.data();
+  const auto* const known =
+      std::find_if(first, first + watch.layers_used, [&](const Action& earlier) {
+        return earlier.sa_handler == theirs.sa_handler && earlier.sa_flags == theirs.sa_flags;
+      });
+  const auto layer = static_cast<std::size_t>(known - first);
+  if (layer == layers) return;
+  if (layer == watch.layers_used) {
+    watch.beneath[layer] = theirs;
+    ++watch.layers_used;
+  }
+
+  Action ours = theirs;
+  ours.sa_sigaction = handlers[layer];
+  ours.sa_flags =
+      SA_SIGINFO | (theirs.sa_handler == SIG_DFL ? SA_ONSTACK | SA_RESTART : theirs.sa_flags);
+  Action replaced{};
+  sigaction(watch.signal, &ours, &replaced);
+  // Another thread has just installed its own.
+  if (replaced.sa_handler != theirs.sa_handler) sigaction(watch.signal, &replaced, nullptr);
+}
+
+}  // namespace
+
+void start(Callbacks callbacks) {
+  tell_before = callbacks.before;
+  tell_after = callbacks.after;
+  for (Watched& watch : watched) step_in_front(watch);
+}
+
+void stop() {
+  for (Watched& watch : watched) {
+    if (const std::size_t layer = layer_of(action_for(watch.signal)); layer < layers)
+      sigaction(watch.signal, &watch.beneath[layer], nullptr);
+  }
+}
+
+// Handlers that ask for such a stack ran on the thread's own until now, so it is a large one.
+void lend_stack() {
+  alignas(64) static std::array<char, 1 << 20> memory;
+  static constinit std::atomic<bool> lent{false};
+  stack_t stack{};
+  if (sigaltstack(nullptr, &stack) != 0 || (stack.ss_flags & SS_DISABLE) == 0 ||
+      lent.exchange(true))
+    return;
+  stack = {memory.data(), 0, memory.size()};
+  sigaltstack(&stack, nullptr);
+}
+
+const char* name_of(int signal) { return watch_of(signal).name; }
+
+}  // namespace flopwatch::impl::signal_watch

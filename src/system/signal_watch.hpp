@@ -1,0 +1,25 @@
+// Hearing of the signals that end a job, without changing what they do.
+#pragma once
+
+namespace flopwatch::impl::signal_watch {
+
+// Both run in a signal handler. `after` follows if the program's own handler returns.
+struct Callbacks {
+  void (*before)(int signal) noexcept;
+  void (*after)() noexcept;
+};
+
+// Steps in front of whatever handles each signal now, unless the program ignores it. Calling it
+// again steps in front of handlers that were installed meanwhile. Not thread-safe.
+void start(Callbacks callbacks);
+// Puts back the handlers in front of which it still stands.
+void stop();
+
+// Gives the calling thread a stack for handlers, unless it has one, so that it can tell of an
+// overflow of its own.
+void lend_stack();
+
+// "SIGTERM".
+const char* name_of(int signal);
+
+}  // namespace flopwatch::impl::signal_watch

@@ -1,0 +1,108 @@
+// One process that meets a signal, as the first argument says. It prints a line when it is ready.
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <thread>
+
+#include "scenarios.hpp"
+
+namespace {
+
+int* volatile nowhere;
+void* volatile memory;
+struct sigaction earlier;
+volatile std::sig_atomic_t handled;
+
+void ready() {
+  std::puts("ready");
+  std::fflush(stdout);
+}
+
+void work_and_wait() {
+  work("Work", 10);
+  flopwatch::Event{"Wait"}.begin();
+  ready();
+  while (handled == 0) usleep(1000);
+}
+
+void handle_with(void (*handler)(int)) {
+  struct sigaction action {};
+  action.sa_handler = handler;
+  sigaction(SIGTERM, &action, &earlier);
+}
+
+// The handler comes after flopwatch's, which then steps in front of it again.
+void late_handler() {
+  work("Work", 10);
+  const auto chaining = [](int signal) {
+    earlier.sa_handler(signal);
+    _exit(42);
+  };
+  handle_with(chaining);
+  for (struct sigaction now{};
+       sigaction(SIGTERM, nullptr, &now) == 0 && now.sa_handler == chaining;)
+    usleep(1000);
+  work_and_wait();
+}
+
+// Much of its time is inside malloc, and under flopwatch's locks.
+[[noreturn]] void churn() {
+  for (unsigned turn = 0;; ++turn) {
+    const flopwatch::Scope in{flopwatch::Stage{"Stage" + std::to_string(turn % 3)}};
+    work("Event" + std::to_string(turn % 50), 1);
+    memory = std::malloc(5000 + turn % 1000);
+    std::free(memory);
+  }
+}
+
+int overflow(const volatile char* caller) {
+  volatile char frame[1000]{};  // NOLINT(modernize-avoid-c-arrays)
+  return caller != nullptr ? overflow(frame) + frame[1] : 0;
+}
+
+Scenarios scenarios() {
+  return {
+      {"wait", work_and_wait},
+      {"handler_exits", [] { handle_with([](int) { std::exit(42); }), work_and_wait(); }},
+      {"handler_returns", [] { handle_with([](int) { handled = 1; }), work_and_wait(); }},
+      {"ignores", [] { handle_with(SIG_IGN), work("Work", 10), std::raise(SIGTERM); }},
+      {"late_handler", late_handler},
+      {"fault", [] { work("Work", 10), *nowhere = 1; }},
+      {"abort", [] { work("Work", 10), std::abort(); }},
+      {"overflow", [] { work("Work", 10), overflow(""); }},
+      {"main_thread_exits", [] { work("Work", 10), pthread_exit(nullptr); }},
+      {"child_is_signalled",
+       [] {
+         work("Work", 10);
+         int status = 0;
+         if (fork() == 0) std::raise(SIGTERM);
+         wait(&status);
+         std::printf("%d\n", WTERMSIG(status));
+       }},
+      {"churn",
+       [] {
+         for (int i = 0; i < 3; ++i) {
+           std::thread{[] {
+             for (;;) work("Thread", 1);
+           }}.detach();
+         }
+         work("Work", 10);
+         ready();
+         churn();
+       }},
+      {"until_told",
+       [] {
+         work("Work", 10);
+         while (access("go", F_OK) != 0) usleep(1000);
+         work("Work", 10);
+       }},
+  };
+}
+
+}  // namespace
+
+int main(int /*argc*/, char** argv) { scenarios().at(argv[1])(); }

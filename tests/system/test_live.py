@@ -1,0 +1,178 @@
+"""-log_live in one process: its signals, and file systems that fail."""
+
+import os
+import random
+import shutil
+import signal
+import time
+
+import pytest
+
+from live import OFTEN, merged, states, top, wait_until
+
+RARELY = "-log_live live -log_live_interval 1000"
+# FLOPWATCH_KILLS=200 gives the long version.
+KILLS = int(os.environ.get("FLOPWATCH_KILLS", "12"))
+
+
+def check_ending(run, ending, signal_name="", calls=1):
+    [state] = states(run)
+    assert (state["ending"], state["signal"]) == (ending, signal_name)
+    assert merged(run)[0].sums("count")["Work"] == calls
+
+
+@pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGINT, signal.SIGXCPU, signal.SIGSEGV])
+def test_a_signal_gets_last_words_and_still_ends_the_program(run, sent):
+    with run.start(
+        run.program("signalled"), "wait", options=RARELY, env=run.without_fault_handlers
+    ) as program:
+        program.stdout.readline()
+        program.send_signal(sent)
+        assert program.wait(60) == -sent
+    check_ending(run, "signal", sent.name)
+    assert f"Rank 0 ended by {sent.name} in Wait" in top(run)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "raised"),
+    [("fault", signal.SIGSEGV), ("abort", signal.SIGABRT), ("overflow", signal.SIGSEGV)],
+)
+def test_a_crash_gets_last_words(run, scenario, raised):
+    if run.sanitize:
+        pytest.skip("a sanitizer ends the program first")
+    run(run.program("signalled"), scenario, options=RARELY, status=-raised)
+    check_ending(run, "signal", raised.name)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "status", "ending"),
+    [
+        ("handler_exits", 42, ("signal", "SIGTERM", 1)),
+        ("late_handler", 42, ("signal", "SIGTERM", 2)),
+        ("handler_returns", 0, ("finished", "", 1)),
+    ],
+)
+def test_the_programs_own_handler_decides(run, scenario, status, ending):
+    if "thread" in run.sanitize and scenario == "handler_exits":
+        pytest.skip("ThreadSanitizer objects to the program's exit from a handler")
+    with run.start(run.program("signalled"), scenario, options=RARELY) as program:
+        program.stdout.readline()
+        program.terminate()
+        assert program.wait(60) == status
+    check_ending(run, *ending)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "output"),
+    [("ignores", ""), ("child_is_signalled", "15\n"), ("main_thread_exits", "")],
+)
+def test_what_would_not_end_the_run_does_not(run, scenario, output):
+    if run.sanitize and scenario == "main_thread_exits":
+        pytest.skip("sanitizers have threads of their own")
+    assert run(run.program("signalled"), scenario, options=RARELY).stdout == output
+    check_ending(run, "finished")
+
+
+@pytest.mark.parametrize("seed", range(KILLS))
+def test_a_kill_at_any_moment_leaves_a_snapshot_and_no_process(run, seed):
+    """With one arena, the helper needs the very lock of malloc that the signal may interrupt."""
+    choice = random.Random(seed)
+    sent = choice.choice([signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
+    arenas = {"MALLOC_ARENA_MAX": choice.choice(["1", "8"])}
+    options = "-log_live live -log_live_interval 0.001 -log_view ::tree"
+    with run.start(run.program("signalled"), "churn", options=options, env=arenas) as program:
+        program.stdout.readline()
+        wait_until(lambda: any(state["threads"][1:] for state in states(run)))
+        time.sleep(choice.random() / 20)  # the random moment
+        program.send_signal(sent)
+        assert program.wait(60) == -sent
+    profile, warnings = merged(run)
+    assert profile.sums("count")["Thread"] > 0
+    assert "The run did not finish" in warnings
+    assert "left out" not in warnings
+
+
+def until_told(run):
+    return run.start(
+        run.program("signalled"), "until_told", options=OFTEN, env=run.preloading("failing_disk")
+    )
+
+
+def warnings_at_the_end(run, program):
+    (run.folder / "go").touch()
+    errors = program.communicate(timeout=60)[1]
+    assert program.returncode == 0
+    return errors.splitlines()
+
+
+def test_a_full_disk_gives_one_warning_and_keeps_the_last_snapshot(run):
+    with until_told(run) as program:
+        wait_until(
+            lambda: "Work" in "".join(path.read_text() for path in run.folder.glob("live/*.json"))
+        )
+        (run.folder / "full").touch()
+        wait_until((run.folder / "refused").exists)
+        [warning] = warnings_at_the_end(run, program)
+    assert "No space left on device" in warning
+    assert len(list(run.folder.glob("live/*"))) == 1
+    check_ending(run, "none")
+
+
+def test_a_folder_that_vanishes_gives_one_warning(run):
+    with until_told(run) as program:
+        wait_until(lambda: states(run))
+        (run.folder / "live").rename(run.folder / "moved")
+        [warning] = warnings_at_the_end(run, program)
+    assert "No such file or directory" in warning
+
+
+def test_a_stalled_file_system_holds_up_neither_the_run_nor_its_end(run):
+    (run.folder / "stalled").touch()
+    with until_told(run) as program:
+        [warning] = warnings_at_the_end(run, program)
+    assert "the file system is slow" in warning
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("-log_live /proc/live", "cannot keep the snapshots in '/proc/live'"),
+        ("-log_live", "-log_live needs a value"),
+        ("-log_live live -log_live_interval 0", "takes from 0.001 to"),
+        ("-log_live live -log_live_interval soon", "takes a number"),
+    ],
+)
+def test_bad_options_give_one_warning(run, options, cause):
+    [warning] = run(run.program("alone"), "plain", options=options).stderr.splitlines()
+    assert cause in warning
+
+
+def test_earlier_jobs_are_kept_apart(run):
+    """The last two have the same launcher, as two programs of one script do."""
+    launch = {"PMIX_RANK": "0", "PMIX_NAMESPACE": "a", "SLURM_STEP_NUM_TASKS": "1"}
+    for scenario, environment in (("plain", {}), ("objects", launch), ("flops_first", launch)):
+        run(run.program("alone"), scenario, options=RARELY, env=environment)
+    assert len(states(run)) == 3
+    last, warnings = merged(run)
+    assert (last.events, last.whole["total"]["flops"]["sum"]) == ({}, 1500)
+    assert "it holds 3 jobs" in warnings
+    assert merged(run, "--log", 1)[0].sums("flops") == {"Work": 1500}
+
+
+def test_a_damaged_snapshot_is_named_and_the_rest_is_read(run):
+    for rank in range(3):
+        launch = {"PMIX_RANK": str(rank), "PMIX_NAMESPACE": "a", "SLURM_STEP_NUM_TASKS": "4"}
+        run(run.program("alone"), "plain", options="-log_live live", env=launch)
+    first, second, _ = sorted(run.folder.glob("live/*"))
+    shutil.copy(first, run.folder / "live/notes.json")
+    second.write_text(second.read_text()[:100])
+    profile, warnings = merged(run)
+    assert profile.sums("flops") == {"Work": 3000}
+    assert f"{second.name} is left out" in warnings
+    assert "2 ranks (1, 3) are missing" in warnings
+    assert "2 ranks (1, 3) are missing" in top(run)
+
+
+@pytest.mark.parametrize("command", ["view", "top"])
+def test_a_folder_without_snapshots_is_refused(run, command):
+    assert "holds no snapshots" in run.flopwatch(command, ".", status=2).stderr

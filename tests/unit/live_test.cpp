@@ -1,0 +1,130 @@
+#include "analysis/findings.hpp"
+#include "analysis/situation.hpp"
+#include "reports/situation.hpp"
+#include "rig.hpp"
+#include "runtime/live_file.hpp"
+#include "runtime/whereabouts.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+using Whereabouts = WithRig;
+
+TEST_F(Whereabouts, StagesAndEventsAreInTheOrderInWhichTheyOpened) {
+  static constinit const MpiFunction receive{"MPI_Recv_c", PeerRole::source};
+  main().begin(a);
+  pass(1);
+  main().push_stage(s);
+  main().begin(b);
+  pass(2);
+  main().announce_mpi_call(receive, {3, -1, true});
+  main().enter_mpi();
+  pass(4);
+
+  Profile profile = snapshot();
+  const std::vector<ThreadState> threads = whereabouts(profile, logger);
+  const OpenMpiCall call{"MPI_Recv", 4, PeerRole::source, 3, OpenMpiCall::any, true};
+  EXPECT_THAT(threads,
+              ElementsAre(ThreadState{0, {{"A", false, 7}, {"S", true}, {"B", false, 6}}, call}));
+
+  add_open_mpi_call(profile, threads.front(), s);
+  EXPECT_EQ(profile.total[metric::mpi_time].sum, 4);
+  EXPECT_EQ(profile.stages[0].total[metric::mpi_time].sum, 0);
+  EXPECT_EQ(profile.stages[1].total[metric::mpi_time].sum, 4);
+  EXPECT_EQ(profile.stages[0].events[0][metric::mpi_time].sum, 4);
+  EXPECT_EQ(profile.stages[1].events[1][metric::mpi_time].sum, 4);
+}
+
+TEST_F(Whereabouts, OtherThreadsAppearOnlyWithSomethingOpen) {
+  run(logger.admit_thread(), a, 1);
+  logger.admit_thread().updated().begin(b);
+  pass(2);
+  EXPECT_THAT(whereabouts(snapshot(), logger),
+              ElementsAre(ThreadState{}, ThreadState{2, {{"B", false, 2}}, {}}));
+}
+
+TEST(LiveSchedule, NoSecondSeesOver200Files) {
+  for (const std::int32_t size : {3, 2000, 2001, 100'000}) {
+    const double interval = default_live_interval(size);
+    std::map<int, int> files_by_second;
+    for (Rank rank = 0; rank < size; ++rank) {
+      for (const int turn : {0, 1})
+        ++files_by_second[static_cast<int>(seconds_before_first_snapshot(rank, size, interval) +
+                                           turn * interval + 1e-6)];
+    }
+    for (const auto& [second, files] : files_by_second) EXPECT_LE(files, 201) << size;
+  }
+  EXPECT_EQ(default_live_interval(1), 10);
+}
+
+// All wait in a reduction, but for rank 17.
+std::vector<RankState> hung_job(std::int32_t size) {
+  std::vector<RankState> states;
+  for (Rank rank = 0; rank < size; ++rank) {
+    RankState& state = states.emplace_back();
+    state.rank = rank;
+    state.origin = {"J", size, "/bin/app", "node" + std::to_string(rank / 512), 1, "", 1000};
+    state.taken = 1400;
+    state.interval = 10;
+    state.age = 3;
+    state.recent = {10, 5, 100, 1e9, 20, 2000};
+    state.threads = {{0, {{"Solve", true}, {"Norm", false, 310}}, {"MPI_Allreduce", 300.0 + rank}}};
+  }
+  states[17].threads = {{0, {{"Solve", true}, {"ReadMesh", false, 0.5}}, {}}};
+  return states;
+}
+
+TEST(Top, ShowsTheRatesAndPutsTheOddRankFirst) {
+  EXPECT_EQ(
+      top_view(hung_job(1024), {.width = 200}, 24),
+      "app on 1,024 ranks and 2 hosts, after 6 min (job J)\n"
+      "In the last 10 s: 10.2k events/s, 102G flop/s, 2048 messages/s, 205 kB/s, 50% in MPI\n\n"
+      "The run has not finished. The data is 3 s old.\n"
+      "  Rank 17 is in Solve > ReadMesh.\n"
+      "  1,023 ranks (0-16, 18-1023) have been in Solve > Norm > MPI_Allreduce for 5 min.\n");
+}
+
+TEST(Top, TellsOfSilentAndMissingRanksAndOfPeers) {
+  std::vector<RankState> states = hung_job(20);
+  states[17].threads[0].mpi = {"MPI_Send", 2, PeerRole::destination, 4, 9, false};
+  states[17].age = 26;
+  states[18].age = 25;
+  states[18].threads.push_back({1, {{"Write", false, 1}}, {}});
+  states.erase(states.begin() + 2, states.begin() + 5);
+  EXPECT_THAT(
+      sentences(situation_of(states), 10),
+      ElementsAre(
+          "Rank 17 has been silent for 26 s, and was last seen in Solve > ReadMesh > MPI_Send (to "
+          "rank 4 of another communicator, tag 9), after 2 s there.",
+          "Rank 18 has been in Solve > Norm > MPI_Allreduce (with threads in Write) for 5 min.",
+          "15 ranks (0-1, 5-16, 19) have been in Solve > Norm > MPI_Allreduce for 5 min.",
+          "3 ranks (2-4) are missing, with no snapshot."));
+}
+
+TEST(Top, KeepsTheLargestGroupWhenThereIsNoRoomForAll) {
+  std::vector<RankState> states = hung_job(100);
+  for (std::size_t rank = 50; rank < 100; ++rank)
+    states[rank].threads[0].path[1].name += std::to_string(rank);
+  const std::string view = top_view(states, {.width = 200}, 10);
+  EXPECT_EQ(std::count(view.begin(), view.end(), '\n'), 10);
+  EXPECT_THAT(view, HasSubstr("49 ranks (0-16, 18-49) have been"));
+  EXPECT_THAT(view, HasSubstr("47 more are elsewhere."));
+}
+
+TEST_F(Whereabouts, TheFirstFindingOfADeadJobNamesTheRankThatHeldItUp) {
+  pass(400);
+  Profile profile = snapshot();
+  profile.states = hung_job(32);
+  for (RankState& state : profile.states) {
+    state.ending = Ending::signal;
+    state.signal = "SIGTERM";
+  }
+  EXPECT_EQ(findings_of(profile).front().what,
+            "The run did not finish: ranks wait inside MPI for rank 17, in Solve > ReadMesh.");
+  profile.states[30].signal = "SIGBUS";
+  EXPECT_THAT(findings_of(profile).front().what,
+              HasSubstr(": rank 30 ended by SIGBUS in Solve > Norm"));
+}
+
+}  // namespace
+}  // namespace flopwatch::impl
