@@ -37,6 +37,11 @@ namespace {
 
 double stake_of(const rules::Result& result) { return result ? known_or(result->seconds, 0) : 0; }
 
+// Then the ranks' times differ for that reason alone.
+bool has_snapshots_of_different_ages(const Profile& profile) {
+  return !profile.states.empty() && ratio_of(profile.total[metric::time]) > 1.05;
+}
+
 // Several rules can see the same seconds. The one that names their cause speaks for the others.
 std::vector<rules::Result> examine(const rules::Subject& subject) {
   using namespace rules;
@@ -45,6 +50,9 @@ std::vector<rules::Result> examine(const rules::Subject& subject) {
   double explained = 0;
   if (subject.stage.profile().ranks() > 1) {
     for (const auto rule : {uneven_ranks, tiny_messages, bound_by_communication, waiting}) {
+      if ((rule == uneven_ranks || rule == waiting) &&
+          has_snapshots_of_different_ages(subject.stage.profile()))
+        continue;
       Result result = rule(subject);
       if (rule == waiting && stake_of(result) < 2 * explained) continue;
       explained = std::max(explained, stake_of(result));
@@ -59,6 +67,7 @@ std::vector<rules::Result> examine(const rules::Subject& subject) {
 }  // namespace
 
 std::vector<Finding> findings_of(const Profile& profile) {
+  if (rules::is_mostly_a_hang(profile)) return {*rules::unfinished(profile)};
   constexpr double least_stake = 0.03;
   const Row run{profile};
   std::vector<rules::Result> results{rules::outside_any_event(profile),

@@ -52,6 +52,8 @@ Result costly_setup(const Subject& subject);
 Result outside_the_solvers(const Profile& profile);
 
 Result unfinished(const Profile& profile);
+// Then every other rule would only see its effects.
+bool is_mostly_a_hang(const Profile& profile);
 
 // These are about the measurement itself.
 Result too_small_to_time(const Subject& subject);

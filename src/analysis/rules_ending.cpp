@@ -14,6 +14,10 @@ struct Diagnosis {
   const char* advice;
 };
 
+bool is_stuck_in_mpi(const RankGroup& group, double run_seconds) {
+  return group.is_in_mpi && group.seconds >= std::clamp(run_seconds / 4, 1.0, 30.0);
+}
+
 Diagnosis diagnose(const Situation& situation, double run_seconds) {
   const RankGroup& oddest = situation.groups.front();
   if (oddest.fate == Fate::failed)
@@ -23,23 +27,31 @@ Diagnosis diagnose(const Situation& situation, double run_seconds) {
   if ((oddest.fate == Fate::vanished || oddest.fate == Fate::silent) &&
       oddest.ranks.size() < situation.groups.back().ranks.size() &&
       situation.groups.back().fate != oddest.fate)
-    return {clause(oddest), "See whether its node ran out of memory or went down."};
+    return {clause(oddest),
+            "Look in its output for an error of MPI, and see whether its node ran out of memory or "
+            "went down."};
 
-  const auto is_stuck_in_mpi = [=](const RankGroup& group) {
-    return group.is_in_mpi && group.seconds >= std::clamp(run_seconds / 4, 1.0, 30.0);
-  };
   std::int64_t waiting = 0;
   std::vector<const RankGroup*> others;
   for (const RankGroup& group : situation.groups) {
-    if (is_stuck_in_mpi(group)) {
+    if (is_stuck_in_mpi(group, run_seconds)) {
       waiting += group.ranks.size();
     } else if (group.fate != Fate::finished) {
       others.push_back(&group);
     }
   }
+  const auto finished =
+      std::find_if(situation.groups.begin(), situation.groups.end(),
+                   [](const RankGroup& group) { return group.fate == Fate::finished; });
+  if (waiting > 0 && others.empty() && finished != situation.groups.end())
+    return {
+        fmt::format("ranks wait inside MPI, but {} went on to MPI_Finalize",
+                    finished->ranks.text()),
+        "Look there for an error or exception that skipped a call which the others are making."};
   if (waiting > 0 && others.empty() && situation.missing.size() == 0)
     return {"every rank that is left waits inside MPI",
-            "That looks like a deadlock. Check that their peers and tags match, and that all make "
+            "Unless that call is a very long one, it looks like a deadlock. Check that their peers "
+            "and tags match, and that all make "
             "the same collective calls."};
   if (waiting > 0 && !others.empty())
     return {
@@ -52,6 +64,15 @@ Diagnosis diagnose(const Situation& situation, double run_seconds) {
 }
 
 }  // namespace
+
+bool is_mostly_a_hang(const Profile& profile) {
+  if (!is_unfinished(profile)) return false;
+  const double run_seconds = Row{profile}.seconds();
+  const auto groups = situation_of(profile.states).groups;
+  return std::any_of(groups.begin(), groups.end(), [=](const RankGroup& group) {
+    return is_stuck_in_mpi(group, run_seconds) && group.seconds >= run_seconds / 4;
+  });
+}
 
 Result unfinished(const Profile& profile) {
   if (!is_unfinished(profile)) return std::nullopt;

@@ -15,6 +15,8 @@ namespace flopwatch::impl {
 namespace {
 
 std::string how_it_ended(const RankState& state) {
+  const bool has_exited = state.ending == Ending::exit || state.ending == Ending::finished;
+  if (has_exited && !state.signal.empty()) return "exited after " + printable(state.signal);
   if (state.ending == Ending::exit) return "exited before MPI_Finalize";
   if (state.ending == Ending::signal) return "ended by " + printable(state.signal);
   if (state.ending != Ending::abort) return {};
@@ -65,20 +67,31 @@ void join(RankGroup& group, const RankState& state) {
   const ThreadState& main = state.threads.front();
   const bool is_first = group.ranks.size() == 0;
   group.ranks.add(state.rank, state.rank);
-  group.peer = is_first || group.peer == peer_of(main.mpi) ? peer_of(main.mpi) : "";
+  if (std::string peer = peer_of(main.mpi); !peer.empty())
+    group.peers.emplace_back(state.rank, std::move(peer));
   group.seconds = is_first ? seconds_there(main) : std::fmin(group.seconds, seconds_there(main));
   group.age = is_first ? state.age : std::fmin(group.age, state.age);
 }
 
+// Once if all have the same, and otherwise for the first few ranks.
+std::string peers_of(const RankGroup& group) {
+  constexpr std::size_t most_named = 3;
+  const auto& peers = group.peers;
+  if (peers.empty()) return {};
+  const auto is_as_first = [&](const auto& peer) { return peer.second == peers.front().second; };
+  if (std::all_of(peers.begin(), peers.end(), is_as_first))
+    return " (" + peers.front().second + ')';
+  std::vector<std::string> named;
+  for (const auto& [rank, peer] : std::span{peers}.first(std::min(peers.size(), most_named)))
+    named.push_back(fmt::format("{} {}", rank, peer));
+  if (peers.size() > most_named) named.emplace_back("...");
+  return fmt::format(" ({})", fmt::join(named, "; "));
+}
+
 // The fewer share a place, the odder it is. Among equals, one that waits in MPI is the victim.
 auto oddness(const RankGroup& group) {
-  return std::tuple{group.fate != Fate::failed,
-                    group.fate == Fate::finished,
-                    group.ranks.size(),
-                    group.is_in_mpi,
-                    group.fate,
-                    -known_or(group.seconds, 0),
-                    group.ranks.front()};
+  return std::tuple{group.fate != Fate::failed,  group.ranks.size(), group.fate, group.is_in_mpi,
+                    -known_or(group.seconds, 0), group.ranks.front()};
 }
 
 RankSet missing_from(std::span<const RankState> states) {
@@ -117,13 +130,12 @@ std::string RankSet::text() const {
 }
 
 Fate fate_of(const RankState& state) {
-  constexpr double grace_in_seconds = 5;
-  if (state.ending == Ending::finished) return Fate::finished;
+  if (state.ending == Ending::finished && state.signal.empty()) return Fate::finished;
   const bool was_asked =
       state.signal == "SIGTERM" || state.signal == "SIGINT" || state.signal == "SIGXCPU";
   if (state.ending != Ending::none) return was_asked ? Fate::stopped : Fate::failed;
   if (state.process_is_gone) return Fate::vanished;
-  return state.age > 2 * state.interval + grace_in_seconds ? Fate::silent : Fate::running;
+  return state.seems_to_run() ? Fate::running : Fate::silent;
 }
 
 bool Situation::has(Fate fate) const {
@@ -136,7 +148,9 @@ Situation situation_of(std::span<const RankState> states) {
   std::map<std::tuple<Fate, std::string, std::string>, std::size_t> positions;
   for (const RankState& state : states) {
     const Fate fate = fate_of(state);
-    const bool is_in_mpi = !state.threads.front().mpi.function.empty();
+    const bool is_in_mpi =
+        std::none_of(state.threads.begin(), state.threads.end(),
+                     [](const ThreadState& thread) { return thread.mpi.function.empty(); });
     const RankGroup like{fate, how_it_ended(state), fate == Fate::finished ? "" : place_of(state),
                          is_in_mpi};
     const auto [position, is_new] =
@@ -157,7 +171,8 @@ bool is_unfinished(const Profile& profile) {
 
 std::string verdict(const Situation& situation) {
   if (situation.is_finished()) return "The run has finished";
-  if (situation.groups.front().fate == Fate::finished) return "The run may not have finished";
+  if (situation.groups.size() == 1 && situation.has(Fate::finished))
+    return "The run may not have finished";
   return situation.has(Fate::running) ? "The run has not finished" : "The run did not finish";
 }
 
@@ -179,7 +194,7 @@ std::string clause(const RankGroup& group) {
   const std::string who = group.ranks.text();
   const char* const has = one ? "has" : "have";
   const char* const was = one ? "was" : "were";
-  const std::string where = group.where + (group.peer.empty() ? "" : " (" + group.peer + ')');
+  const std::string where = group.where + peers_of(group);
   const bool is_long = group.seconds >= 1;
   const std::string time = say::long_time(group.seconds);
   const std::string after = is_long ? ", after " + time + " there" : "";
@@ -193,7 +208,7 @@ std::string clause(const RankGroup& group) {
       return fmt::format("{} {} been silent for {}, and {} last seen in {}{}", who, has,
                          say::long_time(group.age), was, where, after);
     case Fate::vanished:
-      return fmt::format("{} {} killed without warning, and last seen in {}{}", who, was, where,
+      return fmt::format("{} ended without last words, and {} last seen in {}{}", who, was, where,
                          after);
     default:
       return fmt::format("{} {} in {}{}", who, group.how, where, after);

@@ -27,7 +27,6 @@ class RankSet {
 // One that failed may have brought the others down. One that was stopped got a signal from outside.
 enum class Fate : std::uint8_t { failed, vanished, silent, running, stopped, finished };
 
-// A rank is silent once it has missed two snapshots.
 Fate fate_of(const RankState& state);
 
 // Ranks of which the same is to be said. The words are printable.
@@ -37,7 +36,7 @@ struct RankGroup {
   std::string where;  // "Solve > Norm > MPI_Allreduce"
   bool is_in_mpi;
   RankSet ranks{};
-  std::string peer{};  // if they all have the same: "from rank 3, tag 7"
+  std::vector<std::pair<Rank, std::string>> peers{};  // of each that has one: "from rank 3, tag 7"
   double seconds = 0;  // the least for which one had been there; unknown outside any event
   double age = 0;      // of the newest snapshot
 };

@@ -93,6 +93,11 @@ struct RankState {
   double age = 0;
   bool process_is_gone = false;
 
+  // It does not once it has missed two snapshots.
+  bool seems_to_run() const {
+    return ending == Ending::none && !process_is_gone && taken > 0 && age <= 2 * interval + 5;
+  }
+
   bool operator==(const RankState&) const = default;
 };
 

@@ -6,7 +6,7 @@
 #include <array>
 #include <fstream>
 #include <map>
-#include <optional>
+
 #include <utility>
 
 #include "profile/json_text.hpp"
@@ -27,7 +27,7 @@ using FilesByRank = std::map<Rank, fs::path>;
 struct LiveJob {
   std::string name;
   FilesByRank files;
-  double started = 0;
+  RankState first{};  // of the lowest rank that can be read
 };
 
 std::map<std::string, FilesByRank> files_by_job(const fs::path& folder) {
@@ -73,32 +73,49 @@ void require_state_of(std::vector<RankState>& states, const LiveJob& job, Rank r
   look_at_now(states.front());
 }
 
-std::optional<double> start_of(const LiveJob& job) {
+RankState first_state_of(const LiveJob& job) {
   for (const auto& [rank, file] : job.files) {
     try {
-      if (const auto states = states_at_start_of(file); !states.empty())
-        return known_or(states.front().origin.started, 0);
+      std::vector<RankState> states = states_at_start_of(file);
+      require_state_of(states, job, rank);
+      return states.front();
     } catch (const ReadError&) {  // told of when the job is read
     }
   }
-  return std::nullopt;
+  return {};
+}
+
+std::string choices_among(const std::vector<LiveJob>& jobs, std::size_t chosen) {
+  constexpr std::size_t most_listed = 5;
+  std::vector<std::string> listed;
+  for (std::size_t i = jobs.size() - std::min(jobs.size(), most_listed); i < jobs.size(); ++i)
+    listed.push_back(fmt::format("{} is {} ({})", i + 1, printable(jobs[i].first.origin.program),
+                                 printable(jobs[i].name)));
+  return fmt::format("it holds {} jobs, and this is number {}; for --log N, {}", jobs.size(),
+                     chosen + 1, fmt::join(listed, ", "));
 }
 
 LiveJob chosen_job(const fs::path& folder, const ReadOptions& options) {
   std::vector<LiveJob> jobs;
   for (auto& [name, files] : files_by_job(folder)) {
     jobs.push_back({name, std::move(files)});
-    jobs.back().started = start_of(jobs.back()).value_or(0);
+    jobs.back().first = first_state_of(jobs.back());
   }
   if (jobs.empty()) throw ReadError{"it is a folder, and holds no snapshots of -log_live"};
   if (options.log > jobs.size())
     throw ReadError{fmt::format("there is no job {}; it holds {}", options.log, jobs.size())};
-  std::stable_sort(jobs.begin(), jobs.end(),
-                   [](const LiveJob& a, const LiveJob& b) { return a.started < b.started; });
-  if (options.log == 0 && jobs.size() > 1)
-    options.warn(ReadError{fmt::format(
-        "it holds {} jobs; this is the last to start (choose with --log N)", jobs.size())});
-  return std::move(options.log == 0 ? jobs.back() : jobs[options.log - 1]);
+  std::stable_sort(jobs.begin(), jobs.end(), [](const LiveJob& a, const LiveJob& b) {
+    return known_or(a.first.origin.started, 0) < known_or(b.first.origin.started, 0);
+  });
+  if (options.log > 0) return std::move(jobs[options.log - 1]);
+
+  // A later one that has already finished may be a helper that the running one started.
+  std::size_t chosen = jobs.size() - 1;
+  for (std::size_t i = 0; i < jobs.size() && jobs.back().first.ending == Ending::finished; ++i) {
+    if (jobs[i].first.seems_to_run()) chosen = i;
+  }
+  if (jobs.size() > 1) options.warn(ReadError{choices_among(jobs, chosen)});
+  return std::move(jobs[chosen]);
 }
 
 template <class Read>

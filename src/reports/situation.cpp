@@ -68,9 +68,9 @@ std::string top_view(std::span<const RankState> states, const Style& style,
   const Situation situation = situation_of(states);
   for (std::size_t groups = std::min(situation.groups.size(), most_lines);; --groups) {
     std::string view = head + '\n' + situation_text(situation, style, groups);
-    if (groups <= 2 ||
-        static_cast<std::size_t>(std::count(view.begin(), view.end(), '\n')) <= most_lines)
+    if (static_cast<std::size_t>(std::count(view.begin(), view.end(), '\n')) <= most_lines)
       return view;
+    if (groups <= 2) return situation_text(situation, style, groups);
   }
 }
 

@@ -11,8 +11,8 @@ namespace flopwatch::impl {
 
 std::string situation_text(const Situation& situation, const Style& style, std::size_t most_groups);
 
-// What `flopwatch top` shows: the job, its current rates and the situation. Groups are left out
-// until it has at most so many lines, if it can.
+// What `flopwatch top` shows: the job, its current rates and the situation. To keep to so many
+// lines, it leaves out groups, and then all but the situation.
 std::string top_view(std::span<const RankState> states, const Style& style, std::size_t most_lines);
 
 }  // namespace flopwatch::impl

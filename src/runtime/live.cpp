@@ -119,6 +119,7 @@ void follow_options(const std::shared_ptr<const Log>& log, const Membership& mem
 }
 
 void end(Ending ending) {
+  if (current != nullptr) signal_watch::let_signals_take_effect();
   const std::lock_guard lock{changing};
   if (LiveHelper* const helper = current; helper != nullptr && !helper->say({ending})) {
     if (const auto plan = helper->plan(); plan->rank == 0)

@@ -25,7 +25,6 @@ double seconds_before_first_snapshot(Rank rank, std::int32_t job_size, double in
 
 LiveFile::LiveFile(std::filesystem::path folder, const std::string& job, Rank rank)
     : folder_{std::move(folder)}, job_{job}, rank_{rank} {
-  std::filesystem::create_directories(folder_, folder_error_);
   for (int number = 2; file_version(file_of(rank).c_str()) != 0; ++number)
     job_ = job + '-' + std::to_string(number);
 }
@@ -35,10 +34,12 @@ std::filesystem::path LiveFile::file_of(Rank rank) const {
 }
 
 std::string LiveFile::replace(std::string_view text) {
-  const std::error_code error = write_file(file_of(rank_), text, WriteMode::replace_or_fail);
-  if (error) return is_worth_a_warning() ? (folder_error_ ? folder_error_ : error).message() : "";
+  std::error_code error;
+  if (!has_written_) std::filesystem::create_directories(folder_, error);
+  if (!error) error = write_file(file_of(rank_), text, WriteMode::replace_or_fail);
+  if (error) return is_worth_a_warning() ? error.message() : "";
+  has_written_ = true;
   failures_ = 0;
-  folder_error_.clear();
   return {};
 }
 

@@ -17,13 +17,14 @@ double seconds_before_first_snapshot(Rank rank, std::int32_t job_size, double in
 // Every call may take as long as the file system likes.
 class LiveFile {
  public:
-  // Makes the folder. If an earlier program of the same launch has the name, the job gets another.
+  // If an earlier program of the same launch has the name, the job gets another.
   LiveFile(std::filesystem::path folder, const std::string& job, Rank rank);
 
   const std::filesystem::path& folder() const { return folder_; }
   const std::string& job() const { return job_; }
 
   // Returns why it could not, if that is worth a warning. A failure leaves the last snapshot.
+  // It makes the folder, but not a second time, since the user may have removed it for a reason.
   std::string replace(std::string_view text);
   void remove() const;
 
@@ -34,7 +35,7 @@ class LiveFile {
   std::filesystem::path folder_;
   std::string job_;
   Rank rank_;
-  std::error_code folder_error_;
+  bool has_written_ = false;
   int failures_ = 0;
   std::uint64_t first_ranks_version_ = 0;
 };

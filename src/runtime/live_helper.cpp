@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <chrono>
+#include <csignal>
 #include <utility>
 
 #include "profile/printable.hpp"
 #include "runtime/boundary.hpp"
 #include "system/processes.hpp"
+#include "system/signal_watch.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {
@@ -19,6 +21,12 @@ constexpr std::chrono::seconds longest_dying{30};
 Bell::Clock::time_point after(Bell::Clock::time_point start, double seconds) {
   return start +
          std::chrono::duration_cast<Bell::Clock::duration>(std::chrono::duration<double>{seconds});
+}
+
+// Once one rank fails, the launcher signals them all.
+bool explains_more(const LastWords& earlier, const LastWords& later) {
+  if (earlier.ending != Ending::signal) return earlier.ending != Ending::none;
+  return later.ending == Ending::signal && signal_watch::is_fault(earlier.signal);
 }
 
 }  // namespace
@@ -34,7 +42,7 @@ void LiveHelper::follow(std::shared_ptr<const LivePlan> plan) {
   wake_.ring();
 }
 
-void LiveHelper::run(void (*also)()) {
+void LiveHelper::run(void (*watch_signals)()) {
   std::shared_ptr<const LivePlan> followed;
   Time due;
   for (;;) {
@@ -50,7 +58,8 @@ void LiveHelper::run(void (*also)()) {
     if (std::exchange(followed, current) != current)
       due = after(Bell::Clock::now(),
                   seconds_before_first_snapshot(current->rank, current->origin.job_size, interval));
-    also();
+    // A handler that is running may have stepped aside on purpose.
+    if (last_words().ending == Ending::none) watch_signals();
     const Time start = Bell::Clock::now();
     if (asked_ != answered_ || start >= due) write(*current);
     // After a write that overran, the program gets at least as long without one.
@@ -67,19 +76,19 @@ LastWords LiveHelper::last_words() const {
   return is_over ? LastWords{} : words;
 }
 
-// The first cause stands, but for an MPI_Abort from a signal's handler.
 bool LiveHelper::say(LastWords words) noexcept {
   if (getpid() != process_) return true;
-  const LastWords earlier = last_words();
-  if (words.ending == Ending::abort) words.signal = earlier.signal;
-  if (earlier.ending == Ending::none || words.ending == Ending::abort) {
-    said_at_ = Bell::Clock::now();
+  const Time now = Bell::Clock::now();
+  if (const LastWords earlier = last_words(); !explains_more(earlier, words)) {
+    if (words.ending != Ending::signal) words.signal = earlier.signal;
+    said_at_ = now;
     words_ = words;
     ++asked_;
     wake_.ring();
   }
   const std::uint32_t request = asked_;
-  const Time deadline = said_at_.load() + patience;
+  const Time stalled_from = writing_since_.load() + patience;
+  const Time deadline = is_writing_ && now > stalled_from ? now : said_at_.load() + patience;
   for (;;) {
     const std::uint32_t rings = written_.rings();
     if (answered_ >= request) return true;
@@ -87,21 +96,27 @@ bool LiveHelper::say(LastWords words) noexcept {
   }
 }
 
+// A program that gets a time limit's signal and exits in its own time has still been cut short.
 void LiveHelper::carry_on() noexcept {
-  if (getpid() != process_ || words_.load().ending != Ending::signal) return;
-  words_ = LastWords{};
+  const LastWords words = words_;
+  if (getpid() != process_ || words.ending != Ending::signal) return;
+  const bool is_a_limit = words.signal == SIGTERM || words.signal == SIGXCPU;
+  words_ = LastWords{Ending::none, is_a_limit ? words.signal : std::uint8_t{0}};
   ++asked_;
   wake_.ring();
 }
 
 void LiveHelper::write(const LivePlan& plan) {
   const std::uint32_t request = asked_;
-  const Time too_late = after(Bell::Clock::now() + patience, plan.interval);
+  writing_since_ = Bell::Clock::now();
+  is_writing_ = true;
+  const Time too_late = after(writing_since_.load() + patience, plan.interval);
   guarded([&] {
     if (const std::string problem = writer_.write(plan, last_words()); !problem.empty())
       warn_once(plan, problem);
     if (plan.rank == 0 && Bell::Clock::now() > too_late) warn_once(plan, "the file system is slow");
   });
+  is_writing_ = false;
   answered_ = request;
   written_.ring();
 }
@@ -109,7 +124,7 @@ void LiveHelper::write(const LivePlan& plan) {
 void LiveHelper::warn_once(const LivePlan& plan, const std::string& why) {
   if (warned_.exchange(true)) return;
   warn("cannot keep the snapshots in " + quote(plan.folder.native()) + " current: " + why,
-       "; the program goes on, and the last good one stays");
+       "; the program goes on, and any earlier snapshot stays");
 }
 
 }  // namespace flopwatch::impl

@@ -19,8 +19,8 @@ class LiveHelper {
   std::shared_ptr<const LivePlan> plan() const;
   // Null ends the thread.
   void follow(std::shared_ptr<const LivePlan> plan);
-  // The thread's body. It calls `also` at least once a second, unless a write holds it up.
-  void run(void (*also)());
+  // The thread's body. It calls `watch_signals` at least once a second, unless a write holds it up.
+  void run(void (*watch_signals)());
 
   // These two are safe in a signal handler. The first waits a bounded time for the snapshot, and
   // says whether it was written by then. The second takes back the words of a signal.
@@ -45,6 +45,8 @@ class LiveHelper {
   std::atomic<std::uint32_t> answered_{0};
   std::atomic<LastWords> words_{};
   std::atomic<Time> said_at_{};
+  std::atomic<Time> writing_since_{};
+  std::atomic<bool> is_writing_{false};
   std::atomic<bool> warned_{false};
   static_assert(std::atomic<LastWords>::is_always_lock_free);
 };

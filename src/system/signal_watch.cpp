@@ -1,5 +1,7 @@
 #include "system/signal_watch.hpp"
 
+#include <poll.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -25,7 +27,7 @@ struct Watched {
   std::array<Action, layers> beneath{};
   std::atomic<std::size_t> layers_used{0};
   // Some runtimes, such as Java's and Julia's, fault all the time and carry on.
-  std::atomic<bool> is_routine{false};
+  std::atomic<bool> is_survived{false};
 };
 
 constinit std::array<Watched, 8> watched{{{SIGTERM, "SIGTERM", false},
@@ -38,6 +40,9 @@ constinit std::array<Watched, 8> watched{{{SIGTERM, "SIGTERM", false},
                                           {SIGSEGV, "SIGSEGV", true}}};
 constinit std::atomic<decltype(Callbacks::before)> tell_before{nullptr};
 constinit std::atomic<decltype(Callbacks::after)> tell_after{nullptr};
+
+// Signals that have arrived, and have not yet had their effect.
+constinit std::atomic<int> held_back{0};
 
 Watched& watch_of(int signal) {
   return *std::find_if(watched.begin(), watched.end(),
@@ -54,12 +59,14 @@ Action action_for(int signal) {
 // If another handler has called ours, that one decides whether a request ends the program, and
 // `info` may be junk.
 void act_by_default(const Watched& watch, const siginfo_t* info, SignalHandler own) {
-  const bool called_by_the_system = action_for(watch.signal).sa_sigaction == own;
-  if (!called_by_the_system && !watch.is_fault) return;
+  const Action installed = action_for(watch.signal);
+  const bool called_by_the_system = installed.sa_sigaction == own;
+  if (!called_by_the_system && !watch.is_fault) return void(--held_back);
   std::signal(watch.signal, SIG_DFL);
-  if (!called_by_the_system || !watch.is_fault || info->si_code <= 0 ||
-      info->si_code == SI_KERNEL || watch.signal == SIGBUS)
-    std::raise(watch.signal);
+  const bool has_info = called_by_the_system && (installed.sa_flags & SA_SIGINFO) != 0;
+  const bool happens_again = has_info && watch.is_fault && watch.signal != SIGBUS &&
+                             info->si_code > 0 && info->si_code != SI_KERNEL;
+  if (!happens_again) std::raise(watch.signal);
 }
 
 template <std::size_t layer>
@@ -67,7 +74,8 @@ void on_signal(int signal, siginfo_t* info, void* context) {
   const int hosts_errno = errno;
   Watched& watch = watch_of(signal);
   const Action& beneath = watch.beneath[layer];
-  if (!watch.is_routine) tell_before.load()(signal);
+  ++held_back;
+  if (!watch.is_survived) tell_before.load()(signal);
   if (beneath.sa_handler == SIG_DFL) {
     act_by_default(watch, info, on_signal<layer>);
     errno = hosts_errno;
@@ -75,7 +83,8 @@ void on_signal(int signal, siginfo_t* info, void* context) {
   }
 
   // One that leaves by longjmp must not be slowed either, so this is set beforehand.
-  watch.is_routine = watch.is_fault;
+  watch.is_survived = watch.is_fault;
+  --held_back;
   errno = hosts_errno;
   if ((beneath.sa_flags & SA_SIGINFO) != 0) {
     beneath.sa_sigaction(signal, info, context);
@@ -139,6 +148,11 @@ void stop() {
   }
 }
 
+void let_signals_take_effect() {
+  for (int milliseconds = 0; held_back > 0 && milliseconds < 5000; ++milliseconds)
+    poll(nullptr, 0, 1);
+}
+
 // Handlers that ask for such a stack ran on the thread's own until now, so it is a large one.
 void lend_stack() {
   alignas(64) static std::array<char, 1 << 20> memory;
@@ -151,6 +165,7 @@ void lend_stack() {
   sigaltstack(&stack, nullptr);
 }
 
+bool is_fault(int signal) { return watch_of(signal).is_fault; }
 const char* name_of(int signal) { return watch_of(signal).name; }
 
 }  // namespace flopwatch::impl::signal_watch

@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csetjmp>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -74,6 +75,20 @@ Scenarios scenarios() {
       {"fault", [] { work("Work", 10), *nowhere = 1; }},
       {"abort", [] { work("Work", 10), std::abort(); }},
       {"overflow", [] { work("Work", 10), overflow(""); }},
+      {"exit_during_a_fault",
+       [] {
+         work("Work", 10);
+         std::thread{[] { *nowhere = 1; }}.detach();
+         usleep(500'000);  // well inside the wait for a stalled disk
+       }},
+      {"jump_and_fault",
+       [] {
+         static sigjmp_buf back;
+         handle_with([](int) { siglongjmp(back, 1); });
+         work("Work", 10);
+         if (sigsetjmp(back, 1) == 0) std::raise(SIGTERM);
+         *nowhere = 1;
+       }},
       {"main_thread_exits", [] { work("Work", 10), pthread_exit(nullptr); }},
       {"child_is_signalled",
        [] {

@@ -181,4 +181,8 @@ def test_stored_live_snapshots_open_whole(run):
     assert again["total"]["per_rank"]["time"] == [
         snapshot["total"]["time"]["sum"] for snapshot in stored
     ]
-    assert "looks like a deadlock" in run.flopwatch("view", SAMPLES / "live1").stdout
+    findings = " ".join(run.flopwatch("view", SAMPLES / "live1", "-f", "findings").stdout.split())
+    assert (
+        "MPI_Recv (0 from rank 1, tag 7; 1 from any rank, tag 7; 2 from rank 1, tag 7)" in findings
+    )
+    assert findings.endswith("make the same collective calls.")

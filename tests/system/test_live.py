@@ -47,9 +47,9 @@ def test_a_crash_gets_last_words(run, scenario, raised):
 @pytest.mark.parametrize(
     ("scenario", "status", "ending"),
     [
-        ("handler_exits", 42, ("signal", "SIGTERM", 1)),
+        ("handler_exits", 42, ("finished", "SIGTERM", 1)),
         ("late_handler", 42, ("signal", "SIGTERM", 2)),
-        ("handler_returns", 0, ("finished", "", 1)),
+        ("handler_returns", 0, ("finished", "SIGTERM", 1)),
     ],
 )
 def test_the_programs_own_handler_decides(run, scenario, status, ending):
@@ -60,6 +60,7 @@ def test_the_programs_own_handler_decides(run, scenario, status, ending):
         program.terminate()
         assert program.wait(60) == status
     check_ending(run, *ending)
+    assert "The run did not finish" in top(run)
 
 
 @pytest.mark.parametrize(
@@ -90,6 +91,28 @@ def test_a_kill_at_any_moment_leaves_a_snapshot_and_no_process(run, seed):
     assert profile.sums("count")["Thread"] > 0
     assert "The run did not finish" in warnings
     assert "left out" not in warnings
+
+
+def test_an_exit_does_not_overtake_a_fault(run):
+    if run.sanitize:
+        pytest.skip("a sanitizer ends the program first")
+    (run.folder / "stalled").touch()
+    command = run.program("signalled"), "exit_during_a_fault"
+    run(*command, options=RARELY, env=run.preloading("failing_disk"), status=-signal.SIGSEGV)
+
+
+def test_a_fault_replaces_a_signal_that_was_left_by_longjmp(run):
+    if run.sanitize:
+        pytest.skip("a sanitizer ends the program first")
+    run(run.program("signalled"), "jump_and_fault", options=RARELY, status=-signal.SIGSEGV)
+    check_ending(run, "signal", "SIGSEGV")
+
+
+def test_a_job_that_runs_is_preferred_to_a_later_one_that_has_finished(run):
+    with run.start(run.program("signalled"), "wait", options=OFTEN):
+        wait_until(lambda: "Wait" in top(run))
+        run(run.program("alone"), "plain", options=OFTEN)
+        assert top(run).startswith("signalled")
 
 
 def until_told(run):

@@ -121,6 +121,9 @@ TEST_F(Whereabouts, TheFirstFindingOfADeadJobNamesTheRankThatHeldItUp) {
   }
   EXPECT_EQ(findings_of(profile).front().what,
             "The run did not finish: ranks wait inside MPI for rank 17, in Solve > ReadMesh.");
+  profile.states[17].ending = Ending::finished;
+  profile.states[17].signal = "";
+  EXPECT_THAT(findings_of(profile).front().what, HasSubstr("but rank 17 went on to MPI_Finalize"));
   profile.states[30].signal = "SIGBUS";
   EXPECT_THAT(findings_of(profile).front().what,
               HasSubstr(": rank 30 ended by SIGBUS in Solve > Norm"));
