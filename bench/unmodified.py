@@ -11,6 +11,7 @@ from run import HERE, measure, verdict
 
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
+MANNERS: dict[str, list[str]] = {"usual": [], "batched": ["-log_batch_polls"]}
 POLLS = ("MPI_Test", "MPI_Iprobe", "MPI_Improbe")
 
 
@@ -20,8 +21,7 @@ def costs_of_calls(flopwatch: Path, folder: Path) -> dict[str, float]:
     subprocess.check_call(["mpicc", "-O2", HERE / "unmodified_calls.c", "-o", program])
     quiet = [str(flopwatch), "run", "-o", "/dev/null", "-log_view", ":/dev/null"]
     times = measure(
-        {"usual": [*quiet, "--", program], "batched": [*quiet, "-log_batch_polls", "--", program]},
-        12,
+        {manner: [*quiet, *options, "--", program] for manner, options in MANNERS.items()}, 12
     )
     cases = ("usual.sendrecv", "usual.allreduce", "usual.testany", "batched.testany")
     return {case: times[case] - times[f"{case}_bare"] for case in cases}
@@ -77,7 +77,7 @@ def main() -> None:
             (folder / "hpccinf.txt").write_text(hpcc_input)
             launch = ["mpiexec", "-n", str(ranks)]
             expected = application(launch, folder)
-            for manner, options in (("usual", []), ("batched", ["-log_batch_polls"])):
+            for manner, options in MANNERS.items():
                 run = [
                     str(flopwatch),
                     "run",

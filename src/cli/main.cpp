@@ -35,7 +35,7 @@ double fraction_in(std::string_view text, const char* option) {
 template <class Whole>
 Whole whole_in(const std::string& text, Whole least, const char* option) {
   const auto number = number_from<Whole>(text);
-  if (!number || *number < least || *number > 1 << 30)
+  if (!number || *number < least || *number > most_ranks)
     throw std::invalid_argument{
         fmt::format("{} takes a whole number from {} up, not {}", option, least, quote(text))};
   return *number;

@@ -15,6 +15,7 @@ namespace flopwatch::impl {
 inline constexpr std::uint64_t max_input_bytes = std::uint64_t{4} << 30;
 inline constexpr std::size_t max_log_bytes = std::size_t{1} << 30;
 inline constexpr std::size_t max_nesting = 2100;
+inline constexpr std::int32_t most_ranks = 1 << 30;
 
 // What is wrong with an input. The message is printable.
 struct ReadError : std::runtime_error {

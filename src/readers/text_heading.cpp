@@ -8,8 +8,6 @@
 namespace flopwatch::impl {
 namespace {
 
-constexpr std::int32_t most_ranks = 1 << 30;
-
 // Removes the last `separator` and what follows it, which it returns. Its first character stays,
 // since an empty field may have left one space for two separators.
 std::string_view take_end(std::string_view& text, std::string_view separator) {

@@ -103,8 +103,8 @@ class XmlReader {
     run.debug_build = has(run.build, "Debug");
     set_version(run, text("petscrelease"));
     const double stated = figure(from.child("nprocesses"));
-    run.job_size = stated >= 1 && stated <= 1 << 30 ? static_cast<std::int32_t>(stated)
-                                                    : options_.assumed_ranks;
+    run.job_size = stated >= 1 && stated <= most_ranks ? static_cast<std::int32_t>(stated)
+                                                       : options_.assumed_ranks;
     ranks_ = std::max(run.job_size, 1);
   }
 

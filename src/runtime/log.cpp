@@ -119,12 +119,14 @@ void Log::apply(const Option& option, const Membership& member, Problems& proble
       dumps_.push_back(view_of_file(file->empty() ? "Log" : *file));
     if (member.rank() == 0) impl::check_views(dumps_, member.rank_suffix(), own_problems);
   }
-  if (name == "-log_exclude") {
-    // Registering the class now lets the switch cover one that the program registers later.
-    for (const std::string& group : split(option.value, ',')) {
-      const ClassId id = registry_.classes.add({group});
-      if (id != no_id) logger_.sites().switch_class(id, all_stages, false);
-    }
+  if (name == "-log_exclude") exclude_classes(option.value);
+}
+
+// Registering a class now lets the switch cover one that the program registers later.
+void Log::exclude_classes(std::string_view names) {
+  for (const std::string& group : split(names, ',')) {
+    const ClassId id = registry_.classes.add({group});
+    if (id != no_id) logger_.sites().switch_class(id, all_stages, false);
   }
 }
 

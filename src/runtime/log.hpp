@@ -85,6 +85,7 @@ class Log {
              Problems& own_problems);
   template <class Kind>
   void start_standard(bool just_in_case = false);
+  void exclude_classes(std::string_view names);
   void stop_unless_on(const std::string& flag, const char* type);
   void start_what_reports_need();
   void start_additions_to_summary();

@@ -7,6 +7,7 @@
 #include "reports/formats.hpp"
 #include "reports/json.hpp"
 #include "reports/overview.hpp"
+#include "reports/situation.hpp"
 #include "reports/studies.hpp"
 
 using namespace flopwatch::impl;
@@ -46,6 +47,7 @@ void use(const Profile& profile) {
     }
   }
   overview(profile, {});
+  if (!profile.states.empty()) top_view(profile.states, {}, 24);
   comparison_report(compare(std::vector{profile, profile}, 1), {});
   const std::string saved = json_report(profile);
   if (json_report(read_whole(saved, {})) != saved) std::abort();

@@ -35,8 +35,4 @@ Envelope envelope_of(auto from, auto to, auto root, auto tag, auto rtag, auto co
   }
 }
 
-// A wrapper's parameters hide these, where it has them.
-inline namespace absent {
-inline constexpr struct { } from, to, root, tag, rtag, comm; }  // namespace absent
-
 }  // namespace flopwatch::impl::mpi

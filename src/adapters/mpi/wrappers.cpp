@@ -9,7 +9,14 @@
 
 using namespace flopwatch::impl::mpi;
 
-#pragma GCC diagnostic ignored "-Wshadow"  // see envelope.hpp
+// A wrapper's parameters hide these, where it has them.
+#pragma GCC diagnostic ignored "-Wshadow"
+constexpr std::nullptr_t from{};
+constexpr std::nullptr_t to{};
+constexpr std::nullptr_t root{};
+constexpr std::nullptr_t tag{};
+constexpr std::nullptr_t rtag{};
+constexpr std::nullptr_t comm{};
 
 #define WRAPPED_BY_HAND(name, parameters)                                            \
   FLOPWATCH_CHAINED_WRAPPER(name, parameters);                                       \
