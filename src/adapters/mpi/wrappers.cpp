@@ -1,4 +1,6 @@
 // The one body that all wrappers share.
+#pragma GCC diagnostic ignored "-Wshadow"  // see `from` below
+
 #include "adapters/mpi/envelope.hpp"
 #include "adapters/mpi/host.hpp"
 #include "adapters/mpi/requests.hpp"
@@ -10,7 +12,6 @@
 using namespace flopwatch::impl::mpi;
 
 // A wrapper's parameters hide these, where it has them.
-#pragma GCC diagnostic ignored "-Wshadow"
 constexpr std::nullptr_t from{};
 constexpr std::nullptr_t to{};
 constexpr std::nullptr_t root{};
