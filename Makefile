@@ -25,7 +25,7 @@ test:
 	for preset in dev asan tsan $$(command -v mpicc.mpich >/dev/null && echo mpich); do \
 	  echo "==== $$preset ===="; \
 	  $(call build,$$preset) || exit; \
-	  ctest --test-dir build/$$preset --output-on-failure --no-tests=error; \
+	  ctest --test-dir build/$$preset --parallel 2 --output-on-failure --no-tests=error; \
 	done
 
 bench:

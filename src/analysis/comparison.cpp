@@ -86,6 +86,8 @@ double rounding_of(Figure figure, std::span<const Profile> profiles) {
     return profile.run.read_from == profiles.front().run.read_from;
   });
   if (are_alike || figure == Figure::count) return 1e-9;
+  // By Figure. Half of the last digit is at most 0.5% of flops, which have three, and 5% of
+  // messages and reductions, which have two. Bytes are the product of two such figures.
   constexpr std::array<double, figure_names.size()> in_a_summary{1e-3,  0,    0.0051,
                                                                  0.053, 0.11, 0.053};
   // A CSV gives the run's time only as the sum of its stages'.

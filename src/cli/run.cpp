@@ -52,8 +52,8 @@ void preload(const fs::path& folder) {
   if (folder.native().find_first_of(":;") != std::string::npos)
     throw std::runtime_error{"libraries cannot be preloaded from " + quote(folder.native()) +
                              ", which has a colon or semicolon in its name"};
-  const bool has_space =
-      folder.native().find(' ') != std::string::npos;  // which LD_PRELOAD splits at
+  // LD_PRELOAD splits at spaces.
+  const bool has_space = folder.native().find(' ') != std::string::npos;
   if (has_space) surround("LD_LIBRARY_PATH", "", folder.native(), ':');
   const fs::path from = has_space ? fs::path{} : folder;
   surround("LD_PRELOAD", (from / preloaded).native(), (from / "libflopwatch_perfstubs.so").native(),

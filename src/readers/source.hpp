@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <string_view>
 
 namespace flopwatch::impl {
 
@@ -14,6 +15,15 @@ using Progress = std::function<void(std::uint64_t done, std::uint64_t size)>;
 
 // The bytes of a file, or for "-" of standard input, after any gzip is undone.
 Source open_source(const std::string& path, const Progress& progress);
+
+// The bytes must outlast it.
+inline Source source_of(std::string_view bytes) {
+  return [bytes](char* buffer, std::size_t size) mutable {
+    size = bytes.copy(buffer, size);
+    bytes.remove_prefix(size);
+    return size;
+  };
+}
 
 // The same as UTF-8, without a byte-order mark.
 Source as_utf8(Source bytes);

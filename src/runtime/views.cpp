@@ -116,8 +116,9 @@ Status save(const View& view, std::string_view report, std::string_view suffix) 
     if (!error) file = save_at(spare, report, suffix, error);
   }
   if (error) return write_report(view_of_file("stderr"), report, suffix);
+  if (file == "/dev/null") return FLOPWATCH_OK;
   const std::string where = "the profile is saved in " + printable(file.native());
-  if (suffix.empty() && file != "/dev/null") warn(where);
+  if (suffix.empty()) warn(where);
   if (suffix == ".0") warn(where, ", and those of any other ranks beside it");
   return FLOPWATCH_OK;
 }

@@ -14,16 +14,6 @@ using namespace flopwatch::impl;
 
 namespace {
 
-Profile read_whole(std::string_view rest, const ReadOptions& options) {
-  return read_profile(
-      [&rest](char* buffer, std::size_t size) {
-        size = rest.copy(buffer, size);
-        rest.remove_prefix(size);
-        return size;
-      },
-      options);
-}
-
 Profile read_input(std::string_view bytes, const ReadOptions& options) {
 #ifdef READER
   Excerpt log;
@@ -35,7 +25,7 @@ Profile read_input(std::string_view bytes, const ReadOptions& options) {
   }
   return READER(log, options);
 #else
-  return read_whole(bytes, options);
+  return read_profile(source_of(bytes), options);
 #endif
 }
 
@@ -50,7 +40,7 @@ void use(const Profile& profile) {
   if (!profile.states.empty()) top_view(profile.states, {}, 24);
   comparison_report(compare(std::vector{profile, profile}, 1), {});
   const std::string saved = json_report(profile);
-  if (json_report(read_whole(saved, {})) != saved) std::abort();
+  if (json_report(read_profile(source_of(saved), {})) != saved) std::abort();
 }
 
 }  // namespace

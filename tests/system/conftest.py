@@ -17,6 +17,11 @@ CONSENT = {
 }
 
 
+# A shell's background job and nohup ignore these, and the tests' programs would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+
 def pytest_addoption(parser):
     for name in ("--build", "--mpiexec", "--mpicc", "--sanitize"):
         parser.addoption(name, default="")

@@ -23,10 +23,10 @@ def doomed_job(run, scenario, options=OFTEN):
 
 
 def wait_until_stuck(run):
-    wait_until(
-        lambda: "2 ranks (0, 2)" in top(run) and "ReadMesh" in top(run) and "Allreduce" in top(run)
+    stuck = (
+        r"Rank 1 [a-z ]+ Solve > ReadMesh.* 2 ranks \(0, 2\) [a-z ]+ Solve > Norm > MPI_Allreduce"
     )
-    wait_until(lambda: len(states(run)) == 3)
+    wait_until(lambda: re.search(stuck, top(run)) and len(states(run)) == 3)
 
 
 def check_counts(run):
@@ -121,7 +121,7 @@ def test_an_unmodified_job(run):
         pytest.skip("run cannot preload a library with a sanitizer")
     command = run.program("flopwatch"), "run", *OFTEN.split(), "--", run.compile("doomed.c")
     with run.start(run.mpiexec, "-n", 3, *command, "abort") as job:
-        wait_until(lambda: "2 ranks (0, 2)" in top(run) and "MPI_Allreduce" in top(run))
+        wait_until(lambda: re.search(r"2 ranks \(0, 2\) [a-z ]+ MPI_Allreduce", top(run)))
         (run.folder / "go").touch()
         assert job.wait(60) == 42
     assert "Rank 1 called MPI_Abort with code 42 in Main Stage" in top(run)

@@ -13,13 +13,7 @@ namespace flopwatch::impl {
 struct Reads : testing::Test {
   Profile read(std::string_view bytes) {
     options.warn = [this](const ReadError& warning) { warnings.push_back(describe(warning)); };
-    return read_profile(
-        [&bytes](char* buffer, std::size_t size) {
-          size = bytes.copy(buffer, size);
-          bytes.remove_prefix(size);
-          return size;
-        },
-        options);
+    return read_profile(source_of(bytes), options);
   }
 
   // "LINE: message"

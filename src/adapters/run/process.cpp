@@ -91,8 +91,8 @@ void (*real_exit)(int) = nullptr;
 }  // namespace flopwatch::impl::run
 
 // Some shells end like this.
-extern "C" [[gnu::visibility("default")]] void _exit(
-    int status) {  // NOLINT(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" [[gnu::visibility("default")]] void _exit(int status) {
   using namespace flopwatch::impl::run;
   if (leader != nullptr) leader->explain_unless_saved();
   if (real_exit != nullptr) real_exit(status);
