@@ -6,6 +6,8 @@ export OMPI_ALLOW_RUN_AS_ROOT_CONFIRM = 1
 export OMPI_MCA_rmaps_base_oversubscribe = 1
 export PRTE_MCA_rmaps_default_mapping_policy = :oversubscribe
 
+export PATH := $(CURDIR)/build/node/bin:$(PATH)
+
 configure = cmake --preset $(1) --log-level=WARNING >/dev/null
 build = $(configure) && cmake --build build/$(1)
 
@@ -21,6 +23,7 @@ test:
 	@scripts/need build mpi test
 	@scripts/need petsc || echo "The comparisons with PETSc will be skipped."
 	@scripts/need cuda || echo "The tests of NVTX and of GPU timing will be skipped."
+	@scripts/need node browser || echo "The tests in a browser will be skipped."
 	@set -e; export PETSC_PREFIX="$$PWD/build/petsc"; \
 	for preset in dev asan tsan $$(command -v mpicc.mpich >/dev/null && echo mpich); do \
 	  echo "==== $$preset ===="; \
@@ -35,6 +38,7 @@ bench:
 	@cmake --install build/release --prefix build/installed >/dev/null
 	python3 bench/run.py build/installed $$(test -d build/petsc/include && echo --petsc build/petsc)
 	python3 bench/unmodified.py build/installed
+	python3 bench/timeline.py build/installed
 	python3 bench/reading.py build/installed
 
 fuzz:
@@ -43,12 +47,12 @@ fuzz:
 	scripts/fuzz
 
 lint:
-	@scripts/need build mpi test lint
+	@scripts/need build mpi test lint node
 	@$(call configure,lint)
 	scripts/lint
 
 format:
-	@scripts/need lint
+	@scripts/need lint node
 	scripts/lint --format
 
 clean:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 HERE = Path(__file__).parent
@@ -17,14 +18,16 @@ TREE = ["-log_view", ":/dev/null,:/dev/null:ascii_flamegraph"]
 Times = dict[str, float]
 
 
+def package_flags(prefix: Path, name: str) -> list[str]:
+    search_path = os.pathsep.join(str(path) for path in prefix.glob("**/pkgconfig"))
+    environment = {**os.environ, "PKG_CONFIG_PATH": search_path}
+    command = ["pkg-config", "--cflags", "--libs", name]
+    return subprocess.check_output(command, env=environment, text=True).split()
+
+
 def compile_programs(prefix: Path, petsc: Path | None, folder: Path) -> dict[str, list[str]]:
     """Returns the command line of each run."""
-    search_path = os.pathsep.join(str(path) for path in prefix.glob("**/pkgconfig"))
-
-    def package(name: str) -> list[str]:
-        command = ["pkg-config", "--cflags", "--libs", name]
-        environment = {**os.environ, "PKG_CONFIG_PATH": search_path}
-        return subprocess.check_output(command, env=environment, text=True).split()
+    package = partial(package_flags, prefix)
 
     def build(name: str, compiler: str, source: str, flags: list[str]) -> str:
         program = str(folder / name)

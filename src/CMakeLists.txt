@@ -6,6 +6,8 @@ add_library(flopwatch_reports OBJECT
   profile/metrics.cpp
   profile/printable.cpp
   profile/profile.cpp
+  profile/rank_set.cpp
+  timeline/format.cpp
   analysis/comparison.cpp
   analysis/findings.cpp
   analysis/row.cpp
@@ -48,6 +50,7 @@ add_library(flopwatch_reports OBJECT
   system/files.cpp
   system/host_guard.cpp
   system/processes.cpp
+  system/rank_files.cpp
   system/streams.cpp)
 flopwatch_library_code(flopwatch_reports)
 target_link_libraries(flopwatch_reports PUBLIC fmt::fmt-header-only Threads::Threads)
@@ -68,10 +71,13 @@ add_library(flopwatch_objects OBJECT
   handlers/gpu_timer.cpp
   handlers/journal_keeper.cpp
   handlers/memory.cpp
+  handlers/record_stream.cpp
   handlers/stopwatch.cpp
   handlers/summary.cpp
   handlers/thread_gpu_timer.cpp
+  handlers/thread_timeline.cpp
   handlers/thread_tree.cpp
+  handlers/timeline.cpp
   handlers/trace.cpp
   handlers/tree.cpp
   tools/cuda_clock.cpp
@@ -91,6 +97,7 @@ add_library(flopwatch_objects OBJECT
   runtime/api_tools.cpp
   runtime/api_views.cpp
   runtime/boundary.cpp
+  runtime/clock_alignment.cpp
   runtime/delivery.cpp
   runtime/exchange.cpp
   runtime/exit_hooks.cpp
@@ -111,10 +118,15 @@ add_library(flopwatch_objects OBJECT
   runtime/runtime.cpp
   runtime/runtime_reports.cpp
   runtime/this_thread.cpp
+  runtime/timeline_settings.cpp
+  runtime/timeline_writer.cpp
+  runtime/timelines.cpp
   runtime/tool_host.cpp
   runtime/trace_output.cpp
   runtime/views.cpp
   runtime/whereabouts.cpp
+  system/growing_file.cpp
+  system/helper_thread.cpp
   system/signal_watch.cpp)
 flopwatch_library_code(flopwatch_objects)
 target_link_libraries(flopwatch_objects PUBLIC fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
@@ -161,6 +173,7 @@ if(FLOPWATCH_COMMAND)
                     "that, or see docs/building.md for building offline.")
   else()
     add_subdirectory(readers)
+    add_subdirectory(timeline)
     add_subdirectory(cli)
   endif()
 endif()

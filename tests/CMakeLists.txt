@@ -22,6 +22,7 @@ endfunction()
 
 if(FLOPWATCH_UNIT_TESTS)
   add_executable(unit_tests
+    unit/clock_alignment_test.cpp
     unit/clock_test.cpp
     unit/comparison_test.cpp
     unit/events_test.cpp
@@ -50,8 +51,9 @@ if(FLOPWATCH_UNIT_TESTS)
       unit/csv_reader_test.cpp
       unit/finding_logs_test.cpp
       unit/saved_profile_test.cpp
-      unit/text_reader_test.cpp)
-    target_link_libraries(unit_tests PRIVATE flopwatch_readers)
+      unit/text_reader_test.cpp
+      unit/timeline_test.cpp)
+    target_link_libraries(unit_tests PRIVATE flopwatch_readers flopwatch_timeline)
   endif()
 
   add_executable(api_tests api/api_test.cpp api/concurrency_test.cpp api/handlers_test.cpp)
@@ -84,6 +86,18 @@ endif()
 
 add_subdirectory(programs)
 
+find_program(FLOPWATCH_NODE node)
+find_program(FLOPWATCH_CHROMIUM NAMES chromium chromium-browser google-chrome)
+if(NOT FLOPWATCH_NODE OR NOT FLOPWATCH_CHROMIUM OR NOT EXISTS ${PROJECT_SOURCE_DIR}/node_modules)
+  message(STATUS "flopwatch: the tests in a browser are left out; `make test` installs what they need")
+elseif(TARGET flopwatch_command AND TARGET poisson AND FLOPWATCH_UNIT_TESTS AND NOT FLOPWATCH_SANITIZE)
+  foreach(name viewers)
+    flopwatch_add_test(${name} ${CMAKE_COMMAND} -E env FLOPWATCH_BUILD=${PROJECT_BINARY_DIR}
+      MPIEXEC=${MPIEXEC_EXECUTABLE} CHROMIUM=${FLOPWATCH_CHROMIUM}
+      ${FLOPWATCH_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/browser/${name}.test.js)
+  endforeach()
+endif()
+
 # A Python that is first on the path may lack the system's packages.
 find_program(FLOPWATCH_PYTEST NAMES pytest-3 pytest)
 if(NOT FLOPWATCH_PYTEST)
@@ -104,10 +118,10 @@ if(FLOPWATCH_UNIT_TESTS)
   flopwatch_add_system_tests(formats forwarding host output perfstubs petsc)
 endif()
 if(TARGET flopwatch_command AND FLOPWATCH_UNIT_TESTS)
-  flopwatch_add_system_tests(command corpus live top)
+  flopwatch_add_system_tests(command corpus live timeline top)
 endif()
 if(TARGET flopwatch_command AND TARGET flopwatch::mpi)
-  flopwatch_add_system_tests(live_job)
+  flopwatch_add_system_tests(live_job timeline_job)
 endif()
 # The system's own programs cannot take libraries with a sanitizer.
 if(TARGET flopwatch_command AND TARGET flopwatch_run AND TARGET flopwatch::mpi AND NOT FLOPWATCH_SANITIZE)

@@ -39,6 +39,7 @@ FLOPWATCH_INTERNAL_DONE(event_set_active(int32_t event, int32_t stage, int activ
 FLOPWATCH_INTERNAL_DONE(class_set_active(int32_t group, int32_t stage, int active))
 FLOPWATCH_INTERNAL_DONE(stage_set_active(int32_t stage, int active))
 FLOPWATCH_INTERNAL_DONE(stage_set_visible(int32_t stage, int visible))
+FLOPWATCH_INTERNAL_DONE(timeline_set_active(int active))
 FLOPWATCH_INTERNAL_DONE(tree_start(void))
 FLOPWATCH_INTERNAL_DONE(set_threshold(double percent))
 FLOPWATCH_INTERNAL_DONE(use_petsc_options(void))

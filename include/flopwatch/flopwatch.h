@@ -176,6 +176,10 @@ FLOPWATCH_API flopwatch_status flopwatch_event_unmute(flopwatch_event event, flo
 FLOPWATCH_API flopwatch_status flopwatch_pause(void);
 FLOPWATCH_API flopwatch_status flopwatch_resume(void);
 
+/* Under -log_timeline, whether the calls that begin from now on go into the timeline. It starts as
+ * yes, and affects nothing else. */
+FLOPWATCH_API flopwatch_status flopwatch_timeline_set_active(int active);
+
 /* ---- Objects ---- */
 
 /* Fills in `object`, which the program keeps until it has destroyed it. `name` may be NULL. */

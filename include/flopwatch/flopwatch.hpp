@@ -272,6 +272,9 @@ inline Status view_rank(const Text& spec = nullptr) noexcept { return flopwatch_
 inline Status tree_start() noexcept { return flopwatch_tree_start(); }
 inline Status set_threshold(double percent) noexcept { return flopwatch_set_threshold(percent); }
 inline Status dump(const Text& name = nullptr) noexcept { return flopwatch_dump(name); }
+inline Status set_timeline_active(bool on) noexcept {
+  return flopwatch_timeline_set_active(on ? 1 : 0);
+}
 inline Status pause() noexcept { return flopwatch_pause(); }
 inline Status resume() noexcept { return flopwatch_resume(); }
 inline Status add_send(double bytes) noexcept { return flopwatch_add_send(bytes); }

@@ -71,7 +71,8 @@ std::vector<Finding> findings_of(const Profile& profile) {
   constexpr double least_stake = 0.03;
   const Row run{profile};
   std::vector<rules::Result> results{rules::outside_any_event(profile),
-                                     rules::outside_the_solvers(profile)};
+                                     rules::outside_the_solvers(profile),
+                                     rules::disturbed_by_timeline(profile)};
   for (const Row& stage : run.stages()) {
     for (rules::Result& result : examine(rules::Subject{stage}))
       results.push_back(std::move(result));
@@ -80,8 +81,8 @@ std::vector<Finding> findings_of(const Profile& profile) {
     return !(stake_of(result) > least_stake * run.seconds());
   });
 
-  for (const auto caveat :
-       {rules::added_barriers, rules::added_gpu_waits, rules::withheld_gpu_times})
+  for (const auto caveat : {rules::added_barriers, rules::added_gpu_waits,
+                            rules::withheld_gpu_times, rules::dropped_from_timeline})
     results.push_back(caveat(profile));
   std::stable_sort(results.begin(), results.end(),
                    [](const auto& a, const auto& b) { return stake_of(a) > stake_of(b); });

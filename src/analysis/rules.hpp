@@ -58,6 +58,8 @@ bool is_mostly_a_hang(const Profile& profile);
 // These are about the measurement itself.
 Result too_small_to_time(const Subject& subject);
 Result outside_any_event(const Profile& profile);
+Result disturbed_by_timeline(const Profile& profile);
+Result dropped_from_timeline(const Profile& profile);
 Result debug_build(const Profile& profile);
 Result added_barriers(const Profile& profile);
 Result added_gpu_waits(const Profile& profile);

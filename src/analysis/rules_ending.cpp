@@ -46,7 +46,7 @@ Diagnosis diagnose(const Situation& situation, double run_seconds) {
   if (waiting > 0 && others.empty() && finished != situation.groups.end())
     return {
         fmt::format("ranks wait inside MPI, but {} went on to MPI_Finalize",
-                    finished->ranks.text()),
+                    say::ranks(finished->ranks)),
         "Look there for an error or exception that skipped a call which the others are making."};
   if (waiting > 0 && others.empty() && situation.missing.size() == 0)
     return {"every rank that is left waits inside MPI",
@@ -55,7 +55,7 @@ Diagnosis diagnose(const Situation& situation, double run_seconds) {
             "the same collective calls."};
   if (waiting > 0 && !others.empty())
     return {
-        fmt::format("ranks wait inside MPI for {}, in {}", others.front()->ranks.text(),
+        fmt::format("ranks wait inside MPI for {}, in {}", say::ranks(others.front()->ranks),
                     others.front()->where),
         "Find out what takes so long there. The time of the ranks that wait is only its effect."};
   if (situation.has(Fate::running))

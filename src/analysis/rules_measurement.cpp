@@ -106,6 +106,26 @@ Result too_small_to_time(const Subject& subject) {
           : "Time the loop around it instead.");
 }
 
+Result disturbed_by_timeline(const Profile& profile) {
+  const Spread wait = Row{profile}[metric::timeline_wait];
+  if (!(wait.max > 0)) return std::nullopt;
+  return Finding{"", wait.max, "The program waited for its timeline to be written.",
+                 fmt::format("Rank {} waited {}, which is counted in whatever was open.",
+                             wait.max_rank, say::duration(wait.max)),
+                 "Give -log_timeline a faster disk, or limit it to some ranks or stages."};
+}
+
+Result dropped_from_timeline(const Profile& profile) {
+  const Spread dropped = Row{profile}[metric::timeline_dropped];
+  if (!(dropped.sum > 0)) return std::nullopt;
+  return Finding{"", unknown, "The timeline stopped early.",
+                 fmt::format("It reached its limit or could not be written, and dropped {} calls, "
+                             "sends and receives, most on rank {}. "
+                             "This report has them all.",
+                             say::number(dropped.sum), dropped.max_rank),
+                 "Raise -log_timeline_limit, or choose what to record with -log_timeline_stages."};
+}
+
 Result debug_build(const Profile& profile) {
   if (!profile.run.debug_build) return std::nullopt;
   return Finding{

@@ -112,23 +112,6 @@ std::string as_sentence(std::string clause) {
 
 }  // namespace
 
-void RankSet::add(Rank first, Rank last) {
-  size_ += last - first + 1;
-  if (!ranges_.empty() && ranges_.back().second + 1 == first)
-    return void(ranges_.back().second = last);
-  ranges_.emplace_back(first, last);
-}
-
-std::string RankSet::text() const {
-  constexpr std::size_t most_ranges = 4;
-  if (size_ == 1) return fmt::format("rank {}", front());
-  std::vector<std::string> ranges;
-  for (const auto& [first, last] : std::span{ranges_}.first(std::min(ranges_.size(), most_ranges)))
-    ranges.push_back(first == last ? std::to_string(first) : fmt::format("{}-{}", first, last));
-  if (ranges_.size() > most_ranges) ranges.emplace_back("...");
-  return fmt::format("{} ranks ({})", say::whole(size_), fmt::join(ranges, ", "));
-}
-
 Fate fate_of(const RankState& state) {
   if (state.ending == Ending::finished && state.signal.empty()) return Fate::finished;
   const bool was_asked =
@@ -191,7 +174,7 @@ std::string headline(const Situation& situation) {
 
 std::string clause(const RankGroup& group) {
   const bool one = group.ranks.size() == 1;
-  const std::string who = group.ranks.text();
+  const std::string who = say::ranks(group.ranks);
   const char* const has = one ? "has" : "have";
   const char* const was = one ? "was" : "were";
   const std::string where = group.where + peers_of(group);
@@ -235,7 +218,7 @@ std::vector<std::string> sentences(const Situation& situation, std::size_t most_
     told.push_back(
         fmt::format("{} more {} elsewhere.", say::whole(untold), untold == 1 ? "is" : "are"));
   if (const RankSet& missing = situation.missing; missing.size() > 0)
-    told.push_back(as_sentence(missing.text() + (missing.size() == 1 ? " is" : " are") +
+    told.push_back(as_sentence(say::ranks(missing) + (missing.size() == 1 ? " is" : " are") +
                                " missing, with no snapshot"));
   return told;
 }

@@ -7,22 +7,9 @@
 #include <vector>
 
 #include "profile/profile.hpp"
+#include "profile/rank_set.hpp"
 
 namespace flopwatch::impl {
-
-class RankSet {
- public:
-  // In rising order.
-  void add(Rank first, Rank last);
-  std::int64_t size() const { return size_; }
-  Rank front() const { return ranges_.front().first; }
-  // "rank 17", "1,023 ranks (0-16, 18-1023)".
-  std::string text() const;
-
- private:
-  std::vector<std::pair<Rank, Rank>> ranges_;
-  std::int64_t size_ = 0;
-};
 
 // One that failed may have brought the others down. One that was stopped got a signal from outside.
 enum class Fate : std::uint8_t { failed, vanished, silent, running, stopped, finished };

@@ -66,6 +66,16 @@ std::string list(const std::vector<std::string>& items) {
   return text;
 }
 
+std::string ranks(const RankSet& set) {
+  constexpr std::size_t most_ranges = 4;
+  if (set.size() == 1) return fmt::format("rank {}", set.front());
+  std::vector<std::string> ranges;
+  for (const auto& [first, last] : set.ranges().first(std::min(set.ranges().size(), most_ranges)))
+    ranges.push_back(first == last ? std::to_string(first) : fmt::format("{}-{}", first, last));
+  if (set.ranges().size() > most_ranges) ranges.emplace_back("...");
+  return fmt::format("{} ranks ({})", whole(set.size()), fmt::join(ranges, ", "));
+}
+
 std::string name(const Row& row) {
   return row.is_event() ? quote(row.event_name()) : "stage " + quote(row.stage_name());
 }

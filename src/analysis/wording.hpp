@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/row.hpp"
+#include "profile/rank_set.hpp"
 
 namespace flopwatch::impl::say {
 
@@ -16,6 +17,7 @@ std::string share(double fraction);                       // "37%", "0.4%"
 std::string change(double fraction);                      // "+5.2%"
 std::string bytes(double count);                          // "16 B", "3.2 kB"
 std::string list(const std::vector<std::string>& items);  // "a, b and c"
+std::string ranks(const RankSet& set);  // "rank 17", "1,023 ranks (0-16, 18-1023)"
 
 // "'MatMult'", or "stage 'Solve'".
 std::string name(const Row& row);

@@ -8,6 +8,7 @@
 #include "cli/console.hpp"
 #include "reports/overview.hpp"
 #include "reports/studies.hpp"
+#include "timeline/cut.hpp"
 
 namespace flopwatch::impl::cli {
 
@@ -48,12 +49,24 @@ struct TopRequest {
   std::size_t job = 0;  // as ReadOptions::log
 };
 
+enum class TimelineFormat : std::uint8_t { chrome, otf2 };
+
+struct TimelineRequest {
+  std::string folder;
+  std::string output = "-";
+  TimelineFormat format = TimelineFormat::chrome;
+  bool gzipped = false;
+  std::size_t job = 0;  // as ReadOptions::log
+  timeline::Cut cut;
+};
+
 // Takes the program and the -log_* options out of the words after "run", and leaves the rest.
 RunRequest take_run_arguments(std::vector<std::string>& words);
 
 // Returns only by throwing.
 ExitStatus run(const RunRequest& request);
 ExitStatus top(const TopRequest& request);
+ExitStatus convert_timeline(const TimelineRequest& request);
 ExitStatus view(const ViewRequest& request, const Common& common);
 ExitStatus diff(DiffRequest request, const Common& common);
 ExitStatus scale(ScaleRequest request, const Common& common);

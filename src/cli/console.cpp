@@ -3,13 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
 #include <filesystem>
 #include <utility>
 
 #include "analysis/situation.hpp"
-#include "analysis/wording.hpp"
+#include "cli/progress_bar.hpp"
 #include "profile/printable.hpp"
 #include "readers/live_folder.hpp"
 #include "readers/read.hpp"
@@ -20,40 +19,6 @@
 namespace flopwatch::impl::cli {
 namespace {
 
-// Appears on a terminal once a read has taken a moment, and leaves no trace.
-class ProgressBar {
- public:
-  explicit ProgressBar(const std::string& path) : name_{shortened(shown_path(path), 24)} {}
-  ~ProgressBar() { erase(); }
-  ProgressBar(const ProgressBar&) = delete;
-  ProgressBar& operator=(const ProgressBar&) = delete;
-
-  void show(std::uint64_t read, std::uint64_t size) {
-    if (!wanted_ || Clock::now() < next_) return;
-    next_ = Clock::now() + std::chrono::milliseconds{100};
-    constexpr std::size_t length = 20;
-    const auto done = static_cast<double>(read);
-    const double fraction = done / static_cast<double>(size);
-    const std::string bar =
-        size == 0 ? ""
-                  : '[' + align_left(style_of(STDERR_FILENO).bar(fraction, length), length) + "] ";
-    write_all(STDERR_FILENO, fmt::format("\r{} {}{}\x1b[K", name_, bar, say::bytes(done)));
-    is_shown_ = true;
-  }
-
-  void erase() {
-    if (std::exchange(is_shown_, false)) write_all(STDERR_FILENO, "\r\x1b[K");
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-
-  std::string name_;
-  bool wanted_ = is_terminal(STDERR_FILENO);
-  bool is_shown_ = false;
-  Clock::time_point next_ = Clock::now() + std::chrono::milliseconds{300};
-};
-
 std::string located(const std::string& path, const ReadError& error) {
   return shown_path(path) + (error.line > 0 ? ':' + std::to_string(error.line) : "") + ": " +
          error.what();
@@ -62,7 +27,7 @@ std::string located(const std::string& path, const ReadError& error) {
 // Calls `read`, and puts the input's name before its warnings and errors.
 template <class Read>
 auto reading(const std::string& path, ReadOptions options, Read read) {
-  ProgressBar bar{path};
+  ProgressBar bar{shown_path(path)};
   options.warn = [&, left = 20](const ReadError& warning) mutable {
     bar.erase();
     if (left >= 0)

@@ -41,6 +41,25 @@ Whole whole_in(const std::string& text, Whole least, const char* option) {
   return *number;
 }
 
+timeline::Nanoseconds time_in(std::string_view text, const char* option) {
+  constexpr std::array<std::pair<std::string_view, double>, 8> units{{{"ns", 1},
+                                                                      {"us", 1e3},
+                                                                      {"µs", 1e3},
+                                                                      {"ms", 1e6},
+                                                                      {"s", 1e9},
+                                                                      {"min", 60e9},
+                                                                      {"h", 3600e9},
+                                                                      {"", 1e9}}};
+  for (const auto& [unit, nanoseconds] : units) {
+    if (!text.ends_with(unit)) continue;
+    const double time =
+        number_from(text.substr(0, text.size() - unit.size())).value_or(-1) * nanoseconds;
+    if (time >= 0 && time < 1e18) return std::llround(time);
+  }
+  throw std::invalid_argument{fmt::format(
+      "{} takes seconds, or a time such as 100us, 20ms or 5min, not {}", option, quote(text))};
+}
+
 // One subcommand's options. Values are taken as text, so that the messages are ours.
 class Subcommand {
  public:
@@ -98,6 +117,7 @@ class CommandLine {
     add_diff();
     add_scale();
     add_top();
+    add_timeline();
   }
 
   int run(int argc, char** argv) {
@@ -122,6 +142,7 @@ class CommandLine {
     infer_medium("scale", scale_.choices);
     if (app_.got_subcommand("run")) return cli::run(run_);
     if (app_.got_subcommand("top")) return top(top_);
+    if (app_.got_subcommand("timeline")) return convert_timeline(timeline_request());
     if (app_.got_subcommand("view")) return view(view_, common_);
     if (app_.got_subcommand("diff")) return diff(diff_request(), common_);
     if (app_.got_subcommand("scale")) return scale(scale_, common_);
@@ -173,6 +194,50 @@ class CommandLine {
         });
     command.option("--log", "N", "Which of several jobs in the folder to show; by default the last",
                    [this](const auto& n) { top_.job = whole_in<std::size_t>(n, 1, "--log"); });
+  }
+
+  void add_timeline() {
+    Subcommand command{
+        app_, "timeline", "Converts a timeline for Perfetto, speedscope or Vampir",
+        "  mpiexec -n 4 flopwatch run -log_timeline events -- ./app\n"
+        "  flopwatch timeline events -o run.json.gz\n"
+        "  flopwatch timeline events --from 2 --to 2.5 --ranks 0-7 --shortest 10us -o part.json\n"
+        "  flopwatch timeline events --format otf2 -o archive"};
+    command->add_option("DIR", timeline_.folder, "The folder that was given to -log_timeline")
+        ->required()
+        ->type_name("");
+    command.option("-f,--format", "F", "chrome (the default) or otf2", [this](const auto& name) {
+      constexpr std::array<std::string_view, 2> names{"chrome", "otf2"};
+      timeline_.format = choice_named<TimelineFormat>(name, names, "--format");
+    });
+    command.option("-o,--output", "OUT", "A file for chrome, and a folder for otf2",
+                   [this](const auto& path) { timeline_.output = path; });
+    command->add_flag("--gzip", timeline_.gzipped,
+                      "Compresses the JSON, as does an OUT that ends in .gz");
+    command.option("--from", "TIME",
+                   "Starts so long after the job did: seconds, or with ns, us, ms, min or h",
+                   [this](const auto& text) { timeline_.cut.from = time_in(text, "--from"); });
+    command.option("--to", "TIME", "Ends so long after the job started",
+                   [this](const auto& text) { timeline_.cut.to = time_in(text, "--to"); });
+    command.option(
+        "--ranks,--rank", "LIST", "Only these, such as 0,8-15", [this](const auto& text) {
+          timeline_.cut.ranks = RankSet::from(text);
+          if (!timeline_.cut.ranks)
+            throw std::invalid_argument{"--ranks takes ranks such as 0,8-15, not " + quote(text)};
+        });
+    command.option(
+        "--shortest,--min-duration", "TIME", "Leaves out calls that are shorter",
+        [this](const auto& text) { timeline_.cut.shortest = time_in(text, "--shortest"); });
+    command.option("--log", "N", "Which of several jobs in the folder; by default the last",
+                   [this](const auto& n) { timeline_.job = whole_in<std::size_t>(n, 1, "--log"); });
+  }
+
+  TimelineRequest timeline_request() {
+    if (timeline_.cut.to <= timeline_.cut.from)
+      throw std::invalid_argument{"--to must be later than --from"};
+    if (timeline_.format == TimelineFormat::chrome)
+      timeline_.gzipped |= timeline_.output.ends_with(".gz");
+    return timeline_;
   }
 
   void add_view() {
@@ -266,6 +331,7 @@ class CommandLine {
   Common common_;
   RunRequest run_;
   TopRequest top_;
+  TimelineRequest timeline_;
   ViewRequest view_;
   DiffRequest diff_;
   std::vector<std::string> pair_;

@@ -48,6 +48,8 @@ constexpr std::array<Standard, metric::first_dof> standard{{
     {"objects", ""},
     {"peak_memory", "B"},
     {"overhead", "s", OverThreads::busiest},
+    {"timeline_wait", "s", OverThreads::busiest},
+    {"timeline_dropped", ""},
     {"annotated", ""},
 }};
 

@@ -61,7 +61,9 @@ enum : MetricId {
   flop_rate,
   objects,  // created
   peak_memory,
-  overhead,  // an estimate of what flopwatch itself cost
+  overhead,          // an estimate of what flopwatch itself cost
+  timeline_wait,     // for the disk
+  timeline_dropped,  // calls and messages
 
   // What the program has said of an event. If `annotated` is 1, the slots that it left are -1.
   annotated,

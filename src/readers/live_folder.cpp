@@ -16,36 +16,18 @@
 #include "readers/read.hpp"
 #include "readers/words.hpp"
 #include "system/processes.hpp"
+#include "system/rank_files.hpp"
 
 namespace flopwatch::impl {
 namespace {
 
 namespace fs = std::filesystem;
 
-using FilesByRank = std::map<Rank, fs::path>;
-
 struct LiveJob {
   std::string name;
   FilesByRank files;
   RankState first{};  // of the lowest rank that can be read
 };
-
-std::map<std::string, FilesByRank> files_by_job(const fs::path& folder) {
-  std::map<std::string, FilesByRank> jobs;
-  std::error_code error;
-  for (fs::directory_iterator entry{folder, error}; !error && entry != fs::directory_iterator{};
-       entry.increment(error)) {
-    const std::string name = entry->path().stem();
-    const std::size_t infix = name.rfind(snapshot_infix);
-    if (std::error_code ignored; entry->path().extension() != ".json" ||
-                                 infix == std::string::npos || !entry->is_regular_file(ignored))
-      continue;
-    if (const auto rank = number_from<Rank>(name.substr(infix + snapshot_infix.size())))
-      jobs[name.substr(0, infix)][*rank] = entry->path();
-  }
-  if (error) throw ReadError{error.message()};
-  return jobs;
-}
 
 Profile whole_snapshot(const fs::path& file) {
   return read_profile(open_source(file, [](std::uint64_t, std::uint64_t) {}), {});
@@ -86,21 +68,22 @@ RankState first_state_of(const LiveJob& job) {
 }
 
 std::string choices_among(const std::vector<LiveJob>& jobs, std::size_t chosen) {
-  constexpr std::size_t most_listed = 5;
-  std::vector<std::string> listed;
-  for (std::size_t i = jobs.size() - std::min(jobs.size(), most_listed); i < jobs.size(); ++i)
-    listed.push_back(fmt::format("{} is {} ({})", i + 1, printable(jobs[i].first.origin.program),
-                                 printable(jobs[i].name)));
-  return fmt::format("it holds {} jobs, and this is number {}; for --log N, {}", jobs.size(),
-                     chosen + 1, fmt::join(listed, ", "));
+  std::vector<std::string> names;
+  names.reserve(jobs.size());
+  for (const LiveJob& job : jobs)
+    names.push_back(
+        fmt::format("{} ({})", printable(job.first.origin.program), printable(job.name)));
+  return choice_among_jobs(names, chosen);
 }
 
 LiveJob chosen_job(const fs::path& folder, const ReadOptions& options) {
   std::vector<LiveJob> jobs;
-  for (auto& [name, files] : files_by_job(folder)) {
+  std::error_code error;
+  for (auto& [name, files] : rank_files_by_job(folder, snapshot_ending, error)) {
     jobs.push_back({name, std::move(files)});
     jobs.back().first = first_state_of(jobs.back());
   }
+  if (error) throw ReadError{error.message()};
   if (jobs.empty()) throw ReadError{"it is a folder, and holds no snapshots of -log_live"};
   if (options.log > jobs.size())
     throw ReadError{fmt::format("there is no job {}; it holds {}", options.log, jobs.size())};

@@ -27,6 +27,13 @@ class Audience final : public Listener {
     return listeners_.empty() ? nullptr : listeners_.front();
   }
 
+  // Null if there is none.
+  Listener* hearer_of_transfers() const {
+    const auto found = std::find_if(listeners_.begin(), listeners_.end(),
+                                    [](const Listener* each) { return each->hears_transfers(); });
+    return found != listeners_.end() ? *found : nullptr;
+  }
+
   template <class Tell>
   void tell_those_not_in(const Audience& other, Tell tell) const {
     for (Listener* listener : listeners_) {

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "profile/profile.hpp"
+#include "profile/transfer.hpp"
 #include "record/interval.hpp"
 
 namespace flopwatch::impl {
@@ -36,6 +37,13 @@ class Listener {
   virtual void destroyed(const Object& /*object*/, StageId /*stage*/, Ticks /*now*/) {}
 
   virtual void sampled(GaugeId /*gauge*/, double /*value*/) {}
+
+  // At most one listener hears of MPI's traffic, from inside a call that was entered at `entered`.
+  // For a post, it returns the ticket that is to come with the receive.
+  virtual bool hears_transfers() const { return false; }
+  virtual Ticket transferred(const Transfer& /*transfer*/, Ticks /*entered*/, Ticks /*now*/) {
+    return 0;
+  }
 
   // These bracket work that the thread gives to a GPU.
   virtual void begin_span(GpuStream /*stream*/) {}

@@ -128,6 +128,9 @@ class alignas(128) Recorder {
   }
   // The same for a call that is an event too. The two share their readings of the clock.
   Status enter_mpi(EventId event, bool may_be_batched = false);
+  // The same for an event that only the listener who hears of transfers is to see.
+  Status enter_mpi_for_transfers(EventId event);
+  Ticket tell(const Transfer& transfer);
   Status leave_mpi() {
     const MpiCall inside = inside_mpi_.own();
     inside_mpi_.set(MpiCall::none);
@@ -233,6 +236,7 @@ class alignas(128) Recorder {
     add_inside_mpi(metric::mpi_calls, 1);
     add(metric::mpi_time, static_cast<double>(elapsed(mpi_entered_.own(), now)));
   }
+  Status note_mpi_event(EventId event, MpiCall kind);
   Status end_mpi_event(Ticks now, bool may_begin_a_batch);
   void close_batch_of_polls();
 
@@ -292,6 +296,7 @@ class alignas(128) Recorder {
   Published<const MpiFunction*> mpi_function_;
   Published<Envelope> mpi_envelope_;
   PollBatches polls_;
+  Listener* hearer_of_transfers_ = nullptr;
 
   Logger& logger_;
   std::uint32_t slot_;

@@ -7,11 +7,29 @@ namespace flopwatch::impl {
 Status Recorder::enter_mpi(EventId event, bool may_be_batched) {
   if (inside_mpi_.own() != MpiCall::none || depth_ >= max_depth) return enter_mpi();
   if (begin(event) != FLOPWATCH_OK) return enter_mpi();
+  return note_mpi_event(event, may_be_batched ? MpiCall::as_timed_poll : MpiCall::as_event);
+}
+
+Status Recorder::enter_mpi_for_transfers(EventId event) {
+  if (inside_mpi_.own() != MpiCall::none || depth_ >= max_depth ||
+      hearer_of_transfers_ == nullptr || event == no_id || !site_of(event, stay_.stage).on)
+    return enter_mpi();
+  begin_generally(event, nullptr, hearer_of_transfers_);
+  frames_[depth_]->direct = false;  // it ends as any other MPI event does
+  return note_mpi_event(event, MpiCall::as_event);
+}
+
+Status Recorder::note_mpi_event(EventId event, MpiCall kind) {
   const Frame& frame = *frames_[depth_];
   mpi_entered_.set(frame.listener != nullptr ? frame.start() : ticks_.now());
   mpi_event_ = event;
-  inside_mpi_.set(may_be_batched ? MpiCall::as_timed_poll : MpiCall::as_event);
+  inside_mpi_.set(kind);
   return FLOPWATCH_OK;
+}
+
+Ticket Recorder::tell(const Transfer& transfer) {
+  if (hearer_of_transfers_ == nullptr) return 0;
+  return hearer_of_transfers_->transferred(transfer, mpi_entered_.own(), ticks_.now());
 }
 
 // A callback from inside the call may have left an event of its own open.

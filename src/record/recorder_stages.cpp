@@ -169,6 +169,7 @@ void Recorder::change_audience(std::unique_ptr<Audience> next, Ticks now) {
                 [&](const auto& earlier) { return needed.erase(earlier->as_one()) == 0; });
   audiences_.push_back(std::move(next));
   listener_ = audience().as_one();
+  hearer_of_transfers_ = audience().hearer_of_transfers();
 }
 
 void Recorder::vacate() {

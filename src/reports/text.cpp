@@ -60,6 +60,13 @@ void add_own_cost(std::string& out, const Profile& profile) {
         "Estimated cost of flopwatch: {:.2e} s on the rank that paid most, {:.3f}% of the run "
         "({:.1f} ns for a begin and its end)\n",
         overhead, percent(overhead, profile.total[metric::time].max), 1e9 * run.seconds_per_pair);
+  if (const Spread wait = profile.total[metric::timeline_wait]; wait.max > 0)
+    print(out,
+          "Waiting for the timeline to be written: {:.2e} s on rank {}, which waited longest\n",
+          wait.max, wait.max_rank);
+  if (const double dropped = profile.total[metric::timeline_dropped].sum; dropped > 0)
+    print(out, "The timeline stopped early, and dropped {:.0f} calls, sends and receives\n",
+          dropped);
   if (!run.counts_mpi && run.job_size != 1) {
     out += "MPI was not counted: that takes the package flopwatch-mpi, and MPI_Init through it.\n";
   }

@@ -5,6 +5,7 @@
 #include "runtime/live.hpp"
 #include "runtime/request.hpp"
 #include "runtime/this_thread.hpp"
+#include "runtime/timelines.hpp"
 #include "runtime/tool_host.hpp"
 #include "system/streams.hpp"
 
@@ -26,12 +27,14 @@ EventId register_event(std::string_view name) {
   if (event == no_id) function.event = event = register_event(function.name);
   return record([=, &function](Recorder& recorder) {
            recorder.announce_mpi_call(function, envelope);
-           return recorder.enter_mpi(event, may_be_batched);
+           return (gate::get() & gate::mpi_events) != 0 ? recorder.enter_mpi(event, may_be_batched)
+                                                        : recorder.enter_mpi_for_transfers(event);
          }) == FLOPWATCH_OK;
 }
 
 bool enter_call(MpiFunction& function, Envelope envelope) {
-  if ((gate::get() & gate::mpi_events) != 0) return enter_as_event(function, envelope, false);
+  if ((gate::get() & (gate::mpi_events | gate::transfers)) != 0)
+    return enter_as_event(function, envelope, false);
   return record([&function, envelope](Recorder& recorder) {
            recorder.announce_mpi_call(function, envelope);
            return recorder.enter_mpi();
@@ -66,6 +69,15 @@ void count(double bytes) {
   });
 }
 
+Ticket tell_of_transfer(const Transfer& transfer) {
+  Ticket ticket = 0;
+  record([&](Recorder& recorder) {
+    ticket = recorder.tell(transfer);
+    return FLOPWATCH_OK;
+  });
+  return ticket;
+}
+
 // The tool is about to start its own timer for that call, inside which ours cannot stop.
 void stop_perfstubs_timers() {
   Request::perform("MPI_Finalize", [](const Request& request) {
@@ -81,7 +93,11 @@ constexpr AdapterHost host{
     .join_job = [](Job& job) { guarded([&] { Runtime::instance().join_job(job); }); },
     .leave_job = [] { guarded([] { Runtime::instance().leave_job(); }); },
     .about_to_leave_job = stop_perfstubs_timers,
-    .about_to_abort = live::about_to_abort,
+    .about_to_abort =
+        [](int code) noexcept {
+          live::about_to_abort(code);
+          timelines::about_to_abort();
+        },
     .offer_mpe =
         [](const MpeCalls& calls) {
           guarded([&] { Runtime::instance().forwarding().offer(calls); });
@@ -92,12 +108,10 @@ constexpr AdapterHost host{
     .leave_call = leave_call,
     .enter_poll = enter_poll,
     .leave_poll = leave_poll,
-    .sent = [](const Message& message) { count<metric::sends, metric::sent_bytes>(message.bytes); },
-    .received =
-        [](const Message& message) {
-          count<metric::receives, metric::received_bytes>(message.bytes);
-        },
+    .sent = count<metric::sends, metric::sent_bytes>,
+    .received = count<metric::receives, metric::received_bytes>,
     .reduced = count<metric::reductions, metric::reduction_bytes>,
+    .transferred = tell_of_transfer,
     .tools = &tool_host,
 };
 

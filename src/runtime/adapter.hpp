@@ -8,11 +8,12 @@
 #include <string>
 #include <string_view>
 
+#include "profile/transfer.hpp"
 #include "record/mpi_function.hpp"
 
 namespace flopwatch::impl {
 
-inline constexpr int adapter_version = 4;
+inline constexpr int adapter_version = 5;
 
 struct MpeCalls;
 struct ToolHost;
@@ -36,13 +37,6 @@ class Job {
 
  protected:
   ~Job() = default;
-};
-
-struct Message {
-  std::int32_t peer;  // the other end's rank in the communicator
-  std::int32_t tag;
-  std::uint64_t communicator;  // the same number as long as the communicator lives
-  double bytes;
 };
 
 // None of these throws, and all may be called from any thread.
@@ -74,9 +68,11 @@ struct AdapterHost {
   bool (*enter_poll)(MpiFunction& function, Envelope envelope);
   void (*leave_poll)();
   // Only between entering and leaving.
-  void (*sent)(const Message& message);
-  void (*received)(const Message& message);
+  void (*sent)(double bytes);
+  void (*received)(double bytes);
   void (*reduced)(double bytes);
+  // Besides, while the gate has `transfers`. For a post, it returns the receive's ticket.
+  Ticket (*transferred)(const Transfer& transfer);
 
   const ToolHost* tools;
 };

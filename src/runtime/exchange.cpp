@@ -74,6 +74,12 @@ std::string broadcast(Job& job, std::string bytes) {
   return bytes;
 }
 
+std::string gather(Job& job, std::string bytes) {
+  for (const Rank child : children(job)) bytes += job.receive(child, nullptr);
+  if (job.rank() != 0) job.send(parent(job), bytes);
+  return bytes;
+}
+
 std::optional<Profile> meet(Job& job, Occasion occasion, const Profile& own, bool wanted,
                             std::uint64_t rank_budget) {
   // A final report waits until every rank's figures are final.

@@ -13,6 +13,9 @@ namespace flopwatch::impl {
 // Returns rank 0's bytes on every rank.
 std::string broadcast(Job& job, std::string bytes);
 
+// Returns the bytes of all ranks, in their order, on rank 0.
+std::string gather(Job& job, std::string bytes);
+
 // Why a rank has come to a meeting.
 enum class Occasion : char { view, finish, leave };
 

@@ -12,6 +12,7 @@ enum : int {
   unknown = 8,                       // the options have not been read yet
   mpi_events = 16,                   // each MPI call is an event
   batch_polls = 32,                  // and polls may be timed in batches
+  transfers = 64,                    // a timeline wants each MPI call and message
 };
 
 inline int get() { return __atomic_load_n(&flopwatch_internal_gate, __ATOMIC_RELAXED); }

@@ -15,10 +15,8 @@
 namespace flopwatch::impl {
 namespace {
 
-// FNV-1a, which unlike std::hash is the same in every program of a job.
 std::string digest(std::string_view text) {
-  std::uint64_t hash = 0xcbf2'9ce4'8422'2325;
-  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100'0000'01b3;
+  const std::uint64_t hash = digest_of(text);
   return fmt::format("{:08x}", static_cast<std::uint32_t>(hash ^ hash >> 32));
 }
 
@@ -42,6 +40,13 @@ std::string launch() {
 }
 
 }  // namespace
+
+// FNV-1a.
+std::uint64_t digest_of(std::string_view text) {
+  std::uint64_t hash = 0xcbf2'9ce4'8422'2325;
+  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100'0000'01b3;
+  return hash;
+}
 
 std::string fresh_job_name() {
   const auto now = std::chrono::system_clock::now();

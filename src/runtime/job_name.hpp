@@ -1,9 +1,14 @@
-// Names that keep the snapshots of different jobs apart. They can stand in a file's name.
+// Names that keep the files of different jobs apart. They can stand in a file's name.
 #pragma once
 
+#include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace flopwatch::impl {
+
+// Unlike std::hash, it is the same in every program of a job.
+std::uint64_t digest_of(std::string_view text);
 
 // One that no other process makes.
 std::string fresh_job_name();

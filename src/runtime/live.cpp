@@ -1,19 +1,17 @@
 #include "runtime/live.hpp"
 
-#include <pthread.h>
 #include <unistd.h>
 
 #include <atomic>
-#include <csignal>
 #include <forward_list>
 #include <mutex>
 #include <new>
-#include <system_error>
 
 #include "runtime/boundary.hpp"
 #include "runtime/job_name.hpp"
 #include "runtime/live_helper.hpp"
 #include "runtime/process.hpp"
+#include "system/helper_thread.hpp"
 #include "system/processes.hpp"
 #include "system/signal_watch.hpp"
 
@@ -43,24 +41,6 @@ void watch_signals() {
 void keep_watching_signals() {
   const std::unique_lock lock{changing, std::try_to_lock};
   if (lock && current != nullptr) watch_signals();
-}
-
-// The thread inherits the mask, so it never gets a signal that is meant for the program.
-std::error_code start_thread(LiveHelper& helper) {
-  sigset_t all;
-  sigset_t hosts_mask;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &hosts_mask);
-  const auto body = [](void* its_helper) -> void* {
-    pthread_setname_np(pthread_self(), "flopwatch");
-    guarded([=] { static_cast<LiveHelper*>(its_helper)->run(keep_watching_signals); });
-    return nullptr;
-  };
-  pthread_t thread{};
-  const int error = pthread_create(&thread, nullptr, body, &helper);
-  if (error == 0) pthread_detach(thread);
-  pthread_sigmask(SIG_SETMASK, &hosts_mask, nullptr);
-  return {error, std::generic_category()};
 }
 
 // What can change: the options, and the rank's place once MPI has started.
@@ -110,7 +90,8 @@ void follow_options(const std::shared_ptr<const Log>& log, const Membership& mem
     const auto plan =
         std::make_shared<const LivePlan>(revised(first_plan(log, member), settings, member));
     fresh.follow(plan);
-    if (const auto error = start_thread(fresh))
+    if (const auto error =
+            start_helper_thread([&fresh] { guarded([&] { fresh.run(keep_watching_signals); }); }))
       return fresh.warn_once(*plan, "no thread could be started: " + error.message());
     current = &fresh;
     if (on_main_thread()) signal_watch::lend_stack();

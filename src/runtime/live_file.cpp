@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "system/files.hpp"
+#include "system/rank_files.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -24,13 +25,12 @@ double seconds_before_first_snapshot(Rank rank, std::int32_t job_size, double in
 }
 
 LiveFile::LiveFile(std::filesystem::path folder, const std::string& job, Rank rank)
-    : folder_{std::move(folder)}, job_{job}, rank_{rank} {
-  for (int number = 2; file_version(file_of(rank).c_str()) != 0; ++number)
-    job_ = job + '-' + std::to_string(number);
-}
+    : folder_{std::move(folder)},
+      job_{unused_job_name(folder_, {job, rank}, snapshot_ending)},
+      rank_{rank} {}
 
 std::filesystem::path LiveFile::file_of(Rank rank) const {
-  return folder_ / (job_ + std::string{snapshot_infix} + std::to_string(rank) + ".json");
+  return rank_file(folder_, {job_, rank}, snapshot_ending);
 }
 
 std::string LiveFile::replace(std::string_view text) {

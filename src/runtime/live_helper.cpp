@@ -7,7 +7,7 @@
 
 #include "profile/printable.hpp"
 #include "runtime/boundary.hpp"
-#include "system/processes.hpp"
+#include "system/helper_thread.hpp"
 #include "system/signal_watch.hpp"
 #include "system/streams.hpp"
 
@@ -49,8 +49,7 @@ void LiveHelper::run(void (*watch_signals)()) {
     const std::uint32_t rings = wake_.rings();
     const std::shared_ptr<const LivePlan> current = plan();
     if (!current) return;
-    // It must not keep a process alive whose own threads have all finished.
-    if (is_last_thread()) {
+    if (only_helpers_are_left()) {
       words_ = LastWords{Ending::finished};
       return write(*current);
     }

@@ -11,6 +11,7 @@
 #include "handlers/gpu_timer.hpp"
 #include "handlers/memory.hpp"
 #include "handlers/summary.hpp"
+#include "handlers/timeline.hpp"
 #include "handlers/tree.hpp"
 #include "profile/printable.hpp"
 #include "runtime/exit_hooks.hpp"
@@ -92,7 +93,8 @@ void Log::take_options(const std::vector<Option>& options, const Membership& mem
   }
   strict_ = options_.flag("-log_strict");
   mpi_manner_ = (options_.flag("-log_mpi_calls") ? gate::mpi_events : 0) |
-                (options_.flag("-log_batch_polls") ? gate::batch_polls : 0);
+                (options_.flag("-log_batch_polls") ? gate::batch_polls : 0) |
+                (timeline_.records(member.rank()) ? gate::transfers : 0);
   decide_on_barriers();
   if (reports_changed) start_what_reports_need();
   if (handlers_.first_running(Summary::type) != no_id) start_additions_to_summary();
@@ -119,6 +121,7 @@ void Log::apply(const Option& option, const Membership& member, Problems& proble
       dumps_.push_back(view_of_file(file->empty() ? "Log" : *file));
     if (member.rank() == 0) impl::check_views(dumps_, member.rank_suffix(), own_problems);
   }
+  timeline_.apply(option, problems);
   if (name == "-log_exclude") exclude_classes(option.value);
 }
 
@@ -250,6 +253,17 @@ LiveSettings Log::live_settings() const {
   return live_;
 }
 
+TimelineSettings Log::timeline_settings() const {
+  const std::lock_guard lock{mutex_};
+  return timeline_;
+}
+
+void Log::switch_timeline(bool on) {
+  const std::lock_guard lock{mutex_};
+  timeline_.is_on = on;
+  if (const auto timeline = handlers_.standard<Timeline>()) timeline->switch_on(on);
+}
+
 Views Log::dumps() const {
   const std::lock_guard lock{mutex_};
   return dumps_;
@@ -294,7 +308,8 @@ Profile Log::snapshot(Rank rank, const Run& process, const std::shared_ptr<Handl
   std::vector<std::shared_ptr<Handler>> sources{only};
   if (!only)
     sources = {handlers_.standard<Summary>(), handlers_.standard<Memory>(),
-               handlers_.standard<GpuTimer>(), handlers_.standard<Tree>()};
+               handlers_.standard<GpuTimer>(), handlers_.standard<Tree>(),
+               handlers_.standard<Timeline>()};
   std::erase(sources, nullptr);
   Profile profile = logger_.snapshot(rank, sources);
   if (profile.ranks() == 0) return {};

@@ -15,6 +15,7 @@
 #include "runtime/handler_table.hpp"
 #include "runtime/membership.hpp"
 #include "runtime/options.hpp"
+#include "runtime/timeline_settings.hpp"
 #include "runtime/views.hpp"
 
 namespace flopwatch::impl {
@@ -67,6 +68,8 @@ class Log {
   void check_views(std::string_view suffix, Problems& problems);
 
   LiveSettings live_settings() const;
+  TimelineSettings timeline_settings() const;
+  void switch_timeline(bool on);
   std::atomic<double>& threshold() { return threshold_; }
   std::uint64_t rank_budget() const { return rank_budget_; }
   Status set_metadata(const std::string& key, const std::string& value);
@@ -101,6 +104,7 @@ class Log {
   Views added_views_;
   Views dumps_;
   LiveSettings live_;
+  TimelineSettings timeline_;
   HandlerId trace_ = no_id;
   Rank trace_rank_ = 0;
   bool started_by_program_ = false;

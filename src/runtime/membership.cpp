@@ -27,9 +27,12 @@ std::optional<Greeting> greet(Job& job, Options own) {
   const std::string arguments = broadcast(job, to_bytes(mine.arguments));
   const std::string petsc_options = broadcast(job, to_bytes(mine.petsc_options));
   const std::string name = name_and_options.substr(0, name_and_options.find('\n'));
-  if (job.rank() == 0) return Greeting{{}, {}, {}, name};
-  return Greeting{options_from_bytes(name_and_options.substr(name.size() + 1)),
-                  options_from_bytes(arguments), options_from_bytes(petsc_options), name};
+  Greeting greeting{options_from_bytes(name_and_options.substr(name.size() + 1)),
+                    options_from_bytes(arguments), options_from_bytes(petsc_options), name};
+  Options roots;
+  roots.set(followed_by(followed_by(greeting.petsc_options, greeting.options), greeting.arguments));
+  greeting.has_timeline = roots.flag("-log_timeline");
+  return job.rank() == 0 ? Greeting{{}, {}, {}, name, greeting.has_timeline} : greeting;
 }
 
 void Membership::ask_launcher() {

@@ -22,7 +22,9 @@ struct Greeting {
   // be later, in a call that does not communicate.
   std::vector<Option> arguments;
   std::vector<Option> petsc_options;  // likewise
-  std::string job_name{};             // rank 0 gets this too
+  // Rank 0 gets these too.
+  std::string job_name{};
+  bool has_timeline = false;
 };
 
 // Collective. Connects the job, and returns rank 0's greeting. Under -log_per_rank it does neither.

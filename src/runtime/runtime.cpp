@@ -12,6 +12,8 @@
 #include "runtime/live.hpp"
 #include "runtime/run_mode.hpp"
 #include "runtime/this_thread.hpp"
+#include "runtime/timelines.hpp"
+#include "system/helper_thread.hpp"
 #include "system/streams.hpp"
 
 // Open until the options have been read, so that the first call gets through and reads them.
@@ -68,7 +70,9 @@ Runtime::Runtime() : clock_{chosen_tick_source()} {
 void Runtime::after_fork_in_child() {
   new (&log_) std::shared_ptr<Log>;
   this_thread::abandon_seat();
+  forget_helper_threads();
   live::after_fork_in_child();
+  timelines::after_fork_in_child();
   started_ = true;
   membership_.after_fork_in_child();
   set_gate();
@@ -87,6 +91,7 @@ std::shared_ptr<Log> Runtime::unlock_and_start_tools(std::unique_lock<std::mutex
   lock.unlock();
   if (running) forwarding_.follow_options(*running, member);
   if (running) live::follow_options(running, member);
+  if (running) timelines::follow_options(running, member);
   update_gate();
   return running;
 }
@@ -212,6 +217,7 @@ void Runtime::join_job(Job& job) {
   lock.unlock();
 
   std::optional<Greeting> greeting = greet(job, own);
+  if (greeting && greeting->has_timeline) timelines::align_at_start(job, clock_);
 
   lock.lock();
   if (greeting) {

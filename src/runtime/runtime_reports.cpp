@@ -9,12 +9,16 @@
 #include "runtime/live.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/this_thread.hpp"
+#include "runtime/timelines.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {
 
 void Runtime::leave_job() {
   guarded([this] { end_log(Occasion::leave); });
+  guarded([this] {
+    if (Job* const job = membership().job()) timelines::align_at_end(*job, clock_);
+  });
   guarded([this] { forwarding_.leave_job(membership()); });
   const std::lock_guard lock{mutex_};
   membership_.part();
@@ -89,9 +93,11 @@ Status Runtime::end_log(Occasion occasion, bool is_early) {
       ending->wait_for_gpu();
       live::end(is_early ? Ending::exit : Ending::finished);
     });
+  const Ticks end = clock_.now();
   const Delivery delivery = prepare_delivery(ending.get(), true);
   Status status = FLOPWATCH_OK;
   if (ending) {
+    guarded([=] { timelines::end(end); });
     status = guarded([&] { return write_dumps(*ending, delivery.profile, ending->dumps()); });
     guarded([&] { ending->handlers().destroy_all(false); });
     ending->logger().close();

@@ -22,12 +22,12 @@ std::string status_after(pid_t process, const std::string& label) {
   return found != std::string::npos ? status.substr(found + label.size() + 3) : "";
 }
 
+}  // namespace
+
 bool is_a_zombie_with(pid_t process, int threads) {
   return status_after(process, "State").starts_with('Z') &&
          std::atoi(status_after(process, "Threads").c_str()) == threads;
 }
-
-}  // namespace
 
 std::string file_in_proc(const std::string& name) {
   const int file = open_file(("/proc/" + name).c_str(), O_RDONLY);
@@ -56,7 +56,5 @@ bool has_ended(pid_t process) {
 double seconds_since_1970() {
   return std::chrono::duration<double>{std::chrono::system_clock::now().time_since_epoch()}.count();
 }
-
-bool is_last_thread() { return is_a_zombie_with(getpid(), 2); }
 
 }  // namespace flopwatch::impl

@@ -20,8 +20,8 @@ std::string process_space();
 // False if that cannot be told.
 bool has_ended(pid_t process);
 
-// Whether the main thread has called pthread_exit, and only the calling thread still runs.
-bool is_last_thread();
+// Whether the process's main thread has ended, and there are so many threads, counting that one.
+bool is_a_zombie_with(pid_t process, int threads);
 
 double seconds_since_1970();
 

@@ -8,4 +8,10 @@ foreach(reader input text csv flame_graph xml json)
     target_compile_definitions(fuzz_${reader} PRIVATE READER=read_${reader})
   endif()
 endforeach()
-add_custom_target(fuzzers DEPENDS fuzz_input fuzz_text fuzz_csv fuzz_flame_graph fuzz_xml fuzz_json)
+
+add_executable(fuzz_timeline timeline.cpp)
+flopwatch_library_code(fuzz_timeline)
+target_link_libraries(fuzz_timeline PRIVATE flopwatch_timeline flopwatch_reports)
+target_link_options(fuzz_timeline PRIVATE -fsanitize=fuzzer)
+
+add_custom_target(fuzzers DEPENDS fuzz_input fuzz_text fuzz_csv fuzz_flame_graph fuzz_xml fuzz_json fuzz_timeline)

@@ -8,6 +8,11 @@ add_executable(signalled signalled.cpp)
 target_link_libraries(signalled PRIVATE flopwatch::flopwatch Threads::Threads)
 add_library(failing_disk MODULE failing_disk.c)
 
+add_executable(timed timed.cpp)
+target_link_libraries(timed PRIVATE flopwatch::flopwatch Threads::Threads)
+add_library(skewed_clock MODULE skewed_clock.c)
+target_link_libraries(skewed_clock PRIVATE ${CMAKE_DL_LIBS})
+
 add_executable(static_lifetime static_lifetime.cpp)
 target_link_libraries(static_lifetime PRIVATE flopwatch::flopwatch)
 
@@ -49,6 +54,10 @@ if(TARGET flopwatch::mpi)
   target_compile_definitions(doomed PRIVATE MARKED)
   target_link_libraries(doomed PRIVATE flopwatch::mpi)
 
+  add_executable(tangled tangled.c)
+  target_compile_definitions(tangled PRIVATE MARKED)
+  target_link_libraries(tangled PRIVATE flopwatch::mpi)
+
   add_executable(with_mpe with_mpe.cpp)
   target_include_directories(with_mpe PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_compile_definitions(with_mpe PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
@@ -64,7 +73,8 @@ if(TARGET flopwatch::mpi)
   add_library(built_by_scripts OBJECT ../system/consumer/app.c ../system/consumer/library.c
               unmodified/helpers.c unmodified/polling.c unmodified/traffic.c
               ${PROJECT_SOURCE_DIR}/bench/perfstubs.c ${PROJECT_SOURCE_DIR}/bench/unmodified_calls.c
-              ${PROJECT_SOURCE_DIR}/bench/mpi_calls.c ${PROJECT_SOURCE_DIR}/bench/pairs.c)
+              ${PROJECT_SOURCE_DIR}/bench/mpi_calls.c ${PROJECT_SOURCE_DIR}/bench/pairs.c
+              ${PROJECT_SOURCE_DIR}/bench/long_timeline.c)
   target_compile_definitions(built_by_scripts PRIVATE WITH_MPI WORK=work)
   target_link_libraries(built_by_scripts PRIVATE flopwatch::mpi flopwatch::perfstubs)
 endif()

@@ -19,7 +19,8 @@ set_source_files_properties(diversion.cpp entry_points.cpp wrappers.cpp PROPERTI
 # It names no MPI library, and uses the program's. So it can never load a second one, and it fits
 # all that share a binary interface, whatever their files are called.
 add_library(flopwatch_mpi_layer
-  diversion.cpp lifetime.cpp requests.cpp rules.cpp world.cpp wrappers.cpp ../loaded_object.cpp)
+  communicators.cpp diversion.cpp lifetime.cpp operation.cpp requests.cpp rules.cpp world.cpp
+  wrappers.cpp ../loaded_object.cpp)
 target_link_options(flopwatch_mpi_layer PRIVATE LINKER:-z,now) # so that an MPI that lacks a call is refused at once
 flopwatch_installed_library(flopwatch_mpi_layer ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(flopwatch_mpi_layer PUBLIC flopwatch)

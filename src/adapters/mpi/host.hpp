@@ -6,6 +6,7 @@
 #include <mpi.h>
 
 #include "runtime/adapter.hpp"
+#include "runtime/gate.hpp"
 
 // A program of another MPI that links this layer by mistake still starts, and is told so.
 #ifdef OPEN_MPI
@@ -27,6 +28,18 @@ inline constinit const AdapterHost* host = nullptr;
 
 inline bool attached() { return host != nullptr; }
 inline bool recording() { return FLOPWATCH_INTERNAL_OPEN(WORK) && attached(); }
+inline bool tracing() { return __builtin_expect(gate::get() & gate::transfers, 0) != 0; }
+
+// Never destroyed, since MPI may be called from static destructors.
+template <class T>
+T& lasting() {
+  static union Lasting {
+    Lasting() : value{} {}
+    ~Lasting() {}  // NOLINT(modernize-use-equals-default): that would delete it
+    T value;
+  } the;
+  return the.value;
+}
 
 // False, since the call itself needs no attention. It may come from inside another, in a handler.
 inline bool note_abort(int code) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include "adapters/mpi/communicators.hpp"
 #include "adapters/mpi/host.hpp"
 #include "adapters/mpi/requests.hpp"
 #include "adapters/mpi/signature.hpp"
@@ -65,6 +66,7 @@ void join() {
   PMPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
   PMPI_Comm_free_keyval(&key);
 
+  communicators().note_predefined();
   host->join_job(world.emplace());
 }
 

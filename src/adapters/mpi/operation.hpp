@@ -10,15 +10,9 @@
 
 namespace flopwatch::impl::mpi {
 
-// Handles are integers in some MPIs and pointers in others.
-template <class Handle>
-std::uint64_t number_of(Handle handle) {
-  if constexpr (std::is_pointer_v<Handle>) {
-    return reinterpret_cast<std::uintptr_t>(handle);
-  } else {
-    return static_cast<std::make_unsigned_t<Handle>>(handle);
-  }
-}
+// Tells the timeline. For a post, it returns the receive's ticket.
+Ticket trace(Transfer::Kind kind, MPI_Comm comm, int peer, int tag, double bytes,
+             Ticket ticket = 0);
 
 // One thing to count. A send or a reduction counts when it is posted. A receive counts when it
 // completes, since only then is its size known.
@@ -26,22 +20,26 @@ struct Operation {
   enum class Kind : std::uint8_t { nothing, send, reduction, receive, receive_as_posted };
 
   Kind kind;
-  Message message;
+  int peer;
+  int tag;
+  MPI_Comm comm;
+  double bytes;
+  Ticket ticket;
 
   static Operation send(MPI_Count count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
     if (to == MPI_PROC_NULL) return {};
-    return {Kind::send, {to, tag, number_of(comm), size_of(count, type)}};
+    return {Kind::send, to, tag, comm, size_of(count, type), 0};
   }
 
   static Operation receive(int from, MPI_Comm comm) {
     if (from == MPI_PROC_NULL) return {};
-    return {Kind::receive, {from, 0, number_of(comm), 0}};
+    return {Kind::receive, from, 0, comm, 0, 0};
   }
 
   static Operation receive_exactly(MPI_Count count, MPI_Datatype type, int from, int tag,
                                    MPI_Comm comm) {
     if (from == MPI_PROC_NULL) return {};
-    return {Kind::receive_as_posted, {from, tag, number_of(comm), size_of(count, type)}};
+    return {Kind::receive_as_posted, from, tag, comm, size_of(count, type), 0};
   }
 
   // The receiving half of MPI_Isendrecv, whose status MPICH leaves unset.
@@ -56,22 +54,36 @@ struct Operation {
 
   bool is_receive() const { return kind == Kind::receive || kind == Kind::receive_as_posted; }
 
+  // A receive that is posted now, and completes in a later call.
+  Operation posted() const {
+    Operation receive = *this;
+    if (tracing() && is_receive()) receive.ticket = trace(Transfer::Kind::post, comm, peer, tag, 0);
+    return receive;
+  }
+
   void count_now() const {
-    if (kind == Kind::send) host->sent(message);
-    if (kind == Kind::reduction) host->reduced(message.bytes);
+    if (kind == Kind::reduction) host->reduced(bytes);
+    if (kind != Kind::send) return;
+    host->sent(bytes);
+    if (tracing()) trace(Transfer::Kind::send, comm, peer, tag, bytes);
   }
 
   void count_completed(const MPI_Status& status) const {
-    if (kind == Kind::receive_as_posted) host->received(message);
+    if (kind == Kind::receive_as_posted) count_arrival(comm, peer, tag, bytes, ticket);
     if (kind != Kind::receive) return;
     int cancelled = 0;
     PMPI_Test_cancelled(&status, &cancelled);
-    if (cancelled == 0) count_received(status, message.communicator);
+    if (cancelled == 0) count_received(status, comm, ticket);
   }
 
-  static void count_received(const MPI_Status& status, std::uint64_t communicator) {
-    if (status.MPI_SOURCE == MPI_PROC_NULL) return;
-    host->received({status.MPI_SOURCE, status.MPI_TAG, communicator, size_received(status)});
+  static void count_received(const MPI_Status& status, MPI_Comm comm, Ticket ticket) {
+    if (status.MPI_SOURCE != MPI_PROC_NULL)
+      count_arrival(comm, status.MPI_SOURCE, status.MPI_TAG, size_received(status), ticket);
+  }
+
+  static void count_arrival(MPI_Comm comm, int from, int tag, double bytes, Ticket ticket) {
+    host->received(bytes);
+    if (tracing()) trace(Transfer::Kind::receive, comm, from, tag, bytes, ticket);
   }
 };
 
@@ -80,7 +92,22 @@ template <class Bytes>
 Operation reduction(MPI_Comm comm, Bytes bytes) {
   const Group group{comm};
   if (!group.has_several()) return {};
-  return {Operation::Kind::reduction, {0, 0, number_of(comm), bytes(group)}};
+  return {Operation::Kind::reduction, 0, 0, comm, bytes(group), 0};
+}
+
+void trace_collective(std::uint32_t collective, MPI_Comm comm, const int* root, double bytes,
+                      double taken);
+
+// `root` is a null pointer for a call that has none.
+template <std::uint32_t collective, class Root, class Bytes, class Taken>
+void trace_collective(MPI_Comm comm, Root root, Bytes bytes, Taken taken) {
+  if (collective >= collective_names.size() || !tracing()) return;
+  const Group group{comm};
+  if constexpr (std::is_null_pointer_v<Root>) {
+    trace_collective(collective, comm, nullptr, bytes(group), taken(group));
+  } else {
+    trace_collective(collective, comm, &root, bytes(group), taken(group));
+  }
 }
 
 }  // namespace flopwatch::impl::mpi

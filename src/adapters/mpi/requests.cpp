@@ -13,7 +13,7 @@ void Requests::start(MPI_Request handle) noexcept {
   const auto lock = lock_if_concurrent();
   Entry* entry = find(handle);
   if (entry == nullptr) return;
-  if (entry->at_start.is_receive()) set_pending(*entry, entry->at_start);
+  if (entry->at_start.is_receive()) set_pending(*entry, entry->at_start.posted());
   entry->at_start.count_now();
 }
 
@@ -39,6 +39,23 @@ Operation Requests::take(MPI_Request handle) noexcept {
   const Operation receive = entry->pending;
   set_pending(*entry, {});
   return receive;
+}
+
+void Requests::note_match(MPI_Message message, const Operation& receive) noexcept {
+  if (message == MPI_MESSAGE_NO_PROC) return;
+  const auto lock = lock_if_concurrent();
+  try {
+    matches_[message] = receive.posted();
+  } catch (const std::bad_alloc&) {
+    host->ran_out_of_memory();
+  }
+}
+
+Operation Requests::take_match(const MPI_Message* message) noexcept {
+  if (message == nullptr || *message == MPI_MESSAGE_NO_PROC) return {};
+  const auto lock = lock_if_concurrent();
+  const auto match = matches_.extract(*message);
+  return match ? match.mapped() : Operation::receive(MPI_ANY_SOURCE, MPI_COMM_NULL);
 }
 
 std::unique_lock<std::mutex> Requests::lock_if_concurrent() {

@@ -30,6 +30,10 @@ class Requests {
   // Undoes `post`, and returns the receive, or nothing if there is none.
   Operation take(MPI_Request handle) noexcept;
 
+  // For a timeline: a message that a probe has matched, until it is received.
+  void note_match(MPI_Message message, const Operation& receive) noexcept;
+  Operation take_match(const MPI_Message* message) noexcept;
+
  private:
   struct Entry {
     Operation at_start{};
@@ -46,16 +50,9 @@ class Requests {
   static inline constinit std::atomic<std::size_t> pending_{0};
   std::mutex mutex_;
   std::unordered_map<MPI_Request, Entry> entries_;
+  std::unordered_map<MPI_Message, Operation> matches_;
 };
 
-// Never destroyed, since MPI may be called from static destructors.
-inline Requests& requests() {
-  static union Lasting {
-    Lasting() : requests{} {}
-    ~Lasting() {}  // NOLINT(modernize-use-equals-default): that would delete it
-    Requests requests;
-  } lasting;
-  return lasting.requests;
-}
+inline Requests& requests() { return lasting<Requests>(); }
 
 }  // namespace flopwatch::impl::mpi

@@ -16,20 +16,23 @@ namespace flopwatch::impl::mpi {
 // A blocking receive. Lends a status if the caller ignores it.
 class Receiving {
  public:
-  Receiving(MPI_Status*& status, MPI_Comm comm) : comm_{comm} {
+  Receiving(MPI_Status*& status, MPI_Comm comm, Ticket ticket = 0) : comm_{comm}, ticket_{ticket} {
     if (status == MPI_STATUS_IGNORE) status = &lent_;
     status_ = status;
   }
+  Receiving(MPI_Status*& status, const Operation& matched)
+      : Receiving{status, matched.comm, matched.ticket} {}
   Receiving(const Receiving&) = delete;
 
   void operator()(int result) const {
-    if (result == MPI_SUCCESS) Operation::count_received(*status_, number_of(comm_));
+    if (result == MPI_SUCCESS) Operation::count_received(*status_, comm_, ticket_);
   }
 
  private:
   MPI_Status lent_{};
   const MPI_Status* status_;
   MPI_Comm comm_;
+  Ticket ticket_;
 };
 
 // A blocking receive and a send in one call.
@@ -53,15 +56,14 @@ class Exchanging {
 class ReceivingMatched {
  public:
   ReceivingMatched(const MPI_Message* message, const MPI_Request* request)
-      : real_{message != nullptr && *message != MPI_MESSAGE_NO_PROC}, request_{request} {}
+      : receive_{requests().take_match(message)}, request_{request} {}
 
   void operator()(int result) const {
-    if (result != MPI_SUCCESS || !real_) return;
-    requests().post(*request_, Operation::receive(MPI_ANY_SOURCE, MPI_COMM_NULL));
+    if (result == MPI_SUCCESS) requests().post(*request_, receive_);
   }
 
  private:
-  bool real_;
+  Operation receive_;
   const MPI_Request* request_;
 };
 

@@ -1,6 +1,9 @@
 #include "adapters/mpi/world.hpp"
 
+#include <sched.h>
+
 #include <array>
+#include <limits>
 #include <new>
 #include <stdexcept>
 
@@ -20,15 +23,20 @@ void check(int result) {
   throw std::runtime_error{text.data()};
 }
 
-// Polls for a while. A wait that outlasts it may be a hang, which the user should hear the cause
-// of.
-template <class Poll>
-bool comes_soon(Poll poll) {
-  constexpr double patience_in_seconds = 30;
+// Polls until it is done, and lets other ranks on the same processor run meanwhile. A long wait may
+// be a hang, so `on_delay` is called once to tell the user of its cause.
+template <class Poll, class OnDelay>
+void await(Poll poll, OnDelay on_delay) {
+  constexpr double seconds_of_spinning = 10e-6;
+  double patience_in_seconds = 30;
   const double start = PMPI_Wtime();
-  int done = 0;
-  while (done == 0 && PMPI_Wtime() - start < patience_in_seconds) check(poll(&done));
-  return done != 0;
+  for (int done = 0; check(poll(&done)), done == 0;) {
+    const double waited = PMPI_Wtime() - start;
+    if (waited > seconds_of_spinning) sched_yield();
+    if (waited < patience_in_seconds) continue;
+    patience_in_seconds = std::numeric_limits<double>::infinity();
+    on_delay();
+  }
 }
 
 }  // namespace
@@ -42,14 +50,14 @@ void World::connect() {
   if (size_ == 1) return;
   MPI_Request all_here = MPI_REQUEST_NULL;
   check(PMPI_Ibarrier(MPI_COMM_WORLD, &all_here));
-  const bool soon =
-      comes_soon([&](int* done) { return PMPI_Test(&all_here, done, MPI_STATUS_IGNORE); });
-  if (!soon && (rank_ == 0 || rank_ == size_ - 1)) {
-    host->warn(
-        "MPI_Init is still waiting for other ranks. ",
-        "Either all must have flopwatch's MPI layer, or all that have it need -log_per_rank");
-  }
-  check(PMPI_Wait(&all_here, MPI_STATUS_IGNORE));
+  await(
+      [&](int* done) { return PMPI_Test(&all_here, done, MPI_STATUS_IGNORE); },
+      [this] {
+        if (rank_ == 0 || rank_ == size_ - 1)
+          host->warn(
+              "MPI_Init is still waiting for other ranks. ",
+              "Either all must have flopwatch's MPI layer, or all that have it need -log_per_rank");
+      });
   check(PMPI_Comm_dup(MPI_COMM_WORLD, &comm_));
   PMPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
 }
@@ -80,12 +88,11 @@ bool World::is_open_to_this_thread() const {
 }
 
 std::string World::receive(std::int32_t from, const char* awaited) {
-  const auto probe = [&](int* done) {
-    return PMPI_Iprobe(from, 0, comm_, done, MPI_STATUS_IGNORE);
-  };
-  if (awaited != nullptr && !comes_soon(probe)) {
-    host->warn("still waiting for other ranks to make the collective call ", awaited);
-  }
+  await([&](int* done) { return PMPI_Iprobe(from, 0, comm_, done, MPI_STATUS_IGNORE); },
+        [=] {
+          if (awaited != nullptr)
+            host->warn("still waiting for other ranks to make the collective call ", awaited);
+        });
   std::string bytes;
   bool out_of_memory = false;
   for (int length = full_piece; length == full_piece;) {

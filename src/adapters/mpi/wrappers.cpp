@@ -1,6 +1,7 @@
 // The one body that all wrappers share.
 #pragma GCC diagnostic ignored "-Wshadow"  // see `from` below
 
+#include "adapters/mpi/communicators.hpp"
 #include "adapters/mpi/envelope.hpp"
 #include "adapters/mpi/host.hpp"
 #include "adapters/mpi/requests.hpp"

@@ -1,0 +1,253 @@
+#include "handlers/thread_timeline.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace flopwatch::impl {
+namespace {
+
+using timeline::Head;
+using timeline::number_for;
+using timeline::Other;
+
+// MPI's own metrics are left out, since its calls and messages are there themselves.
+bool is_recorded_work(MetricId id) {
+  return id >= metric::first_counter || id == metric::gpu_flops || id == metric::bytes_to_gpu ||
+         id == metric::bytes_from_gpu;
+}
+
+}  // namespace
+
+ThreadTimeline::ThreadTimeline(Timeline& timeline, std::uint32_t slot)
+    : version_{timeline.version_},
+      totals_{timeline.logger_.threads().find(slot)->totals()},
+      flops_{totals_[metric::flops]},
+      changes_{totals_.changes()},
+      stream_{timeline.outlet_, timeline.clock_.source(), timeline.start_},
+      timeline_{timeline},
+      slot_{slot},
+      flops_claimed_{slot == 0 ? -1 : flops_} {
+  totals_.for_each_but_flops([this](MetricId id, double total) { work_.set(id, total); });
+}
+
+// ---- Whether to record ----
+
+ThreadTimeline::Mode ThreadTimeline::mode() {
+  const std::uint32_t version = version_.load(std::memory_order_acquire);
+  if (std::exchange(decided_at_version_, version) != version) {
+    const HostGuard guard;
+    chosen_.clear();
+    mode_ = is_in_chosen_stage() && timeline_.is_on_ ? Mode::recording : Mode::leaving_out;
+  }
+  if (mode_ == Mode::recording && (stream_.has_stopped() || timeline_.is_broken()))
+    mode_ = Mode::dropping;
+  if (mode_ != Mode::recording) recording_at_version_ = 0;
+  return mode_;
+}
+
+// Main Stage lies under all others, so choosing it does not choose them.
+bool ThreadTimeline::is_in_chosen_stage() {
+  if (stages_.empty()) return timeline_.main_is_in_chosen_stage_;
+  const auto is_chosen = [this](const Pushed& pushed) {
+    auto known = chosen_.find(pushed.stage);
+    if (known == chosen_.end()) {
+      const HostGuard guard;
+      known = chosen_.emplace(pushed.stage, timeline_.is_chosen(pushed.stage)).first;
+    }
+    return known->second;
+  };
+  const bool skips_main = slot_ == 0 && stages_.size() > 1;
+  const bool chosen =
+      std::any_of(stages_.rbegin(), stages_.rend() - (skips_main ? 1 : 0), is_chosen);
+  if (slot_ == 0) timeline_.main_is_in_chosen_stage_ = chosen;
+  return chosen;
+}
+
+void ThreadTimeline::enter(const Stay& /*stay*/) {
+  mode_ = is_in_chosen_stage() && timeline_.is_on_ ? Mode::recording : Mode::leaving_out;
+  mode();
+}
+
+bool ThreadTimeline::admits_call() {
+  if (mode() == Mode::dropping) dropped_calls_.add(1);
+  if (mode_ != Mode::recording) return false;
+  if (open_.size() == open_.capacity()) {
+    const HostGuard guard;
+    open_.reserve(2 * open_.size() + 16);
+  }
+  if (flops_claimed_.load(std::memory_order_relaxed) >= 0) flops_ = flops_claimed_.exchange(-1);
+  recording_at_version_ = decided_at_version_;
+  return true;
+}
+
+// ---- Calls and stages ----
+
+void ThreadTimeline::begin(const Call& call) {
+  if (version_.load(std::memory_order_relaxed) != recording_at_version_ || stream_.has_stopped() ||
+      open_.size() == open_.capacity() || has_unrecorded_work()) [[unlikely]] {
+    return begin_generally(call);
+  }
+  open_.push_back(&call);
+  stream_.put(call.start(), Head::begin, position(call.event()));
+}
+
+[[gnu::noinline]] void ThreadTimeline::begin_generally(const Call& call) {
+  if (!admits_call()) return;
+  record_work(call.start());
+  open_.push_back(&call);
+  stream_.put(call.start(), Head::begin, position(call.event()));
+}
+
+void ThreadTimeline::end(const Call& call, Ticks now) {
+  if (open_.empty() || open_.back() != &call || has_unrecorded_work()) [[unlikely]] {
+    return end_generally(&call, now);
+  }
+  open_.pop_back();
+  stream_.put(now, Head::end);
+}
+
+[[gnu::noinline]] void ThreadTimeline::end_generally(const Call* call, Ticks now) {
+  const auto found = std::find(open_.rbegin(), open_.rend(), call);
+  if (found == open_.rend()) return;
+  record_work(now);
+  if (found == open_.rbegin()) {
+    open_.pop_back();
+    return stream_.put(now, Head::end);
+  }
+  stream_.put(now, Other::end_outer, {static_cast<std::uint64_t>(found - open_.rbegin())});
+  open_.erase(found.base() - 1);
+}
+
+void ThreadTimeline::push(StageId stage, Ticks now) {
+  if (stages_.size() == stages_.capacity()) {
+    const HostGuard guard;
+    stages_.reserve(2 * stages_.size() + 8);
+  }
+  stages_.push_back({stage, false});
+  mode_ = is_in_chosen_stage() && timeline_.is_on_ ? Mode::recording : Mode::leaving_out;
+  if (!admits_call()) return;
+  record_work(now);
+  stages_.back().is_recorded = true;
+  open_.push_back(nullptr);
+  stream_.put(now, Other::push, {position(stage)});
+}
+
+void ThreadTimeline::pop(StageId /*stage*/, Ticks now) {
+  if (stages_.empty()) return;
+  if (stages_.back().is_recorded) end_generally(nullptr, now);
+  stages_.pop_back();
+  if (slot_ == 0) is_in_chosen_stage();  // other threads may ask before the next stay is entered
+}
+
+// ---- Work ----
+
+void ThreadTimeline::record_work(Ticks now) {
+  const double total = totals_[metric::flops];
+  double flops = total - std::exchange(flops_, total);
+  if (slot_ == 0 && timeline_.logger_.others_work()) flops += claim_flops_of_others();
+  if (flops > 0) stream_.put(now, Head::flops, number_for(flops));
+  if (std::exchange(changes_, totals_.changes()) == totals_.changes()) return;
+  totals_.for_each_but_flops([&](MetricId id, double sum) {
+    if (!is_recorded_work(id) || sum <= work_[id]) return;
+    stream_.put(now, Other::work, {id, number_for(sum - work_[id])});
+    if (id < work_.size()) return work_.set(id, sum);
+    const HostGuard guard;
+    work_.set(id, sum);
+  });
+}
+
+double ThreadTimeline::claim_flops_of_others() {
+  double flops = 0;
+  timeline_.threads_.for_each([&](const ThreadTimeline& other) {
+    double claimed = other.flops_claimed_;
+    const double total = other.totals_[metric::flops];
+    if (claimed >= 0 && total > claimed &&
+        other.flops_claimed_.compare_exchange_strong(claimed, total))
+      flops += total - claimed;
+  });
+  return flops;
+}
+
+void ThreadTimeline::sampled(GaugeId gauge, double value) {
+  if (mode() == Mode::recording)
+    stream_.put(timeline_.clock_.now(), Other::sample, {position(gauge), number_for(value)});
+}
+
+// ---- Messages ----
+
+Ticket ThreadTimeline::transferred(const Transfer& transfer, Ticks entered, Ticks now) {
+  const bool is_post = transfer.kind == Transfer::Kind::post;
+  const bool is_message = !is_post && transfer.kind != Transfer::Kind::collective;
+  const bool is_shown = mode() == Mode::recording;
+  if (mode_ == Mode::dropping && is_message) dropped_messages_.add(1);
+  if (!is_shown && !is_post) {
+    if (is_message && !stream_.has_stopped()) leave_out(transfer, now);
+    return 0;
+  }
+  if (is_shown && !left_out_.empty()) record_what_was_left_out(now);
+  Ticket ticket = transfer.ticket;
+  if (ticket == 0)
+    ticket = (timeline_.last_ticket_ += timeline::ticket_step) + (is_post && is_shown ? 1 : 0);
+  if (is_shown) record(transfer, ticket, elapsed(entered, now), now);
+  return ticket;
+}
+
+void ThreadTimeline::record(const Transfer& transfer, Ticket ticket, Ticks length, Ticks now) {
+  if (transfer.kind == Transfer::Kind::post) return stream_.put(now, Other::post, {ticket});
+  use(transfer.communicator, now);
+  const auto ticks = static_cast<std::uint64_t>(length);
+  const std::uint64_t bytes = number_for(transfer.bytes);
+  if (transfer.kind == Transfer::Kind::collective)
+    return stream_.put(now, Other::collective,
+                       {ticket, ticks, position(transfer.peer), transfer.collective, bytes,
+                        number_for(transfer.bytes_taken), transfer.instance});
+  stream_.put(now, transfer.kind == Transfer::Kind::send ? Other::send : Other::receive,
+              {ticket, ticks, position(transfer.peer), position(transfer.tag), bytes});
+}
+
+// Messages are paired by counting, so those that are not shown must still be counted. A receive
+// whose post was shown keeps its own place among the others.
+void ThreadTimeline::leave_out(const Transfer& transfer, Ticks now) {
+  constexpr std::size_t most_channels = 4096;
+  const Communicator& in = transfer.communicator;
+  if (transfer.ticket % 2 == 1) {
+    use(in, now);
+    return stream_.put(now, Other::receives_left_out,
+                       {transfer.ticket, 1, position(transfer.peer), position(transfer.tag)});
+  }
+  if (left_out_.size() == most_channels) record_what_was_left_out(now);
+  left_out_after_ = timeline_.last_ticket_.load(std::memory_order_relaxed);
+  const Channel channel{transfer.kind, in.id, in.rank, in.side, transfer.peer, transfer.tag};
+  if (const auto known = left_out_.find(channel); known != left_out_.end()) {
+    ++known->second;
+  } else {
+    const HostGuard guard;
+    left_out_.emplace(channel, 1);
+  }
+}
+
+void ThreadTimeline::record_what_was_left_out(Ticks now) {
+  const HostGuard guard;
+  for (const auto& [channel, count] : std::exchange(left_out_, {})) {
+    const auto [kind, id, rank, side, peer, tag] = channel;
+    use({id, rank, side}, now);
+    stream_.put(now,
+                kind == Transfer::Kind::send ? Other::sends_left_out : Other::receives_left_out,
+                {left_out_after_, count, position(peer), position(tag)});
+  }
+}
+
+void ThreadTimeline::use(const Communicator& communicator, Ticks now) {
+  if (std::exchange(communicator_, communicator) != communicator)
+    stream_.put(now, Other::communicator,
+                {communicator.id, position(communicator.rank), position(communicator.side)});
+}
+
+void ThreadTimeline::add_to(timeline::Progress& progress) const {
+  progress.seconds_waited = std::max(
+      progress.seconds_waited, static_cast<double>(stream_.waited()) * progress.seconds_per_tick);
+  progress.dropped_calls += dropped_calls_.get();
+  progress.dropped_messages += dropped_messages_.get();
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "handlers/record_stream.hpp"
+#include "handlers/timeline.hpp"
+
+namespace flopwatch::impl {
+
+// Turns what one thread does into a timeline's records.
+class ThreadTimeline final : public Listener {
+ public:
+  ThreadTimeline(Timeline& timeline, std::uint32_t slot);
+
+  void begin(const Call& call) override;
+  void end(const Call& call, Ticks now) override;
+  void push(StageId stage, Ticks now) override;
+  void pop(StageId stage, Ticks now) override;
+  void enter(const Stay& stay) override;
+  void sampled(GaugeId gauge, double value) override;
+  bool hears_transfers() const override { return true; }
+  Ticket transferred(const Transfer& transfer, Ticks entered, Ticks now) override;
+
+  // For other threads.
+  std::uint32_t slot() const { return slot_; }
+  BlockRing& ring() { return stream_.ring(); }
+  bool has_dropped_any() const { return dropped_calls_.get() + dropped_messages_.get() > 0; }
+  void add_to(timeline::Progress& progress) const;
+
+ private:
+  enum class Mode : std::uint8_t { recording, leaving_out, dropping };
+  struct Pushed {
+    StageId stage;
+    bool is_recorded;
+  };
+  // A send or a receive, its communicator, peer and tag.
+  using Channel = std::tuple<Transfer::Kind, std::uint64_t, std::int32_t, std::int32_t,
+                             std::int32_t, std::int32_t>;
+
+  bool has_unrecorded_work() const {
+    return std::bit_cast<std::uint64_t>(totals_[metric::flops]) !=
+               std::bit_cast<std::uint64_t>(flops_) ||
+           totals_.changes() != changes_;
+  }
+  Mode mode();
+  bool is_in_chosen_stage();
+  bool admits_call();
+  void begin_generally(const Call& call);
+  void end_generally(const Call* call, Ticks now);
+  void record_work(Ticks now);
+  double claim_flops_of_others();
+
+  void record(const Transfer& transfer, Ticket ticket, Ticks length, Ticks now);
+  void leave_out(const Transfer& transfer, Ticks now);
+  void record_what_was_left_out(Ticks now);
+  void use(const Communicator& communicator, Ticks now);
+
+  const std::atomic<std::uint32_t>& version_;
+  std::uint32_t recording_at_version_ = 0;  // 0 unless the thread records
+  const Totals& totals_;
+  double flops_;  // as last recorded
+  std::uint64_t changes_;
+  std::vector<const Call*> open_;  // what has been recorded and has not ended; null for a stage
+  RecordStream stream_;
+
+  Timeline& timeline_;
+  std::uint32_t slot_;
+  std::uint32_t decided_at_version_ = 0;
+  Mode mode_ = Mode::leaving_out;
+  std::vector<Pushed> stages_;
+  std::map<StageId, bool> chosen_;
+  Values work_;  // as last recorded
+  // A thread with no calls has no occasion to record its flops, so the main thread does. This is
+  // how far it has, or negative once the thread has taken over.
+  mutable std::atomic<double> flops_claimed_;
+  Communicator communicator_;
+  std::map<Channel, std::uint64_t> left_out_;
+  Ticket left_out_after_ = 0;
+  Published<std::int64_t> dropped_calls_;
+  Published<std::int64_t> dropped_messages_;
+};
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,22 @@
+// Finding how the ranks' clocks stand to rank 0's.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "record/clock.hpp"
+#include "runtime/adapter.hpp"
+#include "timeline/format.hpp"
+
+namespace flopwatch::impl {
+
+// Collective. Ranks that give the same `host` probably share a clock.
+//
+// The first ranks of the hosts compare clocks along a binomial tree, in log(hosts) rounds. Then
+// those of each host do the same among themselves, since a container may have a clock of its own.
+timeline::Alignment align_clocks(Job& job, const Clock& clock, std::string_view host);
+
+// What the host's calendar clock showed at those ticks, which must be recent.
+timeline::Moment moment_at(Ticks ticks, const Clock& clock);
+
+}  // namespace flopwatch::impl

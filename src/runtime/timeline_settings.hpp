@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profile/rank_set.hpp"
+#include "runtime/options.hpp"
+
+namespace flopwatch::impl {
+
+// What the options, and the program, ask of a timeline.
+struct TimelineSettings {
+  std::filesystem::path folder;  // absolute; empty without -log_timeline
+  std::optional<RankSet> ranks;
+  std::vector<std::string> stages;
+  std::optional<std::int64_t> size_limit;
+  bool is_on = true;
+
+  // Ignores options that are not the timeline's.
+  void apply(const Option& option, Problems& problems);
+
+  bool records(Rank rank) const { return !folder.empty() && (!ranks || ranks->contains(rank)); }
+  // It speaks for all.
+  Rank first_rank() const { return ranks ? ranks->front() : 0; }
+  // For one rank. The default keeps a large job from filling a file system.
+  std::int64_t size_limit_in(std::int32_t job_size) const;
+};
+
+}  // namespace flopwatch::impl

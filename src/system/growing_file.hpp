@@ -1,0 +1,44 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <string_view>
+#include <system_error>
+
+namespace flopwatch::impl {
+
+// A new file that a helper thread keeps adding to, inside a program that knows nothing of it.
+// The program may close the descriptor and get the number back for a file of its own, so it is
+// checked before each use. The disk's last bytes are left to the program.
+class GrowingFile {
+ public:
+  GrowingFile() = default;
+  ~GrowingFile() { close(); }
+  GrowingFile(const GrowingFile&) = delete;
+  GrowingFile& operator=(const GrowingFile&) = delete;
+
+  // Empty until it has been created.
+  const std::filesystem::path& path() const { return path_; }
+
+  // Creates it there, or moves it there.
+  std::error_code place_at(const std::filesystem::path& path);
+  // Opens it again if need be.
+  std::error_code append(std::string_view first, std::string_view second = {});
+  // A file server may tell of a failed write only now.
+  std::error_code close();
+  void remove();
+
+ private:
+  bool is_ours(int descriptor) const;
+  std::error_code take_room(std::size_t bytes);
+
+  std::filesystem::path path_;
+  int descriptor_ = -1;
+  dev_t device_ = 0;
+  ino_t inode_ = 0;
+  std::uint64_t room_ = 0;  // what may be written before the disk is asked again
+};
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,64 @@
+#include "system/rank_files.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "system/files.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+constexpr std::string_view rank_infix = ".rank";
+
+}  // namespace
+
+std::filesystem::path rank_file(const std::filesystem::path& folder, const JobAndRank& whose,
+                                std::string_view ending) {
+  return folder / fmt::format("{}{}{}{}", whose.job, rank_infix, whose.rank, ending);
+}
+
+std::string unused_job_name(const std::filesystem::path& folder, const JobAndRank& whose,
+                            std::string_view ending) {
+  JobAndRank tried = whose;
+  for (int number = 2; file_version(rank_file(folder, tried, ending).c_str()) != 0; ++number)
+    tried.job = whose.job + '-' + std::to_string(number);
+  return tried.job;
+}
+
+std::optional<JobAndRank> job_and_rank_in(const std::filesystem::path& file,
+                                          std::string_view ending) {
+  const std::string name = file.stem();
+  const std::size_t infix = name.rfind(rank_infix);
+  if (file.extension() != ending || infix == std::string::npos) return std::nullopt;
+  Rank rank = -1;
+  const char* const end = name.data() + name.size();
+  if (std::from_chars(name.data() + infix + rank_infix.size(), end, rank).ptr != end || rank < 0)
+    return std::nullopt;
+  return JobAndRank{name.substr(0, infix), rank};
+}
+
+std::map<std::string, FilesByRank> rank_files_by_job(const std::filesystem::path& folder,
+                                                     std::string_view ending,
+                                                     std::error_code& error) {
+  using Entries = std::filesystem::directory_iterator;
+  std::map<std::string, FilesByRank> jobs;
+  for (Entries entry{folder, error}; !error && entry != Entries{}; entry.increment(error)) {
+    const auto whose = job_and_rank_in(entry->path(), ending);
+    if (std::error_code ignored; whose && entry->is_regular_file(ignored))
+      jobs[whose->job][whose->rank] = entry->path();
+  }
+  return jobs;
+}
+
+std::string choice_among_jobs(const std::vector<std::string>& jobs, std::size_t chosen) {
+  constexpr std::size_t most_listed = 5;
+  std::vector<std::string> listed;
+  for (std::size_t i = jobs.size() - std::min(jobs.size(), most_listed); i < jobs.size(); ++i)
+    listed.push_back(fmt::format("{} is {}", i + 1, jobs[i]));
+  return fmt::format("it holds {} jobs, and this is number {}; for --log N, {}", jobs.size(),
+                     chosen + 1, fmt::join(listed, ", "));
+}
+
+}  // namespace flopwatch::impl

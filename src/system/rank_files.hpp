@@ -1,0 +1,38 @@
+// Folders in which each rank of each job has a file: JOB.rankN.ENDING.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <vector>
+
+#include "profile/rank_state.hpp"
+
+namespace flopwatch::impl {
+
+struct JobAndRank {
+  std::string job;
+  Rank rank = 0;
+};
+using FilesByRank = std::map<Rank, std::filesystem::path>;
+
+std::filesystem::path rank_file(const std::filesystem::path& folder, const JobAndRank& whose,
+                                std::string_view ending);
+// If an earlier program of the same launch has used the job's name there, this is another.
+std::string unused_job_name(const std::filesystem::path& folder, const JobAndRank& whose,
+                            std::string_view ending);
+
+std::optional<JobAndRank> job_and_rank_in(const std::filesystem::path& file,
+                                          std::string_view ending);
+std::map<std::string, FilesByRank> rank_files_by_job(const std::filesystem::path& folder,
+                                                     std::string_view ending,
+                                                     std::error_code& error);
+
+// Tells the user that there are several jobs, described in the order of their starts.
+std::string choice_among_jobs(const std::vector<std::string>& jobs, std::size_t chosen);
+
+}  // namespace flopwatch::impl

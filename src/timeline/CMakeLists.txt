@@ -1,0 +1,20 @@
+# Reading and converting. Not part of libflopwatch, which needs only format.cpp.
+add_library(flopwatch_timeline STATIC
+  caveats.cpp
+  chrome.cpp
+  folder.cpp
+  rank_clock.cpp
+  rank_file.cpp
+  record_reader.cpp
+  replay.cpp
+  survey.cpp
+  traffic.cpp
+  ../system/scratch_file.cpp)
+flopwatch_library_code(flopwatch_timeline)
+target_link_libraries(flopwatch_timeline PRIVATE fmt::fmt-header-only)
+
+target_compile_definitions(flopwatch_timeline PUBLIC FLOPWATCH_HAS_OTF2=$<BOOL:${OTF2_FOUND}>)
+if(OTF2_FOUND)
+  target_sources(flopwatch_timeline PRIVATE otf2.cpp otf2_definitions.cpp)
+  target_link_libraries(flopwatch_timeline PRIVATE PkgConfig::OTF2)
+endif()

@@ -1,0 +1,15 @@
+// Trace Event JSON, for Perfetto, speedscope and Chrome.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string_view>
+
+#include "timeline/replay.hpp"
+
+namespace flopwatch::impl::timeline {
+
+// The text goes to `write` in pieces.
+std::unique_ptr<Canvas> chrome_canvas(Survey& survey, std::function<void(std::string_view)> write);
+
+}  // namespace flopwatch::impl::timeline

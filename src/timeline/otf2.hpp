@@ -1,0 +1,17 @@
+// An OTF2 archive, for Vampir and Scalasca.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "timeline/replay.hpp"
+
+namespace flopwatch::impl::timeline {
+
+inline constexpr const char* archive_name = "traces";
+
+// Writes traces.otf2, traces.def and traces/ into the folder, which must not have them. Failures
+// throw std::runtime_error.
+std::unique_ptr<Canvas> otf2_canvas(const Survey& survey, const std::filesystem::path& folder);
+
+}  // namespace flopwatch::impl::timeline
