@@ -79,6 +79,7 @@ add_library(flopwatch_objects OBJECT
   handlers/thread_tree.cpp
   handlers/timeline.cpp
   handlers/trace.cpp
+  handlers/transfer_order.cpp
   handlers/tree.cpp
   tools/cuda_clock.cpp
   tools/mpe.cpp

@@ -4,6 +4,7 @@
 
 #include "analysis/wording.hpp"
 #include "cli/commands.hpp"
+#include "cli/interruption.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/streamed_output.hpp"
 #include "profile/printable.hpp"
@@ -26,6 +27,11 @@ constexpr double largest_for_a_browser = 256e6;
 
 double seconds_in(timeline::Nanoseconds time) { return 1e-9 * static_cast<double>(time); }
 
+std::array<fs::path, 3> parts_of_archive(const fs::path& folder) {
+  const std::string base = folder / timeline::archive_name;
+  return {base + ".otf2", base + ".def", base};
+}
+
 void check_output(const TimelineRequest& request) {
   const std::string& output = request.output;
   std::error_code error;
@@ -36,6 +42,8 @@ void check_output(const TimelineRequest& request) {
       throw std::invalid_argument{
           quote(output) +
           " would be taken for a recorded timeline; give the output another ending, such as .json"};
+    if (output.ends_with(".otf2"))
+      throw std::invalid_argument{"for OTF2, give --format otf2, and a folder with -o"};
     if (output != "-") error = check_writable(output);
   } else {
     if (FLOPWATCH_HAS_OTF2 == 0)
@@ -45,9 +53,8 @@ void check_output(const TimelineRequest& request) {
     if (output == "-" || request.gzipped)
       throw std::invalid_argument{
           "an OTF2 archive is a folder: name it with -o, and without --gzip"};
-    for (const char* ending : {".otf2", ".def", ""}) {
-      if (const fs::path part = fs::path{output} / (std::string{timeline::archive_name} + ending);
-          fs::exists(part, error))
+    for (const fs::path& part : parts_of_archive(output)) {
+      if (fs::exists(part, error))
         throw std::invalid_argument{
             quote(part.native()) + " is in the way; remove that archive, or choose another folder"};
     }
@@ -66,15 +73,14 @@ fs::path scratch_folder_for(const std::string& output) {
   return is_usual ? beside : fs::temp_directory_path();
 }
 
-std::string advice_on_size(const Survey& survey, double expected) {
+std::string advice_on_size(const Survey& survey, double size) {
   const double from = seconds_in(survey.cut.from);
-  const double fitting =
-      (seconds_in(survey.cut.to) - from) * 0.8 * largest_for_a_browser / expected;
+  const double fitting = (seconds_in(survey.cut.to) - from) * 0.8 * largest_for_a_browser / size;
   return fmt::format(
-      "the JSON comes to {} or more, and browsers give up from about {}. Cut it, as with --from "
+      "the JSON comes to {}, and browsers give up from about {}. Cut it, as with --from "
       "{:g} --to {:.6g}, "
       "--ranks or --shortest 100us; or use --format otf2, or Perfetto's trace_processor",
-      say::bytes(expected), say::bytes(largest_for_a_browser), from, from + fitting);
+      say::bytes(size), say::bytes(largest_for_a_browser), from, from + fitting);
 }
 
 class Conversion {
@@ -90,6 +96,7 @@ class Conversion {
       throw std::runtime_error{shown_path(request_.folder) + ": " + problem.what()};
     }
     for (const std::string& caveat : timeline::caveats_of(*survey)) tell(caveat);
+    const Interruption interruption;
     const std::uint64_t calls =
         request_.format == TimelineFormat::chrome ? to_chrome(*survey) : to_otf2(*survey);
     bar_.erase();
@@ -133,7 +140,7 @@ class Conversion {
 
   std::uint64_t draw(const Survey& survey, timeline::Canvas& canvas) {
     return timeline::replay(survey, canvas, [this](std::uint64_t bytes) {
-      drawn_ = bytes;
+      Interruption::check();
       bar_.show((size_ + 4 * bytes) / 5, size_);
     });
   }
@@ -143,17 +150,12 @@ class Conversion {
     double written = 0;
     const auto canvas = timeline::chrome_canvas(survey, [&](std::string_view text) {
       output.write(text);
-      if (std::exchange(written, written + static_cast<double>(text.size())) >=
-              largest_for_a_browser ||
-          written < largest_for_a_browser)
-        return;
-      const bool is_whole = request_.cut.from == 0 && request_.cut.to == INT64_MAX;
-      tell(advice_on_size(
-          survey, is_whole ? written * static_cast<double>(size_) / static_cast<double>(drawn_ + 1)
-                           : written));
+      Interruption::check();
+      written += static_cast<double>(text.size());
     });
     const std::uint64_t calls = draw(survey, *canvas);
     output.commit();
+    if (written > largest_for_a_browser) tell(advice_on_size(survey, written));
     return calls;
   }
 
@@ -163,9 +165,7 @@ class Conversion {
       return draw(survey, *timeline::otf2_canvas(survey, request_.output));
     } catch (const std::runtime_error& problem) {
       std::error_code ignored;
-      for (const char* ending : {".otf2", ".def", ""})
-        fs::remove_all(fs::path{request_.output} / (std::string{timeline::archive_name} + ending),
-                       ignored);
+      for (const fs::path& part : parts_of_archive(request_.output)) fs::remove_all(part, ignored);
       throw std::runtime_error{"cannot write to " + quote(request_.output) + ": " + problem.what()};
     }
 #endif
@@ -175,7 +175,6 @@ class Conversion {
   const TimelineRequest& request_;
   ProgressBar bar_;
   std::uint64_t size_ = 0;  // of the files
-  std::uint64_t drawn_ = 0;
 };
 
 }  // namespace

@@ -37,12 +37,16 @@ ThreadTimeline::Mode ThreadTimeline::mode() {
   if (std::exchange(decided_at_version_, version) != version) {
     const HostGuard guard;
     chosen_.clear();
-    mode_ = is_in_chosen_stage() && timeline_.is_on_ ? Mode::recording : Mode::leaving_out;
+    decide();
   }
   if (mode_ == Mode::recording && (stream_.has_stopped() || timeline_.is_broken()))
     mode_ = Mode::dropping;
   if (mode_ != Mode::recording) recording_at_version_ = 0;
   return mode_;
+}
+
+void ThreadTimeline::decide() {
+  mode_ = is_in_chosen_stage() && timeline_.is_on_ ? Mode::recording : Mode::leaving_out;
 }
 
 // Main Stage lies under all others, so choosing it does not choose them.
@@ -64,7 +68,7 @@ bool ThreadTimeline::is_in_chosen_stage() {
 }
 
 void ThreadTimeline::enter(const Stay& /*stay*/) {
-  mode_ = is_in_chosen_stage() && timeline_.is_on_ ? Mode::recording : Mode::leaving_out;
+  decide();
   mode();
 }
 
@@ -124,7 +128,7 @@ void ThreadTimeline::push(StageId stage, Ticks now) {
     stages_.reserve(2 * stages_.size() + 8);
   }
   stages_.push_back({stage, false});
-  mode_ = is_in_chosen_stage() && timeline_.is_on_ ? Mode::recording : Mode::leaving_out;
+  decide();
   if (!admits_call()) return;
   record_work(now);
   stages_.back().is_recorded = true;
@@ -176,26 +180,24 @@ void ThreadTimeline::sampled(GaugeId gauge, double value) {
 // ---- Messages ----
 
 Ticket ThreadTimeline::transferred(const Transfer& transfer, Ticks entered, Ticks now) {
-  const bool is_post = transfer.kind == Transfer::Kind::post;
-  const bool is_message = !is_post && transfer.kind != Transfer::Kind::collective;
-  const bool is_shown = mode() == Mode::recording;
-  if (mode_ == Mode::dropping && is_message) dropped_messages_.add(1);
-  if (!is_shown && !is_post) {
-    if (is_message && !stream_.has_stopped()) leave_out(transfer, now);
-    return 0;
+  const bool is_message =
+      transfer.kind == Transfer::Kind::send || transfer.kind == Transfer::Kind::receive;
+  if (mode() == Mode::dropping && is_message) dropped_messages_.add(1);
+  const auto verdict = timeline_.order_.place(transfer, mode_ == Mode::recording);
+  for (const auto& [like, count] : verdict.left_out) {
+    use(like.communicator, now);
+    stream_.put(
+        now, like.kind == Transfer::Kind::send ? Other::sends_left_out : Other::receives_left_out,
+        {like.ticket, count, position(like.peer), position(like.tag)});
   }
-  if (is_shown && !left_out_.empty()) record_what_was_left_out(now);
-  Ticket ticket = transfer.ticket;
-  if (ticket == 0)
-    ticket = (timeline_.last_ticket_ += timeline::ticket_step) + (is_post && is_shown ? 1 : 0);
-  if (is_shown) record(transfer, ticket, elapsed(entered, now), now);
-  return ticket;
+  if (verdict.is_shown) record(transfer, verdict.ticket, elapsed(entered, now), now);
+  return verdict.ticket;
 }
 
 void ThreadTimeline::record(const Transfer& transfer, Ticket ticket, Ticks length, Ticks now) {
-  if (transfer.kind == Transfer::Kind::post) return stream_.put(now, Other::post, {ticket});
-  use(transfer.communicator, now);
   const auto ticks = static_cast<std::uint64_t>(length);
+  if (transfer.kind == Transfer::Kind::post) return stream_.put(now, Other::post, {ticket, ticks});
+  use(transfer.communicator, now);
   const std::uint64_t bytes = number_for(transfer.bytes);
   if (transfer.kind == Transfer::Kind::collective)
     return stream_.put(now, Other::collective,
@@ -203,38 +205,6 @@ void ThreadTimeline::record(const Transfer& transfer, Ticket ticket, Ticks lengt
                         number_for(transfer.bytes_taken), transfer.instance});
   stream_.put(now, transfer.kind == Transfer::Kind::send ? Other::send : Other::receive,
               {ticket, ticks, position(transfer.peer), position(transfer.tag), bytes});
-}
-
-// Messages are paired by counting, so those that are not shown must still be counted. A receive
-// whose post was shown keeps its own place among the others.
-void ThreadTimeline::leave_out(const Transfer& transfer, Ticks now) {
-  constexpr std::size_t most_channels = 4096;
-  const Communicator& in = transfer.communicator;
-  if (transfer.ticket % 2 == 1) {
-    use(in, now);
-    return stream_.put(now, Other::receives_left_out,
-                       {transfer.ticket, 1, position(transfer.peer), position(transfer.tag)});
-  }
-  if (left_out_.size() == most_channels) record_what_was_left_out(now);
-  left_out_after_ = timeline_.last_ticket_.load(std::memory_order_relaxed);
-  const Channel channel{transfer.kind, in.id, in.rank, in.side, transfer.peer, transfer.tag};
-  if (const auto known = left_out_.find(channel); known != left_out_.end()) {
-    ++known->second;
-  } else {
-    const HostGuard guard;
-    left_out_.emplace(channel, 1);
-  }
-}
-
-void ThreadTimeline::record_what_was_left_out(Ticks now) {
-  const HostGuard guard;
-  for (const auto& [channel, count] : std::exchange(left_out_, {})) {
-    const auto [kind, id, rank, side, peer, tag] = channel;
-    use({id, rank, side}, now);
-    stream_.put(now,
-                kind == Transfer::Kind::send ? Other::sends_left_out : Other::receives_left_out,
-                {left_out_after_, count, position(peer), position(tag)});
-  }
 }
 
 void ThreadTimeline::use(const Communicator& communicator, Ticks now) {

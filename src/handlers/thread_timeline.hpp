@@ -3,7 +3,6 @@
 #include <atomic>
 #include <cstdint>
 #include <map>
-#include <tuple>
 #include <vector>
 
 #include "handlers/record_stream.hpp"
@@ -37,9 +36,6 @@ class ThreadTimeline final : public Listener {
     StageId stage;
     bool is_recorded;
   };
-  // A send or a receive, its communicator, peer and tag.
-  using Channel = std::tuple<Transfer::Kind, std::uint64_t, std::int32_t, std::int32_t,
-                             std::int32_t, std::int32_t>;
 
   bool has_unrecorded_work() const {
     return std::bit_cast<std::uint64_t>(totals_[metric::flops]) !=
@@ -47,6 +43,7 @@ class ThreadTimeline final : public Listener {
            totals_.changes() != changes_;
   }
   Mode mode();
+  void decide();
   bool is_in_chosen_stage();
   bool admits_call();
   void begin_generally(const Call& call);
@@ -55,8 +52,6 @@ class ThreadTimeline final : public Listener {
   double claim_flops_of_others();
 
   void record(const Transfer& transfer, Ticket ticket, Ticks length, Ticks now);
-  void leave_out(const Transfer& transfer, Ticks now);
-  void record_what_was_left_out(Ticks now);
   void use(const Communicator& communicator, Ticks now);
 
   const std::atomic<std::uint32_t>& version_;
@@ -78,8 +73,6 @@ class ThreadTimeline final : public Listener {
   // how far it has, or negative once the thread has taken over.
   mutable std::atomic<double> flops_claimed_;
   Communicator communicator_;
-  std::map<Channel, std::uint64_t> left_out_;
-  Ticket left_out_after_ = 0;
   Published<std::int64_t> dropped_calls_;
   Published<std::int64_t> dropped_messages_;
 };

@@ -11,6 +11,7 @@
 
 #include "handlers/per_thread.hpp"
 #include "handlers/record_stream.hpp"
+#include "handlers/transfer_order.hpp"
 #include "record/handler.hpp"
 #include "record/logger.hpp"
 
@@ -67,7 +68,7 @@ class Timeline final : public Handler {
   const Clock& clock_;  // outlives the logger
   Ticks start_;
 
-  alignas(128) std::atomic<Ticket> last_ticket_{0};
+  alignas(128) TransferOrder order_;
   Outlet outlet_;
   std::atomic<std::int64_t> size_limit_{0};
   mutable std::mutex mutex_;

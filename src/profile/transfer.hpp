@@ -50,7 +50,8 @@ constexpr std::uint32_t collective_named(std::string_view name) {
 using Ticket = std::uint64_t;
 
 struct Transfer {
-  enum class Kind : std::uint8_t { send, post, receive, collective };
+  // An unseen receive takes a message, but nobody learns when, or of what size.
+  enum class Kind : std::uint8_t { send, post, receive, unseen_receive, collective };
   // For a collective's peer, which is its root.
   enum : std::int32_t { no_root = -1, root_is_here = -2, root_is_in_this_group = -3 };
 

@@ -6,7 +6,6 @@
 #include <array>
 #include <fstream>
 #include <map>
-
 #include <utility>
 
 #include "profile/json_text.hpp"
@@ -17,6 +16,7 @@
 #include "readers/words.hpp"
 #include "system/processes.hpp"
 #include "system/rank_files.hpp"
+#include "timeline/format.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -84,6 +84,8 @@ LiveJob chosen_job(const fs::path& folder, const ReadOptions& options) {
     jobs.back().first = first_state_of(jobs.back());
   }
   if (error) throw ReadError{error.message()};
+  if (jobs.empty() && !rank_files_by_job(folder, timeline::file_ending, error).empty())
+    throw ReadError{"it holds a timeline, which 'flopwatch timeline' converts"};
   if (jobs.empty()) throw ReadError{"it is a folder, and holds no snapshots of -log_live"};
   if (options.log > jobs.size())
     throw ReadError{fmt::format("there is no job {}; it holds {}", options.log, jobs.size())};

@@ -84,6 +84,10 @@ Status Runtime::end_log(Occasion occasion, bool is_early) {
         "MPI was started without passing through flopwatch's MPI layer, so each rank reports by "
         "itself; link the program with the flags of the package flopwatch-mpi");
   }
+  if (ending && membership_.rank() == 0 && membership_.size() > 0) {
+    const std::string why = ending->timeline_settings().why_idle_in(membership_.size());
+    if (!why.empty()) warn(why);
+  }
   set_gate();
   lock.unlock();
 

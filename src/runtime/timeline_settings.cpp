@@ -48,6 +48,14 @@ void TimelineSettings::apply(const Option& option, Problems& problems) {
   }
 }
 
+std::string TimelineSettings::why_idle_in(std::int32_t job_size) const {
+  if (folder.empty() && (ranks || size_limit || !stages.empty()))
+    return "there is no timeline: its other options need -log_timeline DIR";
+  if (ranks && ranks->count_below(job_size) == 0)
+    return "there is no timeline: -log_timeline_ranks names none of the job's ranks";
+  return {};
+}
+
 std::int64_t TimelineSettings::size_limit_in(std::int32_t job_size) const {
   constexpr std::int64_t for_one_rank = 1'000'000'000;
   constexpr std::int64_t for_the_job = 100 * for_one_rank;

@@ -23,6 +23,8 @@ struct TimelineSettings {
   void apply(const Option& option, Problems& problems);
 
   bool records(Rank rank) const { return !folder.empty() && (!ranks || ranks->contains(rank)); }
+  // Why nothing is recorded, if something was asked for. Otherwise empty.
+  std::string why_idle_in(std::int32_t job_size) const;
   // It speaks for all.
   Rank first_rank() const { return ranks ? ranks->front() : 0; }
   // For one rank. The default keeps a large job from filling a file system.

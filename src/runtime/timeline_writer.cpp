@@ -49,6 +49,7 @@ bool TimelineWriter::start(std::shared_ptr<Timeline> timeline) {
   describe_process(process);
   identity_ = {1, process.program.substr(0, max_name_bytes), process.host,
                moment_at(timeline->start(), clock_), clock_.seconds_per_tick()};
+  timeline_ = timeline;
   const std::error_code error = start_helper_thread([this, its = std::move(timeline)] {
     if (guarded([&] { run(*its); }) != FLOPWATCH_OK) has_failed_ = true;
     its->break_off();
@@ -60,18 +61,29 @@ bool TimelineWriter::start(std::shared_ptr<Timeline> timeline) {
 }
 
 void TimelineWriter::add(const timeline::Alignment& alignment) {
-  const std::lock_guard lock{mutex_};
+  std::unique_lock lock{mutex_};
   waiting_chunks_ += timeline::chunk_of(alignment);
   wake_.ring();
   if (!has_ended_ || has_failed_ || is_withdrawn_) return;
-  file_.append(std::exchange(waiting_chunks_, {}));
-  file_.close();
+  has_ended_ = false;
+  const std::error_code error =
+      start_helper_thread([this, chunks = std::exchange(waiting_chunks_, {})] {
+        file_.append(chunks);
+        file_.close();
+        has_ended_ = true;
+        headway_.ring();
+      });
+  lock.unlock();
+  if (!error) wait_for_end(Outlet::patience_in_seconds);
 }
 
+// If the program has already waited in vain, it does not do so again.
 void TimelineWriter::finish(Ticks end) {
   end_ = end;
   state_ = State::finished;
-  if (!wait_for_end(Outlet::patience_in_seconds)) warn_once("the file system does not answer");
+  const std::shared_ptr<Timeline> timeline = timeline_.lock();
+  if (!wait_for_end(timeline && timeline->is_broken() ? 1 : Outlet::patience_in_seconds))
+    warn_once("the file system does not answer");
 }
 
 void TimelineWriter::withdraw() {

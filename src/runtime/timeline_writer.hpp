@@ -62,6 +62,7 @@ class TimelineWriter {
 
   const Registry& registry_;
   const Clock& clock_;
+  std::weak_ptr<Timeline> timeline_;
   mutable std::mutex mutex_;
   Place place_;
   std::string waiting_chunks_;

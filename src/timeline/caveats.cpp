@@ -83,7 +83,7 @@ void add_missing_ranks(Sentences& sentences, const Survey& survey) {
   if (!survey.cut.ranks && job_size > std::ssize(survey.ranks))
     sentences.push_back(fmt::format("it has {} of the job's {} ranks",
                                     say::whole(std::ssize(survey.ranks)), say::whole(job_size)));
-  if (survey.ends_without_partner > 0)
+  if (!survey.cut.ranks && survey.ends_without_partner > 0)
     sentences.push_back(fmt::format(
         "{} sends and receives have no arrow, since their other end is not in the timeline",
         say::whole(static_cast<std::int64_t>(survey.ends_without_partner))));

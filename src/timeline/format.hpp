@@ -130,10 +130,10 @@ enum class Other : std::uint8_t {
   sample,             // gauge, amount
   communicator,       // id, rank, side; of the transfers that follow
   send,               // ticket, length, peer, tag, bytes
-  post,               // ticket
+  post,               // ticket, length
   receive,            // ticket, length, peer, tag, bytes
   collective,         // ticket, length, root, collective, bytes put in, bytes taken, instance
-  sends_left_out,     // the last ticket so far, how many, peer, tag
+  sends_left_out,     // the ticket of one of them, how many, peer, tag
   receives_left_out,  // the same
   wait,               // ticks from this record to its start, length; for the disk
   stop,               // nothing more is known of this thread

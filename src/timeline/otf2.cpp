@@ -104,9 +104,10 @@ class Otf2 final : public Canvas {
     if (transfer.kind == Transfer::Kind::post)
       return check(
           OTF2_EvtWriter_MpiIrecvRequest(own.writer, nullptr, own.move_to(done), transfer.ticket));
-    if (!survey_.communicators().contains(transfer.communicator.id)) return;
-    const OTF2_CommRef comm = definitions_.communicator(transfer.communicator.id);
+    if (transfer.communicator.id == Communicator::unknown_id) return;
     const std::uint32_t peer = definitions_.peer(transfer.communicator, transfer.peer);
+    if (transfer.peer >= 0 && peer == OTF2_UNDEFINED_UINT32) return;  // a root that is not there
+    const OTF2_CommRef comm = definitions_.communicator(transfer.communicator.id);
     const auto tag = static_cast<std::uint32_t>(transfer.tag);
     const std::uint64_t bytes = whole_bytes(transfer.bytes);
     if (transfer.kind == Transfer::Kind::collective) {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <array>
+#include <algorithm>
 #include <stdexcept>
 
 #include "profile/printable.hpp"
@@ -43,15 +43,6 @@ void check(OTF2_ErrorCode code) {
 
 Otf2Definitions::Otf2Definitions(const Survey& survey) : survey_{survey} {
   for (const auto& [rank, surveyed] : survey.ranks) processes_.emplace(rank, count_of(processes_));
-  for (const auto& [id, members] : survey.communicators()) {
-    Renumbered renumbered{count_of(communicators_), {}};
-    std::array<std::uint32_t, 3> next{};
-    for (const auto& [place, rank] : members)
-      renumbered.ranks[place] = id == Communicator::world_id
-                                    ? processes_.at(rank)
-                                    : next.at(static_cast<std::size_t>(place.first))++;
-    communicators_.emplace(id, std::move(renumbered));
-  }
 }
 
 void Otf2Definitions::add_location(Rank rank, const std::string& name, std::uint64_t events) {
@@ -67,10 +58,30 @@ std::uint32_t Otf2Definitions::number_among(std::vector<const Label*>& kind, con
   return numbers_[label.number];
 }
 
-std::uint32_t Otf2Definitions::peer(const Communicator& communicator, std::int32_t rank) const {
-  const auto& ranks = communicators_.at(communicator.id).ranks;
-  const auto found = ranks.find({communicator.side_of_peers(), rank});
-  return found != ranks.end() ? found->second : OTF2_UNDEFINED_UINT32;
+OTF2_CommRef Otf2Definitions::communicator(std::uint64_t id) {
+  const auto [entry, is_new] = communicators_by_id_.try_emplace(id, count_of(communicators_));
+  if (is_new) communicators_.push_back(id);
+  return entry->second;
+}
+
+const Otf2Definitions::Sides& Otf2Definitions::sides_of(Rosters::Number roster) {
+  const auto [entry, is_new] = sides_.try_emplace(roster);
+  if (is_new) {
+    for (const Rosters::Member& member : survey_.rosters().members(roster))
+      entry->second.at(static_cast<std::size_t>(member.side)).push_back(member);
+  }
+  return entry->second;
+}
+
+std::uint32_t Otf2Definitions::peer(const Communicator& communicator, std::int32_t rank) {
+  const auto& members = sides_of(survey_.rosters().of(communicator.id))
+                            .at(static_cast<std::size_t>(communicator.side_of_peers()));
+  const auto found = std::partition_point(members.begin(), members.end(),
+                                          [=](const auto& member) { return member.rank < rank; });
+  if (found == members.end() || found->rank != rank) return OTF2_UNDEFINED_UINT32;
+  return communicator.id == Communicator::world_id
+             ? processes_.at(found->rank_in_job)
+             : static_cast<std::uint32_t>(found - members.begin());
 }
 
 OTF2_StringRef Otf2Definitions::string(const std::string& text) {
@@ -153,24 +164,28 @@ void Otf2Definitions::write_communicators() {
   }
   write_group(OTF2_GROUP_TYPE_COMM_LOCATIONS, main_threads);
 
-  for (const auto& [id, members] : survey_.communicators()) {
-    std::array<std::vector<std::uint64_t>, 3> sides;
-    for (const auto& [place, rank] : members)
-      sides.at(static_cast<std::size_t>(place.first)).push_back(processes_.at(rank));
-    const bool is_world = id == Communicator::world_id;
-    const OTF2_CommRef number = communicator(id);
-    const OTF2_StringRef name =
-        string(is_world ? "MPI_COMM_WORLD" : fmt::format("communicator {}", number));
-    const auto group = [&](const auto& ranks) {
-      return write_group(OTF2_GROUP_TYPE_COMM_GROUP, ranks);
+  const OTF2_GroupRef world = write_group(OTF2_GROUP_TYPE_COMM_GROUP, everyone);
+
+  std::map<std::pair<Rosters::Number, std::size_t>, OTF2_GroupRef> written;
+  for (const std::uint64_t id : communicators_) {
+    const Rosters::Number roster = survey_.rosters().of(id);
+    const auto group = [&](std::size_t side) {
+      const auto [entry, is_new] = written.try_emplace({roster, side});
+      if (!is_new) return entry->second;
+      std::vector<std::uint64_t> processes;
+      for (const Rosters::Member& member : sides_of(roster).at(side))
+        processes.push_back(processes_.at(member.rank_in_job));
+      return entry->second = write_group(OTF2_GROUP_TYPE_COMM_GROUP, processes);
     };
-    if (is_world || !sides[0].empty()) {
-      check(OTF2_GlobalDefWriter_WriteComm(writer_, number, name,
-                                           group(is_world ? everyone : sides[0]),
-                                           OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE));
+    const bool is_world = id == Communicator::world_id;
+    const OTF2_StringRef name = string(is_world ? "MPI_COMM_WORLD" : "communicator");
+    if (is_world || !sides_of(roster)[0].empty()) {
+      check(OTF2_GlobalDefWriter_WriteComm(writer_, communicator(id), name,
+                                           is_world ? world : group(0), OTF2_UNDEFINED_COMM,
+                                           OTF2_COMM_FLAG_NONE));
     } else {
-      const OTF2_GroupRef first = group(sides[1]);
-      check(OTF2_GlobalDefWriter_WriteInterComm(writer_, number, name, first, group(sides[2]),
+      const OTF2_GroupRef first = group(1);
+      check(OTF2_GlobalDefWriter_WriteInterComm(writer_, communicator(id), name, first, group(2),
                                                 OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE));
     }
   }

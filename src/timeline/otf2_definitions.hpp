@@ -2,9 +2,11 @@
 
 #include <otf2/otf2.h>
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "timeline/replay.hpp"
@@ -24,9 +26,9 @@ class Otf2Definitions {
   void add_location(Rank rank, const std::string& name, std::uint64_t events);
   OTF2_RegionRef region(const Label& label) { return number_among(regions_, label); }
   OTF2_MetricRef metric(const Label& label) { return number_among(metrics_, label); }
-  OTF2_CommRef communicator(std::uint64_t id) const { return communicators_.at(id).number; }
+  OTF2_CommRef communicator(std::uint64_t id);
   // OTF2_UNDEFINED_UINT32 if it is not there.
-  std::uint32_t peer(const Communicator& communicator, std::int32_t rank) const;
+  std::uint32_t peer(const Communicator& communicator, std::int32_t rank);
 
   std::size_t locations() const { return locations_.size(); }
   void write(OTF2_GlobalDefWriter* writer);
@@ -37,11 +39,10 @@ class Otf2Definitions {
     std::string name;
     std::uint64_t events;
   };
-  struct Renumbered {
-    OTF2_CommRef number;
-    std::map<std::pair<std::int32_t, std::int32_t>, std::uint32_t> ranks;  // by side and rank
-  };
+  // Those that are there, by side.
+  using Sides = std::array<std::vector<Rosters::Member>, 3>;
 
+  const Sides& sides_of(Rosters::Number roster);
   std::uint32_t number_among(std::vector<const Label*>& kind, const Label& label);
   OTF2_StringRef string(const std::string& text);
   void write_places();
@@ -55,8 +56,10 @@ class Otf2Definitions {
   std::vector<Location> locations_;
   std::vector<const Label*> regions_;
   std::vector<const Label*> metrics_;
-  std::vector<std::uint32_t> numbers_;  // by label
-  std::map<std::uint64_t, Renumbered> communicators_;
+  std::vector<std::uint32_t> numbers_;        // by label
+  std::vector<std::uint64_t> communicators_;  // their ids
+  std::unordered_map<std::uint64_t, OTF2_CommRef> communicators_by_id_;
+  std::map<Rosters::Number, Sides> sides_;
   std::map<std::string, OTF2_StringRef> strings_;
   OTF2_GroupRef groups_ = 0;
 };

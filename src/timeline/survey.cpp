@@ -74,10 +74,14 @@ void Survey::read_transfers(Rank rank, SurveyedRank& surveyed, const Advance& ad
     RecordReader reader{file, slot};
     for (std::uint64_t told = 0; const Record* const record = reader.next();) {
       last = std::max(last, record->ticks);
-      if (record->kind == Record::Kind::transfer || record->kind == Record::Kind::left_out)
-        traffic_.add(*record,
-                     {rank, slot, record->transfer.ticket, surveyed.clock.estimate(record->since),
-                      surveyed.clock.estimate(record->ticks)});
+      if (record->kind == Record::Kind::transfer || record->kind == Record::Kind::left_out) {
+        const Part part{rank, slot, record->transfer.ticket, surveyed.clock.estimate(record->since),
+                        surveyed.clock.estimate(record->ticks)};
+        traffic_.add(*record, part);
+        if (record->transfer.kind == Transfer::Kind::post && cut.shortest > 0 &&
+            part.done - part.entered >= cut.shortest)
+          surveyed.long_posts.add(part.ticket);
+      }
       if (std::exchange(told, reader.bytes_read()) != reader.bytes_read()) advance(done + told);
     }
     done += reader.bytes_read();
@@ -138,6 +142,11 @@ void Survey::restore_causality(const Scratch& scratch) {
 bool Survey::is_within_cut(const Part& part, Nanoseconds estimate) const {
   const Nanoseconds time = ranks.at(part.rank).clock.corrected(estimate);
   return cut.from <= time && time <= cut.to;
+}
+
+bool Survey::is_long(const Part& part) const {
+  return part.done - part.entered >= cut.shortest ||
+         ranks.at(part.rank).long_posts.contains(part.ticket);
 }
 
 // If one end is long, the other is what it waited for.

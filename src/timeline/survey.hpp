@@ -37,8 +37,9 @@ struct SurveyedRank {
   RankClock clock;
   Nanoseconds end = 0;  // the clock's estimate
   bool has_stopped_early = false;
-  std::string damage{};  // empty if there is none
-  TicketSet shown{};     // the transfers that the cut leaves, with all that belongs to them
+  std::string damage{};    // empty if there is none
+  TicketSet long_posts{};  // a matching probe can be where a receive waits
+  TicketSet shown{};       // the transfers that the cut leaves, with all that belongs to them
 };
 
 using Warn = std::function<void(const std::string&)>;
@@ -54,7 +55,7 @@ class Survey {
 
   // Those that are shown. None arrives before it left, on the ranks' corrected clocks.
   void for_each_message(const std::function<void(const Message&)>& visit);
-  const std::map<std::uint64_t, Members>& communicators() const { return traffic_.members(); }
+  const Rosters& rosters() const { return traffic_.rosters(); }
   double clock_error_in_seconds() const;
 
   Cut cut;  // it ends with the job at the latest
@@ -69,7 +70,7 @@ class Survey {
   Nanoseconds lateness(const Message& message) const;
   void restore_causality(const Scratch& scratch);
   bool is_within_cut(const Part& part, Nanoseconds estimate) const;
-  bool is_long(const Part& part) const { return part.done - part.entered >= cut.shortest; }
+  bool is_long(const Part& part) const;
   bool is_shown(const Message& message) const;
   void choose_transfers();
 

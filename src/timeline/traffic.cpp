@@ -10,7 +10,7 @@ void Traffic::add(const Record& record, const Part& part) {
   if (transfer.kind == Transfer::Kind::post) return;
   if (transfer.kind != Transfer::Kind::collective && record.count == 0) ++ends_;
   if (in.id == Communicator::unknown_id) return;
-  members_[in.id].try_emplace({in.side, in.rank}, part.rank);
+  rosters_.add(in, part.rank);
   if (transfer.kind == Transfer::Kind::collective) {
     collectives_.add({in.id, transfer.instance, part});
   } else if (transfer.kind == Transfer::Kind::send) {
@@ -61,7 +61,7 @@ void Traffic::for_each_collective(const std::function<void(const std::vector<Par
     const Share first = shares.front();
     for (; !shares.empty() && shares.front().key() == first.key(); shares.pop())
       parts.push_back(shares.front().part);
-    if (parts.size() == members_.at(first.communicator).size()) visit(parts);
+    if (parts.size() == rosters_.size(rosters_.of(first.communicator))) visit(parts);
   }
 }
 

@@ -2,13 +2,13 @@
 
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <tuple>
 #include <utility>
 
 #include "profile/rank_state.hpp"
 #include "timeline/rank_clock.hpp"
 #include "timeline/record_reader.hpp"
+#include "timeline/rosters.hpp"
 #include "timeline/sorted_pile.hpp"
 
 namespace flopwatch::impl::timeline {
@@ -29,16 +29,13 @@ struct Message {
   double bytes;
 };
 
-// The ranks of the job, by their side and rank in a communicator.
-using Members = std::map<std::pair<std::int32_t, std::int32_t>, Rank>;
-
 // A job's transfers. It finds those that belong together.
 class Traffic {
  public:
   explicit Traffic(const Scratch& scratch)
       : sends_{scratch}, receives_{scratch}, collectives_{scratch} {}
 
-  // For a transfer, or some that were left out.
+  // For a transfer, or some that were left out. Ranks come one after another.
   void add(const Record& record, const Part& part);
 
   // MPI gives the nth send with some communicator, ranks and tag to the nth such receive that was
@@ -47,8 +44,7 @@ class Traffic {
   // Those of which each member's part is there.
   void for_each_collective(const std::function<void(const std::vector<Part>&)>& visit);
 
-  // Of each communicator, those that have used it.
-  const std::map<std::uint64_t, Members>& members() const { return members_; }
+  const Rosters& rosters() const { return rosters_; }
   std::uint64_t ends_of_messages() const { return ends_; }
 
  private:
@@ -73,7 +69,7 @@ class Traffic {
   SortedPile<End> sends_;
   SortedPile<End> receives_;
   SortedPile<Share> collectives_;
-  std::map<std::uint64_t, Members> members_;
+  Rosters rosters_;
   std::uint64_t ends_ = 0;
 };
 

@@ -45,10 +45,39 @@ static void cross(int peer, MPI_Comm first, MPI_Comm second) {
   for (int i = 0; i < 2; ++i) MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
 }
 
+/* Receives that are freed, cancelled or too small, before the one that gets an arrow. */
+static void lose_sight(int peer) {
+  MPI_Request request;
+  MPI_Comm comm;
+#if MPI_VERSION >= 4
+  MPI_Comm_idup_with_info(MPI_COMM_WORLD, MPI_INFO_NULL, &comm, &request);
+#else
+  MPI_Comm_idup(MPI_COMM_WORLD, &comm, &request);
+#endif
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  MPI_Irecv(in[0], ROOM, MPI_INT, peer, 0, comm, &request);
+  MPI_Cancel(&request);
+  MPI_Request_free(&request);
+  MPI_Barrier(comm);
+  for (int i = 0; i < 4; ++i) MPI_Send(out, 2 + i, MPI_INT, peer, 0, comm);
+  MPI_Irecv(in[1], ROOM, MPI_INT, peer, 0, comm, &request);
+  MPI_Request_free(&request);
+  MPI_Recv(in[2], 1, MPI_INT, peer, 0, comm, MPI_STATUS_IGNORE);
+  MPI_Irecv(in[2], 1, MPI_INT, peer, 0, comm, &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  MPI_Recv(in[3], ROOM, MPI_INT, peer, 0, comm, MPI_STATUS_IGNORE);
+}
+
 int main(int argc, char** argv) {
   MPI_Comm halves, copy, between, pairs;
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  if (argc > 1 && strcmp(argv[1], "unseen") == 0) {
+    lose_sight(rank ^ 1);
+    return MPI_Finalize();
+  }
   MPI_Comm_split(MPI_COMM_WORLD, rank % 2, -rank, &halves);
   MPI_Comm_dup(halves, &copy);
   MPI_Intercomm_create(halves, 0, MPI_COMM_WORLD, 3 - rank % 2, 99, &between);

@@ -163,6 +163,17 @@ def test_damage_leaves_what_comes_before(run):
     assert run.files() == ["tl"]
 
 
+@pytest.mark.parametrize(
+    ("options", "why"),
+    [
+        ("-log_timeline_stages Solve", "need -log_timeline DIR"),
+        (f"{RECORD} -log_timeline_ranks 1-3", "names none of the job's ranks"),
+    ],
+)
+def test_options_that_record_nothing_are_explained(run, options, why):
+    assert why in run(run.program("timed"), "overlap", options=options).stderr
+
+
 def test_gzip(run):
     record(run, "overlap")
     convert(run, "-o", "out.json.gz")
@@ -184,10 +195,12 @@ def test_bad_requests_are_explained(run):
         (["-f", "otf2"], "OTF2"),
         (["-f", "otf2", "-o", "old"], "is in the way|without OTF2"),
         (["-o", "absent/out.json"], "cannot write to 'absent/out.json'"),
+        (["-o", "out.otf2"], "give --format otf2"),
         (["-o", "/dev/full"], "No space left"),
         (["-o", only_file(run)], "give the output another ending"),
     ):
         assert re.search(message, convert(run, *options, status=2).stderr)
+    assert "'flopwatch timeline' converts" in run.flopwatch("view", "tl", status=2).stderr
     assert "no files of -log_timeline" in run.flopwatch("timeline", "old", status=2).stderr
     assert "No such file" in run.flopwatch("timeline", "absent", status=2).stderr
 

@@ -75,6 +75,11 @@ def test_every_send_meets_its_receive(run, skewed, options):
     assert routes(chrome) == routes(Otf2(run)) == ALL_ARROWS
 
 
+def test_a_receive_that_is_not_seen_to_complete_keeps_its_place(run):
+    job(run, run.program("tangled"), "unseen")
+    assert routes(Chrome(run)) == routes(Otf2(run)) == [(rank, rank ^ 1, 20) for rank in range(4)]
+
+
 @pytest.fixture(scope="module")
 def tangled(run_once):
     job(run_once, run_once.program("tangled"), options="-log_view :run.json")

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <random>
+#include <set>
 
 #include "rig.hpp"
 #include "runtime/timeline_settings.hpp"
@@ -74,12 +75,15 @@ struct TimelineTest : WithRig {
   }
 
   // A call of MPI that takes a second, on a rank that talks to itself.
-  Ticket transfer(Transfer::Kind kind, Ticket ticket = 0, std::int32_t tag = 0) {
-    main().enter_mpi();
+  Ticket transfer(Recorder& thread, Transfer::Kind kind, Ticket ticket, std::int32_t tag) {
+    thread.enter_mpi();
     pass(1);
-    ticket = main().tell({kind, {Communicator::world_id}, 0, tag, 8, ticket});
-    main().leave_mpi();
+    ticket = thread.updated().tell({kind, {Communicator::world_id}, 0, tag, 8, ticket});
+    thread.leave_mpi();
     return ticket;
+  }
+  Ticket transfer(Transfer::Kind kind, Ticket ticket = 0) {
+    return transfer(main(), kind, ticket, 0);
   }
 
   static constexpr auto send = Transfer::Kind::send;
@@ -202,7 +206,7 @@ TEST_F(TimelineTest, StopsAtItsLimitAndCountsWhatItDropped) {
   const std::size_t kept = listed().lines.size() - 1;
   EXPECT_GT(kept, 4000);
   EXPECT_EQ(snapshot().total[metric::timeline_dropped].sum, 10'000 - kept);
-  EXPECT_LT(file_size(std::filesystem::directory_iterator { folder } -> path()), 20'000);
+  EXPECT_LT(file_size(*std::filesystem::directory_iterator{folder}), 20'000);
 }
 
 TEST_F(TimelineTest, PairsReceivesInTheOrderOfTheirPosting) {
@@ -215,27 +219,76 @@ TEST_F(TimelineTest, PairsReceivesInTheOrderOfTheirPosting) {
   EXPECT_THAT(listed().messages, ElementsAre("2>6", "3>5"));
 }
 
-TEST_F(TimelineTest, PairsTrulyAfterMessagesThatWereLeftOut) {
+// Receives complete in any order, on either thread, and some are never seen to.
+TEST_F(TimelineTest, PairsTrulyAmongMessagesThatAreLeftOut) {
+  struct Flight {
+    std::int32_t tag;
+    std::optional<Ticks> left;  // if that is shown
+    Ticket ticket = 0;
+    bool post_is_shown = false;
+  };
   std::mt19937 random{8};
-  std::array<std::deque<std::optional<Ticks>>, 3>
-      under_way;  // by tag: when it left, if that is shown
-  std::vector<std::string> expected;
+  Recorder& worker = logger.admit_thread();
+  std::array<std::deque<Flight>, 2> sent;  // by tag
+  std::vector<Flight> posted;
+  std::set<std::string> certain;
+  std::set<std::string> possible;
   bool on = true;
-  for (Ticks time = 0; time < 2000; ++time) {
+  for (Ticks time = 0; time < 6000; ++time) {
     if (random() % 8 == 0) recording->switch_on(on = !on);
-    const std::size_t tag = random() % under_way.size();
-    const bool sends = under_way[tag].empty() || random() % 2 == 0;
-    transfer(sends ? send : receive, 0, static_cast<std::int32_t>(tag));
-    if (sends) {
-      under_way[tag].push_back(on ? std::optional{time} : std::nullopt);
-      continue;
+    Recorder& thread = random() % 2 == 0 ? main() : worker;
+    const auto tag = static_cast<std::int32_t>(random() % sent.size());
+    std::deque<Flight>& channel = sent[position(tag)];
+    if (posted.size() > random() % 8) {
+      std::swap(posted[random() % posted.size()], posted.back());
+      const Flight flight = posted.back();
+      posted.pop_back();
+      const bool is_seen = random() % 8 != 0;
+      transfer(thread, is_seen ? receive : Transfer::Kind::unseen_receive, flight.ticket,
+               flight.tag);
+      if (!is_seen || !on || !flight.left) continue;
+      const std::string arrow = fmt::format("{}>{}", *flight.left, time + 1);
+      possible.insert(arrow);
+      if (flight.post_is_shown) certain.insert(arrow);
+    } else if (channel.empty() || random() % 3 == 0) {
+      transfer(thread, send, 0, tag);
+      channel.push_back({tag, on ? std::optional{time} : std::nullopt});
+    } else {
+      posted.push_back({tag, channel.front().left, transfer(thread, post, 0, tag), on});
+      channel.pop_front();
     }
-    if (on && under_way[tag].front())
-      expected.push_back(fmt::format("{}>{}", *under_way[tag].front(), time + 1));
-    under_way[tag].pop_front();
   }
-  EXPECT_GT(expected.size(), 100);
-  EXPECT_THAT(listed().messages, testing::UnorderedElementsAreArray(expected));
+  EXPECT_GT(certain.size(), 100);
+  const std::vector<std::string> listing = listed().messages;
+  const std::set<std::string> found{listing.begin(), listing.end()};
+  EXPECT_TRUE(std::includes(found.begin(), found.end(), certain.begin(), certain.end()));
+  EXPECT_TRUE(std::includes(possible.begin(), possible.end(), found.begin(), found.end()));
+}
+
+TEST_F(TimelineTest, NeedsNoRoomForEachMessageThatIsLeftOut) {
+  recording->switch_on(false);
+  for (int i = 0; i < 10'000; ++i) {
+    const Ticket ticket = transfer(post);
+    transfer(send);
+    transfer(receive, ticket);
+  }
+  recording->switch_on(true);
+  transfer(send);
+  transfer(receive);
+  EXPECT_THAT(listed().messages, ElementsAre("30000>30002"));
+  EXPECT_LT(file_size(*std::filesystem::directory_iterator{folder}), 5000);
+}
+
+TEST_F(TimelineTest, KeepsTheMessageThatALongProbeWaitedFor) {
+  for (const Ticks seconds : {1, 5}) {
+    transfer(send);
+    main().enter_mpi();
+    pass(seconds);
+    const Ticket ticket = main().tell({post});
+    main().leave_mpi();
+    transfer(receive, ticket);
+  }
+  EXPECT_THAT(listed({.ranks = {}, .shortest = 2 * second}).messages, ElementsAre("3>10"));
 }
 
 TEST(TimelineClock, CorrectsSkewAndDrift) {

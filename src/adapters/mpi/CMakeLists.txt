@@ -4,8 +4,9 @@ set(layer_name flopwatch_mpi_${flopwatch_mpi_abi})
 
 # MPIs adopt the calls of MPI 4 one family at a time, whatever version they claim.
 set(definitions OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
-set(features LARGE_COUNTS PERSISTENT_COLLECTIVES ISENDRECV PARTITIONS FILES)
-set(symbols PMPI_Send_c PMPI_Bcast_init PMPI_Isendrecv PMPI_Psend_init PMPI_File_open)
+set(features LARGE_COUNTS PERSISTENT_COLLECTIVES ISENDRECV PARTITIONS FILES IDUP_WITH_INFO SESSIONS)
+set(symbols PMPI_Send_c PMPI_Bcast_init PMPI_Isendrecv PMPI_Psend_init PMPI_File_open
+  PMPI_Comm_idup_with_info PMPI_Comm_create_from_group)
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
 set(CMAKE_REQUIRED_QUIET ON)
 foreach(feature symbol IN ZIP_LISTS features symbols)

@@ -31,9 +31,9 @@ struct Operation {
     return {Kind::send, to, tag, comm, size_of(count, type), 0};
   }
 
-  static Operation receive(int from, MPI_Comm comm) {
+  static Operation receive(int from, int tag, MPI_Comm comm) {
     if (from == MPI_PROC_NULL) return {};
-    return {Kind::receive, from, 0, comm, 0, 0};
+    return {Kind::receive, from, tag, comm, 0, 0};
   }
 
   static Operation receive_exactly(MPI_Count count, MPI_Datatype type, int from, int tag,
@@ -44,11 +44,11 @@ struct Operation {
 
   // The receiving half of MPI_Isendrecv, whose status MPICH leaves unset.
   static Operation exchange([[maybe_unused]] MPI_Count count, [[maybe_unused]] MPI_Datatype type,
-                            int from, [[maybe_unused]] int tag, MPI_Comm comm) {
+                            int from, int tag, MPI_Comm comm) {
 #ifdef MPICH
     return receive_exactly(count, type, from, tag, comm);
 #else
-    return receive(from, comm);
+    return receive(from, tag, comm);
 #endif
   }
 
@@ -74,6 +74,12 @@ struct Operation {
     int cancelled = 0;
     PMPI_Test_cancelled(&status, &cancelled);
     if (cancelled == 0) count_received(status, comm, ticket);
+  }
+
+  // It has failed or been freed. It still takes a message, which only a wildcard leaves in doubt.
+  void lose_sight() const {
+    if (tracing() && is_receive() && peer != MPI_ANY_SOURCE && tag != MPI_ANY_TAG)
+      trace(Transfer::Kind::unseen_receive, comm, peer, tag, 0, ticket);
   }
 
   static void count_received(const MPI_Status& status, MPI_Comm comm, Ticket ticket) {

@@ -21,8 +21,16 @@ void Requests::forget(MPI_Request handle) noexcept {
   const auto lock = lock_if_concurrent();
   if (Entry* entry = find(handle)) {
     entry->at_start = {};
+    entry->pending.lose_sight();
     set_pending(*entry, {});
   }
+}
+
+void Requests::note_cancel(MPI_Request handle) noexcept {
+  const auto lock = lock_if_concurrent();
+  Entry* entry = find(handle);
+  if (entry != nullptr && entry->pending.kind == Operation::Kind::receive)
+    entry->pending.peer = MPI_ANY_SOURCE;
 }
 
 void Requests::post(MPI_Request handle, const Operation& receive) noexcept {
@@ -55,7 +63,7 @@ Operation Requests::take_match(const MPI_Message* message) noexcept {
   if (message == nullptr || *message == MPI_MESSAGE_NO_PROC) return {};
   const auto lock = lock_if_concurrent();
   const auto match = matches_.extract(*message);
-  return match ? match.mapped() : Operation::receive(MPI_ANY_SOURCE, MPI_COMM_NULL);
+  return match ? match.mapped() : Operation::receive(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_NULL);
 }
 
 std::unique_lock<std::mutex> Requests::lock_if_concurrent() {

@@ -24,6 +24,8 @@ class Requests {
   void note(MPI_Request handle, const Operation& operation) noexcept;
   void start(MPI_Request handle) noexcept;
   void forget(MPI_Request handle) noexcept;
+  // From then on, only its status can tell whether a receive takes a message.
+  void note_cancel(MPI_Request handle) noexcept;
 
   // A receive that is under way.
   void post(MPI_Request handle, const Operation& receive) noexcept;

@@ -4,6 +4,15 @@
 
 namespace flopwatch::impl::mpi {
 
+void Receiving::note_failure(int result) const {
+  int error_class = MPI_SUCCESS;
+  PMPI_Error_class(result, &error_class);
+  if (error_class != MPI_ERR_TRUNCATE) return;
+  Operation receive = Operation::receive(status_->MPI_SOURCE, status_->MPI_TAG, comm_);
+  receive.ticket = ticket_;
+  receive.lose_sight();
+}
+
 // As soon as a request completes, another thread can be given the same handle.
 bool Completing::take_early(int count) noexcept {
   taken_early_ = receive_storage_.reserve(count);
@@ -33,7 +42,11 @@ void Completing::count_completions(int result) noexcept {
   // A receive that failed is gone, and one that is still under way goes back.
   for (int i = 0; i < count_; ++i) {
     const Operation receive = take(i);
-    if (handles_[i] != MPI_REQUEST_NULL) requests().post(handles_[i], receive);
+    if (handles_[i] != MPI_REQUEST_NULL) {
+      requests().post(handles_[i], receive);
+    } else {
+      receive.lose_sight();
+    }
   }
 }
 

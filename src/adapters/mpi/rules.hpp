@@ -25,10 +25,13 @@ class Receiving {
   Receiving(const Receiving&) = delete;
 
   void operator()(int result) const {
-    if (result == MPI_SUCCESS) Operation::count_received(*status_, comm_, ticket_);
+    if (result == MPI_SUCCESS) return Operation::count_received(*status_, comm_, ticket_);
+    note_failure(result);
   }
 
  private:
+  void note_failure(int result) const;
+
   MPI_Status lent_{};
   const MPI_Status* status_;
   MPI_Comm comm_;
