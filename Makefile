@@ -17,7 +17,8 @@ build = $(configure) && cmake --build build/$(1)
 demo:
 	@scripts/need build mpi
 	@$(call build,release)
-	mpiexec -n 2 build/release/bin/poisson -log_view
+	mpiexec -n 2 build/release/bin/poisson --imbalance 2 -log_mpi_calls -log_view :stdout,:build/demo.html
+	@echo "The same run as a page, to open in a browser: $(CURDIR)/build/demo.html"
 
 test:
 	@scripts/need build mpi test
@@ -32,14 +33,15 @@ test:
 	done
 
 bench:
-	@scripts/need build mpi python applications
+	@scripts/need build mpi python applications node browser
 	@scripts/need petsc || echo "Measuring without PETSc."
-	@$(call build,release)
+	@$(call build,release) --target all simulated_job
 	@cmake --install build/release --prefix build/installed >/dev/null
 	python3 bench/run.py build/installed $$(test -d build/petsc/include && echo --petsc build/petsc)
 	python3 bench/unmodified.py build/installed
 	python3 bench/timeline.py build/installed
 	python3 bench/reading.py build/installed
+	python3 bench/page.py build/release
 
 fuzz:
 	@scripts/need build fuzz

@@ -4,5 +4,9 @@ import globals from "globals";
 export default [
   { ignores: ["build/"] },
   js.configs.recommended,
-  { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["web/**"], languageOptions: { globals: globals.browser } },
+  {
+    files: ["tests/**", "bench/**"],
+    languageOptions: { globals: { ...globals.node, ...globals.browser } },
+  },
 ];

@@ -8,8 +8,10 @@ add_library(flopwatch_reports OBJECT
   profile/profile.cpp
   profile/rank_set.cpp
   timeline/format.cpp
+  analysis/call_paths.cpp
   analysis/comparison.cpp
   analysis/findings.cpp
+  analysis/rank_columns.cpp
   analysis/row.cpp
   analysis/rules_balance.cpp
   analysis/rules_communication.cpp
@@ -28,6 +30,10 @@ add_library(flopwatch_reports OBJECT
   reports/findings.cpp
   reports/flame_graph.cpp
   reports/formats.cpp
+  reports/html_data.cpp
+  reports/html_facts.cpp
+  reports/html_run.cpp
+  reports/html_studies.cpp
   reports/json.cpp
   reports/json_states.cpp
   reports/json_writer.cpp
@@ -53,6 +59,9 @@ add_library(flopwatch_reports OBJECT
   system/rank_files.cpp
   system/streams.cpp)
 flopwatch_library_code(flopwatch_reports)
+include(${PROJECT_SOURCE_DIR}/cmake/EmbedWeb.cmake)
+flopwatch_embed_web(${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_include_directories(flopwatch_reports SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(flopwatch_reports PUBLIC fmt::fmt-header-only Threads::Threads)
 
 # The unit tests link these objects directly, since the library hides them.

@@ -36,6 +36,7 @@ if(FLOPWATCH_UNIT_TESTS)
     unit/mpi_events_test.cpp
     unit/options_test.cpp
     unit/other_handlers_test.cpp
+    unit/page_figures_test.cpp
     unit/pauses_test.cpp
     unit/stages_test.cpp
     unit/switches_test.cpp
@@ -91,7 +92,7 @@ find_program(FLOPWATCH_CHROMIUM NAMES chromium chromium-browser google-chrome)
 if(NOT FLOPWATCH_NODE OR NOT FLOPWATCH_CHROMIUM OR NOT EXISTS ${PROJECT_SOURCE_DIR}/node_modules)
   message(STATUS "flopwatch: the tests in a browser are left out; `make test` installs what they need")
 elseif(TARGET flopwatch_command AND TARGET poisson AND FLOPWATCH_UNIT_TESTS AND NOT FLOPWATCH_SANITIZE)
-  foreach(name viewers)
+  foreach(name page viewers)
     flopwatch_add_test(${name} ${CMAKE_COMMAND} -E env FLOPWATCH_BUILD=${PROJECT_BINARY_DIR}
       MPIEXEC=${MPIEXEC_EXECUTABLE} CHROMIUM=${FLOPWATCH_CHROMIUM}
       ${FLOPWATCH_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/browser/${name}.test.js)

@@ -15,6 +15,7 @@ struct Finding {
   std::string what;
   std::string evidence;
   std::string advice;
+  std::string event{};  // the one that shows it best, if there is one
 };
 
 // A run that did not finish and a debug build come first, since they qualify the rest. Then they

@@ -52,6 +52,15 @@ double Row::message_bytes() const {
   return profile_->knows(metric::message_bytes) ? message_bytes_in(cell_->sums()) / 2 : unknown;
 }
 
+double Row::flop_rate() const {
+  return seconds() != 0 ? (*this)[metric::flops].sum / seconds() : 0;
+}
+
+double Row::share_in_mpi() const {
+  const double time = (*this)[metric::time].sum;
+  return time != 0 ? (*this)[metric::mpi_time].sum / time : 0;
+}
+
 double ratio_of(const Spread& spread) {
   if (spread.max == 0) return 1;
   return spread.min == 0 ? std::numeric_limits<double>::infinity() * spread.max

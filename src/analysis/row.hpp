@@ -39,6 +39,12 @@ class Row {
   // Of the whole job, each counted once.
   double messages() const;
   double message_bytes() const;
+  double bytes_moved() const {
+    return message_bytes() + known_or((*this)[metric::reduction_bytes].sum, 0);
+  }
+  // Both are 0 if it took no time.
+  double flop_rate() const;
+  double share_in_mpi() const;
 
  private:
   const Profile* profile_;

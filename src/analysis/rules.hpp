@@ -17,12 +17,20 @@ struct Subject {
 
   // Null if the stage has no event of that name.
   const Row* event(std::string_view name) const;
+  const Row& event_or_stage(std::string_view name) const {
+    return event(name) != nullptr ? *event(name) : stage;
+  }
   // Its longest solver, or else the stage.
   const Row& solve() const;
-  Finding finding(double seconds, std::string what, std::string evidence,
+  // `about` is the stage or one of its events.
+  Finding finding(const Row& about, double seconds, std::string what, std::string evidence,
                   std::string advice) const {
-    return {std::string{stage.stage_name()}, seconds, std::move(what), std::move(evidence),
-            std::move(advice)};
+    return {std::string{stage.stage_name()},
+            seconds,
+            std::move(what),
+            std::move(evidence),
+            std::move(advice),
+            std::string{about.event_name()}};
   }
 
   Row stage;

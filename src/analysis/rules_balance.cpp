@@ -100,7 +100,7 @@ Finding uneven_work(const Subject& subject, const Load& load) {
           ? fmt::format("{} does {:.1f} times the flops of {}", most, ratio_of(flops), least)
           : fmt::format("{} does {} flops and {} none", most, say::number(flops.max), least);
   return subject.finding(
-      load.excess(),
+      load.row, load.excess(),
       fmt::format("The work of {} is split unevenly: {}.", say::place(load.row), split),
       load.times(),
       "Repartition so that the ranks get equal work, weighting rows or cells by what they cost.");
@@ -116,7 +116,7 @@ Finding uneven_time(const Subject& subject, const Load& load) {
 
   if (const auto usual = load.median_below_a_straggler()) {
     return subject.finding(
-        load.excess(),
+        load.row, load.excess(),
         fmt::format("Rank {} straggles in {}: it takes {}, where the others take about {}.",
                     load.time.max_rank, place, say::duration(load.time.max), say::duration(*usual)),
         evidence,
@@ -125,7 +125,7 @@ Finding uneven_time(const Subject& subject, const Load& load) {
   }
   if (load.mean < load.time.max / 4) {
     return subject.finding(
-        load.excess(),
+        load.row, load.excess(),
         fmt::format("A few ranks spend long in {}, and the rest must wait for them.", place),
         evidence,
         "Look for work that only some ranks do, such as reading a file or a serial step, and share "
@@ -133,7 +133,7 @@ Finding uneven_time(const Subject& subject, const Load& load) {
   }
   const bool may_be_waiting = !load.without_mpi && load.row.messages() > 0;
   return subject.finding(
-      load.excess(),
+      load.row, load.excess(),
       fmt::format("Ranks take unequal times in {}{}.", place, same_flops ? " for equal work" : ""),
       evidence,
       may_be_waiting
@@ -201,7 +201,7 @@ Result waiting(const Subject& subject) {
   if (row == nullptr) return std::nullopt;
   const Spread time = (*row)[metric::time];
   return subject.finding(
-      wait(*row), fmt::format("Ranks wait for each other in {}.", say::place(*row)),
+      *row, wait(*row), fmt::format("Ranks wait for each other in {}.", say::place(*row)),
       fmt::format("It takes {} on average, but only {} on {}, which arrives last.",
                   say::duration(row->mean(metric::time)), say::duration(time.min),
                   time.min_rank != unknown_rank ? fmt::format("rank {}", time.min_rank)

@@ -53,7 +53,7 @@ Tally communication_in(const Subject& subject, std::initializer_list<const char*
 Finding bound_finding(const Subject& subject, const Row& solve, double seconds,
                       std::string evidence, bool mostly_reductions) {
   return subject.finding(
-      seconds,
+      solve, seconds,
       fmt::format("Communication takes {} of {}.",
                   say::share(std::min(seconds / solve.mean(metric::time), 1.0)), say::place(solve)),
       std::move(evidence),
@@ -121,7 +121,7 @@ Result tiny_messages(const Subject& subject) {
   const Row* row = innermost_of_the_worst(subject.large, cost);
   if (row == nullptr) return std::nullopt;
   return subject.finding(
-      cost(*row), fmt::format("Many tiny messages are sent in {}.", say::place(*row)),
+      *row, cost(*row), fmt::format("Many tiny messages are sent in {}.", say::place(*row)),
       fmt::format("Each rank sends {} a call, of {} on average, so their cost is all latency.",
                   say::number(per_call(*row)), say::bytes(row->message_bytes() / row->messages())),
       per_call(*row) > ranks / 2 && ranks > 100

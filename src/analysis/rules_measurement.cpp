@@ -97,7 +97,7 @@ Result too_small_to_time(const Subject& subject) {
   const Row* row = innermost_of_the_worst(subject.events, cost);
   if (row == nullptr) return std::nullopt;
   return subject.finding(
-      cost(*row), fmt::format("The calls of {} are too short to time.", say::place(*row)),
+      *row, cost(*row), fmt::format("The calls of {} are too short to time.", say::place(*row)),
       fmt::format("There are {} of {} each, and timing one costs about {}.",
                   say::number(row->calls()), say::duration(row->seconds() / row->calls()),
                   say::duration(pair)),

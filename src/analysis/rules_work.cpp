@@ -23,7 +23,7 @@ Result gpu_copies(const Subject& subject) {
   const Row* row = innermost_of_the_worst(subject.events, cost);
   if (row == nullptr) return std::nullopt;
   return subject.finding(
-      cost(*row),
+      *row, cost(*row),
       fmt::format("Data moves between the CPU and the GPU in every call of {}.", say::place(*row)),
       fmt::format("Each rank makes {} copies, {} in all, in {} calls. Their time is an estimate.",
                   say::number(copies(*row)), say::bytes(bytes(*row)), say::number(row->calls())),
@@ -43,7 +43,7 @@ Result left_on_the_cpu(const Subject& subject) {
   const Row* row = innermost_of_the_worst(subject.large, cost);
   if (row == nullptr) return std::nullopt;
   return subject.finding(
-      cost(*row),
+      *row, cost(*row),
       fmt::format("The CPU does all the work of {}, while other events use the GPU.",
                   say::place(*row)),
       fmt::format("None of its {} flops is counted on the GPU.",
@@ -72,7 +72,7 @@ Result costly_callbacks(const Subject& subject) {
     if (!(seconds > 0.3 * solve.mean(metric::time) && seconds > 0.1 * subject.run_seconds))
       continue;
     return subject.finding(
-        seconds,
+        solve, seconds,
         fmt::format("The program's own callbacks take {} of {}.",
                     say::share(seconds / solve.mean(metric::time)), say::place(solve)),
         say::list(parts) + '.',
@@ -92,7 +92,7 @@ Result costly_setup(const Subject& subject) {
       std::max(seconds("MatPtAP"), seconds("MatPtAPSymbolic") + seconds("MatPtAPNumeric"));
   if (solves > 0 && products > 2 * solves) {
     return subject.finding(
-        products - solves,
+        subject.event_or_stage("MatPtAP"), products - solves,
         fmt::format("Setting up multigrid costs more than solving with it, in {}.",
                     say::name(subject.stage)),
         fmt::format("MatPtAP takes {}, and KSPSolve {}.", say::duration(products),
@@ -105,7 +105,7 @@ Result costly_setup(const Subject& subject) {
   if (is_direct || !(solves > 0 && setup > 0.6 * solves && setup > 0.25 * subject.run_seconds))
     return std::nullopt;
   return subject.finding(
-      setup,
+      subject.event_or_stage("PCSetUp"), setup,
       fmt::format("Setting up the preconditioner takes much of {}.", say::name(subject.stage)),
       fmt::format("PCSetUp takes {}, and KSPSolve, which may include it, {}.", say::duration(setup),
                   say::duration(solves)),

@@ -86,7 +86,7 @@ class Subcommand {
   }
 
   void add_study(StudyChoices& choices) {
-    option("-f,--format", "F", "text, markdown or json", [&](const auto& name) {
+    option("-f,--format", "F", "text, markdown, json or html", [&](const auto& name) {
       choices.medium = choice_named<Medium>(name, medium_names, "--format");
     });
     option("--top", "N", "How many rows to show; by default 20",
@@ -156,6 +156,7 @@ class CommandLine {
     if (app_.get_subcommand(command)->count("--format") > 0) return;
     if (common_.output.ends_with(".json")) choices.medium = Medium::json;
     if (common_.output.ends_with(".md")) choices.medium = Medium::markdown;
+    if (common_.output.ends_with(".html")) choices.medium = Medium::html;
   }
 
   void add_run() {
@@ -248,7 +249,8 @@ class CommandLine {
     command->add_option("INPUT", view_.input, "A profile, a PETSc log, or a folder of -log_live")
         ->required()
         ->type_name("");
-    command.option("-f,--format", "F", "text, tree, findings, json, csv, python, xml or flamegraph",
+    command.option("-f,--format", "F",
+                   "text, tree, findings, html, json, csv, python, xml or flamegraph",
                    [this](const auto& name) { view_.format = name; });
     command.option("--sort", "KEY",
                    "time, count, flops, rate, messages, reductions, imbalance or name",

@@ -80,7 +80,8 @@ std::string draw(Profile profile, const Format* format, const ViewRequest& reque
 ExitStatus view(const ViewRequest& request, const Common& common) {
   const Format* format = format_for(request, common);
   Profile profile = load(request.input, common);
-  if (format != nullptr && format->name != "text" && format->name != "findings")
+  if (format != nullptr && format->name != "text" && format->name != "findings" &&
+      format->name != "html")
     warn_if_unfinished(request.input, profile);
   try {
     deliver(draw(std::move(profile), format, request, style_of_output(common)), common);

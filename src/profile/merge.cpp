@@ -73,9 +73,9 @@ void join_cells(Cell& into, Cell& from) {
   if (from.ranks == 0) return;
   if (into.ranks == 0) return std::swap(into, from);
 
-  std::vector<Spread> spreads(std::max(into.spreads.size(), from.spreads.size()));
-  for (MetricId id = 0; id < spreads.size(); ++id) spreads[id] = joined(into[id], from[id]);
-  into.spreads = std::move(spreads);
+  into.spreads.resize(std::max(into.spreads.size(), from.spreads.size()), into.zero());
+  for (MetricId id = 0; id < into.spreads.size(); ++id)
+    into.spreads[id] = joined(into.spreads[id], from[id]);
   into.ranks += from.ranks;
 
   const auto middle = into.bins.insert(into.bins.end(), std::make_move_iterator(from.bins.begin()),
@@ -123,14 +123,21 @@ void rebin(Cell& cell, std::int32_t width) {
 
 // Finds the narrowest bins that fit. A part of a job never needs wider ones than the whole, and
 // wider ones can be made from narrower, so the order of merging does not matter.
+// Once single ranks are lost, fine bins would tell little more than coarse ones, in a far larger
+// file.
 void fit_bins(Profile& profile, std::size_t budget) {
+  const std::size_t budget_of_binned_rows = std::max(budget, default_rank_budget) / 16;
   for (;; profile.bin_width *= 2) {
     std::size_t bins = 0;
     for_each_cell(profile, [&](Cell& cell) {
       if (profile.bin_width > 1) rebin(cell, profile.bin_width);
       bins += cell.bins.size();
     });
-    if (bins <= budget || profile.total.bins.size() == 1) return;
+    std::size_t in_rows = bins;
+    for (const TreeNode& node : profile.tree) in_rows -= node.cell.bins.size();
+    const bool fits =
+        bins <= budget && (profile.bin_width == 1 || in_rows <= budget_of_binned_rows);
+    if (fits || profile.total.bins.size() == 1) return;
   }
 }
 

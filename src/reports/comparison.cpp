@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "analysis/wording.hpp"
+#include "reports/html.hpp"
 #include "reports/studies.hpp"
 
 namespace flopwatch::impl {
@@ -9,16 +10,6 @@ namespace {
 
 std::string_view figure_name(Figure figure) {
   return figure_names[static_cast<std::size_t>(figure)];
-}
-
-// Which of the two factors of the time changed.
-std::string_view cause_of(const Change& change) {
-  if (change.presence != Change::Presence::both)
-    return change.presence == Change::Presence::added ? "new" : "vanished";
-  const double calls = std::abs(std::log1p(change.calls.fraction()));
-  const double each = std::abs(std::log1p(change.time_per_call().fraction()));
-  if (change.kind != Series::Kind::event || !(calls + each > 0)) return "";
-  return calls > 3 * each ? "calls" : each > 3 * calls ? "time per call" : "both";
 }
 
 std::string comparison_json(const Comparison& comparison) {
@@ -110,16 +101,8 @@ void add_changes(Page& page, const Comparison& comparison, std::size_t most) {
   }
 }
 
-void add_gate(Page& page, const Comparison& comparison, const Gate& gate) {
-  std::vector<std::string> gated(gate.figures.size());
-  std::transform(gate.figures.begin(), gate.figures.end(), gated.begin(), figure_name);
-  const std::string limit =
-      fmt::format("by more than {:g}% in {}", 100 * gate.tolerance, say::list(gated));
-  if (comparison.failures() == 0)
-    return page.add_headline("Passed: nothing that matters grew " + limit + '.');
-
-  page.add_headline(fmt::format("FAILED: {} grew {}.",
-                                counted(static_cast<double>(comparison.failures()), "row"), limit));
+void add_gate(Page& page, const Comparison& comparison) {
+  page.add_headline(verdict_of_gate(comparison));
   Table table{{"Stage", "Event", "Figure", "Old", "New", "Change"}};
   table.align_left_too(1);
   table.align_left_too(2);
@@ -139,18 +122,44 @@ void add_gate(Page& page, const Comparison& comparison, const Gate& gate) {
 
 }  // namespace
 
-std::string comparison_report(const Comparison& comparison, const StudyChoices& choices) {
-  if (choices.medium == Medium::json) return comparison_json(comparison);
-  Page page{choices};
+std::string_view cause_of(const Change& change) {
+  if (change.presence != Change::Presence::both)
+    return change.presence == Change::Presence::added ? "new" : "vanished";
+  const double calls = std::abs(std::log1p(change.calls.fraction()));
+  const double each = std::abs(std::log1p(change.time_per_call().fraction()));
+  if (change.kind != Series::Kind::event || !(calls + each > 0)) return "";
+  return calls > 3 * each ? "calls" : each > 3 * calls ? "time per call" : "both";
+}
+
+std::string headline_of(const Comparison& comparison) {
   const Shift& time = comparison.changes.front()[Figure::time];
-  page.add_headline(fmt::format("The run went from {} to {} ({}).", say::duration(time.before),
-                                say::duration(time.after), say::change(time.fraction())));
+  return fmt::format("The run went from {} to {} ({}).", say::duration(time.before),
+                     say::duration(time.after), say::change(time.fraction()));
+}
+
+std::string verdict_of_gate(const Comparison& comparison) {
+  const Gate& gate = *comparison.gate;
+  std::vector<std::string> gated(gate.figures.size());
+  std::transform(gate.figures.begin(), gate.figures.end(), gated.begin(), figure_name);
+  const std::string limit =
+      fmt::format("by more than {:g}% in {}", 100 * gate.tolerance, say::list(gated));
+  if (comparison.failures() == 0) return "Passed: nothing that matters grew " + limit + '.';
+  return fmt::format("FAILED: {} grew {}.",
+                     counted(static_cast<double>(comparison.failures()), "row"), limit);
+}
+
+std::string comparison_report(const Comparison& comparison, std::span<const Profile> profiles,
+                              const StudyChoices& choices) {
+  if (choices.medium == Medium::json) return comparison_json(comparison);
+  if (choices.medium == Medium::html) return comparison_page(comparison, profiles);
+  Page page{choices};
+  page.add_headline(headline_of(comparison));
   if (comparison.runs_before + comparison.runs_after > 2)
     page.add(fmt::format("Figures are the medians of {} old and {} new runs.",
                          comparison.runs_before, comparison.runs_after));
   page.add_warnings(comparison.warnings);
   add_changes(page, comparison, choices.rows);
-  if (comparison.gate) add_gate(page, comparison, *comparison.gate);
+  if (comparison.gate) add_gate(page, comparison);
   return page.text();
 }
 

@@ -14,15 +14,18 @@ std::string what_ran(const Profile& profile) {
   return is_known(seconds) ? text + ", " + say::duration(seconds) : text;
 }
 
+std::string words_for_no_findings(const Profile& profile) {
+  if (!is_known(Row{profile}.seconds())) return "Without the run's time, nothing can be judged.";
+  if (!profile.knows_stages() || profile.is_incomplete())
+    return "In the little that this log holds, nothing stands out. A whole summary would tell "
+           "more.";
+  return "In this run, nothing stands out.";
+}
+
 std::string findings_text(std::span<const Finding> findings, const Profile& profile,
                           const Style& style) {
   const double run_seconds = Row{profile}.seconds();
-  if (findings.empty() && !is_known(run_seconds))
-    return "  Without the run's time, nothing can be judged.\n";
-  if (findings.empty() && (!profile.knows_stages() || profile.is_incomplete()))
-    return "  In the little that this log holds, nothing stands out. A whole summary would tell "
-           "more.\n";
-  if (findings.empty()) return "  In this run, nothing stands out.\n";
+  if (findings.empty()) return "  " + words_for_no_findings(profile) + '\n';
   std::string out;
   std::size_t number = 0;
   for (const Finding& finding : findings) {

@@ -14,6 +14,8 @@ std::string findings_report(const Profile& profile);
 std::string findings_text(std::span<const Finding> findings, const Profile& profile,
                           const Style& style = {});
 
+std::string words_for_no_findings(const Profile& profile);
+
 // "PROGRAM on 4 ranks, 12.3 s".
 std::string what_ran(const Profile& profile);
 

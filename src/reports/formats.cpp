@@ -7,6 +7,7 @@
 #include "profile/printable.hpp"
 #include "reports/branches.hpp"
 #include "reports/findings.hpp"
+#include "reports/html.hpp"
 #include "reports/json.hpp"
 #include "reports/overview.hpp"
 #include "reports/per_rank.hpp"
@@ -22,6 +23,7 @@ std::span<const Format> formats() {
              Format::all_there_is},
       Format{"findings", "", findings_report, Format::all_there_is},
       Format{"json", "", json_report, Format::all_there_is},
+      Format{"html", "", run_page, Format::all_there_is},
       Format{"csv", "ascii_csv", csv_report, Format::every_rank},
       Format{"python", "ascii_info_detail", python_report, Format::every_rank},
       Format{"xml", "ascii_xml", xml_report, Format::tree},

@@ -12,12 +12,6 @@
 namespace flopwatch::impl {
 namespace {
 
-double flop_rate(const Row& row) { return quotient(row[metric::flops].sum, row.seconds()); }
-
-double bytes_moved(const Row& row) {
-  return row.message_bytes() + known_or(row[metric::reduction_bytes].sum, 0);
-}
-
 double sort_key(const Row& row, Order order) {
   switch (order) {
     case Order::count:
@@ -25,7 +19,7 @@ double sort_key(const Row& row, Order order) {
     case Order::flops:
       return known_or(row[metric::flops].sum, row[metric::flops].max);
     case Order::rate:
-      return flop_rate(row);
+      return row.flop_rate();
     case Order::messages:
       return row.messages();
     case Order::reductions:
@@ -127,12 +121,10 @@ class BarTable {
 std::string heading(const Profile& profile, const Style& style) {
   const Run& run = profile.run;
   std::string title = what_ran(profile);
-  if (const double rate = flop_rate(Row{profile}); rate > 0)
+  if (const double rate = Row{profile}.flop_rate(); rate > 0)
     title += ", " + say::number(rate) + " flop/s";
 
-  const Row whole{profile};
-  if (const double share = quotient(whole[metric::mpi_time].sum, whole[metric::time].sum);
-      share > 0)
+  if (const double share = Row{profile}.share_in_mpi(); share > 0)
     title += ", " + say::share(share) + " in MPI";
 
   std::string details = run.producer + ' ' + run.version;
@@ -163,13 +155,9 @@ void add_figures(BarTable& table, const Profile& profile, Order order, bool of_e
   if (order == Order::flops)
     table.add_figure(
         "Flops", [](const Row& row) { return row[metric::flops].sum; }, say::number, true);
-  table.add_figure("Flop/s", flop_rate, say::number, order == Order::rate);
-  if (!table.has_only_mpi_calls())
-    table.add_figure(
-        "In MPI",
-        [](const Row& row) { return quotient(row[metric::mpi_time].sum, row[metric::time].sum); },
-        say::share);
-  table.add_figure("Bytes", bytes_moved, say::bytes, table.has_only_mpi_calls());
+  table.add_figure("Flop/s", &Row::flop_rate, say::number, order == Order::rate);
+  if (!table.has_only_mpi_calls()) table.add_figure("In MPI", &Row::share_in_mpi, say::share);
+  table.add_figure("Bytes", &Row::bytes_moved, say::bytes, table.has_only_mpi_calls());
   table.add_figure("Messages", &Row::messages, say::number, order == Order::messages);
   table.add_figure(
       "Reductions", [](const Row& row) { return row.mean(metric::reductions); }, say::number,

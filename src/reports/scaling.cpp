@@ -3,6 +3,7 @@
 #include <set>
 
 #include "analysis/wording.hpp"
+#include "reports/html.hpp"
 #include "reports/studies.hpp"
 
 namespace flopwatch::impl {
@@ -39,23 +40,6 @@ Table run_table(const Scaling& scaling) {
   return table;
 }
 
-// The rows with the greatest shares of the run, and their stages.
-std::vector<const Curve*> largest_parts(const Scaling& scaling, std::size_t most) {
-  std::vector<const Curve*> parts;
-  for (const Curve& curve : std::span{scaling.curves}.subspan(1)) parts.push_back(&curve);
-  std::stable_sort(parts.begin(), parts.end(),
-                   [](const Curve* a, const Curve* b) { return a->share > b->share; });
-  parts.resize(std::min(parts.size(), most));
-  std::set<std::string_view> stages;
-  for (const Curve* part : parts) stages.insert(part->stage);
-  std::erase_if(parts, [](const Curve* part) { return part->kind == Series::Kind::stage; });
-  for (const Curve& curve : scaling.curves) {
-    if (curve.kind == Series::Kind::stage && stages.contains(curve.stage)) parts.push_back(&curve);
-  }
-  std::sort(parts.begin(), parts.end(), std::less<>{});
-  return parts;
-}
-
 Table part_table(const Scaling& scaling, const std::vector<const Curve*>& parts, const Page& page,
                  std::string_view indent) {
   Table::Row headings{"Stage and event", fmt::format("Time on {}", scaling.ranks.front())};
@@ -81,8 +65,25 @@ Table part_table(const Scaling& scaling, const std::vector<const Curve*>& parts,
 
 }  // namespace
 
+std::vector<const Curve*> largest_parts(const Scaling& scaling, std::size_t most) {
+  std::vector<const Curve*> parts;
+  for (const Curve& curve : std::span{scaling.curves}.subspan(1)) parts.push_back(&curve);
+  std::stable_sort(parts.begin(), parts.end(),
+                   [](const Curve* a, const Curve* b) { return a->share > b->share; });
+  parts.resize(std::min(parts.size(), most));
+  std::set<std::string_view> stages;
+  for (const Curve* part : parts) stages.insert(part->stage);
+  std::erase_if(parts, [](const Curve* part) { return part->kind == Series::Kind::stage; });
+  for (const Curve& curve : scaling.curves) {
+    if (curve.kind == Series::Kind::stage && stages.contains(curve.stage)) parts.push_back(&curve);
+  }
+  std::sort(parts.begin(), parts.end(), std::less<>{});
+  return parts;
+}
+
 std::string scaling_report(const Scaling& scaling, const StudyChoices& choices) {
   if (choices.medium == Medium::json) return scaling_json(scaling);
+  if (choices.medium == Medium::html) return scaling_page(scaling, choices.rows);
   Page page{choices};
   for (const std::string& sentence : scaling.verdict)
     page.add(sentence, &sentence == scaling.verdict.data());

@@ -12,8 +12,8 @@
 
 namespace flopwatch::impl {
 
-enum class Medium : std::uint8_t { text, markdown, json };
-inline constexpr std::array<std::string_view, 3> medium_names{"text", "markdown", "json"};
+enum class Medium : std::uint8_t { text, markdown, json, html };
+inline constexpr std::array<std::string_view, 4> medium_names{"text", "markdown", "json", "html"};
 
 // JSON always has every row.
 struct StudyChoices {
@@ -22,10 +22,20 @@ struct StudyChoices {
   Style style;
 };
 
-std::string comparison_report(const Comparison& comparison, const StudyChoices& choices);
+// `profiles` are those that were compared.
+std::string comparison_report(const Comparison& comparison, std::span<const Profile> profiles,
+                              const StudyChoices& choices);
 std::string scaling_report(const Scaling& scaling, const StudyChoices& choices);
 
-// What the two share.
+// What their media share.
+
+std::string headline_of(const Comparison& comparison);
+// There must be a gate.
+std::string verdict_of_gate(const Comparison& comparison);
+// Which of the two factors of the time changed.
+std::string_view cause_of(const Change& change);
+// The rows with the greatest shares of the run, and their stages.
+std::vector<const Curve*> largest_parts(const Scaling& scaling, std::size_t most);
 
 class Page {
  public:

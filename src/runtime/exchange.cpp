@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "profile/bytes.hpp"
-
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {
@@ -46,6 +45,8 @@ void or_leave_out(Step step) {
   }
 }
 
+}  // namespace
+
 Profile merge_to_root(Job& job, const Profile& own, std::uint64_t rank_budget) {
   Profile merged;
   or_leave_out([&] { merged = own; });
@@ -64,8 +65,6 @@ Profile merge_to_root(Job& job, const Profile& own, std::uint64_t rank_budget) {
   job.send(parent(job), bytes);
   return {};
 }
-
-}  // namespace
 
 std::string broadcast(Job& job, std::string bytes) {
   if (job.rank() != 0) bytes = job.receive(parent(job), nullptr);

@@ -16,6 +16,9 @@ std::string broadcast(Job& job, std::string bytes);
 // Returns the bytes of all ranks, in their order, on rank 0.
 std::string gather(Job& job, std::string bytes);
 
+// Collective. Rank 0 gets the whole, and the others an empty profile.
+Profile merge_to_root(Job& job, const Profile& own, std::uint64_t rank_budget);
+
 // Why a rank has come to a meeting.
 enum class Occasion : char { view, finish, leave };
 

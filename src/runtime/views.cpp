@@ -9,6 +9,7 @@
 
 #include "profile/json_text.hpp"
 #include "profile/printable.hpp"
+#include "reports/html.hpp"
 #include "reports/overview.hpp"
 #include "reports/terminal.hpp"
 #include "runtime/boundary.hpp"
@@ -43,7 +44,8 @@ bool holds_something_else(const fs::path& path) {
   const auto has = [&](std::string_view mark) {
     return start.find(mark) != std::string_view::npos;
   };
-  return !start.empty() && !has("flopwatch Performance Summary") && !has(json_format_name);
+  return !start.empty() && !has("flopwatch Performance Summary") && !has(json_format_name) &&
+         !has(html_mark);
 }
 
 View parse_view(const std::string& spec, bool from_command_line) {

@@ -1,11 +1,11 @@
 // What the browser tests share: the built programs, a folder to work in, and Chromium.
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { after } from "node:test";
 
-import { chromium } from "playwright-core";
+import { launch } from "./chromium.js";
 
 export const source = path.resolve(import.meta.dirname, "../..");
 export const folder = mkdtempSync(path.join(tmpdir(), "flopwatch-"));
@@ -34,12 +34,7 @@ export function solver(ranks, ...words) {
   return run(process.env.MPIEXEC ?? "mpiexec", "-n", ranks, program("poisson"), ...words);
 }
 
-const executablePath =
-  process.env.CHROMIUM ??
-  ["chromium", "chromium-browser", "google-chrome"]
-    .flatMap((name) => process.env.PATH.split(":").map((place) => path.join(place, name)))
-    .find(existsSync);
-const browser = await chromium.launch({ executablePath });
+const browser = await launch();
 
 after(async () => {
   await browser.close();

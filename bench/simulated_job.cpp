@@ -1,0 +1,87 @@
+// Merges made-up ranks as a job does, saves the profile, and prints what that took.
+//
+//   simulated_job RANKS EVENTS TREE_NODES OUTPUT
+//
+// Event e is twice as slow on rank (e + 1) * 7919 modulo RANKS, and 100 ranks have an event of
+// their own. Only every 64th rank has the tree, which saves minutes and gives a page of the same
+// size.
+#include "simulated_job.hpp"
+
+#include <fmt/format.h>
+
+#include <fstream>
+#include <random>
+
+#include "reports/json.hpp"
+
+using namespace flopwatch::impl;
+
+namespace {
+
+struct Shape {
+  std::int32_t ranks;
+  std::uint32_t events;
+  std::uint32_t nodes;
+};
+
+Cell cell_of(Rank rank, double seconds, double noise) {
+  Values values;
+  values.numbers.reserve(end_of_standard_totals);
+  values.set(metric::count, 1000);
+  values.set(metric::time, seconds * noise);
+  values.set(metric::thread_time, seconds * noise);
+  values.set(metric::threads, 1);
+  values.set(metric::flops, 4e9);
+  values.set(metric::mpi_time, 0.1 * seconds / noise);
+  values.set(metric::mpi_calls, 3000);
+  values.set(metric::sends, 1000);
+  values.set(metric::sent_bytes, 8e6);
+  return Cell::of_rank(rank, std::move(values));
+}
+
+Profile profile_of(const Shape& shape, Rank rank) {
+  std::minstd_rand random{static_cast<unsigned>(rank) + 1};
+  const auto cell = [&](double seconds) {
+    return cell_of(rank, seconds, std::uniform_real_distribution{1.0, 1.05}(random));
+  };
+  Profile own;
+  own.run.program = "simulated";
+  own.run.job_size = shape.ranks;
+  own.run.counts_mpi = true;
+  own.metrics = standard_metrics();
+  own.total = cell(100);
+  StageProfile& stage =
+      own.stages.emplace_back(StageProfile{"Main Stage", true, own.total, {}, {}});
+  const auto add_event = [&](std::string name, double seconds) {
+    stage.events[static_cast<std::uint32_t>(own.events.size())] = cell(seconds);
+    own.events.push_back({std::move(name), ""});
+  };
+  for (std::uint32_t event = 0; event < shape.events; ++event) {
+    const bool is_slow = (event + 1L) * 7919 % shape.ranks == rank;
+    add_event("Event" + std::to_string(event), (is_slow ? 20.0 : 10.0) / (event + 1));
+  }
+  if (rank % std::max(shape.ranks / 100, 1) == 0) add_event(fmt::format("Only{}", rank), 0.01);
+
+  if (shape.nodes == 0 || rank % 64 != 0) return own;
+  constexpr std::uint32_t children = 8;
+  std::vector<double> seconds{100};
+  own.tree.push_back({no_parent, NodeKind::stage, 0, own.total});
+  for (std::uint32_t node = 1; node < shape.nodes; ++node) {
+    const std::uint32_t parent = (node - 1) / children;
+    seconds.push_back(seconds[parent] / (3 + 2 * ((node - 1) % children)) * 0.85);
+    own.tree.push_back({parent, NodeKind::event, node % shape.events, cell(seconds.back())});
+  }
+  return own;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc != 5) return 2;
+  const Shape shape{std::stoi(argv[1]), static_cast<std::uint32_t>(std::stoi(argv[2])),
+                    static_cast<std::uint32_t>(std::stoi(argv[3]))};
+  Simulation job{shape.ranks, [&](Rank rank) { return profile_of(shape, rank); }};
+  const Profile merged = job.run();
+  std::ofstream{argv[4]} << json_report(merged);
+  fmt::print("{} {} {}\n", job.rounds, job.largest_message, merged.bin_width);
+}

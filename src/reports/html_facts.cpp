@@ -1,0 +1,129 @@
+#include "reports/html_facts.hpp"
+
+#include <utility>
+#include <vector>
+
+#include "analysis/situation.hpp"
+#include "analysis/wording.hpp"
+#include "profile/printable.hpp"
+#include "reports/html_data.hpp"
+#include "reports/layout.hpp"
+
+namespace flopwatch::impl::html {
+namespace {
+
+using Pairs = std::vector<std::pair<std::string, std::string>>;
+
+Pairs about_the_run(const Profile& profile) {
+  const Run& run = profile.run;
+  const double cost = known_or(Row{profile}[metric::overhead].max, 0);
+  Pairs pairs{{"Program", run.program},
+              {"Host", run.host},
+              {"Architecture", run.architecture},
+              {"User", run.user},
+              {"Date", run.date},
+              {"Measured by", run.producer + ' ' + run.version},
+              {"Read from", run.read_from},
+              {"Built with", run.build},
+              {"Clock", run.clock},
+              {"Estimated cost of flopwatch", cost > 0 ? say::duration(cost) : ""}};
+  std::erase_if(pairs, [](const auto& pair) { return pair.second.empty(); });
+  return pairs;
+}
+
+Pairs options_given(const Profile& profile) {
+  Pairs pairs;
+  for (const Option& option : profile.run.options) pairs.emplace_back(option.name, option.value);
+  return pairs;
+}
+
+Pairs metadata_given(const Profile& profile) {
+  Pairs pairs;
+  for (const Metadata& entry : profile.metadata)
+    pairs.emplace_back(entry.key, entry.value + (entry.differs ? " (differs between ranks)" : ""));
+  return pairs;
+}
+
+Pairs sampled_values(const Profile& profile) {
+  Pairs pairs;
+  for (const auto& [name, samples] : profile.gauges)
+    pairs.emplace_back(
+        name, fmt::format("{} on average, from {} to {}, in {}", say::number(samples.mean()),
+                          say::number(samples.min), say::number(samples.max),
+                          counted(samples.count, "sample")));
+  return pairs;
+}
+
+Pairs objects_counted(const Profile& profile) {
+  Pairs pairs;
+  for (const StageProfile& stage : profile.stages) {
+    for (const ObjectCount& count : stage.objects)
+      pairs.emplace_back(count.class_name + " in " + stage.name,
+                         fmt::format("{} created, {} destroyed", count.created, count.destroyed));
+  }
+  return pairs;
+}
+
+Pairs calls_left_open(const Profile& profile) {
+  Pairs pairs;
+  for (const OpenEvent& open : profile.open_events)
+    pairs.emplace_back(
+        fmt::format("rank {}, thread {}", open.rank, open.thread),
+        fmt::format("{} in {}, for {}", open.event, open.stage, say::duration(open.seconds)));
+  return pairs;
+}
+
+Pairs misuses_found(const Profile& profile) {
+  Pairs pairs;
+  for (const Misuse& misuse : profile.misuses)
+    pairs.emplace_back(
+        counted(static_cast<double>(misuse.times), "time") + " on " + counted(misuse.ranks, "rank"),
+        misuse.what);
+  return pairs;
+}
+
+std::vector<std::string> alerts_for(const Profile& profile) {
+  constexpr std::size_t most_groups = 8;
+  std::vector<std::string> alerts;
+  if (is_unfinished(profile)) {
+    const Situation situation = situation_of(profile.states);
+    alerts = sentences(situation, most_groups);
+    alerts.insert(alerts.begin(), headline(situation));
+  } else if (profile.ranks() < profile.run.job_size) {
+    alerts.push_back(fmt::format("This covers only {} of the job's {} ranks.", profile.ranks(),
+                                 profile.run.job_size));
+  }
+  if (profile.is_incomplete()) alerts.emplace_back("Part of the log could not be read.");
+  if (!profile.misuses.empty())
+    alerts.emplace_back(
+        "The program misused flopwatch, so some figures may be off. The details are at the end.");
+  return alerts;
+}
+
+}  // namespace
+
+void write_facts(JsonWriter& json, const Profile& profile) {
+  constexpr std::size_t most_pairs = 500;
+  std::vector<std::pair<std::string_view, Pairs>> groups{
+      {"The run", about_the_run(profile)},     {"Options", options_given(profile)},
+      {"Metadata", metadata_given(profile)},   {"Misuse", misuses_found(profile)},
+      {"Not ended", calls_left_open(profile)}, {"Sampled values", sampled_values(profile)},
+      {"Objects", objects_counted(profile)}};
+  std::erase_if(groups, [](const auto& group) { return group.second.empty(); });
+  for (auto& [title, pairs] : groups) {
+    if (const std::size_t all = pairs.size(); all > most_pairs) {
+      pairs.resize(most_pairs);
+      pairs.emplace_back("...", fmt::format("and {} more", all - most_pairs));
+    }
+  }
+  json.key("facts").objects(groups, [&](const auto& group) {
+    json.key("title").value(group.first);
+    json.key("pairs").objects(group.second, [&](const auto& pair) {
+      json.key("name").value(printable(pair.first));
+      json.key("value").value(printable(pair.second));
+    });
+  });
+  write_sentences(json, "alerts", alerts_for(profile));
+}
+
+}  // namespace flopwatch::impl::html

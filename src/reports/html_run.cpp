@@ -1,0 +1,194 @@
+// The figures on a run's page.
+#include <algorithm>
+#include <map>
+
+#include "analysis/findings.hpp"
+#include "analysis/rank_columns.hpp"
+#include "profile/printable.hpp"
+#include "reports/findings.hpp"
+#include "reports/html.hpp"
+#include "reports/html_data.hpp"
+#include "reports/html_facts.hpp"
+#include "reports/layout.hpp"
+
+namespace flopwatch::impl {
+namespace html {
+namespace {
+
+constexpr std::size_t most_columns = 256;
+constexpr std::size_t most_rows_by_rank = 600;
+
+// From a rounded ratio, it can come out above the mean.
+double least(const Row& row, MetricId id) {
+  return row.mean(id) < row[id].min && row.cell().ranks == row.profile().ranks() ? row.mean(id)
+                                                                                 : row[id].min;
+}
+
+class RunData {
+ public:
+  RunData(JsonWriter& json, const Profile& profile)
+      : json_{json},
+        profile_{profile},
+        run_{profile},
+        columns_{profile, most_columns},
+        knows_waiting_{known_or(run_[metric::mpi_time].sum, 0) > 0} {
+    for (const Row& stage : run_.stages()) {
+      rows_.push_back(stage);
+      for (const Row& event : stage.events()) rows_.push_back(event);
+    }
+    std::stable_sort(rows_.begin(), rows_.end(), [](const Row& a, const Row& b) {
+      return known_or(a.seconds(), -1) > known_or(b.seconds(), -1);
+    });
+    rows_.insert(rows_.begin(), run_);
+    left_out_ = rows_.size() - std::min(rows_.size(), most_rows);
+    rows_.erase(rows_.end() - static_cast<std::ptrdiff_t>(left_out_), rows_.end());
+    for (std::size_t i = 1; i < rows_.size(); ++i)
+      places_.try_emplace({rows_[i].stage_name(), rows_[i].event_name()}, i);
+  }
+
+  void write() {
+    write_number(json_, "ranks", profile_.knows_ranks() ? profile_.ranks() : unknown);
+    json_.key("from_petsc").value(profile_.run.producer == "PETSc");
+    json_.key("is_rounded").value(profile_.run.read_from == text_summary);
+    json_.key("rows_left_out").value(left_out_);
+    write_facts(json_, profile_);
+    write_findings();
+    json_.key("metrics").objects(profile_.metrics, [&](const Metric& each) {
+      json_.key("name").value(printable(each.name));
+      json_.key("unit").value(printable(each.unit));
+    });
+    json_.key("ranks_in_a_bin").value(profile_.bin_width);
+    json_.key("columns").objects(columns_.spans(), [&](const RankColumns::Span& span) {
+      json_.key("first").value(span.first);
+      json_.key("last").value(span.last);
+    });
+    json_.key("rows").objects(rows_, [&](const Row& row) { write_row(row); });
+    if (!profile_.tree.empty()) json_.key("tree").object([&] { write_tree(); });
+  }
+
+ private:
+  double place_of(std::string_view stage, std::string_view event) const {
+    const auto found = places_.find({stage, event});
+    return found != places_.end() ? static_cast<double>(found->second) : unknown;
+  }
+
+  void write_findings() {
+    const std::vector<Finding> findings = findings_of(profile_);
+    json_.key("findings").objects(findings, [&](const Finding& finding) {
+      json_.key("what").value(finding.what);
+      json_.key("evidence").value(finding.evidence);
+      json_.key("advice").value(finding.advice);
+      write_number(json_, "seconds", finding.seconds);
+      write_number(json_, "share", finding.seconds / run_.seconds());
+      write_number(json_, "row", known_or(place_of(finding.stage, finding.event), 0));
+    });
+    json_.key("without_findings").value(words_for_no_findings(profile_));
+  }
+
+  void write_row(const Row& row) {
+    using Kind = Series::Kind;
+    const auto place = static_cast<std::size_t>(&row - rows_.data());
+    const Spread time = row[metric::time];
+    const double waiting = knows_waiting_ ? row.mean(metric::mpi_time) : unknown;
+    write_names(json_,
+                place == 0       ? Kind::run
+                : row.is_event() ? Kind::event
+                                 : Kind::stage,
+                row.stage_name(), row.event_name());
+    for (const auto& [key, value] : {std::pair{"seconds", row.seconds()},
+                                     {"share", row.seconds() / run_.seconds()},
+                                     {"min", least(row, metric::time)},
+                                     {"mean", row.mean(metric::time)},
+                                     {"max", time.max},
+                                     {"ratio", ratio_of(time)},
+                                     {"work", std::max(row.mean(metric::time) - waiting, 0.0)},
+                                     {"waiting", waiting},
+                                     {"in_mpi", knows_waiting_ ? row.share_in_mpi() : unknown},
+                                     {"calls", row.calls()},
+                                     {"flop_rate", row.flop_rate()},
+                                     {"messages", row.messages()},
+                                     {"bytes", row.bytes_moved()},
+                                     {"reductions", row.mean(metric::reductions)}})
+      write_number(json_, key, value);
+    write_metrics(row);
+    if (columns_.spans().empty() || place >= most_rows_by_rank) return;
+    write_by_rank("time_by_rank", columns_.seconds(row, RankColumns::Measure::time));
+    if (knows_waiting_ && !row.is_mpi_call())
+      write_by_rank("work_by_rank", columns_.seconds(row, RankColumns::Measure::outside_mpi));
+  }
+
+  void write_by_rank(std::string_view key, const std::vector<double>& seconds) {
+    json_.key(key).object([&] {
+      const double usual = median(seconds);
+      const double scale = std::fmax(usual, 0.01 * run_.seconds());  // so that noise stays pale
+      write_number(json_, "median", usual);
+      write_number(json_, "scale", scale);
+      write_numbers(json_, "seconds", seconds);
+    });
+  }
+
+  void write_metrics(const Row& row) {
+    std::vector<MetricId> ids;
+    for (MetricId id = 0; id < row.cell().spreads.size(); ++id) {
+      const Spread spread = row[id];
+      const bool is_note = id >= metric::first_dof && id < metric::first_counter;
+      const bool says_nothing = is_note ? !(spread.max > 0)
+                                        : known_or(spread.min, 0) == 0 &&
+                                              known_or(spread.max, 0) == 0 &&
+                                              known_or(spread.sum, 0) == 0;
+      const bool repeats =
+          id == metric::annotated ||
+          ((id == metric::threads || id == metric::thread_time) && !(row[metric::threads].max > 1));
+      if (!says_nothing && !repeats) ids.push_back(id);
+    }
+    const auto rank = [](Rank number) { return number != unknown_rank ? number : unknown; };
+    json_.key("metrics").list(ids, [&](MetricId id) {
+      const Spread spread = row[id];
+      json_.list(
+          std::array<double, 7>{static_cast<double>(id), least(row, id), row.mean(id), spread.max,
+                                spread.sum, rank(spread.min_rank), rank(spread.max_rank)},
+          [&](double value) { json_.value(brief(value)); });
+    });
+  }
+
+  void write_tree() {
+    const std::vector<CallPath> paths = call_paths_of({&profile_, 1}, most_paths);
+    const auto spread = [&](const CallPath& path, MetricId id) {
+      return profile_.knows(id) ? (*path.cells[0])[id] : unknown_spread;
+    };
+    const double whole = paths.front().seconds[0];
+    json_.key("is_whole").value(profile_.tree.size() <= most_paths);
+    write_shape(json_, paths);
+    write_column(json_, "seconds", paths, [](const CallPath& path) { return path.seconds[0]; });
+    write_column(json_, "self", paths, [](const CallPath& path) { return path.self_seconds[0]; });
+    write_column(json_, "share", paths, [&](const CallPath& path) {
+      return path.seconds[0] / known_or(run_.mean(metric::time), whole);
+    });
+    write_column(json_, "calls", paths,
+                 [&](const CallPath& path) { return spread(path, metric::count).max; });
+    write_column(json_, "row", paths, [&](const CallPath& path) {
+      return place_of(profile_.knows_stages() ? path.stage : rows_.back().stage_name(),
+                      path.kind == NodeKind::event ? path.name : "");
+    });
+  }
+
+  JsonWriter& json_;
+  const Profile& profile_;
+  Row run_;
+  RankColumns columns_;
+  bool knows_waiting_;
+  std::vector<Row> rows_;  // the run's, and then the longest first
+  std::size_t left_out_;
+  std::map<std::pair<std::string_view, std::string_view>, std::size_t> places_;
+};
+
+}  // namespace
+}  // namespace html
+
+std::string run_page(const Profile& profile) {
+  return html::page("run", what_ran(profile), [&](JsonWriter& json) {
+    html::RunData{json, profile}.write();
+  });
+}
+
+}  // namespace flopwatch::impl

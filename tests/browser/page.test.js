@@ -1,0 +1,225 @@
+// The HTML reports, used as a reader would.
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+
+import { flopwatch, folder, newPage, screenshot, solver, source } from "./tools.js";
+
+const sample = (name) => path.join(source, "tests/samples", name);
+const read = (name) => JSON.parse(readFileSync(path.resolve(folder, name), "utf8"));
+
+solver(3, "--n", 60, "--imbalance", 3, "-log_mpi_calls", "-log_view", ":run.html,:run.json");
+const profile = read("run.json");
+
+/** The page that the command writes, or without one the solver's. No use of it may cause a problem. */
+function pageTest(title, command, use) {
+  test(title, async () => {
+    if (command) flopwatch(...command, "--format", "html", "-o", "out.html");
+    const { page, problems } = await newPage();
+    await page.goto(`file://${folder}/${command ? "out" : "run"}.html`);
+    await use(page);
+    assert.doesNotMatch(await page.locator("main").innerText(), /NaN|undefined|null|\[object/);
+    assert.deepEqual(problems, []);
+    await screenshot(page, title);
+    await page.close();
+  });
+}
+
+/** Each row's texts, by heading. */
+const rowsOf = (page, place) =>
+  page.locator(`${place} table`).evaluate((table) => {
+    const [headings, ...rows] = [...table.rows].map((row) =>
+      [...row.cells].map((cell) => cell.textContent),
+    );
+    return rows.map((row) => Object.fromEntries(row.map((text, i) => [headings[i], text])));
+  });
+const column = async (page, place, heading) =>
+  (await rowsOf(page, place)).map((row) => row[heading]);
+const button = (place, name) => place.getByRole("button", { name, exact: true });
+
+const prefixes = { n: 1e-9, µ: 1e-6, m: 1e-3, k: 1e3, M: 1e6, G: 1e9, T: 1e12 };
+
+/** That the text is the value to three digits, in that unit. */
+function assertShows(text, value, unit = "") {
+  const [, digits, prefix] = text.match(new RegExp(`^([\\d.,]+)\\s?(.?)${unit}$`));
+  const shown = Number(digits.replaceAll(",", "")) * (prefixes[prefix] ?? 1);
+  assert.ok(Math.abs(shown - value) <= 0.00501 * value, `${text} for ${value}`);
+}
+
+pageTest("the figures are the profile's", null, async (page) => {
+  assert.match(await page.title(), /^poisson on 3 ranks/);
+  const events = await rowsOf(page, "#events");
+  assert.equal(events.length, profile.events.length);
+  for (const row of events) {
+    const event = profile.events.find(
+      (each) => each.name === row.Event && each.stage === row.Stage,
+    );
+    assertShows(row.Time, event.time.max, "s");
+    assertShows(row.Calls, event.count.max);
+    if (event.flops.sum) assertShows(row["Flop rate"], event.flops.sum / event.time.max, "flop/s");
+    const ends = event.name.startsWith("MPI_") ? 1 : 2;
+    if (event.sends.sum) assertShows(row.Messages, (event.sends.sum + event.receives.sum) / ends);
+  }
+  const solve = (await rowsOf(page, "#stages")).find((row) => row.Stage === "Solve");
+  const { time, mpi_time } = profile.stages.find(({ name }) => name === "Solve");
+  assertShows(solve.Work, time.mean - mpi_time.mean, "s");
+  assertShows(solve.Waiting, mpi_time.mean, "s");
+  assert.match(await page.locator("#details").innerText(), /iterations\s+\d+/);
+});
+
+pageTest("events are sorted and searched", null, async (page) => {
+  const events = page.locator("#events");
+  const byTime = profile.events.toSorted((a, b) => b.time.max - a.time.max).map(({ name }) => name);
+  assert.deepEqual(await column(page, "#events", "Event"), byTime);
+  await events.getByRole("button", { name: /^Time/ }).click();
+  assert.deepEqual(await column(page, "#events", "Event"), byTime.toReversed());
+  await button(events, "Event").press("Enter");
+  await page.getByLabel("Search events").fill("veca");
+  assert.deepEqual(await column(page, "#events", "Event"), ["VecAXPY", "VecAXPY", "VecAYPX"]);
+  await page.getByLabel("Search events").fill("absent");
+  await events.getByText("No event matches.").waitFor();
+});
+
+pageTest("the chosen event has its spread, callers and metrics", null, async (page) => {
+  await button(page.locator("#events"), "HaloExchange").click();
+  const { time, sent_bytes } = profile.events.find(({ name }) => name === "HaloExchange");
+  const panel = page.locator("#chosen");
+  assert.equal(await panel.locator("h2").innerText(), "HaloExchange");
+  await panel.getByText(`Most, rank ${time.max_rank}`).waitFor();
+  assert.equal(await panel.locator(".bars i").count(), 3);
+  const metrics = Object.fromEntries((await rowsOf(page, "#chosen")).map((row) => [row[""], row]));
+  assertShows(metrics.time.Least, time.min, "s");
+  assertShows(metrics["sent bytes"].Sum, sent_bytes.sum, "B");
+  await panel.getByRole("button", { name: /CGSolve › MatMult$/ }).click();
+  assert.equal(await page.locator(".crumbs [aria-current=true]").innerText(), "MatMult");
+});
+
+pageTest("the heat map reads out each rank", null, async (page) => {
+  await button(page, "All time").click();
+  await page.getByLabel(/^MatMult.*by rank/).focus();
+  for (const time of profile.events.find(({ name }) => name === "MatMult").per_rank.time) {
+    assertShows(
+      (await page.locator("#ranks .readout").innerText()).match(/: (.*?),/)[1],
+      time,
+      "s",
+    );
+    await page.keyboard.press("ArrowRight");
+  }
+});
+
+pageTest("the flame graph zooms and searches", ["view", sample("uneven.json")], async (page) => {
+  const { tree } = read(sample("uneven.json"));
+  const mean = (name) => tree.find((node) => node.name === name).time.mean;
+  const flame = page.locator(".flame");
+  const width = async (name) =>
+    (await button(flame, name).boundingBox()).width / (await flame.boundingBox()).width;
+  const crumbs = () => page.locator(".crumbs button").allInnerTexts();
+  assert.ok(Math.abs((await width("MatMult")) - mean("MatMult") / mean("Main Stage")) < 0.002);
+  await button(flame, "MatMult").click();
+  assert.equal(await width("MatMult"), 1);
+  assert.deepEqual(await crumbs(), ["All", "Main Stage", "Solve", "CGSolve", "MatMult"]);
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("Enter");
+  assert.equal((await crumbs()).at(-1), "HaloExchange");
+  await page.keyboard.press("Escape");
+  assert.equal((await crumbs()).at(-1), "MatMult");
+  await button(page.locator(".crumbs"), "CGSolve").click();
+  await page.getByLabel("Search calls").fill("halo");
+  assert.equal(await flame.locator(".match").getAttribute("aria-label"), "HaloExchange");
+});
+
+pageTest("a finding leads to its evidence", ["view", sample("uneven.json")], async (page) => {
+  const first = page.locator(".findings li").first();
+  const words = flopwatch("view", sample("uneven.json"), "-f", "findings").replace(/\s+/g, " ");
+  assert.ok(words.includes(await first.locator("h3").innerText()));
+  await button(page.locator("#stages"), "Setup").click();
+  await first.getByRole("button").click();
+  const chosen = await page.locator("#chosen h2").innerText();
+  assert.ok((await first.innerText()).includes(`'${chosen}'`));
+});
+
+pageTest(
+  "a text log says how to get what it lacks",
+  ["view", sample("uneven.txt")],
+  async (page) => {
+    assert.match(await page.locator("#calls").innerText(), /no call tree. To get one, run/);
+    assert.match(await page.locator("#ranks").innerText(), /no figures for each rank. To get them/);
+  },
+);
+
+pageTest("a killed run shows where it stood", ["view", sample("live1")], async (page) => {
+  assert.match(
+    await page.getByRole("note").innerText(),
+    /not finish[^]*SIGTERM in Solve > MPI_Recv/,
+  );
+});
+
+for (const kind of ["csv", "xml", "folded"]) {
+  pageTest(`a log in ${kind}`, ["view", sample(`uneven.${kind}`)], async (page) => {
+    await button(page.locator("#events"), "MatMult").click();
+    assert.equal(await page.locator("#chosen h2").innerText(), "MatMult");
+  });
+}
+
+const pair = [sample("balanced.json"), sample("uneven.json")];
+
+pageTest("a comparison has the largest changes first", ["diff", ...pair], async (page) => {
+  const [old, fresh] = pair.map((name) => read(name).events);
+  const changes = fresh.map(({ name, time }, i) => ({ name, by: time.max - old[i].time.max }));
+  changes.sort((a, b) => Math.abs(b.by) - Math.abs(a.by));
+  const rows = (await rowsOf(page, "#changes")).filter((row) => row.Event !== "The whole stage");
+  for (const [i, { name, by }] of changes.entries()) {
+    assert.equal(rows[i].Event, name);
+    assert.equal(rows[i].Difference[0], by > 0 ? "+" : "−");
+    assertShows(rows[i].Difference.slice(1), Math.abs(by), "s");
+  }
+  const colour = await button(page.locator(".flame"), "CGSolve").getAttribute("style");
+  const grew = changes.find(({ name }) => name === "CGSolve").by > 0;
+  assert.match(colour, grew ? /--more/ : /--less/);
+});
+
+solver(1, "--n", 60, "-log_view", ":one.json");
+
+pageTest("a scaling study has the ideal line", ["scale", "run.json", "one.json"], async (page) => {
+  const [all] = await rowsOf(page, "#parts");
+  const [one, three] = [read("one.json"), profile].map(({ total }) => total.time.max);
+  assertShows(all["1 rank"], one, "s");
+  const [, time, efficiency] = all["3 ranks"].match(/(.*s)<?(.*)%/);
+  assertShows(time, three, "s");
+  assert.ok(Math.abs(efficiency - (100 * one) / three / 3) <= 0.51);
+  assert.equal(await page.locator(".chart .ideal").count(), 4);
+  await button(page.locator("#stages"), "Solve").click();
+  await page.getByText("Ideal for Solve").waitFor();
+});
+
+const markup = "</script><img src=x onerror=alert(1)><!--`";
+for (const name of ["run", "one"]) {
+  const text = JSON.stringify({ ...read(`${name}.json`) }, (key, value) =>
+    ["MatMult", "Solve", "iterations"].includes(value) || ["program", "host"].includes(key)
+      ? value + markup
+      : value,
+  );
+  writeFileSync(path.join(folder, `${name}-odd.json`), text);
+}
+for (const command of ["view", "diff", "scale"]) {
+  const inputs = command === "view" ? ["run-odd.json"] : ["one-odd.json", "run-odd.json"];
+  pageTest(`markup in names is text in ${command}`, [command, ...inputs], async (page) => {
+    const text = await page.locator("main").innerText();
+    for (const name of ["MatMult", "Solve", ...(command === "view" ? ["iterations"] : [])])
+      assert.ok(text.includes(name + markup), name);
+    assert.equal(await page.locator("img").count(), 0);
+  });
+}
+
+pageTest("it has two themes, and fits any width", null, async (page) => {
+  const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  const light = await background();
+  await button(page, "Dark theme").click();
+  assert.notEqual(await background(), light);
+  for (const width of [700, 1280, 2560]) {
+    await page.setViewportSize({ width, height: 800 });
+    for (const part of ["html", "#chosen .scrolls"])
+      assert.ok(await page.locator(part).evaluate((it) => it.scrollWidth <= it.clientWidth), part);
+  }
+});

@@ -1,0 +1,127 @@
+// Lines against ranks, on logarithmic axes.
+import { svg } from "./dom.js";
+import { whole } from "./units.js";
+
+/** @import { Figure } from "./data.d.ts" */
+
+/** Lines differ in their markers as well as their colours. */
+const markers = [
+  "M-4,0a4,4 0 1,0 8,0a4,4 0 1,0 -8,0",
+  "M-3.5,-3.5h7v7h-7z",
+  "M0,-5l4.5,8h-9z",
+  "M0,-5l5,5l-5,5l-5,-5z",
+  "M0,5l4.5,-8h-9z",
+  "M-1.5,-4.5h3v3h3v3h-3v3h-3v-3h-3v-3h3z",
+  "M5,0l-8,4.5v-9z",
+];
+export const mostLines = markers.length;
+
+/** @type {(line: number, x: number, y: number, ...children: Node[]) => SVGElement} */
+export const marker = (line, x, y, ...children) =>
+  svg(
+    "path",
+    { d: markers[line], transform: `translate(${x},${y})`, fill: `var(--line-${line})` },
+    ...children,
+  );
+
+/** Round values that enclose these. @param {number[]} values */
+function ticksAround(values) {
+  const least = Math.min(...values);
+  const most = Math.max(...values);
+  const span = Math.log10(most / least);
+  const steps = span > 3 ? [1] : span > 0.7 ? [1, 2, 5] : [1, 1.2, 1.5, 2, 3, 4, 5, 6, 8];
+  const all = [];
+  for (let power = Math.floor(Math.log10(least)) - 1; power <= Math.log10(most) + 1; power++)
+    all.push(...steps.map((step) => step * 10 ** power));
+  const first = all.findLastIndex((tick) => tick <= least * 1.000001);
+  return all.slice(
+    first,
+    Math.max(
+      all.findIndex((tick) => tick >= most * 0.999999),
+      first + 1,
+    ) + 1,
+  );
+}
+
+/** @type {(from: number, to: number, start: number, end: number) => (value: number) => number} */
+const logScale = (from, to, start, end) => (value) =>
+  start + ((end - start) * Math.log(value / from)) / Math.log(to / from);
+
+/**
+ * @param {string} title
+ * @param {number[]} ranks
+ * @param {{name: string, values: Figure[], ideal: Figure[]}[]} lines Only the ideal of the `stressed` one is drawn, or of the first.
+ * @param {(value: number) => string} words
+ * @param {number | undefined} stressed
+ */
+export function chart(title, ranks, lines, words, stressed) {
+  const [width, height, left, right, top, bottom] = [560, 340, 68, 24, 30, 46];
+  const ideal = lines[stressed ?? 0].ideal;
+  const positive = [...lines.flatMap(({ values }) => values), ...ideal]
+    .map(Number)
+    .filter((value) => value > 0 && value < 1e300);
+  const ticks = ticksAround(positive.length > 0 ? positive : [1]);
+  const x = logScale(ranks[0], ranks[ranks.length - 1], left + 12, width - right);
+  const y = logScale(ticks[0], ticks[ticks.length - 1], height - bottom, top);
+
+  /** A gap in the figures is a gap in the line. @param {Figure[]} values */
+  const through = (values) =>
+    values
+      .map((value, i) => (value ? `${values[i - 1] ? "L" : "M"}${x(ranks[i])},${y(value)}` : ""))
+      .join("");
+  let lastLabel = -Infinity;
+  const rankTicks = ranks.flatMap((count) => {
+    const hasRoom = x(count) - lastLabel > 44;
+    if (hasRoom) lastLabel = x(count);
+    return [
+      svg("path", { class: "grid", d: `M${x(count)},${top}V${height - bottom}` }),
+      hasRoom &&
+        svg(
+          "text",
+          { x: x(count), y: height - bottom + 18, "text-anchor": "middle" },
+          whole(count),
+        ),
+    ];
+  });
+  const valueTicks = ticks.flatMap((tick) => [
+    svg("path", { class: "grid", d: `M${left},${y(tick)}H${width - right}` }),
+    svg("text", { x: left - 8, y: y(tick) + 4, "text-anchor": "end" }, words(tick)),
+  ]);
+  const drawn = lines.map(({ name, values }, line) =>
+    svg(
+      "g",
+      { class: (stressed ?? line) === line ? "line" : "line faint" },
+      svg("path", {
+        d: through(values),
+        fill: "none",
+        stroke: `var(--line-${line})`,
+        "stroke-width": 2,
+      }),
+      ...values.map(
+        (value, i) =>
+          Boolean(value) &&
+          marker(
+            line,
+            x(ranks[i]),
+            y(Number(value)),
+            svg("title", {}, `${name} on ${whole(ranks[i])}: ${words(Number(value))}`),
+          ),
+      ),
+    ),
+  );
+  return svg(
+    "svg",
+    {
+      class: "chart",
+      viewBox: `0 0 ${width} ${height}`,
+      role: "img",
+      "aria-label": `${title} against ranks`,
+    },
+    svg("text", { class: "title", x: 0, y: 14 }, title),
+    svg("text", { x: (left + width - right) / 2, y: height - 6, "text-anchor": "middle" }, "Ranks"),
+    ...rankTicks,
+    ...valueTicks,
+    svg("path", { class: "ideal", d: through(ideal) }),
+    ...drawn,
+  );
+}

@@ -1,0 +1,134 @@
+// What src/reports/html_*.cpp puts into a page. Times are in seconds, and shares are fractions.
+
+/** Null is unknown, and 1e308 infinite. */
+export type Figure = number | null;
+
+export interface Named {
+  kind: "run" | "stage" | "event";
+  stage?: string;
+  event?: string;
+}
+
+/** A call tree as columns, with parents first. A root's parent is -1. */
+export interface Shape {
+  labels: { name: string; kind: "stage" | "event" | "mpi" }[];
+  label: number[];
+  parent: number[];
+}
+
+export interface ByRank {
+  median: Figure;
+  /** What differences from the median are measured against. */
+  scale: Figure;
+  /** By column: that of its slowest rank. */
+  seconds: Figure[];
+}
+
+export interface Row extends Named {
+  seconds: Figure;
+  share: Figure;
+  min: Figure;
+  mean: Figure;
+  max: Figure;
+  ratio: Figure;
+  work: Figure;
+  waiting: Figure;
+  in_mpi: Figure;
+  calls: Figure;
+  flop_rate: Figure;
+  messages: Figure;
+  bytes: Figure;
+  reductions: Figure;
+  metrics: [
+    metric: number,
+    min: Figure,
+    mean: Figure,
+    max: Figure,
+    sum: Figure,
+    minRank: Figure,
+    maxRank: Figure,
+  ][];
+  time_by_rank?: ByRank;
+  work_by_rank?: ByRank;
+}
+
+export interface Finding {
+  what: string;
+  evidence: string;
+  advice: string;
+  seconds: Figure;
+  share: Figure;
+  row: number;
+}
+
+export interface RunTree extends Shape {
+  is_whole: boolean;
+  seconds: number[];
+  self: number[];
+  share: Figure[];
+  calls: Figure[];
+  row: Figure[];
+}
+
+export interface Run {
+  kind: "run";
+  title: string;
+  ranks: Figure;
+  from_petsc: boolean;
+  /** Least and mean values were worked out from a text summary's rounded figures. */
+  is_rounded: boolean;
+  alerts: string[];
+  findings: Finding[];
+  without_findings: string;
+  facts: { title: string; pairs: { name: string; value: string }[] }[];
+  metrics: { name: string; unit: string }[];
+  ranks_in_a_bin: number;
+  columns: { first: number; last: number }[];
+  /** The whole run, and then the longest first. */
+  rows: Row[];
+  rows_left_out: number;
+  tree?: RunTree;
+}
+
+export interface Change extends Named {
+  old: Figure;
+  new: Figure;
+  difference: Figure;
+  change: Figure;
+  calls: Figure;
+  per_call: Figure;
+  cause: string;
+  fails: { figure: string; change: Figure }[];
+}
+
+export interface Comparison {
+  kind: "comparison";
+  title: string;
+  old_runs: string[];
+  new_runs: string[];
+  warnings: string[];
+  gate?: string;
+  passed?: boolean;
+  /** The whole run, and then the largest changes first. */
+  rows: Change[];
+  rows_left_out: number;
+  tree?: Shape & { old: number[]; new: number[]; change: Figure[] };
+}
+
+export interface Curve extends Named {
+  share: Figure;
+  seconds: Figure[];
+  ideal: Figure[];
+  efficiency: Figure[];
+  stops_after: Figure;
+}
+
+export interface Scaling {
+  kind: "scaling";
+  title: string;
+  ranks: number[];
+  verdict: string[];
+  warnings: string[];
+  /** The whole run, and then each stage before its events. */
+  curves: Curve[];
+}

@@ -1,0 +1,181 @@
+// A flame graph, with its root on top. Only frames that are wide enough to see are made.
+import { html, percentOf, replace, searchBox, toolbar } from "./dom.js";
+import { counted } from "./units.js";
+
+/** @import { Shape } from "./data.d.ts" */
+/** @import { Child } from "./dom.js" */
+
+const everything = -1;
+const narrowestFrame = 0.002;
+const frameHeight = 24;
+
+/** The nodes from a root down to this one. @type {(tree: Shape, node: number) => number[]} */
+export function pathTo(tree, node) {
+  const path = [];
+  for (; node !== everything; node = tree.parent[node]) path.unshift(node);
+  return path;
+}
+
+/** @type {(tree: Shape, node: number) => string} */
+export const nameOfNode = (tree, node) =>
+  node === everything ? "All" : tree.labels[tree.label[node]].name;
+
+export class FlameGraph {
+  #zoomed = everything;
+  #query = "";
+  /** @type {Map<number, number[]>} */
+  #children = new Map();
+  /** @type {Map<number, HTMLElement>} */
+  #frames = new Map();
+  /** @type {number[]} */
+  #widths = [];
+  #crumbs = html("nav", { class: "crumbs", "aria-label": "Zoom" });
+  #matches = html("span", { class: "hint", "aria-live": "polite" });
+  #graph = html("div", { class: "flame", keydown: (event) => this.#onKey(event) });
+  #readout = html("p", { class: "readout" });
+
+  /**
+   * @param {Shape} tree
+   * @param {object} options
+   * @param {number[]} options.widths
+   * @param {(node: number) => string} options.colour
+   * @param {(node: number) => string} options.brief What follows a frame's name.
+   * @param {(node: number) => string} options.describe
+   * @param {(node: number) => void} [options.select]
+   * @param {Child[]} options.key
+   */
+  constructor(tree, options) {
+    this.tree = tree;
+    this.options = options;
+    const search = searchBox("Search calls", (query) => {
+      this.#query = query;
+      this.#draw();
+    });
+    this.element = html(
+      "div",
+      {},
+      toolbar(search, this.#matches, ...options.key),
+      this.#crumbs,
+      html("div", { class: "scrolls tall" }, this.#graph),
+      this.#readout,
+    );
+    this.#readout.textContent =
+      "Click a frame to zoom. Arrow keys move, Enter zooms, and Escape goes back.";
+    this.setWidths(options.widths);
+  }
+
+  /** @param {number[]} widths */
+  setWidths(widths) {
+    this.#widths = widths;
+    this.#children = new Map();
+    for (const node of [...widths.keys()].sort((a, b) => widths[b] - widths[a])) {
+      const parent = this.tree.parent[node];
+      if (!this.#children.get(parent)?.push(node)) this.#children.set(parent, [node]);
+    }
+    this.zoom(widths[this.#zoomed] > 0 ? this.#zoomed : everything);
+  }
+
+  /** @param {number} node */
+  zoom(node) {
+    const hadFocus =
+      this.#graph.contains(document.activeElement) || this.#crumbs.contains(document.activeElement);
+    this.#zoomed = node;
+    this.#draw();
+    if (hadFocus) this.#frames.values().next().value?.focus({ preventScroll: true });
+  }
+
+  /** @param {number} node */
+  #below = (node) => this.#children.get(node) ?? [];
+
+  /** By node: "match", or "above" if a match is somewhere inside it. */
+  #search() {
+    const labels = this.tree.labels.map(({ name }) => name.toLowerCase().includes(this.#query));
+    /** @type {Map<number, string>} */
+    const marks = new Map();
+    let count = 0;
+    for (let node = this.tree.label.length - 1; this.#query && node >= 0; node--) {
+      if (labels[this.tree.label[node]]) {
+        marks.set(node, "match");
+        count++;
+      }
+      if (marks.has(node)) marks.set(this.tree.parent[node], "above");
+    }
+    this.#matches.textContent = this.#query && `${counted(count, "path")} found`;
+    return marks;
+  }
+
+  #draw() {
+    const marks = this.#search();
+    const tops = this.#zoomed === everything ? this.#below(everything) : [this.#zoomed];
+    const total = tops.reduce((sum, node) => sum + this.#widths[node], 0);
+    this.#frames = new Map();
+    let rows = 0;
+    const waiting = [{ nodes: tops, left: 0, depth: 0 }];
+    for (let { nodes, left, depth } of waiting) {
+      for (const node of nodes) {
+        const width = this.#widths[node] / total;
+        if (!(width >= narrowestFrame)) break;
+        this.#frames.set(node, this.#frame(node, left, width, depth, marks.get(node)));
+        waiting.push({ nodes: this.#below(node), left, depth: depth + 1 });
+        rows = depth + 1;
+        left += width;
+      }
+    }
+    replace(this.#graph, [...this.#frames.values()]);
+    this.#frames.values().next().value?.setAttribute("tabindex", "0");
+    this.#graph.classList.toggle("searched", this.#query !== "");
+    // It never shrinks, so that the page does not jump under the pointer.
+    this.#graph.style.height = `${Math.max(rows * frameHeight, this.#graph.offsetHeight)}px`;
+
+    const crumb = (/** @type {number} */ node) =>
+      html(
+        "button",
+        { "aria-current": node === this.#zoomed, click: () => this.zoom(node) },
+        nameOfNode(this.tree, node),
+      );
+    replace(this.#crumbs, [everything, ...pathTo(this.tree, this.#zoomed)].map(crumb));
+  }
+
+  /** @type {(node: number, left: number, width: number, depth: number, mark?: string) => HTMLElement} */
+  #frame(node, left, width, depth, mark) {
+    const { colour, brief, describe, select } = this.options;
+    const name = nameOfNode(this.tree, node);
+    const tell = () => replace(this.#readout, [html("b", {}, name), ` ${describe(node)}`]);
+    const click = () => {
+      this.zoom(node);
+      select?.(node);
+    };
+    const place = `left: ${percentOf(left)}; width: ${percentOf(width)}; top: ${depth * frameHeight}px`;
+    return html(
+      "button",
+      {
+        class: mark,
+        style: `${place}; --colour: ${colour(node)}`,
+        tabindex: -1,
+        "data-node": node,
+        "aria-label": name,
+        click,
+        focus: tell,
+        pointerenter: tell,
+      },
+      width > 0.02 && html("span", {}, name, html("small", {}, ` ${brief(node)}`)),
+    );
+  }
+
+  /** @param {KeyboardEvent & {target: HTMLElement}} event */
+  #onKey(event) {
+    const node = Number(event.target.dataset.node);
+    const siblings = this.#below(this.tree.parent[node]);
+    /** @type {Record<string, number | undefined>} */
+    const neighbours = {
+      ArrowUp: this.tree.parent[node],
+      ArrowDown: this.#below(node)[0],
+      ArrowLeft: siblings[siblings.indexOf(node) - 1],
+      ArrowRight: siblings[siblings.indexOf(node) + 1],
+    };
+    if (event.key === "Escape") this.zoom(this.tree.parent[this.#zoomed] ?? everything);
+    if (!(event.key in neighbours)) return;
+    event.preventDefault();
+    this.#frames.get(neighbours[event.key] ?? everything)?.focus();
+  }
+}

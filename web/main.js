@@ -1,0 +1,54 @@
+// Reads the page's data, and draws the frame around it.
+import { comparisonPage } from "./comparison.js";
+import { html } from "./dom.js";
+import { runPage } from "./run.js";
+import { scalingPage } from "./scaling.js";
+
+/** @import { Comparison, Run, Scaling } from "./data.d.ts" */
+
+function themeSwitch() {
+  const { dataset } = document.documentElement;
+  const button = html("button", { class: "chip", click: () => setTheme(dataset.theme !== "dark") });
+  const setTheme = (/** @type {boolean} */ dark) => {
+    dataset.theme = dark ? "dark" : "light";
+    button.textContent = dark ? "Light theme" : "Dark theme";
+  };
+  const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+  prefersDark.addEventListener("change", ({ matches }) => setTheme(matches));
+  setTheme(prefersDark.matches);
+  return button;
+}
+
+/** @param {HTMLElement} main */
+function linksInto(main) {
+  const link = (/** @type {HTMLElement} */ part) => {
+    // Inside a frame, as in a notebook, following the link would load the outer page.
+    const click = (/** @type {Event} */ event) => {
+      event.preventDefault();
+      part.tabIndex = -1;
+      part.focus({ preventScroll: true });
+      part.scrollIntoView();
+    };
+    return html("a", { href: `#${part.id}`, click }, part.getAttribute("aria-label"));
+  };
+  return html(
+    "nav",
+    { "aria-label": "Sections" },
+    ...[...main.querySelectorAll("section")].map(link),
+  );
+}
+
+/** @type {Run | Comparison | Scaling} */
+const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
+const parts =
+  data.kind === "run"
+    ? runPage(data)
+    : data.kind === "comparison"
+      ? comparisonPage(data)
+      : scalingPage(data);
+const content = html("main", { class: data.kind }, html("h1", {}, data.title), ...parts);
+document.title = `${data.title} · flopwatch`;
+document.body.append(
+  html("header", {}, html("b", {}, "flopwatch"), linksInto(content), themeSwitch()),
+  content,
+);

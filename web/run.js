@@ -1,0 +1,279 @@
+// The page of one run.
+import { hint, html, notice, percentOf, replace, section, swatch, tiles, toolbar } from "./dom.js";
+import { FlameGraph } from "./flame.js";
+import { HeatMap } from "./heat.js";
+import { panelFor } from "./panel.js";
+import { Table } from "./table.js";
+import { amount, counted, duration, nameOf, share, times, whole } from "./units.js";
+
+/** @import { Figure, Row, Run, RunTree } from "./data.d.ts" */
+/** @import { Child } from "./dom.js" */
+/** @import { Column } from "./table.js" */
+/** @typedef {(row: Row) => void} Select */
+
+/** @param {Run} run */
+const howToMeasure = (run) =>
+  run.from_petsc
+    ? "run the program under `flopwatch run`, and view the profile that it saves"
+    : "run with `-log_view :run.html`, or view a profile saved by `-log_view :run.json`";
+
+/** Zeros are left blank, so that the rest stands out. @type {(title: string, field: keyof Row, words: (value: Figure) => string, help?: string) => Column<Row>} */
+function figureColumn(title, field, words, help) {
+  const key = (/** @type {Row} */ row) => /** @type {Figure} */ (row[field]);
+  return {
+    title,
+    help,
+    key,
+    show: (row) => (key(row) === 0 && field !== "seconds" ? "" : words(key(row))),
+  };
+}
+
+/** @param {Run} run */
+function headlineFigures({ rows: [all], ranks }) {
+  /** @type {[string, Figure, (value: Figure) => string][]} */
+  const figures = [
+    ["Time", all.seconds, duration],
+    ["Ranks", ranks, whole],
+    ["Flop rate", all.flop_rate, (rate) => amount(rate, "flop/s")],
+    ["In MPI", all.in_mpi, share],
+    ["Messages", all.messages, amount],
+    ["Data moved", all.bytes, (bytes) => amount(bytes, "B")],
+  ];
+  return tiles(
+    figures.filter(([, value]) => value).map(([label, value, words]) => [label, words(value)]),
+  );
+}
+
+/** @type {(run: Run, select: Select) => HTMLElement} */
+function findingList(run, select) {
+  if (run.findings.length === 0) return html("p", {}, run.without_findings);
+  const items = run.findings.map((finding) => {
+    const row = run.rows[finding.row];
+    const link = { class: "link", click: () => select(row) };
+    return html(
+      "li",
+      {},
+      html("h3", {}, finding.what),
+      finding.seconds !== null &&
+        html(
+          "span",
+          { class: "stake" },
+          `${duration(finding.seconds)} at stake, ${share(finding.share)}`,
+        ),
+      html(
+        "p",
+        {},
+        `${finding.evidence} `,
+        html("button", link, row.kind === "run" ? "See the run" : `See ${nameOf(row)}`),
+      ),
+      html("p", {}, html("b", {}, "Next: "), finding.advice),
+    );
+  });
+  return html("ol", { class: "findings" }, ...items);
+}
+
+/** @type {(stages: Row[], select: Select) => Table<Row>} */
+function stageTable(stages, select) {
+  const longest = Number(stages[0]?.seconds);
+  const part = (/** @type {Figure} */ seconds, /** @type {string} */ colour) =>
+    html("i", {
+      style: `width: ${percentOf(Number(seconds) / longest)}; background: var(${colour})`,
+    });
+  /** @type {Column<Row>[]} */
+  const columns = [
+    { title: "Stage", kind: "name", key: nameOf, show: nameOf },
+    figureColumn("Time", "seconds", duration, "The mean over ranks"),
+    figureColumn("Of run", "share", share),
+    {
+      title: "",
+      kind: "bar",
+      key: (row) => row.seconds,
+      show: (row) =>
+        html(
+          "div",
+          { class: "stack" },
+          part(row.work ?? row.seconds, "--work"),
+          part(row.waiting, "--waiting"),
+        ),
+    },
+    figureColumn("Work", "work", duration, "Outside MPI"),
+    figureColumn("Waiting", "waiting", duration, "Inside MPI"),
+    figureColumn("Flop rate", "flop_rate", (rate) => amount(rate, "flop/s")),
+  ];
+  return new Table(stages, columns, { noun: "stage", sortedBy: "Time", select });
+}
+
+/** @type {(run: Run, events: Row[], select: Select) => Table<Row>} */
+function eventTable(run, events, select) {
+  const longest = Number(events[0]?.seconds);
+  const isParallel = Number(run.ranks) > 1;
+  const range = (/** @type {Row} */ { min, mean, max, seconds }) => {
+    const at = (/** @type {Figure} */ value) => percentOf(Number(value) / longest);
+    return html(
+      "div",
+      {
+        class: "range",
+        title: `least ${duration(min)}, mean ${duration(mean)}, most ${duration(max)}`,
+      },
+      html("i", { class: "most", style: `width: ${at(seconds)}` }),
+      html("i", { class: "least", style: `width: ${at(isParallel ? min : seconds)}` }),
+      isParallel && mean !== null && html("i", { class: "mean", style: `left: ${at(mean)}` }),
+    );
+  };
+  /** @type {(Column<Row> | false)[]} */
+  const columns = [
+    { title: "Event", kind: "name", key: nameOf, show: nameOf },
+    events.some((row) => row.stage !== events[0].stage) && {
+      title: "Stage",
+      kind: "name",
+      key: (row) => row.stage ?? "",
+      show: (row) => html("small", {}, row.stage),
+    },
+    figureColumn("Time", "seconds", duration, "On the slowest rank, with the events inside it"),
+    figureColumn("Of run", "share", share),
+    {
+      title: isParallel ? "Over ranks" : "",
+      help: "Sorts by the mean",
+      kind: "bar",
+      key: (row) => row.mean ?? row.seconds,
+      show: range,
+    },
+    isParallel &&
+      figureColumn("Most/least", "ratio", times, "The slowest rank's time over the fastest's"),
+    figureColumn("Calls", "calls", amount, "On the rank with most"),
+    figureColumn(
+      "Flop rate",
+      "flop_rate",
+      (rate) => amount(rate, "flop/s"),
+      "Of all ranks together",
+    ),
+    figureColumn("In MPI", "in_mpi", share),
+    figureColumn("Messages", "messages", amount, "Of all ranks together"),
+    figureColumn("Data", "bytes", (bytes) => amount(bytes, "B"), "In messages and reductions"),
+    figureColumn("Reductions", "reductions", amount, "On each rank"),
+  ];
+  const hasMeans = events.some((row) => row.mean !== null);
+  const key = isParallel
+    ? [
+        swatch("var(--work)", "Fastest rank"),
+        hasMeans && html("span", { class: "swatch" }, html("i", { class: "mean" }), "Mean"),
+        swatch("var(--work-pale)", "Slowest rank"),
+      ]
+    : [];
+  return new Table(
+    events,
+    columns.filter((column) => column !== false),
+    { noun: "event", sortedBy: "Time", select, key },
+  );
+}
+
+/** @type {(tree: RunTree, select: (node: number) => void) => FlameGraph} */
+function callGraph(tree, select) {
+  const kinds = { stage: "Stage", event: "Event", mpi: "MPI call" };
+  const describe = (/** @type {number} */ node) => {
+    const calls = tree.calls[node];
+    return `${duration(tree.seconds[node])} on average, ${share(tree.share[node])} of the run; ${duration(tree.self[node])} in itself${calls ? `; ${counted(calls, "call")}` : ""}`;
+  };
+  return new FlameGraph(tree, {
+    widths: tree.seconds,
+    colour: (node) => `var(--frame-${tree.labels[tree.label[node]].kind})`,
+    brief: (node) => duration(tree.seconds[node]),
+    describe,
+    select,
+    key: Object.entries(kinds).map(
+      ([kind, name]) =>
+        tree.labels.some((label) => label.kind === kind) && swatch(`var(--frame-${kind})`, name),
+    ),
+  });
+}
+
+/** @type {(run: Run, select: Select) => Child} */
+function rankMap(run, select) {
+  if (run.columns.length > 0) return new HeatMap(run, select).element;
+  if (run.ranks === 1) return hint("With one rank, there is nothing to compare.");
+  if (!run.from_petsc && !run.is_rounded && run.ranks !== null)
+    return hint(
+      "This profile keeps only sums over its ranks. To tell them apart, raise `-log_rank_budget`.",
+    );
+  return hint(`This log has no figures for each rank. To get them, ${howToMeasure(run)}.`);
+}
+
+/** @param {Run} run */
+function factLists({ facts }) {
+  const lists = facts.map(({ title, pairs }) =>
+    html(
+      "details",
+      { open: pairs.length <= 12 ? "" : undefined },
+      html("summary", {}, title),
+      html(
+        "dl",
+        { class: "facts" },
+        ...pairs.flatMap(({ name, value }) => [html("dt", {}, name), html("dd", {}, value)]),
+      ),
+    ),
+  );
+  return html("div", {}, ...lists);
+}
+
+/** @type {(run: Run) => Child[]} */
+export function runPage(run) {
+  const panel = html("aside", { id: "chosen", "aria-label": "The chosen event", tabindex: -1 });
+  const showInTree = (/** @type {number} */ node) => {
+    graph?.zoom(Number(run.tree?.parent[node]));
+    graph?.element.scrollIntoView({ block: "center" });
+  };
+  /** @type {Select} */
+  const fillPanel = (row) => {
+    replace(panel, panelFor(run, row, showInTree));
+    for (const table of [stages, events]) table.mark(row);
+  };
+  /** @type {Select} */
+  const select = (row) => {
+    fillPanel(row);
+    panel.animate({ outlineColor: ["var(--focus)", "transparent"] }, 700);
+    if (getComputedStyle(panel).position !== "sticky") panel.focus();
+  };
+
+  const eventRows = run.rows.filter(({ kind }) => kind === "event");
+  const stages = stageTable(
+    run.rows.filter(({ kind }) => kind === "stage"),
+    select,
+  );
+  const events = eventTable(run, eventRows, select);
+  const { tree } = run;
+  const graph =
+    tree &&
+    callGraph(tree, (node) => tree.row[node] !== null && fillPanel(run.rows[tree.row[node]]));
+  fillPanel(run.rows[run.findings[0]?.row || run.rows.indexOf(eventRows[0] ?? run.rows[0])]);
+
+  const knowsWaiting = run.rows[0].waiting !== null;
+  const waitingKey = knowsWaiting
+    ? toolbar(swatch("var(--work)", "Work"), swatch("var(--waiting)", "Waiting in MPI"))
+    : Number(run.ranks) > 1 &&
+      hint(
+        "To split this into work and waiting, run the program under `flopwatch run`, or link `flopwatch-mpi`.",
+      );
+  return [
+    html("div", { class: "top" }, headlineFigures(run), notice("bad", run.alerts)),
+    section("findings", "Findings", findingList(run, select)),
+    section("stages", "Stages", waitingKey, stages.element),
+    section(
+      "events",
+      "Events",
+      eventRows.length > 0 ? events.element : hint("No event was recorded."),
+      run.rows_left_out > 0 &&
+        hint(
+          `The shortest ${counted(run.rows_left_out, "row")} are left out; \`flopwatch view --event\` finds them.`,
+        ),
+    ),
+    panel,
+    section(
+      "calls",
+      "Call tree",
+      graph?.element ?? hint(`This log has no call tree. To get one, ${howToMeasure(run)}.`),
+      tree?.is_whole === false && hint("The shortest paths are left out."),
+    ),
+    section("ranks", "Ranks", rankMap(run, select)),
+    section("details", "Details", factLists(run)),
+  ];
+}
