@@ -53,7 +53,8 @@ def print_conversion(command: Path, folder: Path, kind: str, output: str) -> Non
     seconds, kibibytes = map(float, result.stderr.splitlines()[-1].split())
     megabytes = kibibytes * 1024 / 1e6
     print(
-        f"Converting them to {kind:<8}{seconds:9.1f} s {megabytes:5.0f} MB {verdict(megabytes, 200)}"
+        f"Converting them to {kind:<8}{seconds:9.1f} s {megabytes:5.0f} MB"
+        f" {verdict(megabytes, 200)}"
     )
 
 

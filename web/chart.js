@@ -1,6 +1,6 @@
 // Lines against ranks, on logarithmic axes.
 import { svg } from "./dom.js";
-import { whole } from "./units.js";
+import { infinite, whole } from "./units.js";
 
 /** @import { Figure } from "./data.d.ts" */
 
@@ -59,7 +59,7 @@ export function chart(title, ranks, lines, words, stressed) {
   const ideal = lines[stressed ?? 0].ideal;
   const positive = [...lines.flatMap(({ values }) => values), ...ideal]
     .map(Number)
-    .filter((value) => value > 0 && value < 1e300);
+    .filter((value) => value > 0 && value < infinite);
   const ticks = ticksAround(positive.length > 0 ? positive : [1]);
   const x = logScale(ranks[0], ranks[ranks.length - 1], left + 12, width - right);
   const y = logScale(ticks[0], ticks[ticks.length - 1], height - bottom, top);

@@ -70,18 +70,18 @@ function changedCalls({ tree }) {
     );
   const brief = (/** @type {number} */ node) =>
     tree.old[node] === 0 ? "new" : tree.new[node] === 0 ? "vanished" : change(tree.change[node]);
+  const strength = 65;
   const widths = choice("Widths", ["New widths", "Old widths"], (index) =>
     graph.setWidths(index === 0 ? tree.new : tree.old),
   );
   /** @type {FlameGraph} */
   const graph = new FlameGraph(tree, {
     widths: tree.new,
-    colour: (node) =>
-      `color-mix(in oklab, ${diverging(Number(tree.change[node]))} 65%, var(--usual))`,
+    colour: (node) => diverging(Number(tree.change[node]), strength),
     brief,
     describe: (node) =>
       `went from ${duration(tree.old[node])} to ${duration(tree.new[node])} on average over ranks (${brief(node)})`,
-    key: [widths, divergingKey("faster", "slower")],
+    key: [widths, divergingKey("faster", "slower", strength), hint("Times are means over ranks.")],
   });
   return graph.element;
 }
@@ -108,6 +108,7 @@ export function comparisonPage(comparison) {
     section(
       "changes",
       "Largest changes",
+      hint("An event's time is its slowest rank's, and a stage's is the mean over ranks."),
       changeTable(rows.slice(1)),
       rows_left_out > 0 &&
         hint(`The smallest changes, ${counted(rows_left_out, "row")}, are left out.`),

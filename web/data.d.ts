@@ -11,7 +11,7 @@ export interface Named {
 
 /** A call tree as columns, with parents first. A root's parent is -1. */
 export interface Shape {
-  labels: { name: string; kind: "stage" | "event" | "mpi" }[];
+  labels: { name: string; kind: "stage" | "event" | "mpi" | "threads" }[];
   label: number[];
   parent: number[];
 }
@@ -30,6 +30,8 @@ export interface Row extends Named {
   min: Figure;
   mean: Figure;
   max: Figure;
+  min_rank: Figure;
+  max_rank: Figure;
   ratio: Figure;
   work: Figure;
   waiting: Figure;
@@ -39,15 +41,11 @@ export interface Row extends Named {
   messages: Figure;
   bytes: Figure;
   reductions: Figure;
-  metrics: [
-    metric: number,
-    min: Figure,
-    mean: Figure,
-    max: Figure,
-    sum: Figure,
-    minRank: Figure,
-    maxRank: Figure,
-  ][];
+  metrics: {
+    name: string;
+    unit: string;
+    spread: [min: Figure, mean: Figure, max: Figure, sum: Figure];
+  }[];
   time_by_rank?: ByRank;
   work_by_rank?: ByRank;
 }
@@ -75,13 +73,14 @@ export interface Run {
   title: string;
   ranks: Figure;
   from_petsc: boolean;
+  /** As against a saved profile, or the job itself. */
+  from_log: boolean;
   /** Least and mean values were worked out from a text summary's rounded figures. */
   is_rounded: boolean;
   alerts: string[];
   findings: Finding[];
   without_findings: string;
   facts: { title: string; pairs: { name: string; value: string }[] }[];
-  metrics: { name: string; unit: string }[];
   ranks_in_a_bin: number;
   columns: { first: number; last: number }[];
   /** The whole run, and then the longest first. */
@@ -119,6 +118,7 @@ export interface Curve extends Named {
   share: Figure;
   seconds: Figure[];
   ideal: Figure[];
+  speedup: Figure[];
   efficiency: Figure[];
   stops_after: Figure;
 }
@@ -131,4 +131,5 @@ export interface Scaling {
   warnings: string[];
   /** The whole run, and then each stage before its events. */
   curves: Curve[];
+  rows_left_out: number;
 }

@@ -8,6 +8,7 @@ import { counted } from "./units.js";
 const everything = -1;
 const narrowestFrame = 0.002;
 const frameHeight = 24;
+const mostCrumbs = 12;
 
 /** The nodes from a root down to this one. @type {(tree: Shape, node: number) => number[]} */
 export function pathTo(tree, node) {
@@ -32,7 +33,10 @@ export class FlameGraph {
   #crumbs = html("nav", { class: "crumbs", "aria-label": "Zoom" });
   #matches = html("span", { class: "hint", "aria-live": "polite" });
   #graph = html("div", { class: "flame", keydown: (event) => this.#onKey(event) });
-  #readout = html("p", { class: "readout" });
+  #readout = html("p", { class: "readout", "aria-live": "polite" });
+  /** @type {number[]} The widest first. */
+  #found = [];
+  #nextFound = 0;
 
   /**
    * @param {Shape} tree
@@ -49,7 +53,12 @@ export class FlameGraph {
     this.options = options;
     const search = searchBox("Search calls", (query) => {
       this.#query = query;
+      this.#nextFound = 0;
       this.#draw();
+    });
+    search.addEventListener("keydown", ({ key }) => {
+      if (key === "Enter" && this.#found.length > 0)
+        this.zoom(this.#found[this.#nextFound++ % this.#found.length]);
     });
     this.element = html(
       "div",
@@ -81,7 +90,12 @@ export class FlameGraph {
       this.#graph.contains(document.activeElement) || this.#crumbs.contains(document.activeElement);
     this.#zoomed = node;
     this.#draw();
-    if (hadFocus) this.#frames.values().next().value?.focus({ preventScroll: true });
+    if (hadFocus) this.focus(node);
+  }
+
+  /** On that frame if it is wide enough to be drawn, and else on the first. @param {number} node */
+  focus(node) {
+    (this.#frames.get(node) ?? this.#frames.values().next().value)?.focus({ preventScroll: true });
   }
 
   /** @param {number} node */
@@ -92,15 +106,18 @@ export class FlameGraph {
     const labels = this.tree.labels.map(({ name }) => name.toLowerCase().includes(this.#query));
     /** @type {Map<number, string>} */
     const marks = new Map();
-    let count = 0;
+    this.#found = [];
     for (let node = this.tree.label.length - 1; this.#query && node >= 0; node--) {
       if (labels[this.tree.label[node]]) {
         marks.set(node, "match");
-        count++;
+        if (this.#widths[node] > 0) this.#found.push(node);
       }
       if (marks.has(node)) marks.set(this.tree.parent[node], "above");
     }
-    this.#matches.textContent = this.#query && `${counted(count, "path")} found`;
+    this.#found.sort((a, b) => this.#widths[b] - this.#widths[a]);
+    const next = this.#found.length > 0 ? ". Enter zooms to each" : "";
+    this.#matches.textContent =
+      this.#query && `${counted(this.#found.length, "path")} found${next}`;
     return marks;
   }
 
@@ -121,11 +138,11 @@ export class FlameGraph {
         left += width;
       }
     }
-    replace(this.#graph, [...this.#frames.values()]);
+    replace(this.#graph, rows > 0 ? [...this.#frames.values()] : ["No call took any time."]);
     this.#frames.values().next().value?.setAttribute("tabindex", "0");
     this.#graph.classList.toggle("searched", this.#query !== "");
     // It never shrinks, so that the page does not jump under the pointer.
-    this.#graph.style.height = `${Math.max(rows * frameHeight, this.#graph.offsetHeight)}px`;
+    this.#graph.style.height = `${Math.max(Math.max(rows, 1) * frameHeight, this.#graph.offsetHeight)}px`;
 
     const crumb = (/** @type {number} */ node) =>
       html(
@@ -133,7 +150,9 @@ export class FlameGraph {
         { "aria-current": node === this.#zoomed, click: () => this.zoom(node) },
         nameOfNode(this.tree, node),
       );
-    replace(this.#crumbs, [everything, ...pathTo(this.tree, this.#zoomed)].map(crumb));
+    const path = pathTo(this.tree, this.#zoomed);
+    const gap = path.length > mostCrumbs && " › … › ";
+    replace(this.#crumbs, [crumb(everything), gap, ...path.slice(-mostCrumbs).map(crumb)]);
   }
 
   /** @type {(node: number, left: number, width: number, depth: number, mark?: string) => HTMLElement} */

@@ -8,8 +8,7 @@ import { counted, duration, nameOf, ranksIn } from "./units.js";
 /** One gradient with hard stops draws a row far faster than an element for each cell. @param {ByRank} byRank */
 function stripes({ seconds, median, scale }) {
   const stops = seconds.map((value, column) => {
-    const colour =
-      value === null ? "transparent" : diverging((value - Number(median)) / Number(scale) || 0);
+    const colour = diverging((Number(value) - Number(median)) / Number(scale) || 0);
     return `${colour} 0 ${(100 * (column + 1)) / seconds.length}%`;
   });
   return `linear-gradient(90deg, ${stops.join()})`;
@@ -44,8 +43,8 @@ export class HeatMap {
   #footer = html("p", { class: "hint" });
   #readout = html(
     "p",
-    { class: "readout" },
-    "Point at a cell, or use the arrow keys, to read it. Rows under 1% of the run are paler.",
+    { class: "readout", "aria-live": "polite" },
+    "Point at a cell, or use the arrow keys, to read it. Very short rows are paler.",
   );
 
   /** @param {Run} run @param {(row: Row) => void} select */
@@ -80,10 +79,11 @@ export class HeatMap {
     const more = () => {
       this.#limit += 100;
       this.#draw();
+      this.#grid.querySelectorAll("button")[shown.length].focus();
     };
     replace(this.#footer, [
-      rows.length > shown.length &&
-        `The longest ${shown.length} of ${counted(rows.length, "row")}. `,
+      (rows.length > shown.length || !this.run.rows.at(-1)?.time_by_rank) &&
+        `The longest ${shown.length} of ${counted(this.run.rows.length, "row")}. `,
       rows.length > shown.length && html("button", { class: "link", click: more }, "Show more"),
     ]);
   }

@@ -1,5 +1,5 @@
 // All that is known of the chosen event or stage.
-import { hint, html, percentOf, swatch, tiles } from "./dom.js";
+import { hint, html, percentOf, swatch, tiles, toolbar } from "./dom.js";
 import { nameOfNode, pathTo } from "./flame.js";
 import { rankAxis } from "./heat.js";
 import { amount, counted, duration, isPrefixed, nameOf, ranksIn, share, unknown } from "./units.js";
@@ -9,13 +9,11 @@ import { amount, counted, duration, isPrefixed, nameOf, ranksIn, share, unknown 
 
 /** @type {(run: Run, row: Row) => Child[]} */
 function spreadOverRanks(run, row) {
-  const time = row.metrics.find(([id]) => run.metrics[id].name === "time");
-  const on = (/** @type {Figure | undefined} */ rank) =>
-    typeof rank === "number" ? `, rank ${rank}` : "";
+  const on = (/** @type {Figure} */ rank) => (rank !== null ? `, rank ${rank}` : "");
   const extremes = tiles([
-    [`Least${on(time?.[5])}`, duration(row.min)],
+    [`Least${on(row.min_rank)}`, duration(row.min)],
     ["Mean", duration(row.mean)],
-    [`Most${on(time?.[6])}`, duration(row.max)],
+    [`Most${on(row.max_rank)}`, duration(row.max)],
   ]);
   const caveat = run.is_rounded && hint("Least and mean are estimates, from rounded figures.");
   if (!row.time_by_rank) return [extremes, caveat];
@@ -40,12 +38,12 @@ function spreadOverRanks(run, row) {
     ),
     rankAxis(run, 8),
     Boolean(row.in_mpi) &&
-      html("p", {}, swatch("var(--work)", "Outside MPI"), swatch("var(--waiting)", "In MPI")),
+      toolbar(swatch("var(--work)", "Outside MPI"), swatch("var(--waiting)", "In MPI")),
   ];
 }
 
 /** @type {(run: Run, row: Row, show: (node: number) => void) => Child[]} */
-function callersOf({ tree, rows }, row, show) {
+function callersOf({ tree, rows, ranks }, row, show) {
   if (!tree) return [hint("Callers need a call tree.")];
   const most = 8;
   const place = rows.indexOf(row);
@@ -69,6 +67,7 @@ function callersOf({ tree, rows }, row, show) {
   };
   return [
     html("ul", { class: "callers" }, ...nodes.slice(0, most).map(caller)),
+    nodes.length > 0 && Number(ranks) > 1 && hint("The mean time over ranks, and the most calls."),
     nodes.length === 0 && hint("It is not in the call tree."),
     nodes.length > most && hint(`And ${counted(nodes.length - most, "shorter path")}.`),
   ];
@@ -78,16 +77,14 @@ function callersOf({ tree, rows }, row, show) {
 function metricsOf(run, row) {
   const isAlone = (run.ranks ?? 1) === 1;
   const titles = isAlone ? ["Value"] : ["Least", "Mean", "Most", "Sum"];
-  const lines = row.metrics.map(([id, min, mean, max, sum]) => {
-    const { name, unit } = run.metrics[id];
-    const words = name.replaceAll("_", " ").replace(/\b(mpi|gpu)\b/, (word) => word.toUpperCase());
+  const lines = row.metrics.map(({ name, unit, spread: [min, mean, max, sum] }) => {
     const values = (isAlone ? [max ?? sum] : [min, mean, max, sum]).map((value) =>
       amount(value, isPrefixed(unit) ? unit : ""),
     );
     return html(
       "tr",
       {},
-      html("th", { scope: "row", class: "name" }, words, unit && !isPrefixed(unit) && `, ${unit}`),
+      html("th", { scope: "row", class: "name" }, name, unit && !isPrefixed(unit) && `, ${unit}`),
       ...values.map((value) => html("td", {}, value)),
     );
   });

@@ -15,7 +15,7 @@ import { amount, counted, duration, nameOf, share, times, whole } from "./units.
 const howToMeasure = (run) =>
   run.from_petsc
     ? "run the program under `flopwatch run`, and view the profile that it saves"
-    : "run with `-log_view :run.html`, or view a profile saved by `-log_view :run.json`";
+    : "run with `-log_view :run.json`, and view that profile or the run's live snapshots";
 
 /** Zeros are left blank, so that the rest stands out. @type {(title: string, field: keyof Row, words: (value: Figure) => string, help?: string) => Column<Row>} */
 function figureColumn(title, field, words, help) {
@@ -85,7 +85,7 @@ function stageTable(stages, select) {
     figureColumn("Time", "seconds", duration, "The mean over ranks"),
     figureColumn("Of run", "share", share),
     {
-      title: "",
+      title: stages.some((row) => row.waiting) ? "Work and waiting" : "Share",
       kind: "bar",
       key: (row) => row.seconds,
       show: (row) =>
@@ -132,7 +132,7 @@ function eventTable(run, events, select) {
     figureColumn("Time", "seconds", duration, "On the slowest rank, with the events inside it"),
     figureColumn("Of run", "share", share),
     {
-      title: isParallel ? "Over ranks" : "",
+      title: isParallel ? "Over ranks" : "Share",
       help: "Sorts by the mean",
       kind: "bar",
       key: (row) => row.mean ?? row.seconds,
@@ -148,9 +148,12 @@ function eventTable(run, events, select) {
       "Of all ranks together",
     ),
     figureColumn("In MPI", "in_mpi", share),
-    figureColumn("Messages", "messages", amount, "Of all ranks together"),
-    figureColumn("Data", "bytes", (bytes) => amount(bytes, "B"), "In messages and reductions"),
-    figureColumn("Reductions", "reductions", amount, "On each rank"),
+    { ...figureColumn("Messages", "messages", amount, "Of all ranks together"), needs: "room" },
+    {
+      ...figureColumn("Data", "bytes", (bytes) => amount(bytes, "B"), "In messages and reductions"),
+      needs: "much-room",
+    },
+    { ...figureColumn("Reductions", "reductions", amount, "On each rank"), needs: "much-room" },
   ];
   const hasMeans = events.some((row) => row.mean !== null);
   const key = isParallel
@@ -169,10 +172,17 @@ function eventTable(run, events, select) {
 
 /** @type {(tree: RunTree, select: (node: number) => void) => FlameGraph} */
 function callGraph(tree, select) {
-  const kinds = { stage: "Stage", event: "Event", mpi: "MPI call" };
+  const kinds = {
+    stage: "Stage",
+    event: "Event",
+    mpi: "MPI call",
+    threads: "Other threads, added up",
+  };
   const describe = (/** @type {number} */ node) => {
     const calls = tree.calls[node];
-    return `${duration(tree.seconds[node])} on average, ${share(tree.share[node])} of the run; ${duration(tree.self[node])} in itself${calls ? `; ${counted(calls, "call")}` : ""}`;
+    const part =
+      tree.share[node] === null ? "added over threads" : `${share(tree.share[node])} of the run`;
+    return `${duration(tree.seconds[node])} on average, ${part}; ${duration(tree.self[node])} in itself${calls ? `; ${counted(calls, "call")}` : ""}`;
   };
   return new FlameGraph(tree, {
     widths: tree.seconds,
@@ -191,7 +201,7 @@ function callGraph(tree, select) {
 function rankMap(run, select) {
   if (run.columns.length > 0) return new HeatMap(run, select).element;
   if (run.ranks === 1) return hint("With one rank, there is nothing to compare.");
-  if (!run.from_petsc && !run.is_rounded && run.ranks !== null)
+  if (!run.from_log)
     return hint(
       "This profile keeps only sums over its ranks. To tell them apart, raise `-log_rank_budget`.",
     );
@@ -221,6 +231,7 @@ export function runPage(run) {
   const showInTree = (/** @type {number} */ node) => {
     graph?.zoom(Number(run.tree?.parent[node]));
     graph?.element.scrollIntoView({ block: "center" });
+    graph?.focus(node);
   };
   /** @type {Select} */
   const fillPanel = (row) => {
@@ -244,7 +255,11 @@ export function runPage(run) {
   const graph =
     tree &&
     callGraph(tree, (node) => tree.row[node] !== null && fillPanel(run.rows[tree.row[node]]));
-  fillPanel(run.rows[run.findings[0]?.row || run.rows.indexOf(eventRows[0] ?? run.rows[0])]);
+  const evidence = run.findings
+    .map(({ row }) => run.rows[row])
+    .filter(({ kind }) => kind !== "run");
+  fillPanel(evidence[0] ?? eventRows[0] ?? run.rows[0]);
+  const caption = (/** @type {string} */ words) => Number(run.ranks) > 1 && hint(words);
 
   const knowsWaiting = run.rows[0].waiting !== null;
   const waitingKey = knowsWaiting
@@ -256,10 +271,12 @@ export function runPage(run) {
   return [
     html("div", { class: "top" }, headlineFigures(run), notice("bad", run.alerts)),
     section("findings", "Findings", findingList(run, select)),
-    section("stages", "Stages", waitingKey, stages.element),
+    section("stages", "Stages", caption("Times are means over ranks."), waitingKey, stages.element),
     section(
       "events",
       "Events",
+      eventRows.length > 0 &&
+        caption("Times are the slowest rank's, and include the events inside."),
       eventRows.length > 0 ? events.element : hint("No event was recorded."),
       run.rows_left_out > 0 &&
         hint(
@@ -270,6 +287,7 @@ export function runPage(run) {
     section(
       "calls",
       "Call tree",
+      graph && caption("Times are means over ranks."),
       graph?.element ?? hint(`This log has no call tree. To get one, ${howToMeasure(run)}.`),
       tree?.is_whole === false && hint("The shortest paths are left out."),
     ),

@@ -1,8 +1,8 @@
 // The page of a scaling study.
 import { chart, marker, mostLines } from "./chart.js";
-import { html, notice, replace, section, svg, toolbar } from "./dom.js";
+import { hint, html, notice, replace, section, svg, toolbar } from "./dom.js";
 import { Table } from "./table.js";
-import { counted, duration, exactShare, nameOf, share } from "./units.js";
+import { counted, duration, exactShare, nameOf, share, times } from "./units.js";
 
 /** @import { Curve, Scaling } from "./data.d.ts" */
 /** @import { Child } from "./dom.js" */
@@ -54,7 +54,11 @@ function chartsOf(ranks, all) {
     );
   });
   draw();
-  return [toolbar(...buttons, idealKey), charts];
+  return [
+    toolbar(...buttons, idealKey),
+    charts,
+    all.length > mostLines && hint(`The ${mostLines} longest are drawn. The table has more.`),
+  ];
 }
 
 /** @param {Scaling} scaling */
@@ -67,7 +71,7 @@ function partTable({ ranks, curves }) {
     show: (curve) =>
       html(
         "span",
-        {},
+        { title: `Speed-up: ${times(curve.speedup[i])}` },
         duration(curve.seconds[i]),
         i > 0 && html("small", { class: "efficiency" }, share(curve.efficiency[i])),
       ),
@@ -88,6 +92,12 @@ function partTable({ ranks, curves }) {
       show: (curve) => html("small", {}, curve.stage),
     },
     ...ranks.map(onRanks),
+    {
+      title: "Speed-up",
+      help: "From the fewest ranks to the most",
+      key: (curve) => curve.speedup[ranks.length - 1],
+      show: (curve) => times(curve.speedup[ranks.length - 1]),
+    },
     {
       title: "Stops scaling after",
       key: (curve) => curve.stops_after,
@@ -115,6 +125,15 @@ export function scalingPage(scaling) {
     ),
     section("stages", "The run and its stages", ...chartsOf(ranks, [curves[0], ...stages])),
     events.length > 0 && section("events", "Top events", ...chartsOf(ranks, events)),
-    section("parts", "Time and efficiency", partTable(scaling)),
+    section(
+      "parts",
+      "Time and efficiency",
+      hint("The percentage beside a time is its efficiency."),
+      partTable(scaling),
+      scaling.rows_left_out > 0 &&
+        hint(
+          `The shortest ${counted(scaling.rows_left_out, "row")} are left out; \`--top\` shows more.`,
+        ),
+    ),
   ];
 }

@@ -11,6 +11,7 @@ import { counted, whole } from "./units.js";
  * @property {string} [help]
  * @property {(item: Item) => string | number | null} key What it sorts by. Names are searched too.
  * @property {(item: Item) => Child} show
+ * @property {"room" | "much-room"} [needs] Without that, it gives way to the others.
  * @property {"name" | "bar"} [kind] Otherwise a number, and left out if all are unknown or 0.
  */
 
@@ -44,12 +45,14 @@ export class Table {
     this.items = items;
     this.options = options;
     this.#limit = options.limit ?? 15;
-    this.columns = columns.filter((column) => column.kind || items.some(column.key));
+    this.columns = columns.filter(
+      (column) => column.kind || column.title === options.sortedBy || items.some(column.key),
+    );
     this.sortedBy = this.columns.find((column) => column.title === options.sortedBy);
     this.headings = this.columns.map((column) =>
       html(
         "th",
-        { class: column.kind, scope: "col" },
+        { class: column.kind ?? column.needs, scope: "col" },
         html("button", { title: column.help, click: () => this.#sort(column) }, column.title),
       ),
     );
@@ -124,7 +127,7 @@ export class Table {
       const title = column.kind === "name" ? String(column.key(item) ?? "") : undefined;
       return html(
         "td",
-        { class: column.kind, title },
+        { class: column.kind ?? column.needs, title },
         i === 0 && select ? html("button", {}, shown) : shown,
       );
     });

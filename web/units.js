@@ -3,7 +3,7 @@
 /** @import { Figure, Named } from "./data.d.ts" */
 
 export const unknown = "–";
-const infinite = 1e300;
+export const infinite = 1e300;
 
 /** Each unit is a thousand of the one before. @type {(value: Figure, units: string[]) => string} */
 function scaled(value, units) {
@@ -49,7 +49,8 @@ export function share(fraction) {
 }
 
 /** For the ticks of an axis, which are round. @type {(fraction: number) => string} */
-export const exactShare = (fraction) => `${Number((100 * fraction).toPrecision(3))}%`;
+export const exactShare = (fraction) =>
+  `${fraction < 1e-5 ? (100 * fraction).toExponential(0) : Number((100 * fraction).toPrecision(3))}%`;
 
 /** @type {(fraction: Figure) => string} */
 export function change(fraction) {
@@ -61,7 +62,13 @@ export function change(fraction) {
 
 /** @type {(ratio: Figure) => string} */
 export const times = (ratio) =>
-  ratio === null ? unknown : ratio >= 100 ? `${scaled(ratio, [""])}×` : `${ratio.toFixed(1)}×`;
+  ratio === null
+    ? unknown
+    : ratio > infinite
+      ? "not on all"
+      : ratio >= 100
+        ? `${scaled(ratio, [""])}×`
+        : `${ratio.toFixed(1)}×`;
 
 /** @type {(count: number, noun: string) => string} */
 export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;

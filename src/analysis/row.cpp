@@ -34,6 +34,11 @@ Spread Row::operator[](MetricId id) const {
   return spread;
 }
 
+double Row::least(MetricId id) const {
+  const double least = (*this)[id].min;
+  return mean(id) < least ? mean(id) : least;
+}
+
 double Row::seconds() const {
   const double most = (*this)[metric::time].max;
   const bool is_stage = stage_ != nullptr && !is_event();

@@ -33,6 +33,9 @@ class Row {
   Spread operator[](MetricId id) const;
   double mean(MetricId id) const { return (*this)[id].sum / profile_->ranks(); }
 
+  // Unlike the spread's, which may come from a rounded ratio, it is never above the mean.
+  double least(MetricId id) const;
+
   // The time that every kind of log prints: a stage's mean, and otherwise the slowest rank's.
   double seconds() const;
   double calls() const { return known_or((*this)[metric::count].max, mean(metric::count)); }

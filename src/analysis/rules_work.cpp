@@ -130,11 +130,13 @@ Result outside_the_solvers(const Profile& profile) {
   }
   if (!longest || !(solving > 0 && solving < 0.4 * run.seconds())) return std::nullopt;
   return Finding{
-      std::string{longest->stage_name()}, longest->seconds(),
+      std::string{longest->stage_name()},
+      longest->seconds(),
       fmt::format("Only {} of the run is in the solvers.", say::share(solving / run.seconds())),
       fmt::format("Of the rest, {} takes the most, and counts no flops.", say::place(*longest)),
       "Tuning the solver will gain little. Start with that event: do it once, or save its result "
-      "for the next run."};
+      "for the next run.",
+      std::string{longest->event_name()}};
 }
 
 }  // namespace flopwatch::impl::rules

@@ -172,6 +172,7 @@ Scaling scaling_of(std::vector<Profile> profiles, ScalingKind kind) {
   std::stable_sort(profiles.begin(), profiles.end(),
                    [](const Profile& a, const Profile& b) { return a.ranks() < b.ranks(); });
   Scaling scaling{kind, {}, {}, {}, differences_in_setup(profiles)};
+  if (!profiles.empty()) scaling.program = profiles.front().run.program;
   std::vector<std::size_t> starts;
   for (std::size_t i = 0; i < profiles.size(); ++i) {
     if (i > 0 && profiles[i].ranks() == scaling.ranks.back()) continue;

@@ -31,6 +31,7 @@ struct Scaling {
   std::vector<Curve> curves;         // the run's, and then each stage before its events
   std::vector<std::string> verdict;  // printable sentences
   std::vector<std::string> warnings;
+  std::string program{};  // as the first run names it
 };
 
 // Runs with equal ranks count as their median. Throws std::invalid_argument unless there are two

@@ -30,6 +30,8 @@ const Format* format_for(const ViewRequest& request, const Common& common) {
          "a tree with holes would not add up");
   refuse(format.name == "findings" && (request.event || request.rank), "--event and --rank",
          "findings compare all events and ranks");
+  refuse(format.name == "html" && (request.stage || request.event || request.rank),
+         "--stage, --event and --rank", "the page shows the whole run, and has its own search");
   return &format;
 }
 

@@ -83,7 +83,8 @@ void write_shape(JsonWriter& json, const std::vector<CallPath>& paths) {
   json.key("label").list(paths, [&](const CallPath& path) {
     const std::string_view kind = path.is_mpi_call               ? "mpi"
                                   : path.kind == NodeKind::event ? "event"
-                                                                 : "stage";
+                                  : path.kind == NodeKind::stage ? "stage"
+                                                                 : "threads";
     const auto [number, is_new] = numbers.try_emplace({path.name, kind}, labels.size());
     if (is_new) labels.push_back(number->first);
     json.value(number->second);

@@ -88,7 +88,8 @@ std::vector<std::string> alerts_for(const Profile& profile) {
   if (is_unfinished(profile)) {
     const Situation situation = situation_of(profile.states);
     alerts = sentences(situation, most_groups);
-    alerts.insert(alerts.begin(), headline(situation));
+    alerts.insert(alerts.begin(), verdict(situation) + '.');
+    alerts.push_back(age_of_data(situation) + ", as of when this page was made.");
   } else if (profile.ranks() < profile.run.job_size) {
     alerts.push_back(fmt::format("This covers only {} of the job's {} ranks.", profile.ranks(),
                                  profile.run.job_size));

@@ -17,12 +17,22 @@ namespace {
 
 constexpr std::size_t most_columns = 256;
 constexpr std::size_t most_rows_by_rank = 600;
+constexpr std::string_view any_stage;  // stands for the one in which an event took longest
 
-// From a rounded ratio, it can come out above the mean.
-double least(const Row& row, MetricId id) {
-  return row.mean(id) < row[id].min && row.cell().ranks == row.profile().ranks() ? row.mean(id)
-                                                                                 : row[id].min;
+std::string title_of(const Metric& each, MetricId id) {
+  if (id >= metric::first_counter) return printable(each.name);
+  if (id == metric::messages) return "sends + receives";
+  if (id == metric::message_bytes) return "sent + received";
+  std::string words = each.name;
+  std::replace(words.begin(), words.end(), '_', ' ');
+  for (const auto& [lower, upper] : {std::pair{"mpi", "MPI"}, {"gpu", "GPU"}}) {
+    if (const std::size_t at = words.find(lower); at != std::string::npos)
+      words.replace(at, 3, upper);
+  }
+  return words;
 }
+
+double known_rank(Rank rank) { return rank != unknown_rank ? rank : unknown; }
 
 class RunData {
  public:
@@ -42,27 +52,27 @@ class RunData {
     rows_.insert(rows_.begin(), run_);
     left_out_ = rows_.size() - std::min(rows_.size(), most_rows);
     rows_.erase(rows_.end() - static_cast<std::ptrdiff_t>(left_out_), rows_.end());
-    for (std::size_t i = 1; i < rows_.size(); ++i)
+    for (std::size_t i = 1; i < rows_.size(); ++i) {
       places_.try_emplace({rows_[i].stage_name(), rows_[i].event_name()}, i);
+      if (rows_[i].is_event()) places_.try_emplace({any_stage, rows_[i].event_name()}, i);
+    }
   }
 
   void write() {
     write_number(json_, "ranks", profile_.knows_ranks() ? profile_.ranks() : unknown);
     json_.key("from_petsc").value(profile_.run.producer == "PETSc");
+    json_.key("from_log").value(!profile_.run.read_from.empty());
     json_.key("is_rounded").value(profile_.run.read_from == text_summary);
     json_.key("rows_left_out").value(left_out_);
     write_facts(json_, profile_);
     write_findings();
-    json_.key("metrics").objects(profile_.metrics, [&](const Metric& each) {
-      json_.key("name").value(printable(each.name));
-      json_.key("unit").value(printable(each.unit));
-    });
     json_.key("ranks_in_a_bin").value(profile_.bin_width);
     json_.key("columns").objects(columns_.spans(), [&](const RankColumns::Span& span) {
       json_.key("first").value(span.first);
       json_.key("last").value(span.last);
     });
-    json_.key("rows").objects(rows_, [&](const Row& row) { write_row(row); });
+    std::size_t place = 0;
+    json_.key("rows").objects(rows_, [&](const Row& row) { write_row(row, place++); });
     if (!profile_.tree.empty()) json_.key("tree").object([&] { write_tree(); });
   }
 
@@ -85,9 +95,9 @@ class RunData {
     json_.key("without_findings").value(words_for_no_findings(profile_));
   }
 
-  void write_row(const Row& row) {
+  void write_row(const Row& row, std::size_t place) {
     using Kind = Series::Kind;
-    const auto place = static_cast<std::size_t>(&row - rows_.data());
+
     const Spread time = row[metric::time];
     const double waiting = knows_waiting_ ? row.mean(metric::mpi_time) : unknown;
     write_names(json_,
@@ -97,9 +107,11 @@ class RunData {
                 row.stage_name(), row.event_name());
     for (const auto& [key, value] : {std::pair{"seconds", row.seconds()},
                                      {"share", row.seconds() / run_.seconds()},
-                                     {"min", least(row, metric::time)},
+                                     {"min", row.least(metric::time)},
                                      {"mean", row.mean(metric::time)},
                                      {"max", time.max},
+                                     {"min_rank", known_rank(time.min_rank)},
+                                     {"max_rank", known_rank(time.max_rank)},
                                      {"ratio", ratio_of(time)},
                                      {"work", std::max(row.mean(metric::time) - waiting, 0.0)},
                                      {"waiting", waiting},
@@ -119,7 +131,9 @@ class RunData {
 
   void write_by_rank(std::string_view key, const std::vector<double>& seconds) {
     json_.key(key).object([&] {
-      const double usual = median(seconds);
+      std::vector<double> with_zeros = seconds;  // where it never ran
+      for (double& each : with_zeros) each = known_or(each, 0);
+      const double usual = median(std::move(with_zeros));
       const double scale = std::fmax(usual, 0.01 * run_.seconds());  // so that noise stays pale
       write_number(json_, "median", usual);
       write_number(json_, "scale", scale);
@@ -141,13 +155,11 @@ class RunData {
           ((id == metric::threads || id == metric::thread_time) && !(row[metric::threads].max > 1));
       if (!says_nothing && !repeats) ids.push_back(id);
     }
-    const auto rank = [](Rank number) { return number != unknown_rank ? number : unknown; };
-    json_.key("metrics").list(ids, [&](MetricId id) {
-      const Spread spread = row[id];
-      json_.list(
-          std::array<double, 7>{static_cast<double>(id), least(row, id), row.mean(id), spread.max,
-                                spread.sum, rank(spread.min_rank), rank(spread.max_rank)},
-          [&](double value) { json_.value(brief(value)); });
+    json_.key("metrics").objects(ids, [&](MetricId id) {
+      json_.key("name").value(title_of(profile_.metrics[id], id));
+      json_.key("unit").value(printable(profile_.metrics[id].unit));
+      write_numbers(json_, "spread",
+                    std::array{row.least(id), row.mean(id), row[id].max, row[id].sum});
     });
   }
 
@@ -162,12 +174,14 @@ class RunData {
     write_column(json_, "seconds", paths, [](const CallPath& path) { return path.seconds[0]; });
     write_column(json_, "self", paths, [](const CallPath& path) { return path.self_seconds[0]; });
     write_column(json_, "share", paths, [&](const CallPath& path) {
-      return path.seconds[0] / known_or(run_.mean(metric::time), whole);
+      const bool is_summed_over_threads = profile_.knows_stages() && path.stage.empty();
+      return is_summed_over_threads ? unknown
+                                    : path.seconds[0] / known_or(run_.mean(metric::time), whole);
     });
     write_column(json_, "calls", paths,
                  [&](const CallPath& path) { return spread(path, metric::count).max; });
     write_column(json_, "row", paths, [&](const CallPath& path) {
-      return place_of(profile_.knows_stages() ? path.stage : rows_.back().stage_name(),
+      return place_of(profile_.knows_stages() ? path.stage : any_stage,
                       path.kind == NodeKind::event ? path.name : "");
     });
   }

@@ -85,12 +85,16 @@ std::string comparison_page(const Comparison& comparison, std::span<const Profil
 std::string scaling_page(const Scaling& scaling, std::size_t most_parts) {
   const bool is_weak = scaling.kind == ScalingKind::weak;
   const std::string title =
-      fmt::format("{} scaling from {} to {} ranks", is_weak ? "Weak" : "Strong",
+      fmt::format("{} scaling{} from {} to {} ranks", is_weak ? "Weak" : "Strong",
+                  scaling.program.empty()
+                      ? ""
+                      : " of " + printable(scaling.program.substr(scaling.program.rfind('/') + 1)),
                   say::whole(scaling.ranks.front()), say::whole(scaling.ranks.back()));
   std::vector<const Curve*> curves = largest_parts(scaling, most_parts);
   curves.insert(curves.begin(), scaling.curves.data());
   return html::page("scaling", title, [&](JsonWriter& json) {
     json.key("ranks").list(scaling.ranks, [&](std::int32_t ranks) { json.value(ranks); });
+    json.key("rows_left_out").value(scaling.curves.size() - curves.size());
     html::write_sentences(json, "verdict", scaling.verdict);
     html::write_sentences(json, "warnings", scaling.warnings);
     json.key("curves").objects(curves, [&](const Curve* curve) {
@@ -101,6 +105,7 @@ std::string scaling_page(const Scaling& scaling, std::size_t most_parts) {
       html::write_number(json, "share", curve->share);
       html::write_numbers(json, "seconds", curve->seconds);
       html::write_numbers(json, "ideal", ideal);
+      html::write_numbers(json, "speedup", curve->speedup);
       html::write_numbers(json, "efficiency", curve->efficiency);
       html::write_number(json, "stops_after",
                          curve->stops_at ? scaling.ranks[*curve->stops_at - 1] : unknown);

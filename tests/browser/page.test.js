@@ -127,6 +127,25 @@ pageTest("the flame graph zooms and searches", ["view", sample("uneven.json")], 
   await button(page.locator(".crumbs"), "CGSolve").click();
   await page.getByLabel("Search calls").fill("halo");
   assert.equal(await flame.locator(".match").getAttribute("aria-label"), "HaloExchange");
+  await page.getByLabel("Search calls").fill("assemble");
+  await page.keyboard.press("Enter");
+  assert.deepEqual(await crumbs(), ["All", "Main Stage", "Setup", "Assemble"]);
+});
+
+// As if rank 0 alone had run MatMult, on another thread.
+const lopsided = read(sample("uneven.json"));
+const lonely = lopsided.events.find(({ name }) => name === "MatMult");
+lonely.ranks = 1;
+lonely.per_rank = { rank: [0], count: [lonely.count.max], time: [0.25] };
+const threads = { ...lopsided.tree[0], id: lopsided.tree.length, kind: "other_threads" };
+const below = lopsided.tree.find(({ name }) => name === "MatMult");
+lopsided.tree.push(threads, { ...below, id: threads.id + 1, parent: threads.id });
+writeFileSync(path.join(folder, "lopsided.json"), JSON.stringify(lopsided));
+
+pageTest("one rank's work, and another thread's", ["view", "lopsided.json"], async (page) => {
+  await page.getByLabel(/^MatMult.*by rank/).click({ position: { x: 1, y: 1 } });
+  assert.match(await page.locator("#ranks .readout").innerText(), /250\sms, .* median of 125\sms/);
+  await button(page.locator("#chosen"), "Other threads").waitFor();
 });
 
 pageTest("a finding leads to its evidence", ["view", sample("uneven.json")], async (page) => {
@@ -219,7 +238,7 @@ pageTest("it has two themes, and fits any width", null, async (page) => {
   assert.notEqual(await background(), light);
   for (const width of [700, 1280, 2560]) {
     await page.setViewportSize({ width, height: 800 });
-    for (const part of ["html", "#chosen .scrolls"])
+    for (const part of ["html", "#chosen .scrolls", ...(width > 700 ? ["#events .scrolls"] : [])])
       assert.ok(await page.locator(part).evaluate((it) => it.scrollWidth <= it.clientWidth), part);
   }
 });

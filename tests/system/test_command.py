@@ -129,6 +129,7 @@ def test_the_same_run_in_another_kind_of_file_passes_an_exact_gate(run, other):
         ("view run.txt -f tree", "run.txt: it has no call tree"),
         ("view run.txt -f pdf", "'pdf' is not one of text, tree"),
         ("view run.txt -f text --top 3", "cannot be used with --format text"),
+        ("view run.txt -f html --event Vec", "cannot be used with --format html"),
         ("view run.txt --event nothing", "no event matches 'nothing'"),
         ("view run.txt --sort size", "--sort takes one of time,"),
         ("view run.txt --top 0", "--top takes a whole number from 1 up"),
