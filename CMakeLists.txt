@@ -16,6 +16,8 @@ option(FLOPWATCH_STATIC_CXX_RUNTIME "Give the shared libraries a hidden copy of 
 option(FLOPWATCH_WERROR "Treat warnings as errors" OFF)
 option(FLOPWATCH_COMMAND "Build the flopwatch command" ${PROJECT_IS_TOP_LEVEL})
 option(FLOPWATCH_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(FLOPWATCH_FORTRAN "Compile the Fortran module, if there is a compiler" ON)
+option(FLOPWATCH_PYTHON "Build the Python package's modules, as pip does" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_SHARED_LIBS "Build shared libraries" ON)
@@ -30,13 +32,26 @@ elseif(NOT DEFINED BUILD_SHARED_LIBS)
   set(BUILD_SHARED_LIBS ON) # for this folder only
 endif()
 
+# Inside another project, that one's languages decide.
+if(FLOPWATCH_FORTRAN AND PROJECT_IS_TOP_LEVEL)
+  include(CheckLanguage)
+  check_language(Fortran)
+  if(CMAKE_Fortran_COMPILER)
+    enable_language(Fortran)
+  endif()
+endif()
+
 include(cmake/CompilerSettings.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Packaging.cmake)
 
 add_subdirectory(src)
+add_subdirectory(bindings/fortran)
 add_subdirectory(bindings/perfstubs)
 add_subdirectory(bindings/petsclog)
+if(FLOPWATCH_PYTHON)
+  add_subdirectory(bindings/python)
+endif()
 if(FLOPWATCH_EXAMPLES)
   add_subdirectory(examples)
 endif()

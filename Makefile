@@ -8,6 +8,10 @@ export PRTE_MCA_rmaps_default_mapping_policy = :oversubscribe
 
 export PATH := $(CURDIR)/build/node/bin:$(PATH)
 
+# The builds for MPICH and for the wheel compile mostly the same objects as the first.
+share_objects = export CMAKE_CXX_COMPILER_LAUNCHER=$$(command -v ccache) \
+  CCACHE_DIR="$$PWD/build/ccache" CCACHE_BASEDIR="$$PWD"
+
 configure = cmake --preset $(1) --log-level=WARNING >/dev/null
 build = $(configure) && cmake --build build/$(1)
 
@@ -21,11 +25,12 @@ demo:
 	@echo "The same run as a page, to open in a browser: $(CURDIR)/build/demo.html"
 
 test:
-	@scripts/need build mpi test
+	@scripts/need build mpi fortran test
 	@scripts/need petsc || echo "The comparisons with PETSc will be skipped."
 	@scripts/need cuda || echo "The tests of NVTX and of GPU timing will be skipped."
 	@scripts/need node browser || echo "The tests in a browser will be skipped."
-	@set -e; export PETSC_PREFIX="$$PWD/build/petsc"; \
+	@scripts/need wheel || echo "The tests of the Python package will be skipped."
+	@set -e; export PETSC_PREFIX="$$PWD/build/petsc"; $(share_objects); \
 	for preset in dev asan tsan $$(command -v mpicc.mpich >/dev/null && echo mpich); do \
 	  echo "==== $$preset ===="; \
 	  $(call build,$$preset) || exit; \
@@ -33,11 +38,14 @@ test:
 	done
 
 bench:
-	@scripts/need build mpi python applications node browser
+	@scripts/need build mpi fortran python wheel applications node browser
 	@scripts/need petsc || echo "Measuring without PETSc."
 	@$(call build,release) --target all simulated_job
 	@cmake --install build/release --prefix build/installed >/dev/null
-	python3 bench/run.py build/installed $$(test -d build/petsc/include && echo --petsc build/petsc)
+	@build/python/bin/python -m pip install --quiet --no-build-isolation --no-index --upgrade \
+	  --root-user-action=ignore --target build/package -Cbuild-dir=build/wheel .
+	python3 bench/run.py build/installed --package build/package --python build/python/bin/python \
+	  $$(test -d build/petsc/include && echo --petsc build/petsc)
 	python3 bench/unmodified.py build/installed
 	python3 bench/timeline.py build/installed
 	python3 bench/reading.py build/installed
@@ -49,7 +57,7 @@ fuzz:
 	scripts/fuzz
 
 lint:
-	@scripts/need build mpi test lint node
+	@scripts/need build mpi test lint node wheel
 	@$(call configure,lint)
 	scripts/lint
 

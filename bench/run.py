@@ -25,6 +25,13 @@ def package_flags(prefix: Path, name: str) -> list[str]:
     return subprocess.check_output(command, env=environment, text=True).split()
 
 
+def python_runs(package: Path, python: Path, with_petsc: bool) -> dict[str, list[str]]:
+    """Both libraries run under the same interpreter."""
+    script = ["env", f"PYTHONPATH={package}", str(python), str(HERE / "with_block.py")]
+    runs = {"python": [*script, "flopwatch", *LOG]}
+    return runs | {"petsc4py": [*script, "petsc4py", *LOG]} if with_petsc else runs
+
+
 def compile_programs(prefix: Path, petsc: Path | None, folder: Path) -> dict[str, list[str]]:
     """Returns the command line of each run."""
     package = partial(package_flags, prefix)
@@ -38,6 +45,7 @@ def compile_programs(prefix: Path, petsc: Path | None, folder: Path) -> dict[str
     with_mpi = build("pairs_mpi", "mpicc", "pairs.c", ["-DWITH_MPI", *package("flopwatch-mpi")])
     calls = build("calls", "mpicc", "mpi_calls.c", package("flopwatch-mpi"))
     client = build("client", "cc", "perfstubs.c", package("flopwatch-perfstubs"))
+    fortran = build("fortran", "gfortran", "pairs.f90", package("flopwatch-fortran"))
     tool = next(prefix.glob("**/libflopwatch_perfstubs.so"))
     live = ["-log_live", str(folder / "live"), "-log_live_interval", "0.1"]
     runs = {
@@ -45,7 +53,10 @@ def compile_programs(prefix: Path, petsc: Path | None, folder: Path) -> dict[str
         "tool": ["env", f"LD_PRELOAD={tool}", client],
         "off": [pairs],
         "on": [pairs, *LOG],
+        "fortran": [fortran, *LOG],
+        "fortran_off": [fortran],
         "mpi": [with_mpi, *LOG],
+        "everything": [with_mpi, *TREE, *live],
         "tree": [pairs, *TREE],
         "trace": [pairs, "--brief", "-log_trace", str(folder / "trace")],
         "live": [pairs, *LOG, *live],
@@ -120,10 +131,17 @@ def print_results(times: Times) -> None:
     row("Pair, summary on, -log_live", times["live.one_event"], 1.25)
     row("Pair, summary and tree, -log_live", times["live_tree.one_event"], 1.5)
     row("The same, 1,000 siblings", times["live_tree.in_turn"], 1.5)
+    row("Pair, summary, tree, MPI counted, -log_live", times["everything.one_event"], 1.75)
+    row("The same, 1,000 siblings", times["everything.in_turn"], 1.75)
     row("Pair, trace to a file", times["trace.one_event"], None, "petsc_trace.one_event", 1)
     row("PerfStubs pair, no tool", times["no_tool.one_timer"])
     row("PerfStubs pair into flopwatch", times["tool.one_timer"], 1.6)
     row("The same, by name", times["tool.by_name"])
+    row("Fortran pair, no handler", times["fortran_off.one_event"])
+    row("Fortran pair by name, summary on", times["fortran.by_name"])
+    if "python.block" in times:
+        row("Python, a with block", times["python.block"], None, "petsc4py.block", 2)
+        row("Python, a decorated call", times["python.decorated"], None, "petsc4py.decorated")
     for case in ("sendrecv", "nonblocking", "allreduce"):
         for run, state, limit in (
             ("calls_on", "summary on", 2),
@@ -134,24 +152,30 @@ def print_results(times: Times) -> None:
             row(f"Added to an MPI call, {case}, {state}", added, limit)
 
     print(f"\n{'':<48}{'ns':>7} {'/ one event':>11}")
-    for title, case in (
-        ("Pair, 1,000 events in turn", "in_turn"),
-        ("Pair, nested 8 deep", "nested"),
-        ("Pair, two threads at once", "two_threads"),
+    for title, case, limit in (
+        ("Pair, 1,000 events in turn", "on.in_turn", 1.15),
+        ("Pair, nested 8 deep", "on.nested", 1.15),
+        ("Pair, two threads at once", "on.two_threads", 1.15),
+        ("Pair from Fortran", "fortran.one_event", 1.1),
     ):
-        ratio = times[f"on.{case}"] / times["on.one_event"]
-        print(f"{title:<48}{times[f'on.{case}']:7.2f} {ratio:7.3f} {verdict(ratio, 1.15)}")
+        ratio = times[case] / times["on.one_event"]
+        print(f"{title:<48}{times[case]:7.2f} {ratio:7.3f} {verdict(ratio, limit)}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prefix", type=Path, help="where flopwatch is installed")
     parser.add_argument("--petsc", type=Path, help="where PETSc is installed")
+    parser.add_argument("--package", type=Path, help="where the Python package is installed")
+    parser.add_argument("--python", type=Path, help="its interpreter, unless PETSc has one")
     parser.add_argument("--processes", type=int, default=12, help="how often to run each program")
     arguments = parser.parse_args()
     petsc = arguments.petsc.resolve() if arguments.petsc else None
     with tempfile.TemporaryDirectory() as folder:
         runs = compile_programs(arguments.prefix.resolve(), petsc, Path(folder))
+        if arguments.package:
+            python = petsc / "bin" / "python" if petsc else arguments.python
+            runs |= python_runs(arguments.package, python, petsc is not None)
         print_results(measure(runs, arguments.processes))
 
 

@@ -12,7 +12,8 @@ if(NOT DEFINED CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)
 endif()
 
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion>"
+                    "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-Wall;-Wextra;-Wpedantic>")
 if(FLOPWATCH_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -58,7 +59,10 @@ endfunction()
 # For a library that programs link, which may be static.
 function(flopwatch_installed_library target exports)
   if(BUILD_SHARED_LIBS)
-    set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    set_target_properties(${target} PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR})
+    if(NOT SKBUILD) # in a wheel, each further name is a copy
+      set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION})
+    endif()
     flopwatch_shared_library(${target} ${exports})
   else()
     target_link_options(${target} INTERFACE LINKER:-z,nodelete)

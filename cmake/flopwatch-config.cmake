@@ -1,7 +1,8 @@
-# find_package(flopwatch [COMPONENTS mpi petsclog perfstubs])
+# find_package(flopwatch [COMPONENTS mpi fortran petsclog perfstubs])
 #
 #   flopwatch::flopwatch  the core
 #   flopwatch::mpi        the core and the MPI layer, if one is installed for the project's MPI
+#   flopwatch::fortran    the Fortran module, which counts MPI calls if the program makes any
 #   flopwatch::petsclog   PETSc's logging names, with the MPI layer if that is available
 #   flopwatch::perfstubs  the PerfStubs client, which needs nothing else
 
@@ -12,6 +13,7 @@ if(CMAKE_VERSION VERSION_LESS 3.18)
 endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/flopwatch-targets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/flopwatch-fortran-targets.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/flopwatch-perfstubs-targets.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/flopwatch-mpi-abi.cmake)
 
@@ -22,9 +24,13 @@ function(flopwatch_find_mpi_layer layer mpi_target problem)
     set(${problem} "this flopwatch was built without MPI" PARENT_SCOPE)
     return()
   endif()
-  set(language CXX)
   if(CMAKE_C_COMPILER_LOADED)
     set(language C)
+  elseif(CMAKE_CXX_COMPILER_LOADED)
+    set(language CXX)
+  else()
+    set(${problem} "it is for C and C++; flopwatch::fortran counts MPI calls by itself" PARENT_SCOPE)
+    return()
   endif()
   find_package(MPI QUIET COMPONENTS ${language})
   if(NOT TARGET MPI::MPI_${language})

@@ -167,7 +167,10 @@ flopwatch_install_pkg_config(flopwatch DESCRIPTION ${PROJECT_DESCRIPTION} LIBS $
 
 add_subdirectory(adapters/kokkos)
 add_subdirectory(adapters/perfstubs)
-if(FLOPWATCH_COMMAND AND BUILD_SHARED_LIBS) # all that `flopwatch run` loads must share one core
+if(BUILD_SHARED_LIBS) # all that is loaded at run time must share one core
+  add_subdirectory(adapters/loading)
+endif()
+if(FLOPWATCH_COMMAND AND BUILD_SHARED_LIBS)
   add_subdirectory(adapters/petsc)
   add_subdirectory(adapters/run)
 endif()

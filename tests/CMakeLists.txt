@@ -1,5 +1,6 @@
 # unit/      one process and a fake clock, through the internals
 # api/       the public calls, through the libraries as users link them
+# python/    the Python package, from inside
 # programs/  whole programs, which the Python tests in system/ run and read
 
 option(FLOPWATCH_UNIT_TESTS "Also run the tests that do not depend on which MPI is used" ON)
@@ -137,6 +138,12 @@ if(TARGET flopwatch::mpi)
     flopwatch_add_system_tests(installed)
     if(FLOPWATCH_UNIT_TESTS)
       flopwatch_add_system_tests(other_builds)
+    endif()
+    if(CMAKE_Fortran_COMPILER_LOADED AND TARGET flopwatch_command)
+      flopwatch_add_system_tests(fortran)
+      if(FLOPWATCH_UNIT_TESTS)
+        flopwatch_add_system_tests(python)
+      endif()
     endif()
   endif()
 endif()

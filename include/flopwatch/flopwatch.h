@@ -128,6 +128,8 @@ FLOPWATCH_API flopwatch_status flopwatch_event_set_error(flopwatch_event event, 
 FLOPWATCH_API flopwatch_status flopwatch_stage_push(flopwatch_stage stage);
 FLOPWATCH_API flopwatch_status flopwatch_stage_pop(void);
 FLOPWATCH_API flopwatch_stage flopwatch_stage_current(void);
+/* Leaves a stage even if others are on top of it, as coroutines may. Those are pushed again. */
+FLOPWATCH_API flopwatch_status flopwatch_stage_leave(flopwatch_stage stage);
 
 /* ---- GPUs ---- */
 

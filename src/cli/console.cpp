@@ -11,18 +11,12 @@
 #include "cli/progress_bar.hpp"
 #include "profile/printable.hpp"
 #include "readers/live_folder.hpp"
-#include "readers/read.hpp"
 #include "reports/terminal.hpp"
 #include "system/files.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl::cli {
 namespace {
-
-std::string located(const std::string& path, const ReadError& error) {
-  return shown_path(path) + (error.line > 0 ? ':' + std::to_string(error.line) : "") + ": " +
-         error.what();
-}
 
 // Calls `read`, and puts the input's name before its warnings and errors.
 template <class Read>
@@ -47,20 +41,12 @@ bool goes_to_a_file(const Common& common) { return !common.output.empty() && com
 
 }  // namespace
 
-std::string shown_path(const std::string& path) {
-  return path == "-" ? "standard input" : printable(path);
-}
-
 Profile load(const std::string& path, const Common& common) {
   if (std::error_code none;
       goes_to_a_file(common) && std::filesystem::equivalent(path, common.output, none))
     throw std::runtime_error{shown_path(path) + ": it is the output too, and would be lost"};
   return reading(path, common.reading, [&](const ReadOptions& options, const Progress& progress) {
-    if (std::error_code none; std::filesystem::is_directory(path, none))
-      return read_live_folder(path, options, progress);
-    Profile profile = read_profile(open_source(path, progress), options);
-    for (RankState& state : profile.states) look_at_now(state);
-    return profile;
+    return read_path(path, options, progress);
   });
 }
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "readers/reading.hpp"
+#include "readers/path.hpp"
 #include "reports/layout.hpp"
 
 namespace flopwatch::impl::cli {
@@ -30,7 +30,5 @@ void warn_if_unfinished(const std::string& path, const Profile& profile);
 
 // Of where the report will go.
 Style style_of_output(const Common& common);
-
-std::string shown_path(const std::string& path);
 
 }  // namespace flopwatch::impl::cli

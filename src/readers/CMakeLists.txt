@@ -12,6 +12,7 @@ add_library(flopwatch_readers STATIC
   landmarks.cpp
   line_reader.cpp
   live_folder.cpp
+  path.cpp
   printed.cpp
   read.cpp
   reading.cpp

@@ -155,7 +155,7 @@ class alignas(128) Recorder {
 
   Status push_stage(StageId stage);
   Status pop_stage();
-  // Pops a registered stage from wherever it is. Those above it are popped and pushed again.
+  // Pops a stage from wherever it is. Those above it are popped and pushed again.
   Status end_stage(StageId stage);
   StageId stage() const { return stay_.stage; }
 

@@ -83,12 +83,15 @@ Status Recorder::pop_stage() {
 }
 
 Status Recorder::end_stage(StageId stage) {
+  const Names& stages = logger_.registry().stages;
+  if (!stages.contains(stage)) return pop_stage();  // its push was ignored, and expects one
+  if (stages_.size() > 1 && stages_.back() == stage) return pop_stage();
   const HostGuard guard;
   const auto pushed = stages_.rend() - (is_main() ? 1 : 0);
   const auto found = std::find(stages_.rbegin(), pushed, stage);
   if (found == pushed) {
     return logger_.misuses().report(FLOPWATCH_UNMATCHED,
-                                    "stage " + quote(logger_.registry().stages[stage].name) +
+                                    "stage " + quote(stages[stage].name) +
                                         " ended with no start on its thread; the end was ignored");
   }
   const std::vector<StageId> above{found.base(), stages_.end()};

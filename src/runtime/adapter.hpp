@@ -13,7 +13,7 @@
 
 namespace flopwatch::impl {
 
-inline constexpr int adapter_version = 5;
+inline constexpr int adapter_version = 6;
 
 struct MpeCalls;
 struct ToolHost;

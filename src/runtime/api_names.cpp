@@ -4,6 +4,7 @@
 #include "runtime/boundary.hpp"
 #include "runtime/names.hpp"
 #include "runtime/runtime.hpp"
+#include "system/handle_cache.hpp"
 
 namespace {
 
@@ -26,7 +27,12 @@ const char* name_of(Kind kind, std::int32_t id) {
 }  // namespace
 
 flopwatch_event flopwatch_event_register(const char* name) {
-  return enrol(&Registry::events, name);
+  // Some programs name an event at every call, from many threads.
+  static constinit HandleCache cache;
+  if (void* const known = name != nullptr ? cache.find(name) : nullptr) return id_of(known);
+  const flopwatch_event event = enrol(&Registry::events, name);
+  if (event != no_id) guarded([&] { cache.add(name, handle_of(event)); });
+  return event;
 }
 flopwatch_event flopwatch_event_register_in(const char* name, flopwatch_class group) {
   return enrol(&Registry::events, name, group);

@@ -31,6 +31,10 @@ flopwatch_status flopwatch_stage_pop() {
   return record([](Recorder& recorder) { return recorder.pop_stage(); });
 }
 
+flopwatch_status flopwatch_stage_leave(flopwatch_stage stage) {
+  return record([stage](Recorder& recorder) { return recorder.end_stage(stage); });
+}
+
 flopwatch_status flopwatch_add_send(double bytes) {
   return record([=](Recorder& recorder) {
     return recorder.add_traffic("flopwatch_add_send", metric::sends, metric::sent_bytes, bytes);

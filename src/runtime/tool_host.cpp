@@ -69,10 +69,6 @@ constinit const ToolHost tool_host{
           this_thread::record([=](Recorder& recorder) { return recorder.begin_unheard(event); });
         },
     .open_event = open_event,
-    .end_stage =
-        [](StageId stage) {
-          this_thread::record([=](Recorder& recorder) { return recorder.end_stage(stage); });
-        },
     .report_misuse =
         [](const char* what) {
           Request::serve("", [=](const Request& request) {

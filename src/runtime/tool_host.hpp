@@ -30,8 +30,6 @@ struct ToolHost {
   void (*begin_unrecorded)(flopwatch_event event);
   // Of this thread, from 0 for the innermost. FLOPWATCH_INVALID past the outermost.
   flopwatch_event (*open_event)(std::uint32_t index);
-  // Leaves a stage, even if others have been pushed on top of it.
-  void (*end_stage)(flopwatch_stage stage);
   void (*report_misuse)(const char* what);
 
   std::int32_t (*register_gauge)(const char* name);

@@ -71,7 +71,7 @@ if(TARGET flopwatch::mpi)
 
   # Scripts build these for real. Here they only meet the warnings and the linter.
   add_library(built_by_scripts OBJECT ../system/consumer/app.c ../system/consumer/library.c
-              unmodified/helpers.c unmodified/polling.c unmodified/traffic.c
+              mixed/driver.cpp unmodified/helpers.c unmodified/polling.c unmodified/traffic.c
               ${PROJECT_SOURCE_DIR}/bench/perfstubs.c ${PROJECT_SOURCE_DIR}/bench/unmodified_calls.c
               ${PROJECT_SOURCE_DIR}/bench/mpi_calls.c ${PROJECT_SOURCE_DIR}/bench/pairs.c
               ${PROJECT_SOURCE_DIR}/bench/long_timeline.c)

@@ -34,6 +34,7 @@ class Runner:
         self.build = Path(config.getoption("--build"))
         self.mpiexec = config.getoption("--mpiexec")
         self.mpicc = config.getoption("--mpicc")
+        self.mpifort = self.mpicc.replace("mpicc", "mpifort")
         self.sanitize = config.getoption("--sanitize")
         self.source = SOURCE
         self.folder = folder
@@ -119,3 +120,10 @@ def run(request, tmp_path):
 @pytest.fixture(scope="module")
 def run_once(request, tmp_path_factory):
     return Runner(request.config, tmp_path_factory.mktemp("module"))
+
+
+@pytest.fixture(scope="module")
+def prefix(run_once):
+    """Installed in one place, then moved to another."""
+    run_once("cmake", "--install", run_once.build, "--prefix", "first")
+    return (run_once.folder / "first").rename(run_once.folder / "moved")

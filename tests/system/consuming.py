@@ -10,6 +10,18 @@ APP = Path(__file__).parent / "consumer" / "app.c"
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 
 
+def committed_copy(run):
+    """A git repository with the source as it is now."""
+    repository = run.folder / "repository"
+    left_out = shutil.ignore_patterns("build", ".git", "node_modules")
+    shutil.copytree(run.source, repository, ignore=left_out)
+    git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    run(*git, "init", "--initial-branch=main")
+    run(*git, "add", ".")
+    run(*git, "commit", "--no-gpg-sign", "--message=Everything")
+    return repository
+
+
 def build_with_cmake(run, *definitions):
     shutil.copytree(APP.parent, run.folder / "consumer")
     run("cmake", "-S", "consumer", "-B", "out", *(f"-D{each}" for each in definitions))

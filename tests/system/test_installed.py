@@ -9,13 +9,6 @@ from consuming import APP, STRICT, build_with_cmake, check_alone, check_job, pkg
 from report import Report
 
 
-@pytest.fixture(scope="module")
-def prefix(run_once):
-    """Installed in one place, then moved to another."""
-    run_once("cmake", "--install", run_once.build, "--prefix", "first")
-    return (run_once.folder / "first").rename(run_once.folder / "moved")
-
-
 def exports(run, library):
     return {
         line.split()[-1] for line in run("nm", "-D", "--defined-only", library).stdout.splitlines()

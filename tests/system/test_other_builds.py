@@ -1,20 +1,12 @@
 """Ways to build flopwatch other than the one under test."""
 
 import os
-import shutil
 
-from consuming import APP, build_with_cmake, check_alone, check_job, pkg_config
+from consuming import APP, build_with_cmake, check_alone, check_job, committed_copy, pkg_config
 
 
 def test_fetch_content(run):
-    repository = run.folder / "repository"
-    shutil.copytree(run.source, repository, ignore=shutil.ignore_patterns("build", ".git"))
-    git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.org"]
-    run(*git, "init", "--initial-branch=main")
-    run(*git, "add", ".")
-    run(*git, "commit", "--no-gpg-sign", "--message=Everything")
-
-    out = build_with_cmake(run, "LANGUAGE=C", f"REPOSITORY=file://{repository}")
+    out = build_with_cmake(run, "LANGUAGE=C", f"REPOSITORY=file://{committed_copy(run)}")
     check_alone(run, out / "app")
     check_job(run, out / "mpi_app")
 

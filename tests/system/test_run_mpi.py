@@ -6,26 +6,11 @@ import shutil
 import pytest
 
 from saved import Saved
-
-# Of traffic.c and its translations, over both ranks.
-TRAFFIC = {
-    "count": {
-        "MPI_Send": 3, "MPI_Recv": 3, "MPI_Irecv": 4, "MPI_Isend": 4, "MPI_Waitall": 4,
-        "MPI_Recv_init": 2, "MPI_Start": 4, "MPI_Ssend": 4, "MPI_Wait": 4, "MPI_Request_free": 2,
-        "MPI_Allreduce": 8, "MPI_Bcast": 2, "MPI_Allgather": 2, "MPI_Barrier": 10,
-        "MPI_File_open": 2, "MPI_File_write_all": 2, "MPI_File_close": 2,
-    },
-    "sent_bytes": {"MPI_Send": 3 * 80, "MPI_Isend": 4 * 20, "MPI_Ssend": 4 * 12},
-    "received_bytes": {"MPI_Recv": 3 * 80, "MPI_Waitall": 4 * 20, "MPI_Wait": 4 * 12},
-    "reduction_bytes": {"MPI_Allreduce": 8 * 16, "MPI_Bcast": 28, "MPI_Allgather": 2 * 8},
-}  # fmt: skip
+from traffic import FORTRAN_FLAGS, check_counts
 
 
 def check_traffic(run, result):
-    profile = Saved(run.folder / "run.json")
-    assert {metric: profile.sums(metric) for metric in TRAFFIC} == TRAFFIC
-    assert profile.whole["total"]["mpi_calls"]["sum"] == sum(TRAFFIC["count"].values())
-    assert profile.sums("time") == profile.sums("mpi_time")
+    check_counts(Saved(run.folder / "run.json"))
     assert result.stdout.endswith("16\n")
     assert result.stderr.count("flopwatch (rank") == 1
 
@@ -42,12 +27,11 @@ def test_c(run, flags):
 
 @pytest.mark.parametrize("binding", ["header", "module", "f08"])
 def test_fortran(run, binding):
-    compiler = run.mpicc.replace("mpicc", "mpifort")
-    if not shutil.which(compiler) or not shutil.which("gfortran"):
+    if not shutil.which(run.mpifort) or not shutil.which("gfortran"):
         pytest.skip("needs a Fortran compiler")
-    flags = f"-D{binding}", "-fallow-argument-mismatch", "-ffree-line-length-none"
+    flags = f"-D{binding}", *FORTRAN_FLAGS
     check_traffic(
-        run, run.profiled(run.compile("unmodified/traffic.F90", *flags, compiler=compiler))
+        run, run.profiled(run.compile("unmodified/traffic.F90", *flags, compiler=run.mpifort))
     )
 
 

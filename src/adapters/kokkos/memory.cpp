@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "adapters/handle_cache.hpp"
 #include "adapters/kokkos/interface.hpp"
 #include "adapters/with_host.hpp"
+#include "system/handle_cache.hpp"
 
 namespace flopwatch::impl::kokkos {
 namespace {

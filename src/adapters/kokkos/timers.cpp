@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
-#include "adapters/handle_cache.hpp"
 #include "adapters/kokkos/interface.hpp"
 #include "adapters/with_host.hpp"
+#include "system/handle_cache.hpp"
 
 namespace flopwatch::impl::kokkos {
 namespace {

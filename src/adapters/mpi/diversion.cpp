@@ -1,5 +1,3 @@
-// Leads a running program's MPI calls to the wrappers, for one that was not linked with them.
-//
 // A preloaded library of MPI_* symbols would not do. It must be chosen before the program's MPI is
 // known, and programs such as mpi4py take any symbol that exists for a function that MPI has. Nor
 // would it see Fortran's bindings, which call PMPI_* in some MPIs and MPI_* in others.
@@ -7,12 +5,14 @@
 // Instead, every reference to the MPI library's own definition of a call, under either name, is
 // changed to refer to the wrapper. Whatever bindings and tools a call passes through, it enters the
 // library once, and so is counted once.
-#include <mpi.h>
+#include "adapters/mpi/diversion.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <exception>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 
 #include "adapters/loaded_object.hpp"
 #include "adapters/mpi/host.hpp"
@@ -37,11 +37,19 @@ bool is_of_mpi(std::string_view name) {
   return name.starts_with("MPI_") || name.starts_with("PMPI_");
 }
 
+using Wrappers = std::unordered_map<std::string_view, Address>;
+
+Wrappers wrappers_of_calls() {
+  Wrappers wrappers;
+#define WRAP(name, ...) wrappers.emplace("MPI_" #name, address_of(flopwatch_MPI_##name));
+#include "adapters/mpi/calls.def"
+  return wrappers;
+}
+
 class Diversion {
  public:
-  explicit Diversion(const LoadedObject& library) : library_{library} {
-#define WRAP(name, ...) wrappers_.emplace("MPI_" #name, address_of(flopwatch_MPI_##name));
-#include "adapters/mpi/calls.def"
+  Diversion(const LoadedObject& library, Wrappers wrappers)
+      : library_{library}, wrappers_{std::move(wrappers)} {
     for (LoadedObject::Symbol& symbol : library.symbols()) {
       const bool is_defined =
           symbol.st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol.st_info) == STT_FUNC;
@@ -82,38 +90,49 @@ class Diversion {
   }
 
   const LoadedObject& library_;
-  std::unordered_map<std::string_view, Address> wrappers_;
+  Wrappers wrappers_;
   std::unordered_map<std::string_view, LoadedObject::Symbol*> definitions_;
 };
 
-bool divert_calls() {
+bool divert_to(Wrappers wrappers) {
   const std::vector<LoadedObject> objects = LoadedObject::all();
   const auto holder_of = [&](Address address) {
     return std::find_if(objects.begin(), objects.end(),
                         [=](const auto& object) { return object.holds(address); });
   };
   const auto library = holder_of(address_of(PMPI_Query_thread));
-  const auto layer = holder_of(address_of(divert_calls));
+  const auto layer = holder_of(address_of(divert_to));
   if (library == objects.end() || layer == objects.end()) return false;
-  const Diversion diversion{*library};
+  const Diversion diversion{*library, std::move(wrappers)};
   return diversion.bind_to_library(*layer) && diversion.divert_definitions() &&
          std::ranges::all_of(objects, [&](const LoadedObject& caller) {
            return &caller == &*library || &caller == &*layer || diversion.divert_references(caller);
          });
 }
 
-}  // namespace
-}  // namespace flopwatch::impl::mpi
-
-// To be called once, when MPI has started.
-extern "C" [[gnu::visibility("default")]] void flopwatch_MPI_divert_calls() {
-  using namespace flopwatch::impl::mpi;
-  if (!attached()) return;
+template <class Choose>
+void divert_once(Choose wrappers) {
+  static constinit std::atomic<bool> done{false};  // each lambda has its own
+  if (!attached() || done.exchange(true)) return;
   try {
-    if (!divert_calls())
+    if (!divert_to(wrappers()))
       host->warn("some or all MPI calls are not counted: ",
                  "this system does not let a process change its own linking tables");
   } catch (const std::exception&) {
     host->ran_out_of_memory();
   }
 }
+
+}  // namespace
+
+void divert_calls() {
+  divert_once([] { return wrappers_of_calls(); });
+}
+
+void divert_starts(decltype(&PMPI_Init) init, decltype(&PMPI_Init_thread) init_thread) {
+  divert_once([=] {
+    return Wrappers{{"MPI_Init", address_of(init)}, {"MPI_Init_thread", address_of(init_thread)}};
+  });
+}
+
+}  // namespace flopwatch::impl::mpi

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "adapters/mpi/communicators.hpp"
+#include "adapters/mpi/diversion.hpp"
 #include "adapters/mpi/host.hpp"
 #include "adapters/mpi/requests.hpp"
 #include "adapters/mpi/signature.hpp"
@@ -88,10 +89,45 @@ int start_and_join(const char* call, Start start) {
   return result;
 }
 
+template <class... Arguments>
+int start_and_divert(int (*start)(Arguments...), const char* call, Arguments... arguments) {
+  const int result = start_and_join(call, [&] { return start(arguments...); });
+  if (result == MPI_SUCCESS) divert_calls();
+  return result;
+}
+
+void await_start() {
+  divert_starts(
+      [](int* argc, char*** argv) { return start_and_divert(PMPI_Init, "MPI_Init", argc, argv); },
+      [](int* argc, char*** argv, int required, int* provided) {
+        return start_and_divert(PMPI_Init_thread, "MPI_Init_thread", argc, argv, required,
+                                provided);
+      });
+}
+
+void join_late() {
+  int ended = 0;
+  PMPI_Finalized(&ended);
+  if (ended != 0 || !attached()) return;
+  if (!world) join();
+  divert_calls();
+}
+
 }  // namespace
 }  // namespace flopwatch::impl::mpi
 
-using flopwatch::impl::mpi::start_and_join;
+using namespace flopwatch::impl::mpi;
+
+// For those that load the layer at run time: `flopwatch run`, and any_mpi.h.
+extern "C" [[gnu::visibility("default")]] void flopwatch_MPI_divert_calls() { divert_calls(); }
+
+extern "C" [[gnu::visibility("default")]] void flopwatch_MPI_await() {
+  if (!mpi_was_started()) await_start();
+}
+
+extern "C" [[gnu::visibility("default")]] void flopwatch_MPI_join() {
+  mpi_was_started() ? join_late() : await_start();
+}
 
 FLOPWATCH_CHAINED_WRAPPER(Init, (argc, argv)) {
   return start_and_join("MPI_Init", [&] { return real(argc, argv); });
@@ -102,7 +138,6 @@ FLOPWATCH_CHAINED_WRAPPER(Init_thread, (argc, argv, required, provided)) {
 }
 
 int flopwatch_MPI_Finalize_chained(int (*real)()) {
-  using namespace flopwatch::impl::mpi;
   if (world) host->about_to_leave_job();
   return real();
 }

@@ -50,14 +50,13 @@ void World::connect() {
   if (size_ == 1) return;
   MPI_Request all_here = MPI_REQUEST_NULL;
   check(PMPI_Ibarrier(MPI_COMM_WORLD, &all_here));
-  await(
-      [&](int* done) { return PMPI_Test(&all_here, done, MPI_STATUS_IGNORE); },
-      [this] {
-        if (rank_ == 0 || rank_ == size_ - 1)
-          host->warn(
-              "MPI_Init is still waiting for other ranks. ",
-              "Either all must have flopwatch's MPI layer, or all that have it need -log_per_rank");
-      });
+  await([&](int* done) { return PMPI_Test(&all_here, done, MPI_STATUS_IGNORE); },
+        [this] {
+          if (rank_ == 0 || rank_ == size_ - 1)
+            host->warn("the start of the job is still waiting for other ranks. ",
+                       "Either all must link or import flopwatch with its MPI layer, or all that "
+                       "do need -log_per_rank");
+        });
   check(PMPI_Comm_dup(MPI_COMM_WORLD, &comm_));
   PMPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
 }

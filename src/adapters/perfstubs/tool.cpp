@@ -3,8 +3,8 @@
 
 #include <atomic>
 
-#include "adapters/handle_cache.hpp"
 #include "adapters/perfstubs/catalogue.hpp"
+#include "system/handle_cache.hpp"
 
 using namespace flopwatch::impl;
 using namespace flopwatch::impl::perfstubs;
@@ -115,9 +115,9 @@ void ps_tool_dynamic_phase_start(const char* prefix, int index) {
 }
 
 void ps_tool_dynamic_phase_stop(const char* prefix, int index) {
-  with_host([=](const ToolHost& host) {
+  with_host([=](const ToolHost& /*host*/) {
     const flopwatch_stage stage = stage_of_phase(prefix, index, false);
-    if (stage != FLOPWATCH_INVALID) host.end_stage(stage);
+    if (stage != FLOPWATCH_INVALID) flopwatch_stage_leave(stage);
   });
 }
 

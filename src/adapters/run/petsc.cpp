@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <stdexcept>
 
-#include "adapters/run/mpi.hpp"
-#include "adapters/run/notes.hpp"
+#include "adapters/loading/mpi_layer.hpp"
+#include "adapters/loading/notes.hpp"
 #include "system/run_variables.hpp"
 
 namespace flopwatch::impl::run {

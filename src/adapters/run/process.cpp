@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <string>
 
-#include "adapters/run/library.hpp"
-#include "adapters/run/notes.hpp"
+#include "adapters/loading/library.hpp"
+#include "adapters/loading/notes.hpp"
 #include "adapters/with_host.hpp"
 #include "runtime/gate.hpp"
 #include "system/files.hpp"

@@ -10,6 +10,12 @@ else()
   find_package(flopwatch 0.1 REQUIRED ${COMPONENTS})
 endif()
 
+if(LANGUAGE STREQUAL "Fortran")
+  add_executable(app app.f90)
+  target_link_libraries(app PRIVATE flopwatch::fortran)
+  return()
+endif()
+
 set_source_files_properties(app.c PROPERTIES LANGUAGE ${LANGUAGE})
 add_executable(app app.c)
 target_link_libraries(app PRIVATE flopwatch::flopwatch)

@@ -8,7 +8,7 @@
 #include "system/host_guard.hpp"
 #include "system/streams.hpp"
 
-namespace flopwatch::impl::run {
+namespace flopwatch::impl {
 
 // Runs `work` so that the program notices nothing of it. If it throws, the user is told why.
 template <class Work>
@@ -22,4 +22,4 @@ void or_explain(Work work) noexcept {
   dlerror();  // a search that found nothing has left a message
 }
 
-}  // namespace flopwatch::impl::run
+}  // namespace flopwatch::impl

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-namespace flopwatch::impl::run {
+namespace flopwatch::impl {
 
 // A library that stays loaded. Its symbols include those of the libraries that it needs.
 class Library {
@@ -39,4 +39,4 @@ void* hidden_definition(const char* symbol, const void* caller) noexcept;
 // Whether the program was linked with a library that has `symbol`. Preloaded ones do not count.
 bool program_needs(const char* symbol);
 
-}  // namespace flopwatch::impl::run
+}  // namespace flopwatch::impl

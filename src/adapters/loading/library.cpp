@@ -1,4 +1,4 @@
-#include "adapters/run/library.hpp"
+#include "adapters/loading/library.hpp"
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -7,9 +7,9 @@
 #include <stdexcept>
 
 #include "adapters/loaded_object.hpp"
-#include "adapters/run/joint_scope.hpp"
+#include "adapters/loading/joint_scope.hpp"
 
-namespace flopwatch::impl::run {
+namespace flopwatch::impl {
 namespace {
 
 Dl_info object_at(const void* address) {
@@ -72,4 +72,4 @@ bool program_needs(const char* symbol) {
 
 void* Library::address_of(const char* symbol) const { return dlsym(handle_, symbol); }
 
-}  // namespace flopwatch::impl::run
+}  // namespace flopwatch::impl

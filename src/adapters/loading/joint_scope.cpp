@@ -1,6 +1,6 @@
 // Libraries that are loaded for one parent see each other. So this makes a parent in memory, with
 // nothing in it but the two names.
-#include "adapters/run/joint_scope.hpp"
+#include "adapters/loading/joint_scope.hpp"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -16,7 +16,7 @@
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's name for this library's own header
 extern "C" [[gnu::visibility("hidden")]] const ElfW(Ehdr) __ehdr_start;
 
-namespace flopwatch::impl::run {
+namespace flopwatch::impl {
 namespace {
 
 // The names follow it.
@@ -67,4 +67,4 @@ void* open_beside(const std::string& library, const std::string& provider) {
   return handle;
 }
 
-}  // namespace flopwatch::impl::run
+}  // namespace flopwatch::impl

@@ -1,0 +1,200 @@
+"""A profile as plain Python data."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypedDict
+
+# What only reading needs is imported late: every rank of a job imports this module.
+if TYPE_CHECKING:
+    import pandas
+
+    from . import _readers
+
+Row = dict[str, Any]
+
+_USUAL_METRICS = {"count", "time", "flops", "mpi_time", "sends", "receives", "reductions"}
+_PARTS = ("min", "mean", "max", "sum")
+_NO_RANKS = {"min_rank": None, "max_rank": None}
+
+
+class Finding(TypedDict):
+    what: str
+    evidence: str
+    advice: str
+    seconds: float | None  # at stake
+    stage: str | None
+    event: str | None
+
+
+class Profile:
+    """The lists have the rows of the saved profile, whose format is documented.
+
+    Unlike there, every row has the usual metrics and those of any other row: zero, or None where
+    the log does not tell.
+    """
+
+    def __init__(self, native: _readers.Profile) -> None:
+        self._native = native
+
+    @cached_property
+    def data(self) -> dict[str, Any]:
+        """The whole saved profile, as it is."""
+        import json
+
+        return dict(json.loads(self.report("json")))
+
+    @property
+    def run(self) -> dict[str, Any]:
+        """The program, host, date and options."""
+        return dict(self.data["run"])
+
+    @property
+    def metadata(self) -> dict[str, str]:
+        return {entry["key"]: entry["value"] for entry in self.data["metadata"]}
+
+    @cached_property
+    def total(self) -> Row:
+        return self._filled([self.data["total"]])[0]
+
+    @cached_property
+    def stages(self) -> list[Row]:
+        return self._filled(self.data["stages"])
+
+    @cached_property
+    def events(self) -> list[Row]:
+        """A row for each event in each stage."""
+        return self._filled(self.data["events"])
+
+    @cached_property
+    def tree(self) -> list[Row]:
+        """The nodes, parents first. `path` has the names from a root down to the node."""
+        nodes = self._filled(self.data["tree"])
+        for node in nodes:
+            above = () if node["parent"] is None else nodes[node["parent"]]["path"]
+            node["path"] = (*above, node["name"])
+        return nodes
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """What to fix, the most pressing first."""
+        return [
+            Finding(
+                what=what,
+                evidence=evidence,
+                advice=advice,
+                seconds=seconds if seconds >= 0 else None,
+                stage=stage or None,
+                event=event or None,
+            )
+            for what, evidence, advice, seconds, stage, event in self._native.findings()
+        ]
+
+    def report(self, format: str = "text") -> str:
+        """In any format of `flopwatch view`. Raises ValueError if the profile lacks its data."""
+        return self._native.report(format)
+
+    def to_dataframe(self, table: str = "events", *, per_rank: bool = False) -> pandas.DataFrame:
+        """The "events", "stages" or "tree", with columns such as "time.max".
+
+        With `per_rank` there is a row for each rank, with columns such as "rank" and "time".
+        """
+        if table not in ("events", "stages", "tree"):
+            raise ValueError(f"the table {table!r} is not one of events, stages, tree")
+        try:
+            import pandas
+        except ImportError as error:
+            raise ImportError("to_dataframe needs pandas, which is not installed") from error
+        rows: list[Row] = getattr(self, table)
+        if per_rank:
+            return pandas.json_normalize(self._by_rank(rows))
+        return pandas.json_normalize(
+            [{key: part for key, part in row.items() if key != "per_rank"} for row in rows]
+        )
+
+    def __str__(self) -> str:
+        return self.report("overview")
+
+    def __repr__(self) -> str:
+        return f"<flopwatch.Profile: {str(self).splitlines()[0]}>"
+
+    def _repr_html_(self) -> str:
+        """For Jupyter. A frame keeps the page's style and script from the notebook's."""
+        import html
+
+        return (
+            f'<iframe sandbox="allow-scripts" srcdoc="{html.escape(self.report("html"))}" '
+            'title="flopwatch" style="width: 100%; height: 720px; border: 0"></iframe>'
+        )
+
+    def _filled(self, rows: list[Row]) -> list[Row]:
+        present = _USUAL_METRICS.union(*rows)
+        counted = {name for row in rows for name in row.get("counters", ())}
+
+        def blanks(of_counters: bool, names: set[str]) -> Row:
+            return {
+                each["name"]: dict.fromkeys(_PARTS, 0 if each["known"] else None) | _NO_RANKS
+                for each in self.data["metrics"]
+                if each["counter"] == of_counters and each["name"] in names
+            }
+
+        metrics, counters = blanks(False, present), blanks(True, counted)
+        return [
+            row
+            | {name: dict(blank) for name, blank in metrics.items() if name not in row}
+            | {"counters": counters | row.get("counters", {})}
+            for row in rows
+        ]
+
+    def _by_rank(self, rows: list[Row]) -> list[Row]:
+        if self.data["bin_width"] != 1:
+            raise ValueError("the profile does not have each rank's own figures")
+
+        def of_rank(whole: Row, columns: Row, place: int) -> Row:
+            return {
+                name: columns[name][place] if name in columns else spread["sum"]
+                for name, spread in whole.items()
+                if isinstance(spread, dict) and name not in ("counters", "per_rank")
+            }
+
+        return [
+            {key: row[key] for key in ("stage", "name", "path") if key in row}
+            | {"rank": rank}
+            | of_rank(row, row["per_rank"], place)
+            | {"counters": of_rank(row["counters"], row["per_rank"].get("counters", {}), place)}
+            for row in rows
+            for place, rank in enumerate(row.get("per_rank", {}).get("rank", ()))
+        ]
+
+
+def load(
+    path: str | os.PathLike[str],
+    *,
+    log: int | None = None,
+    assume_ranks: int | None = None,
+    keep_going: bool = False,
+) -> Profile:
+    """Opens a saved profile, a PETSc log or a folder of live snapshots, as the command does.
+
+    Raises OSError if it is not there, and ValueError if it cannot be read.
+    """
+    import warnings
+
+    from . import _readers
+
+    for name, number in (("log", log), ("assume_ranks", assume_ranks)):
+        if number is not None and not 1 <= number <= 2**30:
+            raise ValueError(f"{name} takes a whole number from 1 up, not {number}")
+    if path != "-":
+        os.stat(path)
+    native, problems = _readers.read(os.fsencode(path), log or 0, assume_ranks or 0, keep_going)
+    for problem in problems:
+        warnings.warn(problem, stacklevel=2)
+    return Profile(native)
+
+
+def parse(text: str) -> Profile:
+    from . import _readers
+
+    return Profile(_readers.parse(text))

@@ -1,0 +1,13 @@
+# Finds a process's MPI or PETSc at run time, and loads the adapter that fits.
+add_library(flopwatch_loading OBJECT joint_scope.cpp library.cpp mpi_layer.cpp ../loaded_object.cpp
+  ../../system/environment.cpp ../../system/files.cpp ../../system/host_guard.cpp ../../system/streams.cpp)
+flopwatch_library_code(flopwatch_loading)
+target_link_libraries(flopwatch_loading PUBLIC ${CMAKE_DL_LIBS})
+target_compile_definitions(flopwatch_loading PUBLIC FLOPWATCH_SOVERSION="${PROJECT_VERSION_MAJOR}")
+
+# The same as a library, for Fortran and Python.
+add_library(flopwatch_any_mpi SHARED any_mpi.cpp)
+flopwatch_library_code(flopwatch_any_mpi)
+flopwatch_installed_library(flopwatch_any_mpi ${PROJECT_SOURCE_DIR}/src/exports.map)
+target_link_libraries(flopwatch_any_mpi PRIVATE flopwatch_loading)
+set_target_properties(flopwatch_any_mpi PROPERTIES EXPORT_NAME any_mpi INSTALL_RPATH $ORIGIN)

@@ -1,0 +1,54 @@
+import html
+import json
+from pathlib import Path
+
+import pytest
+
+import flopwatch
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+
+
+def event(profile, name):
+    return next(row for row in profile.events if row["name"] == name)
+
+
+def test_a_saved_profile():
+    profile = flopwatch.load(SAMPLES / "uneven.json")
+    saved = json.loads((SAMPLES / "uneven.json").read_text())
+    assert [row["time"] for row in profile.events] == [row["time"] for row in saved["events"]]
+    assert event(profile, "VecDot")["sends"]["sum"] == 0
+    assert ("Main Stage", "Solve", "CGSolve") in [node["path"] for node in profile.tree]
+    assert profile.findings[0]["what"] in " ".join(profile.report("findings").split())
+    assert repr(profile).startswith("<flopwatch.Profile: poisson on 2 ranks")
+    assert html.escape(profile.report("html")) in profile._repr_html_()
+
+
+def test_what_a_log_lacks_is_none_or_refused():
+    profile = flopwatch.load(SAMPLES / "uneven.txt")
+    assert (event(profile, "MatMult")["sends"]["sum"], profile.tree) == (None, [])
+    with pytest.raises(ValueError, match="no call tree"):
+        profile.report("tree")
+    with pytest.raises(ValueError, match="each rank's own figures"):
+        profile.to_dataframe(per_rank=True)
+
+
+def test_a_killed_job_says_so():
+    with pytest.warns(UserWarning, match="live1"):
+        assert flopwatch.load(SAMPLES / "live1").events
+
+
+def test_bad_input(tmp_path):
+    with pytest.raises(FileNotFoundError):
+        flopwatch.load(tmp_path / "absent")
+    with pytest.raises(ValueError, match=r"test_reading\.py"):
+        flopwatch.load(__file__)
+
+
+def test_data_frames():
+    profile = flopwatch.load(SAMPLES / "uneven.json")
+    whole = profile.to_dataframe().set_index(["stage", "name"])
+    assert whole["time.max"]["Solve", "MatMult"] == event(profile, "MatMult")["time"]["max"]
+    by_rank = profile.to_dataframe(per_rank=True).groupby(["stage", "name"])
+    assert by_rank["flops"].sum().to_dict() == whole["flops.sum"].to_dict()
+    assert len(profile.to_dataframe("tree")) == len(profile.tree)

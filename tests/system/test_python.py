@@ -1,0 +1,134 @@
+"""The wheel: built from a git URL, installed into a clean environment, and used from outside."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from consuming import committed_copy, pkg_config
+from report import TITLE, Report
+from saved import Saved
+from traffic import check_counts
+
+TOOLS = Path(__file__).parents[2] / "build/python"
+WITH_MPI4PY = {"PYTHONPATH": str(next(TOOLS.glob("lib/python3*/site-packages"), ""))}
+COMPILERS = {"CC": "cc", "CXX": "c++"}
+REPORT = "-log_view :run.json"
+
+pytestmark = pytest.mark.skipif(
+    not (TOOLS.exists() and shutil.which("mpicc.mpich")), reason="needs `scripts/need wheel test`"
+)
+
+
+@pytest.fixture(scope="module")
+def python(run_once):
+    """It has the wheel and nothing else. The wheel has the layer for MPICH, as mpi4py has."""
+    run = run_once
+    settings = "cmake.define.MPI_EXECUTABLE_SUFFIX=.mpich", "cmake.define.FLOPWATCH_WERROR=ON"
+    settings += ("build-dir=build/wheel",)  # as deep as the others, for the compiler's cache
+    same_compilers = {name: os.environ.get(name, usual) for name, usual in COMPILERS.items()}
+    pip = TOOLS / "bin/python", "-m", "pip"
+    run(
+        *pip, "wheel", "--no-build-isolation", "--no-index", *(f"-C{each}" for each in settings),
+        f"git+file://{committed_copy(run)}",
+        env=same_compilers | {"TMPDIR": str(run.folder), "CCACHE_BASEDIR": str(run.folder)},
+        timeout=800,
+    )  # fmt: skip
+    run(TOOLS / "bin/python", "-m", "venv", "--without-pip", "clean")
+    run(*pip, "--python", "clean/bin/python", "install", "--no-index", *run.folder.glob("*.whl"))
+    return run.folder / "clean/bin/python"
+
+
+def job(run, *command, **keywords):
+    return run(TOOLS / "bin/mpiexec", "-n", 2, *command, env=WITH_MPI4PY, **keywords)
+
+
+def test_the_package_from_inside(run, python):
+    tests = run.source / "tests/python"
+    run(python, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider", tests, env=WITH_MPI4PY)
+
+
+def test_a_script_is_profiled_and_read_back(run, python):
+    script = "import flopwatch\nwith flopwatch.Event('Work'): flopwatch.add_flops(1000)"
+    assert run(python, "-c", script, options=REPORT).stderr == ""
+    reading = "import flopwatch; print(flopwatch.load('run.json').events[0]['flops']['sum'])"
+    assert run(python, "-c", reading, options=REPORT).stdout == "1000\n"
+    command = python.with_name("flopwatch")
+    assert Report(run(command, "view", "run.json", "-f", "text").stdout)["Work"].flops == 1000
+    run(command, "run", "-o", "again.json", "--", python, "-c", script)
+    assert Saved(run.folder / "again.json").sums("flops") == {"Work": 1000}
+
+
+def test_the_stubs_are_installed_and_name_what_exists(run, python):
+    package = next(python.parents[1].glob("lib/*/site-packages/flopwatch"))
+    assert (package / "py.typed").exists()
+    for module in ("_core", "_readers"):
+        names = run(python, "-c", f"from flopwatch import {module} as m; print(*vars(m))").stdout
+        lines = (package / f"{module}.pyi").read_text().replace("(", " ").replace(":", " ")
+        stubs = {line.split()[1] for line in lines.split("\n") if line.startswith(("def", "class"))}
+        assert stubs == {name for name in names.split() if not name.startswith("__")}
+
+
+@pytest.mark.parametrize("order", ["python_first", "library_first"])
+def test_three_languages_give_one_tree(run, python, prefix, order):
+    sources = [run.source / "tests/programs/mixed" / name for name in ("driver.cpp", "kernel.f90")]
+    flags = pkg_config(run, prefix, "flopwatch-fortran")
+    run("gfortran", "-shared", "-fPIC", *sources, "-o", "libmixed.so", *flags, "-lstdc++")
+    result = run(python, sources[0].with_name("main.py"), order, options=REPORT)
+    (loaded,) = result.stdout.split()
+    assert loaded.startswith(str(prefix)) == (order == "library_first")
+    profile = Saved(run.folder / "run.json")
+    assert profile.paths()[-1] == "Main Stage > Solve > Python > C++ > Fortran > Callback"
+    figures = [(node["count"]["sum"], node["flops"]["sum"]) for node in profile.whole["tree"][1:]]
+    assert figures == [(1, 2211), (1, 2211), (1, 2210), (2, 2200), (2, 2000)]
+
+
+def test_the_example_has_exact_counts(run, python):
+    result = job(run, python, run.source / "examples/power_method.py", *REPORT.split())
+    assert (result.stdout, result.stderr) == ("The largest eigenvalue is 500.0\n", "")
+    each = Saved(run.folder / "run.json")["Solve", "MatMult"]["per_rank"]
+    assert (each["count"], each["flops"], each["reductions"]) == ([100] * 2, [1e8] * 2, [100] * 2)
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "import flopwatch",
+        "import mpi4py.MPI, flopwatch",
+        "import mpi4py; mpi4py.rc(initialize=False, finalize=True)\n"
+        "import flopwatch, mpi4py.MPI; mpi4py.MPI.Init()",
+    ],
+)
+@pytest.mark.parametrize("under_run", [False, True])
+def test_mpi4py_is_counted_in_any_order(run, python, start, under_run):
+    script = start + "\n" + (run.source / "tests/programs/unmodified/traffic.py").read_text()
+    if under_run:
+        job(run, python.with_name("flopwatch"), "run", "-o", "run.json", "--", python, "-c", script)
+    else:
+        assert job(run, python, "-c", script, options=f"{REPORT} -log_mpi_calls").stderr == ""
+    check_counts(Saved(run.folder / "run.json"))
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
+def test_workers_leave_the_report_to_their_parent(run, python, method):
+    script = run.source / "tests/programs/pool.py"
+    result = run(python, script, method, "-log_view", ":stdout,:run.json", options="-log_view")
+    assert (result.stdout.count(TITLE), result.stderr, run.files()) == (1, "", ["run.json"])
+    assert Saved(run.folder / "run.json").sums("count") == {"Parent": 1}
+
+
+def test_a_handler_that_is_busy_at_exit(run, python):
+    script = """
+import threading, flopwatch
+class Slow(flopwatch.Handler):
+    def begin(self, moment): busy.set(); sum(range(10000))
+def work():
+    while True:
+        with flopwatch.Event("Work"): pass
+busy = threading.Event()
+Slow().start()
+threading.Thread(target=work, daemon=True).start()
+busy.wait()
+"""
+    assert Report(run(python, "-c", script, options="-log_view").stdout).events == ["Work"]
