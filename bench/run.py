@@ -152,14 +152,14 @@ def print_results(times: Times) -> None:
             row(f"Added to an MPI call, {case}, {state}", added, limit)
 
     print(f"\n{'':<48}{'ns':>7} {'/ one event':>11}")
-    for title, case, limit in (
+    for title, case, most in (
         ("Pair, 1,000 events in turn", "on.in_turn", 1.15),
         ("Pair, nested 8 deep", "on.nested", 1.15),
         ("Pair, two threads at once", "on.two_threads", 1.15),
         ("Pair from Fortran", "fortran.one_event", 1.1),
     ):
         ratio = times[case] / times["on.one_event"]
-        print(f"{title:<48}{times[case]:7.2f} {ratio:7.3f} {verdict(ratio, limit)}")
+        print(f"{title:<48}{times[case]:7.2f} {ratio:7.3f} {verdict(ratio, most)}")
 
 
 def main() -> None:

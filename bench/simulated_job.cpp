@@ -76,7 +76,7 @@ Profile profile_of(const Shape& shape, Rank rank) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   if (argc != 5) return 2;
   const Shape shape{std::stoi(argv[1]), static_cast<std::uint32_t>(std::stoi(argv[2])),
                     static_cast<std::uint32_t>(std::stoi(argv[3]))};

@@ -34,7 +34,7 @@ def print_recording(program: Path, rounds: int) -> None:
     best = {case: [math.inf] * 3 for case in CASES}
     for _ in range(rounds):
         for case in CASES:
-            best[case] = list(map(min, best[case], record(program, case)))
+            best[case] = [min(pair) for pair in zip(best[case], record(program, case), strict=True)]
     floor = best.pop("floor")[0]
     print(f"\nOver {PAIRS:,} pairs of 1,000 events, in processor time; the floor is {floor:.2f} ns")
     for case, (own, writer, size) in best.items():

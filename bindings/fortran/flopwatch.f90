@@ -271,7 +271,7 @@ contains
     type is (integer(c_int64_t)); as_double = real(amount, c_double)
     type is (integer(c_int32_t)); as_double = real(amount, c_double)
     type is (integer(c_int16_t)); as_double = real(amount, c_double)
-    class default; as_double = -1
+    class default; as_double = transfer(-1_c_int64_t, as_double) ! not a number
     end select
   end function
 

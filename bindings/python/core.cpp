@@ -118,6 +118,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   define_handlers(module);
   module.def("init", init);
   module.def("view_to", view_to);
+  module.def("await_mpi", [] { unlocked(flopwatch_internal_await_mpi); });
   module.def("join_mpi", [] { unlocked(flopwatch_internal_join_mpi); });
 
   ADDS(add_flops, "flops", "Credits flops to the open events and the current stage.");

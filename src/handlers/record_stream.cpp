@@ -13,7 +13,7 @@ constexpr auto slack = static_cast<std::int64_t>(3 * timeline::longest_record);
 }  // namespace
 
 RecordStream::RecordStream(Outlet& outlet, TickSource ticks, Ticks start)
-    : last_{start}, limit_{nullptr}, outlet_{outlet}, ticks_{ticks} {
+    : last_{start}, outlet_{outlet}, ticks_{ticks} {
   limit_ = ring_.cursor();
 }
 

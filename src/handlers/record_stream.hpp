@@ -61,7 +61,7 @@ class RecordStream {
   bool move_to_next_block();
 
   Ticks last_;
-  char* limit_;  // how far records may go without asking for more
+  char* limit_ = nullptr;  // how far records may go without asking for more
   BlockRing ring_;
   Outlet& outlet_;
   TickSource ticks_;

@@ -13,7 +13,8 @@ TransferOrder::Verdict TransferOrder::place(const Transfer& transfer, bool is_wa
   const std::lock_guard lock{mutex_};
   Transfer placed = transfer;
   if (placed.ticket == 0)
-    placed.ticket = (last_ += timeline::ticket_step) + (placed.kind == Kind::post && is_wanted);
+    placed.ticket =
+        (last_ += timeline::ticket_step) + (placed.kind == Kind::post && is_wanted ? 1 : 0);
   if (placed.kind == Kind::unseen_receive) placed.kind = Kind::receive;
 
   // A receive whose post was not shown may belong in the middle of a count.

@@ -33,7 +33,10 @@ std::optional<RankSet> RankSet::from(std::string_view text) {
 }
 
 void RankSet::add(Rank first, Rank last) {
-  if (ranges_.empty() || first - 1 > ranges_.back().second) return ranges_.push_back({first, last});
+  if (ranges_.empty() || first - 1 > ranges_.back().second) {
+    ranges_.emplace_back(first, last);
+    return;
+  }
   ranges_.back().second = std::max(ranges_.back().second, last);
 }
 

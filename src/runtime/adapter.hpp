@@ -13,7 +13,7 @@
 
 namespace flopwatch::impl {
 
-inline constexpr int adapter_version = 6;
+inline constexpr int adapter_version = 7;
 
 struct MpeCalls;
 struct ToolHost;
@@ -24,6 +24,8 @@ class Job {
  public:
   virtual std::int32_t rank() const = 0;
   virtual std::int32_t size() const = 0;
+  // Whether another job started this one, which then has that one's options.
+  virtual bool was_spawned() const { return false; }
 
   // Collective. Called once before any send or receive, or never under -log_per_rank.
   virtual void connect() = 0;

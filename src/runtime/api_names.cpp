@@ -29,7 +29,8 @@ const char* name_of(Kind kind, std::int32_t id) {
 flopwatch_event flopwatch_event_register(const char* name) {
   // Some programs name an event at every call, from many threads.
   static constinit HandleCache cache;
-  if (void* const known = name != nullptr ? cache.find(name) : nullptr) return id_of(known);
+  if (name == nullptr) return enrol(&Registry::events, name);
+  if (void* const known = cache.find(name)) return id_of(known);
   const flopwatch_event event = enrol(&Registry::events, name);
   if (event != no_id) guarded([&] { cache.add(name, handle_of(event)); });
   return event;

@@ -79,7 +79,7 @@ timeline::Alignment ask(Job& job, const Clock& clock, const Relatives& relatives
     if (length >= quickest) continue;
     quickest = length;
     link = {before + length / 2, theirs, clock.seconds_per_tick() / parents_rate,
-            static_cast<double>(length / 2 + 1) * clock.seconds_per_tick()};
+            (static_cast<double>(length) / 2 + 1) * clock.seconds_per_tick()};
   }
   const bool may_be_one_clock = link.other_ticks >= link.own_ticks - quickest / 2 - 1 &&
                                 link.other_ticks <= link.own_ticks + quickest / 2 + 1;

@@ -27,7 +27,7 @@ Status Delivery::deliver(const Views& views, Occasion occasion) const {
     });
   }
   if (merged && job->rank() != 0) return status;
-  if (merged && merged->ranks() > 0) return write_views(views, *merged, "");
+  if (merged && merged->ranks() > 0) return write_views(views, *merged, job_suffix);
   if (profile.ranks() == 0) return status;
   return std::max(status, write_views(views, profile, own_suffix));
 }

@@ -12,6 +12,7 @@ struct Delivery {
   Profile profile;     // this rank's
   Job* job = nullptr;  // set if the ranks are to meet
   std::string own_suffix;
+  std::string job_suffix{};
   bool per_rank = false;
   std::uint64_t rank_budget = default_rank_budget;
 

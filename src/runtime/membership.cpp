@@ -48,6 +48,7 @@ void Membership::expect(bool (*bypass_test)()) {
 void Membership::take_place_in(const Job& job) {
   place_ = {job.rank(), job.size()};
   joined_ = true;
+  spawned_ = job.was_spawned();
   if (size() != 1) sign_warnings_as(rank());
 }
 
@@ -75,8 +76,11 @@ std::vector<Option> Membership::permitted(std::vector<Option> own) const {
 
 std::string Membership::own_suffix(bool per_rank) const {
   const bool is_whole_job = !place_ || (joined_ && size() == 1 && !per_rank);
-  return (is_whole_job ? "" : '.' + std::to_string(rank())) +
-         (forked_ ? ".pid" + std::to_string(getpid()) : "");
+  return (is_whole_job ? "" : '.' + std::to_string(rank())) + job_suffix();
+}
+
+std::string Membership::job_suffix() const {
+  return forked_ || spawned_ ? ".pid" + std::to_string(getpid()) : "";
 }
 
 }  // namespace flopwatch::impl

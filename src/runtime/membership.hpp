@@ -67,6 +67,8 @@ class Membership {
   std::int32_t size() const { return place_ ? place_->size : 1; }
   // For the names of files that this process writes by itself, to keep them apart from others'.
   std::string own_suffix(bool per_rank) const;
+  // The same for files of the whole job, to keep them apart from its parent's.
+  std::string job_suffix() const;
   // The same for traces and dumps, whose names always end in the rank.
   std::string rank_suffix() const { return (place_ ? "" : ".0") + own_suffix(true); }
 
@@ -78,6 +80,7 @@ class Membership {
   Greeting from_root_;
   bool joined_ = false;
   bool forked_ = false;
+  bool spawned_ = false;
 };
 
 }  // namespace flopwatch::impl

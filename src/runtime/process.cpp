@@ -1,6 +1,7 @@
 #include "runtime/process.hpp"
 
 #include <flopwatch/types.h>
+#include <link.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -42,6 +43,18 @@ Words process_arguments() {
 }
 
 bool on_main_thread() { return syscall(SYS_gettid) == getpid(); }
+
+bool has_several_copies_of_flopwatch() {
+  int copies = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, std::size_t /*size*/, void* count) {
+        if (std::string_view{object->dlpi_name}.find("/libflopwatch.so") != std::string_view::npos)
+          ++*static_cast<int*>(count);
+        return 0;
+      },
+      &copies);
+  return copies > 1;
+}
 
 void describe_process(Run& run) {
   utsname system{};

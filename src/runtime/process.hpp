@@ -11,6 +11,7 @@ namespace flopwatch::impl {
 Words process_arguments();
 
 bool on_main_thread();
+bool has_several_copies_of_flopwatch();
 
 // Fills in the program, machine, user, date and version.
 void describe_process(Run& run);

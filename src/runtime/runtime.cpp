@@ -35,6 +35,9 @@ TickSource chosen_tick_source() {
   guarded([] {
     note_closed_streams();
     Runtime::instance();
+    if (has_several_copies_of_flopwatch())
+      warn("a second libflopwatch was loaded, and keeps a log of its own; ",
+           "open it as libflopwatch.so.0, not by its path");
   });
 }
 
@@ -133,7 +136,7 @@ Status Runtime::configure(const std::vector<Option>& options, Problems problems)
   if (per_rank || !will_meet) {
     log_->check_views(membership_.own_suffix(per_rank), own_problems);
   } else if (is_root) {
-    log_->check_views("", own_problems);
+    log_->check_views(membership_.job_suffix(), own_problems);
   }
   if (!own_problems.empty()) status = FLOPWATCH_CANNOT_WRITE;
   problems.insert(problems.end(), own_problems.begin(), own_problems.end());

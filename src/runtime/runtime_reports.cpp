@@ -82,7 +82,8 @@ Status Runtime::end_log(Occasion occasion, bool is_early) {
   if (!views.empty() && membership_.rank() == 0 && membership_.was_bypassed()) {
     warn(
         "MPI was started without passing through flopwatch's MPI layer, so each rank reports by "
-        "itself; link the program with the flags of the package flopwatch-mpi");
+        "itself; link the program with the flags of the package flopwatch-mpi, or in Python call "
+        "flopwatch.init() on all ranks");
   }
   if (ending && membership_.rank() == 0 && membership_.size() > 0) {
     const std::string why = ending->timeline_settings().why_idle_in(membership_.size());
@@ -126,6 +127,7 @@ Delivery Runtime::prepare_delivery(const Log* log, bool whole_job,
     lock.unlock();
     delivery.per_rank = log->options().flag("-log_per_rank");
     delivery.own_suffix = member.own_suffix(delivery.per_rank);
+    delivery.job_suffix = member.job_suffix();
     delivery.rank_budget = log->rank_budget();
     this_thread::catch_up(log->logger());
     log->wait_for_gpu();

@@ -56,7 +56,7 @@ class TimelineWriter {
   timeline::Name name_of(timeline::NameKind kind, std::int32_t id) const;
   void write_facts(Timeline& timeline, const std::string& chunk);
   void check(Timeline& timeline, std::error_code error);
-  void say_what_was_lost(const Timeline& timeline);
+  static void say_what_was_lost(const Timeline& timeline);
   void warn_once(const std::string& why);
   bool wait_for_end(int patience_in_seconds) noexcept;
 

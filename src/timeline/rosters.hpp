@@ -22,7 +22,7 @@ class Rosters {
     std::int32_t rank;  // in the communicator
     Rank rank_in_job;
 
-    auto operator<=>(const Member&) const = default;
+    auto operator<=>(const Member&) const = default;  // NOLINT(modernize-use-nullptr)
   };
 
   // All of one rank's uses must come before the next rank's.

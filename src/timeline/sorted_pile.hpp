@@ -23,6 +23,11 @@ struct Scratch {
 // Sorts any number of items, by their `key()`, in bounded memory.
 template <class Item>
 class SortedPile {
+  struct Run {
+    std::uint64_t offset = 0;
+    std::size_t items = 0;
+  };
+
   static_assert(std::is_trivially_copyable_v<Item>);
 
  public:
@@ -60,7 +65,7 @@ class SortedPile {
 
    private:
     struct Cursor {
-      typename SortedPile::Run on_disk;
+      Run on_disk;
       std::vector<Item> buffer;
       std::span<const Item> ahead;
     };
@@ -88,11 +93,6 @@ class SortedPile {
   };
 
  private:
-  struct Run {
-    std::uint64_t offset = 0;
-    std::size_t items = 0;
-  };
-
   void sort() {
     const auto earlier = [](const Item& a, const Item& b) { return a.key() < b.key(); };
     if (!std::is_sorted(items_.begin(), items_.end(), earlier))

@@ -1,6 +1,8 @@
 // What the ranks of a job can do to flopwatch.
 #include <flopwatch/mpi.h>
 
+#include <array>
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
@@ -92,6 +94,15 @@ void persistent_before_recording() {
   MPI_Request_free(&request);
 }
 
+void spawn() {
+  work("Parent", 1);
+  std::string scenario = "local_work";
+  std::array<char*, 2> arguments{scenario.data(), nullptr};
+  MPI_Comm children = MPI_COMM_NULL;
+  MPI_Comm_spawn(program_invocation_name, arguments.data(), 2, MPI_INFO_NULL, 0, MPI_COMM_WORLD,
+                 &children, MPI_ERRCODES_IGNORE);
+}
+
 Scenarios scenarios() {
   return {
       {"plain", plain},
@@ -114,6 +125,7 @@ Scenarios scenarios() {
       {"finish_on_rank_zero", finish_on_rank_zero},
       {"restart_on_rank_one", restart_on_rank_one},
       {"persistent_before_recording", persistent_before_recording},
+      {"spawn", spawn},
       {"left_open", [] { flopwatch::Stage{"Open"}.push(); }},
       {"no_finalize", [] { plain(), std::exit(0); }},
   };

@@ -9,10 +9,15 @@ static int (*real)(clockid_t, struct timespec*);
 static double skew, drift;
 static struct timespec start;
 
+static double setting(const char* name) {
+  const char* const value = getenv(name);
+  return value ? atof(value) : 0;
+}
+
 __attribute__((constructor)) static void set_up(void) {
   *(void**)&real = dlsym(RTLD_NEXT, "clock_gettime");
-  skew = getenv("SKEW") ? atof(getenv("SKEW")) : 0;
-  drift = getenv("DRIFT") ? atof(getenv("DRIFT")) : 0;
+  skew = setting("SKEW");
+  drift = setting("DRIFT");
   real(CLOCK_MONOTONIC, &start);
 }
 

@@ -71,7 +71,10 @@ static void lose_sight(int peer) {
 }
 
 int main(int argc, char** argv) {
-  MPI_Comm halves, copy, between, pairs;
+  MPI_Comm halves;
+  MPI_Comm copy;
+  MPI_Comm between;
+  MPI_Comm pairs;
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   if (argc > 1 && strcmp(argv[1], "unseen") == 0) {

@@ -196,3 +196,35 @@ def test_a_handlers_exception_goes_no_further(monkeypatch):
         pass
     assert [each.exc_type for each in shown] == [KeyError]
     assert flopwatch.snapshot().data["misuses"][0]["times"] == 2
+
+
+def test_an_exit_from_inside_a_handler_reaches_the_program():
+    class Signalled(flopwatch.Handler):
+        def begin(self, moment):
+            sys.exit(3)
+
+    def work():
+        with Signalled(), Event("Work"):
+            for _ in range(1000):
+                pass
+
+    with pytest.raises(SystemExit, match="3"):
+        work()
+
+
+def test_marks_are_known_by_their_names():
+    marks = [Event("Grouped", flopwatch.Class("Group")), Stage("A"), flopwatch.Counter("Cells")]
+    assert Event(name="Grouped") == marks[0]
+    assert pickle.loads(pickle.dumps(marks)) == marks
+    assert all(name in pickle.dumps(marks) for name in (b"Group", b"Cells"))
+    with pytest.raises(TypeError, match=r"flopwatch\.Stage is needed"):
+        marks[0].figures("Main Stage")
+
+
+def test_a_view_takes_a_format_or_a_file(capsys, tmp_path):
+    flopwatch.view("json")
+    flopwatch.view(tmp_path / "run.json")
+    assert capsys.readouterr().out[:40] == (tmp_path / "run.json").read_text()[:40]
+    flopwatch.finish()
+    with pytest.warns(UserWarning, match="nothing is being recorded"):
+        flopwatch.view()

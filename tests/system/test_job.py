@@ -187,3 +187,12 @@ def test_a_reports_mpi_calls_are_few_and_do_not_depend_on_its_events(run, spied)
     # The duplicate, three broadcasts of options, and three passes at the end.
     assert calls("local_work") == calls("many_events") == ["7", "7"]
     assert calls("local_work", "-log_view :log.txt -log_per_rank") == ["0", "0"]
+
+
+def test_a_spawned_job_leaves_its_parents_report_alone(run, ranks):
+    if run.mpi_family() != "openmpi":
+        pytest.skip("Debian's MPICH cannot spawn")
+    run.job(ranks("spawn"), options="-log_view :log.txt")
+    parents, childrens = run.files()
+    assert Report(run.read(parents)).events == ["Parent"]
+    assert Report(run.read(childrens)).ranks == 2

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -132,3 +133,44 @@ threading.Thread(target=work, daemon=True).start()
 busy.wait()
 """
     assert Report(run(python, "-c", script, options="-log_view").stdout).events == ["Work"]
+
+
+def test_a_handler_hears_native_threads_whose_caller_holds_the_lock(run, python, prefix):
+    flags = "-shared", "-fPIC", "-fopenmp", *pkg_config(run, prefix, "flopwatch")
+    run.compile("mixed/threads.c", *flags, compiler="cc")
+    script = """
+import ctypes, flopwatch
+class Printer(flopwatch.Handler):
+    def end(self, moment): print(moment.thread)
+with Printer(): ctypes.PyDLL("./threads").work_on_four_threads()
+"""
+    assert sorted(run(python, "-c", script).stdout.split()) == ["0", "1", "2", "3"]
+
+
+def test_a_second_copy_of_the_library_is_noticed(run, python, prefix):
+    script = f"import ctypes, flopwatch; ctypes.CDLL('{next(prefix.glob('*/libflopwatch.so'))}')"
+    assert "a second libflopwatch" in run(python, "-c", script).stderr
+
+
+def test_an_interrupted_script_still_reports(run, python):
+    script = "import flopwatch\nwith flopwatch.Event('Work'): raise KeyboardInterrupt"
+    result = run(python, "-c", script, options="-log_view", status=-signal.SIGINT)
+    assert Report(result.stdout).events == ["Work"]
+
+
+def test_one_rank_may_import_it_unless_a_report_is_asked_for(run, python):
+    script = "from mpi4py import MPI\nif MPI.COMM_WORLD.rank == 0: import flopwatch"
+    assert job(run, python, "-c", script + "\nMPI.COMM_WORLD.allreduce(1)").stderr == ""
+
+
+def test_a_pool_of_ranks_does_not_wait_for_an_import(run, python):
+    script = """
+import flopwatch, mpi4py.futures
+if __name__ == "__main__":
+    flopwatch.init()
+    with flopwatch.Event("Map"), mpi4py.futures.MPIPoolExecutor() as pool:
+        pool.submit(abs, 1).result()
+"""
+    (run.folder / "app.py").write_text(script)
+    job(run, python, "-m", "mpi4py.futures", "app.py", options=REPORT)
+    assert Saved(run.folder / "run.json.0").sums("count") == {"Map": 1}

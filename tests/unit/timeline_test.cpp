@@ -75,7 +75,7 @@ struct TimelineTest : WithRig {
   }
 
   // A call of MPI that takes a second, on a rank that talks to itself.
-  Ticket transfer(Recorder& thread, Transfer::Kind kind, Ticket ticket, std::int32_t tag) {
+  static Ticket transfer(Recorder& thread, Transfer::Kind kind, Ticket ticket, std::int32_t tag) {
     thread.enter_mpi();
     pass(1);
     ticket = thread.updated().tell({kind, {Communicator::world_id}, 0, tag, 8, ticket});

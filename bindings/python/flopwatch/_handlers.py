@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import os
+import warnings
 from typing import NamedTuple, TypeVar
 
 from . import _core
@@ -28,8 +29,8 @@ class Moment(NamedTuple):
 class Handler:
     """Override what is of interest. Then start it, or use it in a `with` block.
 
-    The methods run on the event's thread. Inside them nothing is recorded, and an exception is
-    reported and goes no further.
+    The methods run on the event's thread or, if Python does not know that thread, later on one that
+    it knows. Inside them nothing is recorded, and an Exception is reported and goes no further.
     """
 
     def begin(self, moment: Moment) -> None: ...
@@ -67,8 +68,10 @@ class Handler:
         moment = Moment(named, Stage(_core.stage_name(stage)), thread, seconds, flops)
         getattr(self, _HAPPENINGS[what])(moment)
 
-    def _forget(self) -> None:
+    def _forget(self, missed: int) -> None:
         _handles.pop(id(self), None)
+        if missed:
+            warnings.warn(f"{self!r} missed {missed} moments of native threads", stacklevel=1)
 
 
 @atexit.register

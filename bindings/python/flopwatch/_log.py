@@ -1,6 +1,8 @@
 """Starting, viewing and finishing the process's one log."""
 
+import os
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -9,6 +11,7 @@ from ._profile import Profile, parse
 
 _BAD_ARGUMENT = 2
 _NOT_RECORDING = 5
+_NOTHING_RECORDED = "nothing is being recorded; give -log_view, or call flopwatch.tree_start()"
 
 
 def _flush() -> None:
@@ -21,12 +24,14 @@ def _flush() -> None:
 def init(argv: Iterable[str] | None = None) -> None:
     """Takes the -log_* options from a command line, by default sys.argv. Optional.
 
-    The first word is the program's name. After `finish` it starts a fresh log.
+    The first word is the program's name. After `finish` it starts a fresh log. If MPI was running
+    before flopwatch was imported, this joins the job, and is collective.
     """
     if isinstance(argv, str):
         raise TypeError("init takes a list of words; for a string, use set_options")
     if not _process.is_worker:
         _core.init(list(sys.argv if argv is None else argv))
+        _process.join_job()
 
 
 def set_options(options: str) -> None:
@@ -69,30 +74,30 @@ def paused() -> Iterator[None]:
 
 
 def report(format: str = "text", *, whole_job: bool = True) -> str:
-    """The report so far. Of the whole job it is collective, and empty on all ranks but 0.
-
-    It is empty too unless the summary is being gathered.
-    """
+    """The report so far. Of the whole job it is collective, and empty on all ranks but 0."""
     status, text = _core.view_to(format, whole_job)
     if status == _BAD_ARGUMENT:
-        raise ValueError(f"there is no format {format!r}")
+        raise ValueError(f"there is no format {format!r}; to name a file, write ':{format}'")
+    if status == _NOT_RECORDING:
+        warnings.warn(_NOTHING_RECORDED, stacklevel=2)
     return text
 
 
-def view(spec: str | None = None, *, whole_job: bool = True) -> None:
-    """Prints that report to sys.stdout, or writes it as `spec`, a value of -log_view, says."""
-    if spec is None:
-        print(report(whole_job=whole_job), end="")
-    else:
-        _flush()
-        (_core.view if whole_job else _core.view_rank)(spec)
+def view(what: str | os.PathLike[str] = "text", *, whole_job: bool = True) -> None:
+    """Prints that report in a format, or writes it to a file or as a value of -log_view says."""
+    if isinstance(what, str) and what.isidentifier():
+        print(report(what, whole_job=whole_job), end="")
+        return
+    _flush()
+    if (_core.view if whole_job else _core.view_rank)(os.fspath(what)) == _NOT_RECORDING:
+        warnings.warn(_NOTHING_RECORDED, stacklevel=2)
 
 
 def snapshot() -> Profile:
     """This rank's profile so far."""
     status, text = _core.view_to("json", False)
     if status == _NOT_RECORDING:
-        raise RuntimeError("nothing is being recorded; call flopwatch.tree_start() first")
+        raise RuntimeError(_NOTHING_RECORDED)
     return parse(text)
 
 

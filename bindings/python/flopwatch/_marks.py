@@ -1,4 +1,4 @@
-"""Events, stages, classes and counters. Misuse draws the library's warning, and no exception."""
+"""Events, stages, classes and counters. Only an argument of the wrong type raises."""
 
 from __future__ import annotations
 
@@ -41,8 +41,33 @@ def _checked(name: str) -> str:
     return name.replace("\0", r"\x00")
 
 
-def _id_of(stage: Stage | None, otherwise: int) -> int:
-    return otherwise if stage is None else stage.id
+def _id_of(mark: object, kind: type[_Named], otherwise: int = -1) -> int:
+    if mark is None:
+        return otherwise
+    if not isinstance(mark, kind):
+        raise TypeError(f"a flopwatch.{kind.__name__} is needed, not {mark!r}")
+    return mark.id
+
+
+class _Named:
+    """Known by its name: the handle differs between processes."""
+
+    id: int
+
+    def __init__(self, *arguments: object) -> None:
+        self._arguments = arguments
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return type(self), self._arguments
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self._arguments[0]!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and other.id == self.id
+
+    def __hash__(self) -> int:
+        return self.id
 
 
 class _Remembered(type):
@@ -52,22 +77,24 @@ class _Remembered(type):
         __call__ = functools.cache(type.__call__)
 
 
-class Class:
+class Class(_Named):
     """A group of events that are switched together."""
 
     def __init__(self, name: str) -> None:
+        super().__init__(name)
         self.name = name
         self.id = _core.class_register(_checked(name))
 
     def set_active(self, active: bool, stage: Stage | None = None) -> None:
         """In one stage, or in all. It also covers the events that join later."""
-        _core.class_set_active(self.id, _id_of(stage, _ALL_STAGES), bool(active))
+        _core.class_set_active(self.id, _id_of(stage, Stage, _ALL_STAGES), bool(active))
 
 
-class Counter:
+class Counter(_Named):
     """A kind of work besides flops, such as cells or bytes read."""
 
     def __init__(self, name: str, unit: str = "") -> None:
+        super().__init__(name, unit)
         self.name = name
         self.id = _core.counter_register(_checked(name), _checked(unit))
 
@@ -76,23 +103,20 @@ class Counter:
         _core.counter_add(self.id, amount)
 
 
-class Event(_core.EventBlock, metaclass=_Remembered):
+class Event(_Named, _core.EventBlock, metaclass=_Remembered):
     """Something timed: a context manager, and a decorator. Any thread may use it, at any depth."""
 
     def __init__(self, name: str, group: Class | None = None) -> None:
-        name = _checked(name)
-        super().__init__(
-            _core.event_register(name) if group is None else _core.event_register_in(name, group.id)
+        super().__init__(name, group)
+        handle = (
+            _core.event_register(_checked(name))
+            if group is None
+            else _core.event_register_in(_checked(name), _id_of(group, Class))
         )
+        _core.EventBlock.__init__(self, handle)
 
     def __call__(self, function: Function) -> Function:
         return cast(Function, decorated(self, function))
-
-    def __repr__(self) -> str:
-        return f"Event({self.name!r})"
-
-    def __reduce__(self) -> tuple[type[Event], tuple[str]]:
-        return Event, (self.name,)
 
     @property
     def name(self) -> str:
@@ -107,11 +131,11 @@ class Event(_core.EventBlock, metaclass=_Remembered):
 
     def set_active(self, active: bool, stage: Stage | None = None) -> None:
         """In one stage, or in all."""
-        _core.event_set_active(self.id, _id_of(stage, _ALL_STAGES), bool(active))
+        _core.event_set_active(self.id, _id_of(stage, Stage, _ALL_STAGES), bool(active))
 
     def is_active(self, stage: Stage | None = None) -> bool:
         """In one stage, or in the current one."""
-        return bool(_core.event_is_active(self.id, _id_of(stage, _CURRENT_STAGE)))
+        return bool(_core.event_is_active(self.id, _id_of(stage, Stage, _CURRENT_STAGE)))
 
     @contextmanager
     def muted(self, stage: Stage | None = None) -> Iterator[None]:
@@ -125,27 +149,24 @@ class Event(_core.EventBlock, metaclass=_Remembered):
 
     def figures(self, stage: Stage | None = None) -> Figures:
         """In one stage, or in all. They are zero unless the summary is being gathered."""
-        return Figures(*_core.event_figures(self.id, _id_of(stage, _ALL_STAGES)))
+        return Figures(*_core.event_figures(self.id, _id_of(stage, Stage, _ALL_STAGES)))
 
     def amount(self, counter: Counter, stage: Stage | None = None) -> float:
         """The same for a counter."""
-        return _core.event_counter(self.id, _id_of(stage, _ALL_STAGES), counter.id)
+        return _core.event_counter(
+            self.id, _id_of(stage, Stage, _ALL_STAGES), _id_of(counter, Counter)
+        )
 
 
-class Stage(_core.StageBlock, metaclass=_Remembered):
+class Stage(_Named, _core.StageBlock, metaclass=_Remembered):
     """A phase of the run, with a table of its own: a context manager, and a decorator."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(_core.stage_register(_checked(name)))
+        super().__init__(name)
+        _core.StageBlock.__init__(self, _core.stage_register(_checked(name)))
 
     def __call__(self, function: Function) -> Function:
         return cast(Function, decorated(self, function))
-
-    def __repr__(self) -> str:
-        return f"Stage({self.name!r})"
-
-    def __reduce__(self) -> tuple[type[Stage], tuple[str]]:
-        return Stage, (self.name,)
 
     @staticmethod
     def current() -> Stage:
@@ -181,4 +202,4 @@ class Stage(_core.StageBlock, metaclass=_Remembered):
         return Figures(*_core.stage_figures(self.id))
 
     def amount(self, counter: Counter) -> float:
-        return _core.stage_counter(self.id, counter.id)
+        return _core.stage_counter(self.id, _id_of(counter, Counter))

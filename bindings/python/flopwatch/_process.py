@@ -1,5 +1,6 @@
 """What kind of process this is: a rank of an MPI job, a pool's worker, or neither."""
 
+import atexit
 import importlib.machinery
 import importlib.util
 import os
@@ -10,7 +11,12 @@ from types import ModuleType
 from . import _core
 
 _MPI = "mpi4py.MPI"
-_SIGNS_OF_A_WORKER = ("--multiprocessing-fork", "forkserver import main", "popen_loky_posix")
+_SIGNS_OF_A_WORKER = (
+    "--multiprocessing-fork",
+    "forkserver import main",
+    "popen_loky_posix",
+    "mpi4py.futures.server",
+)
 
 # Such a worker starts afresh, with its parent's environment, arguments and main module.
 is_worker = any(sign in word for word in sys.orig_argv for sign in _SIGNS_OF_A_WORKER)
@@ -47,11 +53,34 @@ def _end_log_unasked() -> None:
         os.environ["FLOPWATCH_OPTIONS"] = options
 
 
+def _every_rank_has_options() -> bool:
+    """Open MPI passes its environment on to other hosts only when Slurm starts the processes."""
+    get = os.environ.get
+    on_one_host = get("OMPI_COMM_WORLD_LOCAL_SIZE") == get("OMPI_COMM_WORLD_SIZE")
+    return bool(get("FLOPWATCH_OPTIONS") and (on_one_host or get("SLURM_JOB_ID")))
+
+
+def _finish_if_interrupted() -> None:
+    """Python then ends by a signal, so exit handlers in C do not run. mpi4py's do."""
+    if isinstance(getattr(sys, "last_value", None), KeyboardInterrupt) and _MPI not in sys.modules:
+        _core.finish()
+
+
+def join_job() -> None:
+    """Collective, the first time that MPI is running."""
+    if "mpi4py.futures" in sys.orig_argv:  # the other ranks wait for work before they import
+        _core.set_options("-log_per_rank")
+    _core.join_mpi()
+
+
 def settle_in() -> None:
-    """Collective if mpi4py has started MPI."""
+    """Once MPI has started, only a job that was asked for a report is made to communicate."""
+    atexit.register(_finish_if_interrupted)
     if is_worker:
         _end_log_unasked()
-    elif _MPI in sys.modules:
-        _core.join_mpi()
-    else:
+    elif _MPI not in sys.modules:
         sys.meta_path.insert(0, _JoinOnImport())
+    elif _every_rank_has_options():
+        join_job()
+    else:
+        _core.await_mpi()

@@ -113,6 +113,9 @@ class Profile:
             [{key: part for key, part in row.items() if key != "per_rank"} for row in rows]
         )
 
+    def __reduce__(self) -> tuple[Any, tuple[str]]:
+        return parse, (self.report("json"),)
+
     def __str__(self) -> str:
         return self.report("overview")
 

@@ -46,6 +46,12 @@ World::World() {
   PMPI_Comm_size(MPI_COMM_WORLD, &size_);
 }
 
+bool World::was_spawned() const {
+  MPI_Comm parent = MPI_COMM_NULL;
+  PMPI_Comm_get_parent(&parent);
+  return parent != MPI_COMM_NULL;
+}
+
 void World::connect() {
   if (size_ == 1) return;
   MPI_Request all_here = MPI_REQUEST_NULL;

@@ -15,6 +15,7 @@ class World final : public Job {
 
   std::int32_t rank() const override { return rank_; }
   std::int32_t size() const override { return size_; }
+  bool was_spawned() const override;
 
   void connect() override;
   void disconnect();
