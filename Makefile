@@ -15,7 +15,7 @@ share_objects = export CMAKE_CXX_COMPILER_LAUNCHER=$$(command -v ccache) \
 configure = cmake --preset $(1) --log-level=WARNING >/dev/null
 build = $(configure) && cmake --build build/$(1)
 
-.PHONY: demo test bench fuzz lint format clean
+.PHONY: demo test bench scale fuzz lint format clean
 .NOTPARALLEL:
 
 demo:
@@ -25,7 +25,7 @@ demo:
 	@echo "The same run as a page, to open in a browser: $(CURDIR)/build/demo.html"
 
 test:
-	@scripts/need build mpi fortran test
+	@scripts/need build mpi fortran valgrind test
 	@scripts/need petsc || echo "The comparisons with PETSc will be skipped."
 	@scripts/need cuda || echo "The tests of NVTX and of GPU timing will be skipped."
 	@scripts/need node browser || echo "The tests in a browser will be skipped."
@@ -37,19 +37,29 @@ test:
 	  ctest --test-dir build/$$preset --parallel 2 --output-on-failure --no-tests=error; \
 	done
 
-bench:
-	@scripts/need build mpi fortran python wheel applications node browser
+with_petsc = $$(test -d build/petsc/include && echo --petsc build/petsc)
+
+.PHONY: installed
+installed:
+	@scripts/need build mpi fortran python
 	@scripts/need petsc || echo "Measuring without PETSc."
 	@$(call build,release) --target all simulated_job
 	@cmake --install build/release --prefix build/installed >/dev/null
+
+bench: installed
+	@scripts/need wheel valgrind applications node browser
 	@build/python/bin/python -m pip install --quiet --no-build-isolation --no-index --upgrade \
 	  --root-user-action=ignore --target build/package -Cbuild-dir=build/wheel .
-	python3 bench/run.py build/installed --package build/package --python build/python/bin/python \
-	  $$(test -d build/petsc/include && echo --petsc build/petsc)
+	python3 bench/run.py build/installed --package build/package --python build/python/bin/python $(with_petsc)
+	python3 bench/solver.py build/installed
 	python3 bench/unmodified.py build/installed
 	python3 bench/timeline.py build/installed
 	python3 bench/reading.py build/installed
 	python3 bench/page.py build/release
+
+scale: installed
+	python3 bench/scale.py build/installed build/release $(with_petsc)
+	python3 bench/limits.py build/installed
 
 fuzz:
 	@scripts/need build fuzz

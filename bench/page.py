@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from reading import verdict
+from common import verdict
 
 RANKS, EVENTS, TREE_NODES = 4096, 500, 20_000
 
@@ -23,8 +23,8 @@ def main() -> None:
         megabytes = page.stat().st_size / 1e6
     print(
         f"The page of {RANKS} ranks, {EVENTS} events and {TREE_NODES} tree nodes:"
-        f" {megabytes:.1f} MB (under 10: {verdict(megabytes < 10)}),"
-        f" usable in {seconds:.2f} s (under 2: {verdict(seconds < 2)})"
+        f" {megabytes:.1f} MB {verdict(megabytes, 10)},"
+        f" usable in {seconds:.2f} s {verdict(seconds, 2)}"
     )
 
 

@@ -6,8 +6,9 @@ import random
 import re
 import subprocess
 import tempfile
-import time
 from pathlib import Path
+
+from common import least_cost, verdict
 
 SAMPLES = Path(__file__).parents[1] / "tests" / "samples"
 RANKS, EVENTS = 1024, 500
@@ -74,23 +75,6 @@ def write_live_folder(command: Path, folder: Path) -> None:
         )
 
 
-def measure(command: Path, path: Path, verb: str = "view") -> tuple[float, float]:
-    """The least seconds of three runs, and the most megabytes."""
-    seconds, megabytes = [], []
-    for _ in range(3):
-        start = time.perf_counter()
-        # The system's own figure for a child would start from this script's memory.
-        timed = ["/usr/bin/time", "-f", "%M", str(command), verb, str(path)]
-        kibibytes = subprocess.run(timed, check=True, capture_output=True, text=True).stderr
-        seconds.append(time.perf_counter() - start)
-        megabytes.append(int(kibibytes) * 1024 / 1e6)
-    return min(seconds), max(megabytes)
-
-
-def verdict(met: bool) -> str:
-    return "met" if met else "MISSED"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prefix", type=Path, help="where flopwatch is installed")
@@ -103,27 +87,25 @@ def main() -> None:
             ("lines that each say 'Stage'", "Stage 2 of step {}: error {:.6e}\n"),
         ):
             write_job_output(path, line)
-            seconds, memory = measure(command, path)
+            seconds, memory, *_ = least_cost(command, "view", path)
             rate = path.stat().st_size / seconds / 1e6
             print(
-                f"A log in 1 GB of {title}: {rate:.0f} MB/s (at least 300: {verdict(rate >= 300)}),"
-                f" {memory:.0f} MB (under 100: {verdict(memory < 100)})"
+                f"A log in 1 GB of {title}: {rate:.0f} MB/s {verdict(rate, at_least=300)},"
+                f" {memory:.0f} MB {verdict(memory, 100)}"
             )
         write_large_profile(path.with_suffix(".in"))
         subprocess.check_call([command, "view", path.with_suffix(".in"), "-f", "json", "-o", path])
-        seconds, memory = measure(command, path)
+        seconds, memory, *_ = least_cost(command, "view", path)
         print(
             f"A profile of {RANKS} ranks and {EVENTS} events ({path.stat().st_size / 1e6:.0f} MB):"
-            f" {seconds:.2f} s (under 1: {verdict(seconds < 1)}), {memory:.0f} MB"
+            f" {seconds:.2f} s {verdict(seconds, 1)}, {memory:.0f} MB"
         )
         live = Path(folder) / "live"
         write_live_folder(command, live)
         title = f"{LIVE_RANKS} snapshots of {LIVE_EVENTS} events"
-        seconds, memory = measure(command, live, "top")
-        print(
-            f"top of {title}: {seconds:.2f} s (under 10: {verdict(seconds < 10)}), {memory:.0f} MB"
-        )
-        seconds, memory = measure(command, live)
+        seconds, memory, *_ = least_cost(command, "top", live)
+        print(f"top of {title}: {seconds:.2f} s {verdict(seconds, 10)}, {memory:.0f} MB")
+        seconds, memory, *_ = least_cost(command, "view", live)
         print(f"view of {title}: {seconds:.2f} s, {memory:.0f} MB")
 
 

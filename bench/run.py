@@ -10,67 +10,53 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
-HERE = Path(__file__).parent
-LOG = ["-log_view", ":/dev/null"]
-
-TREE = ["-log_view", ":/dev/null,:/dev/null:ascii_flamegraph"]
+from common import HERE, SUMMARY, TREE, build, package_flags, petsc_flags, verdict
 
 Times = dict[str, float]
-
-
-def package_flags(prefix: Path, name: str) -> list[str]:
-    search_path = os.pathsep.join(str(path) for path in prefix.glob("**/pkgconfig"))
-    environment = {**os.environ, "PKG_CONFIG_PATH": search_path}
-    command = ["pkg-config", "--cflags", "--libs", name]
-    return subprocess.check_output(command, env=environment, text=True).split()
 
 
 def python_runs(package: Path, python: Path, with_petsc: bool) -> dict[str, list[str]]:
     """Both libraries run under the same interpreter."""
     script = ["env", f"PYTHONPATH={package}", str(python), str(HERE / "with_block.py")]
-    runs = {"python": [*script, "flopwatch", *LOG]}
-    return runs | {"petsc4py": [*script, "petsc4py", *LOG]} if with_petsc else runs
+    runs = {"python": [*script, "flopwatch", *SUMMARY]}
+    return runs | {"petsc4py": [*script, "petsc4py", *SUMMARY]} if with_petsc else runs
 
 
 def compile_programs(prefix: Path, petsc: Path | None, folder: Path) -> dict[str, list[str]]:
     """Returns the command line of each run."""
     package = partial(package_flags, prefix)
 
-    def build(name: str, compiler: str, source: str, flags: list[str]) -> str:
-        program = str(folder / name)
-        subprocess.check_call([compiler, "-O2", "-pthread", HERE / source, "-o", program, *flags])
-        return program
-
-    pairs = build("pairs", "cc", "pairs.c", package("flopwatch"))
-    with_mpi = build("pairs_mpi", "mpicc", "pairs.c", ["-DWITH_MPI", *package("flopwatch-mpi")])
-    calls = build("calls", "mpicc", "mpi_calls.c", package("flopwatch-mpi"))
-    client = build("client", "cc", "perfstubs.c", package("flopwatch-perfstubs"))
-    fortran = build("fortran", "gfortran", "pairs.f90", package("flopwatch-fortran"))
+    pairs = build(folder / "pairs", "cc", "pairs.c", package("flopwatch"))
+    with_mpi = build(
+        folder / "pairs_mpi", "mpicc", "pairs.c", ["-DWITH_MPI", *package("flopwatch-mpi")]
+    )
+    calls = build(folder / "calls", "mpicc", "mpi_calls.c", package("flopwatch-mpi"))
+    client = build(folder / "client", "cc", "perfstubs.c", package("flopwatch-perfstubs"))
+    fortran = build(folder / "fortran", "gfortran", "pairs.f90", package("flopwatch-fortran"))
     tool = next(prefix.glob("**/libflopwatch_perfstubs.so"))
     live = ["-log_live", str(folder / "live"), "-log_live_interval", "0.1"]
     runs = {
         "no_tool": [client],
         "tool": ["env", f"LD_PRELOAD={tool}", client],
         "off": [pairs],
-        "on": [pairs, *LOG],
-        "fortran": [fortran, *LOG],
+        "on": [pairs, *SUMMARY],
+        "fortran": [fortran, *SUMMARY],
         "fortran_off": [fortran],
-        "mpi": [with_mpi, *LOG],
+        "mpi": [with_mpi, *SUMMARY],
         "everything": [with_mpi, *TREE, *live],
         "tree": [pairs, *TREE],
         "trace": [pairs, "--brief", "-log_trace", str(folder / "trace")],
-        "live": [pairs, *LOG, *live],
+        "live": [pairs, *SUMMARY, *live],
         "live_tree": [pairs, *TREE, *live],
-        "calls_live": [calls, *LOG, *live],
+        "calls_live": [calls, *SUMMARY, *live],
         "calls_off": [calls],
-        "calls_on": [calls, *LOG],
+        "calls_on": [calls, *SUMMARY],
     }
     if petsc:
-        flags = [f"-I{petsc}/include", f"-L{petsc}/lib", f"-Wl,-rpath,{petsc}/lib"]
-        program = build("petsc", "cc", "pairs.c", ["-DWITH_PETSC", *flags, "-lpetsc", "-lmpi"])
+        program = build(folder / "petsc", "cc", "pairs.c", petsc_flags(petsc))
         runs |= {
             "petsc_off": [program],
-            "petsc_on": [program, *LOG],
+            "petsc_on": [program, *SUMMARY],
             "petsc_tree": [program, *TREE],
             "petsc_trace": [program, "--brief", "-log_trace", str(folder / "trace")],
         }
@@ -91,14 +77,6 @@ def measure(runs: dict[str, list[str]], processes: int) -> Times:
                     key = case if case == "floor" else f"{run}.{case}"
                     best[key] = min(best[key], float(nanoseconds))
     return dict(best)
-
-
-def verdict(ratio: float, at_most: float | None = None, at_least: float | None = None) -> str:
-    if at_most is not None:
-        return f"(at most {at_most}: {'met' if ratio <= at_most else 'MISSED'})"
-    if at_least is not None:
-        return f"(at least {at_least}: {'met' if ratio >= at_least else 'MISSED'})"
-    return ""
 
 
 def print_results(times: Times) -> None:

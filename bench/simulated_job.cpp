@@ -8,7 +8,9 @@
 #include "simulated_job.hpp"
 
 #include <fmt/format.h>
+#include <malloc.h>
 
+#include <cstdlib>
 #include <fstream>
 #include <random>
 
@@ -17,6 +19,13 @@
 using namespace flopwatch::impl;
 
 namespace {
+
+// Rank 0 has the most to merge, and while it runs no other rank holds any memory.
+struct Heap {
+  std::size_t in_use = 0;
+  std::size_t most_of_rank_0 = 0;
+  Rank running = 0;
+} heap;
 
 struct Shape {
   std::int32_t ranks;
@@ -76,12 +85,27 @@ Profile profile_of(const Shape& shape, Rank rank) {
 
 }  // namespace
 
+void* operator new(std::size_t size) {
+  void* const memory = std::malloc(size);
+  if (memory == nullptr) throw std::bad_alloc{};
+  heap.in_use += malloc_usable_size(memory);
+  if (heap.running == 0) heap.most_of_rank_0 = std::max(heap.most_of_rank_0, heap.in_use);
+  return memory;
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept {
+  heap.in_use -= malloc_usable_size(memory);
+  std::free(memory);
+}
+void operator delete(void* memory, std::size_t /*size*/) noexcept { operator delete(memory); }
+
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   if (argc != 5) return 2;
   const Shape shape{std::stoi(argv[1]), static_cast<std::uint32_t>(std::stoi(argv[2])),
                     static_cast<std::uint32_t>(std::stoi(argv[3]))};
   Simulation job{shape.ranks, [&](Rank rank) { return profile_of(shape, rank); }};
+  job.on_turn = [](Rank rank) { heap.running = rank; };
   const Profile merged = job.run();
+  const std::size_t memory = heap.most_of_rank_0;
   std::ofstream{argv[4]} << json_report(merged);
-  fmt::print("{} {} {}\n", job.rounds, job.largest_message, merged.bin_width);
+  fmt::print("{} {} {} {}\n", job.rounds, job.largest_message, memory, merged.bin_width);
 }

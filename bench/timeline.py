@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from run import HERE, package_flags, verdict
+from common import build, cost_of, package_flags, verdict
 
 PAIRS = 50_000_000
 CASES = {
@@ -46,12 +46,9 @@ def print_recording(program: Path, rounds: int) -> None:
 
 
 def print_conversion(command: Path, folder: Path, kind: str, output: str) -> None:
-    timed = ["/usr/bin/time", "-f", "%e %M", str(command), "timeline", "tl"]
-    result = subprocess.run(
-        [*timed, "-f", kind, "-o", output], cwd=folder, capture_output=True, text=True, check=True
+    seconds, megabytes, *_ = cost_of(
+        command, "timeline", folder / "tl", "-f", kind, "-o", folder / output
     )
-    seconds, kibibytes = map(float, result.stderr.splitlines()[-1].split())
-    megabytes = kibibytes * 1024 / 1e6
     print(
         f"Converting them to {kind:<8}{seconds:9.1f} s {megabytes:5.0f} MB"
         f" {verdict(megabytes, 200)}"
@@ -66,10 +63,7 @@ def main() -> None:
     prefix = arguments.prefix.resolve()
     with tempfile.TemporaryDirectory() as name:
         program = Path(name) / "long_timeline"
-        source = str(HERE / "long_timeline.c")
-        subprocess.check_call(
-            ["cc", "-O2", source, "-o", program, *package_flags(prefix, "flopwatch")]
-        )
+        build(program, "cc", "long_timeline.c", package_flags(prefix, "flopwatch"))
         print_recording(program, arguments.rounds)
         for kind, output in (("chrome", "/dev/null"), ("otf2", "archive")):
             print_conversion(prefix / "bin" / "flopwatch", program.parent, kind, output)

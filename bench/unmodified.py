@@ -7,7 +7,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from run import HERE, measure, verdict
+from common import build, verdict
+from run import measure
 
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
@@ -17,8 +18,7 @@ POLLS = ("MPI_Test", "MPI_Iprobe", "MPI_Improbe")
 
 def costs_of_calls(flopwatch: Path, folder: Path) -> dict[str, float]:
     """In nanoseconds."""
-    program = str(folder / "calls")
-    subprocess.check_call(["mpicc", "-O2", HERE / "unmodified_calls.c", "-o", program])
+    program = build(folder / "calls", "mpicc", "unmodified_calls.c", [])
     quiet = [str(flopwatch), "run", "-o", "/dev/null", "-log_view", ":/dev/null"]
     times = measure(
         {manner: [*quiet, *options, "--", program] for manner, options in MANNERS.items()}, 12

@@ -58,7 +58,8 @@ if(FLOPWATCH_UNIT_TESTS)
     target_link_libraries(unit_tests PRIVATE flopwatch_readers flopwatch_timeline)
   endif()
 
-  add_executable(api_tests api/api_test.cpp api/concurrency_test.cpp api/handlers_test.cpp)
+  add_executable(api_tests api/api_test.cpp api/concurrency_test.cpp api/handlers_test.cpp
+                           api/stress_test.cpp)
   target_link_libraries(api_tests PRIVATE flopwatch::flopwatch GTest::gmock_main)
   flopwatch_add_test(api api_tests)
 
@@ -118,6 +119,12 @@ endfunction()
 
 if(FLOPWATCH_UNIT_TESTS)
   flopwatch_add_system_tests(formats forwarding host output perfstubs petsc)
+endif()
+if(BUILD_SHARED_LIBS AND NOT FLOPWATCH_SANITIZE) # a sanitizer has its own allocator
+  flopwatch_add_system_tests(failures)
+  if(FLOPWATCH_UNIT_TESTS AND CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    flopwatch_add_system_tests(instructions)
+  endif()
 endif()
 if(TARGET flopwatch_command AND FLOPWATCH_UNIT_TESTS)
   flopwatch_add_system_tests(command corpus live timeline top)

@@ -111,7 +111,7 @@ void ThreadTree::move_to(Node& next, Ticks now) {
 
 void ThreadTree::credit_other_metrics(Node& node) {
   changes_credited_ = totals_.changes();
-  credited_.reach(totals_.size() - 1);
+  if (credited_.size() < totals_.size()) credited_.reach(totals_.size() - 1);
   Published<double>* const credited = &credited_[0];
   totals_.for_each_but_flops([&](MetricId id, double total) {
     const double earlier = credited[id].own();
@@ -142,6 +142,15 @@ void ThreadTree::credit_other_metrics(Node& node) {
 }
 
 [[gnu::noinline]] void ThreadTree::end_slowly(const Call& call, Ticks now) {
+  // Most calls come here only because they hold a call of MPI or a counter.
+  if (Node& node = *current_.own(); node.call == &call && call.others_gain.numbers.empty()) {
+    credit_other_metrics(node);
+    return move_from(node, *node.parent, now);
+  }
+  end_out_of_turn(call, now);
+}
+
+[[gnu::noinline]] void ThreadTree::end_out_of_turn(const Call& call, Ticks now) {
   const auto folded = std::find(folded_calls_.rbegin(), folded_calls_.rend(), &call);
   if (folded != folded_calls_.rend()) return void(folded_calls_.erase(std::next(folded).base()));
 

@@ -77,6 +77,7 @@ class ThreadTree final : public Listener {
   void credit_other_metrics(Node& node);
   void begin_slowly(const Call& call);
   void end_slowly(const Call& call, Ticks now);
+  void end_out_of_turn(const Call& call, Ticks now);
   Node* child_of(Node& parent, NodeKind kind, std::int32_t id);
   void close(const Node& node, Ticks now);
   void add_running_part(std::vector<Reading>& nodes) const;

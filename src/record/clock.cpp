@@ -48,7 +48,16 @@ bool kernel_uses_tsc() {
 
 TickSource TickSource::best() {
 #if defined(__x86_64__)
-  if (tsc_has_constant_rate() && kernel_uses_tsc()) return {nullptr, "invariant TSC"};
+  return tsc_has_constant_rate() && kernel_uses_tsc() ? TickSource{nullptr, "invariant TSC"}
+                                                      : system();
+#else
+  return processor();
+#endif
+}
+
+TickSource TickSource::processor() {
+#if defined(__x86_64__)
+  return {nullptr, "TSC"};
 #elif defined(__aarch64__)
   std::uint64_t hertz = 0;
   asm("mrs %0, cntfrq_el0" : "=r"(hertz));

@@ -18,6 +18,8 @@ struct TickSource {
 
   // The processor's counter where it can be trusted, and the system's clock elsewhere.
   static TickSource best();
+  // The processor's counter, if it has one, trusted or not.
+  static TickSource processor();
   static TickSource system();
 
   bool is_processor() const { return read == nullptr; }

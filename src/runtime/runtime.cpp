@@ -26,7 +26,8 @@ namespace {
 TickSource chosen_tick_source() {
   const std::string_view choice = environment_variable("FLOPWATCH_CLOCK");
   if (choice == "system") return TickSource::system();
-  if (!choice.empty()) warn("FLOPWATCH_CLOCK was ignored: its only value is 'system'");
+  if (choice == "processor") return TickSource::processor();
+  if (!choice.empty()) warn("FLOPWATCH_CLOCK was ignored: its values are 'system' and 'processor'");
   return TickSource::best();
 }
 

@@ -8,6 +8,14 @@ add_executable(signalled signalled.cpp)
 target_link_libraries(signalled PRIVATE flopwatch::flopwatch Threads::Threads)
 add_library(failing_disk MODULE failing_disk.c)
 
+add_executable(tour tour.c)
+target_link_libraries(tour PRIVATE flopwatch::flopwatch Threads::Threads)
+add_library(failing_calls MODULE failing_calls.c)
+
+add_executable(counted_pairs counted_pairs.c)
+target_compile_options(counted_pairs PRIVATE -O2)
+target_link_libraries(counted_pairs PRIVATE flopwatch::flopwatch)
+
 add_executable(timed timed.cpp)
 target_link_libraries(timed PRIVATE flopwatch::flopwatch Threads::Threads)
 add_library(skewed_clock MODULE skewed_clock.c)
@@ -50,6 +58,10 @@ if(TARGET flopwatch::mpi)
   target_compile_definitions(ranks PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   target_link_libraries(ranks PRIVATE flopwatch::mpi Threads::Threads)
 
+  add_executable(mpi_tour tour.c)
+  target_compile_definitions(mpi_tour PRIVATE WITH_MPI)
+  target_link_libraries(mpi_tour PRIVATE flopwatch::mpi Threads::Threads)
+
   add_executable(doomed doomed.c)
   target_compile_definitions(doomed PRIVATE MARKED)
   target_link_libraries(doomed PRIVATE flopwatch::mpi)
@@ -71,10 +83,12 @@ if(TARGET flopwatch::mpi)
 
   # Scripts build these for real. Here they only meet the warnings and the linter.
   add_library(built_by_scripts OBJECT ../system/consumer/app.c ../system/consumer/library.c
-              mixed/driver.cpp unmodified/helpers.c unmodified/polling.c unmodified/traffic.c
+              mixed/driver.cpp mixed/threads.c unmodified/helpers.c unmodified/polling.c unmodified/traffic.c
               ${PROJECT_SOURCE_DIR}/bench/perfstubs.c ${PROJECT_SOURCE_DIR}/bench/unmodified_calls.c
               ${PROJECT_SOURCE_DIR}/bench/mpi_calls.c ${PROJECT_SOURCE_DIR}/bench/pairs.c
-              ${PROJECT_SOURCE_DIR}/bench/long_timeline.c)
+              ${PROJECT_SOURCE_DIR}/bench/long_timeline.c ${PROJECT_SOURCE_DIR}/bench/long_run.c
+              ${PROJECT_SOURCE_DIR}/bench/many_events.c ${PROJECT_SOURCE_DIR}/bench/sized.c)
+  target_compile_options(built_by_scripts PRIVATE -Wno-unknown-pragmas)
   target_compile_definitions(built_by_scripts PRIVATE WITH_MPI WORK=work)
   target_link_libraries(built_by_scripts PRIVATE flopwatch::mpi flopwatch::perfstubs)
 endif()

@@ -1,8 +1,7 @@
-// Random calls, checked against a model that credits everything at once and optimises nothing.
-#include <algorithm>
-#include <map>
+// Random calls on one thread, checked against the model.
+#include "../model.hpp"
+
 #include <random>
-#include <set>
 
 #include "rig.hpp"
 
@@ -10,44 +9,6 @@ namespace flopwatch::impl {
 namespace {
 
 constexpr int names = 4;
-
-struct Model {
-  using Place = std::pair<EventId, StageId>;
-  struct Open {
-    Place place;
-    bool on;
-  };
-
-  void begin(EventId event) {
-    const Open call{{event, stages.back()}, !off.contains(event)};
-    if (call.on && !running().contains(call.place)) events[call.place].add(metric::count, 1);
-    open.push_back(call);
-  }
-  Status end(EventId event) {
-    const auto call = std::find_if(open.rbegin(), open.rend(),
-                                   [&](const Open& each) { return each.place.first == event; });
-    if (call == open.rend()) return FLOPWATCH_UNMATCHED;
-    open.erase(std::next(call).base());
-    return FLOPWATCH_OK;
-  }
-  void credit(MetricId id, double amount) {
-    for (const Place& place : running()) events[place].add(id, amount);
-    stage_totals[stages.back()].add(id, amount);
-  }
-  std::set<Place> running() const {
-    std::set<Place> places;
-    for (const Open& call : open) {
-      if (call.on) places.insert(call.place);
-    }
-    return places;
-  }
-
-  std::vector<StageId> stages{main_stage};
-  std::vector<Open> open;
-  std::set<EventId> off;
-  std::map<Place, Values> events;
-  std::map<StageId, Values> stage_totals;
-};
 
 void take_random_step(Rig& rig, Model& model, std::mt19937& random) {
   const auto id = static_cast<std::int32_t>(random() % names);
@@ -63,7 +24,7 @@ void take_random_step(Rig& rig, Model& model, std::mt19937& random) {
     rig.main().push_stage(id);
     model.stages.push_back(id);
   } else if (choice == 10) {
-    if (rig.main().pop_stage() == FLOPWATCH_OK) model.stages.pop_back();
+    EXPECT_EQ(rig.main().pop_stage(), model.pop());
   } else if (choice == 11) {
     const bool on = model.off.erase(id) > 0 || amount > 30;
     if (!on) model.off.insert(id);
@@ -84,7 +45,9 @@ void expect_equal(const Rig& rig, Model& model, const std::vector<MetricId>& met
   for (StageId stage = 0; stage < names; ++stage) {
     for (const MetricId id : metrics) {
       for (EventId event = 0; event < names; ++event) {
-        EXPECT_EQ(rig.summary->of_event(event, stage)[id], (model.events[{event, stage}][id]));
+        const Model::Place place{event, stage};
+        EXPECT_EQ(rig.summary->of_event(event, stage)[id],
+                  id == metric::count ? model.calls[place] : model.events[place][id]);
       }
       if (id == metric::count) continue;
       EXPECT_EQ(rig.summary->of_stage(stage)[id], model.stage_totals[stage][id]);

@@ -14,6 +14,7 @@ struct Simulation {
   std::int32_t ranks;
   std::function<Profile(Rank)> profile_of;
   std::uint64_t budget = default_rank_budget;
+  std::function<void(Rank)> on_turn = [](Rank) {};  // when a rank starts or resumes running
 
   int rounds = 0;  // in each, a rank sends or receives at most one message
   std::size_t largest_message = 0;
@@ -35,7 +36,9 @@ class SimulatedRank final : public Job {
   void send(Rank /*to*/, std::string_view bytes) override { sent_ = bytes; }
   std::string receive(Rank from, const char* /*awaited*/) override {
     SimulatedRank child{job_, from};
+    job_.on_turn(from);
     child.run();
+    job_.on_turn(rank_);
     round_ = std::max(round_, child.round_) + 1;
     job_.rounds = std::max(job_.rounds, round_);
     job_.largest_message = std::max(job_.largest_message, child.sent_.size());
