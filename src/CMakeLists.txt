@@ -95,31 +95,31 @@ add_library(flopwatch_objects OBJECT
   tools/nvtx.cpp
   tools/perfstubs.cpp
   runtime/adapter.cpp
-  runtime/api_figures.cpp
-  runtime/api_gpu.cpp
-  runtime/api_handlers.cpp
-  runtime/api_log.cpp
-  runtime/api_names.cpp
-  runtime/api_objects.cpp
-  runtime/api_preload.cpp
-  runtime/api_recording.cpp
-  runtime/api_switches.cpp
-  runtime/api_tools.cpp
-  runtime/api_views.cpp
+  runtime/api/figures.cpp
+  runtime/api/gpu.cpp
+  runtime/api/handlers.cpp
+  runtime/api/log.cpp
+  runtime/api/names.cpp
+  runtime/api/objects.cpp
+  runtime/api/preload.cpp
+  runtime/api/recording.cpp
+  runtime/api/switches.cpp
+  runtime/api/tools.cpp
+  runtime/api/views.cpp
   runtime/boundary.cpp
-  runtime/clock_alignment.cpp
-  runtime/delivery.cpp
-  runtime/exchange.cpp
   runtime/exit_hooks.cpp
   runtime/forwarding.cpp
   runtime/handler_table.cpp
-  runtime/job_name.cpp
-  runtime/live.cpp
-  runtime/live_file.cpp
-  runtime/live_helper.cpp
-  runtime/live_writer.cpp
+  runtime/job/delivery.cpp
+  runtime/job/exchange.cpp
+  runtime/job/membership.cpp
+  runtime/job/name.cpp
+  runtime/live/file.cpp
+  runtime/live/helper.cpp
+  runtime/live/live.cpp
+  runtime/live/whereabouts.cpp
+  runtime/live/writer.cpp
   runtime/log.cpp
-  runtime/membership.cpp
   runtime/names.cpp
   runtime/options.cpp
   runtime/overhead.cpp
@@ -128,13 +128,13 @@ add_library(flopwatch_objects OBJECT
   runtime/runtime.cpp
   runtime/runtime_reports.cpp
   runtime/this_thread.cpp
-  runtime/timeline_settings.cpp
-  runtime/timeline_writer.cpp
-  runtime/timelines.cpp
+  runtime/timeline/clock_alignment.cpp
+  runtime/timeline/settings.cpp
+  runtime/timeline/timelines.cpp
+  runtime/timeline/writer.cpp
   runtime/tool_host.cpp
   runtime/trace_output.cpp
   runtime/views.cpp
-  runtime/whereabouts.cpp
   system/growing_file.cpp
   system/helper_thread.cpp
   system/signal_watch.cpp)

@@ -10,6 +10,7 @@
 #include "profile/printable.hpp"
 #include "reports/terminal.hpp"
 #include "system/files.hpp"
+#include "system/rank_files.hpp"
 #include "system/streams.hpp"
 #include "timeline/caveats.hpp"
 #include "timeline/chrome.hpp"
@@ -38,7 +39,7 @@ void check_output(const TimelineRequest& request) {
   if (request.format == TimelineFormat::chrome) {
     if (output == "-" && is_terminal(STDOUT_FILENO))
       throw std::invalid_argument{"a timeline is too long for a terminal; give a file with -o"};
-    if (output.ends_with(timeline::file_ending))
+    if (output.ends_with(timeline_ending))
       throw std::invalid_argument{
           quote(output) +
           " would be taken for a recorded timeline; give the output another ending, such as .json"};

@@ -64,7 +64,6 @@ struct Activity {
 };
 
 // A snapshot's file is named JOB.rankN.json.
-inline constexpr std::string_view snapshot_ending = ".json";
 
 struct Origin {
   std::string job;            // the same on all its ranks, and on no other job's

@@ -16,7 +16,6 @@
 #include "readers/words.hpp"
 #include "system/processes.hpp"
 #include "system/rank_files.hpp"
-#include "timeline/format.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -84,7 +83,7 @@ LiveJob chosen_job(const fs::path& folder, const ReadOptions& options) {
     jobs.back().first = first_state_of(jobs.back());
   }
   if (error) throw ReadError{error.message()};
-  if (jobs.empty() && !rank_files_by_job(folder, timeline::file_ending, error).empty())
+  if (jobs.empty() && !rank_files_by_job(folder, timeline_ending, error).empty())
     throw ReadError{"it holds a timeline, which 'flopwatch timeline' converts"};
   if (jobs.empty()) throw ReadError{"it is a folder, and holds no snapshots of -log_live"};
   if (options.log > jobs.size())

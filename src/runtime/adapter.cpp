@@ -2,10 +2,10 @@
 
 #include <new>
 
-#include "runtime/live.hpp"
+#include "runtime/live/live.hpp"
 #include "runtime/request.hpp"
 #include "runtime/this_thread.hpp"
-#include "runtime/timelines.hpp"
+#include "runtime/timeline/timelines.hpp"
 #include "runtime/tool_host.hpp"
 #include "system/streams.hpp"
 

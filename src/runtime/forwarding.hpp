@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/job/membership.hpp"
 #include "runtime/log.hpp"
-#include "runtime/membership.hpp"
 #include "tools/mpe.hpp"
 
 namespace flopwatch::impl {

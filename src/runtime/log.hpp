@@ -13,9 +13,9 @@
 #include "profile/merge.hpp"
 #include "record/logger.hpp"
 #include "runtime/handler_table.hpp"
-#include "runtime/membership.hpp"
+#include "runtime/job/membership.hpp"
 #include "runtime/options.hpp"
-#include "runtime/timeline_settings.hpp"
+#include "runtime/timeline/settings.hpp"
 #include "runtime/views.hpp"
 
 namespace flopwatch::impl {

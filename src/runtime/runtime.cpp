@@ -9,10 +9,10 @@
 
 #include "runtime/boundary.hpp"
 #include "runtime/gate.hpp"
-#include "runtime/live.hpp"
+#include "runtime/live/live.hpp"
 #include "runtime/run_mode.hpp"
 #include "runtime/this_thread.hpp"
-#include "runtime/timelines.hpp"
+#include "runtime/timeline/timelines.hpp"
 #include "system/helper_thread.hpp"
 #include "system/streams.hpp"
 
@@ -216,12 +216,13 @@ void Runtime::expect_job(bool (*was_bypassed)()) {
 void Runtime::join_job(Job& job) {
   std::unique_lock lock{mutex_};
   membership_.take_place_in(job);
-  if (!started_) start_log();
-  const Options own = log_ ? log_->options() : Options{};
+  if (!started_) guarded([this] { start_log(); });
+  const std::shared_ptr<Log> running = log_;
   lock.unlock();
 
-  std::optional<Greeting> greeting = greet(job, own);
-  if (greeting && greeting->has_timeline) timelines::align_at_start(job, clock_);
+  std::optional<Greeting> greeting =
+      greet(job, [&] { return running ? running->options() : Options{}; });
+  if (greeting && greeting->has_timeline) guarded([&] { timelines::align(job, clock_); });
 
   lock.lock();
   if (greeting) {

@@ -9,10 +9,10 @@
 
 #include "record/clock.hpp"
 #include "record/registry.hpp"
-#include "runtime/delivery.hpp"
 #include "runtime/forwarding.hpp"
+#include "runtime/job/delivery.hpp"
+#include "runtime/job/membership.hpp"
 #include "runtime/log.hpp"
-#include "runtime/membership.hpp"
 
 namespace flopwatch::impl {
 

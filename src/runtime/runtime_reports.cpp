@@ -1,4 +1,5 @@
-// The runtime's reports, in mid-run and at the finish.
+// The runtime's reports, in mid-run and at the finish. Whatever fails on the way to a meeting of
+// the ranks is caught there, since the others would wait.
 #include <algorithm>
 #include <utility>
 
@@ -6,21 +7,36 @@
 #include "handlers/summary.hpp"
 #include "reports/dump.hpp"
 #include "runtime/boundary.hpp"
-#include "runtime/live.hpp"
+#include "runtime/live/live.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/this_thread.hpp"
-#include "runtime/timelines.hpp"
+#include "runtime/timeline/timelines.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {
+namespace {
+
+void explain_what_is_missing(const Log& log, const Membership& member) {
+  if (!log.views().empty() && member.was_bypassed()) {
+    warn(
+        "MPI was started without passing through flopwatch's MPI layer, so each rank reports by "
+        "itself; link the program with the flags of the package flopwatch-mpi, or in Python call "
+        "flopwatch.init() on all ranks");
+  }
+  if (member.size() == 0) return;
+  if (const auto why = log.timeline_settings().why_idle_in(member.size()); !why.empty()) warn(why);
+}
+
+}  // namespace
 
 void Runtime::leave_job() {
   guarded([this] { end_log(Occasion::leave); });
-  guarded([this] {
-    if (Job* const job = membership().job()) timelines::align_at_end(*job, clock_);
-  });
+  std::unique_lock lock{mutex_};
+  Job* const aligned = membership_.from_root().has_timeline ? membership_.job() : nullptr;
+  lock.unlock();
+  if (aligned != nullptr) guarded([&] { timelines::align(*aligned, clock_); });
   guarded([this] { forwarding_.leave_job(membership()); });
-  const std::lock_guard lock{mutex_};
+  lock.lock();
   membership_.part();
 }
 
@@ -40,17 +56,19 @@ void Runtime::on_exit() {
 
 Status Runtime::view(const std::function<Views(Problems&)>& views, bool whole_job,
                      const std::shared_ptr<Handler>& only) {
-  const std::shared_ptr<Log> running = log();
-  if (!running) return FLOPWATCH_NOT_RECORDING;
+  std::shared_ptr<Log> running;
+  if (guarded([&] { running = log(); }) == FLOPWATCH_OK && !running) return FLOPWATCH_NOT_RECORDING;
   const Delivery delivery = prepare_delivery(running.get(), whole_job, only);
 
   Status status = delivery.profile.ranks() > 0 ? FLOPWATCH_OK : FLOPWATCH_NOT_RECORDING;
   Views wanted;
   if (delivery.own_views_count() && status == FLOPWATCH_OK) {
-    Problems problems;
-    wanted = views(problems);
-    for (const std::string& problem : problems) warn(problem);
-    if (!problems.empty()) status = FLOPWATCH_BAD_ARGUMENT;
+    status = guarded([&] {
+      Problems problems;
+      wanted = views(problems);
+      for (const std::string& problem : problems) warn(problem);
+      return problems.empty() ? FLOPWATCH_OK : FLOPWATCH_BAD_ARGUMENT;
+    });
   }
   return std::max(status, delivery.deliver(wanted, Occasion::view));
 }
@@ -74,21 +92,16 @@ Status Runtime::write_dumps(const Log& log, const Profile& own, const Views& vie
 
 Status Runtime::end_log(Occasion occasion, bool is_early) {
   std::unique_lock lock{mutex_};
-  if (!started_) start_log();
+  if (!started_) guarded([this] { start_log(); });
   const std::shared_ptr<Log> ending = std::exchange(log_, nullptr);
   if (!ending && occasion != Occasion::leave) return FLOPWATCH_OK;
-  Views views = ending ? ending->views() : Views{};
+  Views views;
+  if (ending)
+    guarded([&] {
+      views = ending->views();
+      if (membership_.rank() == 0) explain_what_is_missing(*ending, membership_);
+    });
   const bool files_only = is_early && membership_.rank() != 0;
-  if (!views.empty() && membership_.rank() == 0 && membership_.was_bypassed()) {
-    warn(
-        "MPI was started without passing through flopwatch's MPI layer, so each rank reports by "
-        "itself; link the program with the flags of the package flopwatch-mpi, or in Python call "
-        "flopwatch.init() on all ranks");
-  }
-  if (ending && membership_.rank() == 0 && membership_.size() > 0) {
-    const std::string why = ending->timeline_settings().why_idle_in(membership_.size());
-    if (!why.empty()) warn(why);
-  }
   set_gate();
   lock.unlock();
 
@@ -105,13 +118,12 @@ Status Runtime::end_log(Occasion occasion, bool is_early) {
     guarded([=] { timelines::end(end); });
     status = guarded([&] { return write_dumps(*ending, delivery.profile, ending->dumps()); });
     guarded([&] { ending->handlers().destroy_all(false); });
-    ending->logger().close();
+    guarded([&] { ending->logger().close(); });
   }
   if (files_only) std::erase_if(views, [](const View& view) { return view.file.empty(); });
   return std::max(status, delivery.deliver(views, occasion));
 }
 
-// A rank whose snapshot fails still has to meet the others, so that failure stops here.
 Delivery Runtime::prepare_delivery(const Log* log, bool whole_job,
                                    const std::shared_ptr<Handler>& only) {
   std::unique_lock lock{mutex_};

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <csignal>
 #include <memory>
+#include <new>
 #include <utility>
 
 #include "system/processes.hpp"
@@ -44,7 +45,13 @@ std::error_code start_helper_thread(std::function<void()> body) {
   return {error, std::generic_category()};
 }
 
-bool only_helpers_are_left() { return is_a_zombie_with(getpid(), 1 + running_helpers); }
+bool only_helpers_are_left() noexcept {
+  try {
+    return is_a_zombie_with(getpid(), 1 + running_helpers);
+  } catch (const std::bad_alloc&) {
+    return false;  // it is asked again soon
+  }
+}
 
 void forget_helper_threads() { running_helpers = 0; }
 

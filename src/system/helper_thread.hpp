@@ -12,7 +12,7 @@ std::error_code start_helper_thread(std::function<void()> body);
 
 // Whether the main thread has called pthread_exit, and only helpers still run. They must then end,
 // or the process never would.
-bool only_helpers_are_left();
+bool only_helpers_are_left() noexcept;
 
 // The child of a fork has none.
 void forget_helper_threads();

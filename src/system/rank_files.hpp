@@ -14,6 +14,9 @@
 
 namespace flopwatch::impl {
 
+inline constexpr std::string_view snapshot_ending = ".json";
+inline constexpr std::string_view timeline_ending = ".timeline";
+
 struct JobAndRank {
   std::string job;
   Rank rank = 0;

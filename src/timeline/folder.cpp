@@ -33,9 +33,9 @@ Identity identity_in(const FilesByRank& files) {
 FilesByRank files_of_job(const std::filesystem::path& path, std::size_t number, const Warn& warn) {
   std::error_code error;
   if (std::filesystem::is_regular_file(path, error))
-    return {{job_and_rank_in(path, file_ending).value_or(JobAndRank{}).rank, path}};
+    return {{job_and_rank_in(path, timeline_ending).value_or(JobAndRank{}).rank, path}};
   std::vector<FoundJob> jobs;
-  for (auto& [name, files] : rank_files_by_job(path, file_ending, error))
+  for (auto& [name, files] : rank_files_by_job(path, timeline_ending, error))
     jobs.push_back({name, files, identity_in(files)});
   if (error) throw std::runtime_error{error.message()};
   if (jobs.empty()) throw std::runtime_error{"it holds no files of -log_timeline"};

@@ -13,7 +13,6 @@ namespace flopwatch::impl::timeline {
 
 inline constexpr std::string_view first_line_start = "flopwatch timeline ";
 inline constexpr std::string_view first_line = "flopwatch timeline 1\n";
-inline constexpr std::string_view file_ending = ".timeline";
 
 // ---- Chunks ----
 

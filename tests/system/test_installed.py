@@ -2,11 +2,14 @@
 
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
 from consuming import APP, STRICT, build_with_cmake, check_alone, check_job, pkg_config
 from report import Report
+
+LISTS_OF_EXPORTS = Path(__file__).parent / "exports"
 
 
 def exports(run, library):
@@ -110,6 +113,15 @@ def test_the_libraries_export_only_their_interface(run, prefix):
     layer = exports(run, next(prefix.glob("**/libflopwatch_mpi_*.so")))
     assert "flopwatch_MPI_Allreduce" in layer
     assert all(name.startswith("flopwatch_MPI_") for name in layer)
+
+
+@pytest.mark.parametrize("listed", sorted(LISTS_OF_EXPORTS.iterdir()), ids=lambda path: path.stem)
+def test_the_exports_are_those_listed(run, prefix, listed):
+    """A released name may never leave its list."""
+    library = next(prefix.glob(f"**/{listed.stem}.so"), None)
+    if library is None:
+        pytest.skip("it is not part of this build")
+    assert exports(run, library) == set(listed.read_text().split())
 
 
 def test_no_library_chooses_the_programs_cxx_runtime(run, prefix):

@@ -184,8 +184,8 @@ def test_a_reports_mpi_calls_are_few_and_do_not_depend_on_its_events(run, spied)
     def calls(scenario, options="-log_view :log.txt"):
         return re.findall(r"spied (\d+)", run.job(*2 * [spied(scenario)], options=options).stdout)
 
-    # The duplicate, three broadcasts of options, and three passes at the end.
-    assert calls("local_work") == calls("many_events") == ["7", "7"]
+    # The duplicate, four broadcasts of options, and three passes at the end.
+    assert calls("local_work") == calls("many_events") == ["8", "8"]
     assert calls("local_work", "-log_view :log.txt -log_per_rank") == ["0", "0"]
 
 

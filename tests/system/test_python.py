@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from consuming import committed_copy, pkg_config
+from docs import blocks
 from report import TITLE, Report
 from saved import Saved
 from traffic import check_counts
@@ -59,6 +60,12 @@ def test_a_script_is_profiled_and_read_back(run, python):
     assert Report(run(command, "view", "run.json", "-f", "text").stdout)["Work"].flops == 1000
     run(command, "run", "-o", "again.json", "--", python, "-c", script)
     assert Saved(run.folder / "again.json").sums("flops") == {"Work": 1000}
+
+
+@pytest.mark.parametrize(("language", "code"), blocks("python"))
+def test_the_code_in_the_docs(run, python, language, code):
+    shutil.copy(run.source / "tests/samples/uneven.json", run.folder / "run.json")
+    assert run(python, "-c", code, "-log_view", "-log_strict", env=WITH_MPI4PY).stderr == ""
 
 
 def test_the_stubs_are_installed_and_name_what_exists(run, python):

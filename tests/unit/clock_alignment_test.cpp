@@ -1,4 +1,4 @@
-#include "runtime/clock_alignment.hpp"
+#include "runtime/timeline/clock_alignment.hpp"
 
 #include <gmock/gmock.h>
 
@@ -26,7 +26,7 @@ std::vector<timeline::Alignment> aligned(Rank ranks, Rank hosts, Rank in_a_conta
       const Clock clock{{[] { return ++true_time + own_skew; }, "fake", 1}};
       FakeJob job{post, rank, ranks};
       alignments[static_cast<std::size_t>(rank)] =
-          align_clocks(job, clock, std::to_string(rank % hosts));
+          align_clocks(job, clock, static_cast<std::uint64_t>(rank % hosts)).value();
     });
   }
   threads.clear();

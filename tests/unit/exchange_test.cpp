@@ -1,5 +1,5 @@
 // The ranks' meeting, with threads for ranks.
-#include "runtime/exchange.hpp"
+#include "runtime/job/exchange.hpp"
 
 #include <deque>
 #include <thread>

@@ -2,8 +2,8 @@
 #include "analysis/situation.hpp"
 #include "reports/situation.hpp"
 #include "rig.hpp"
-#include "runtime/live_file.hpp"
-#include "runtime/whereabouts.hpp"
+#include "runtime/live/file.hpp"
+#include "runtime/live/whereabouts.hpp"
 
 namespace flopwatch::impl {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "runtime/exchange.hpp"
+#include "runtime/job/exchange.hpp"
 
 namespace flopwatch::impl {
 

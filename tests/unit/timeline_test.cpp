@@ -9,8 +9,8 @@
 #include <set>
 
 #include "rig.hpp"
-#include "runtime/timeline_settings.hpp"
-#include "runtime/timeline_writer.hpp"
+#include "runtime/timeline/settings.hpp"
+#include "runtime/timeline/writer.hpp"
 #include "timeline/folder.hpp"
 #include "timeline/rate_track.hpp"
 #include "timeline/replay.hpp"

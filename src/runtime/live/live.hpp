@@ -6,8 +6,8 @@
 
 #include <memory>
 
+#include "runtime/job/membership.hpp"
 #include "runtime/log.hpp"
-#include "runtime/membership.hpp"
 
 namespace flopwatch::impl::live {
 

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <string>
 
-#include "runtime/live_writer.hpp"
+#include "runtime/live/writer.hpp"
 #include "system/bell.hpp"
 
 namespace flopwatch::impl {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "runtime/exchange.hpp"
+#include "runtime/job/exchange.hpp"
 #include "runtime/views.hpp"
 
 namespace flopwatch::impl {

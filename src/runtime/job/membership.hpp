@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,7 +29,7 @@ struct Greeting {
 };
 
 // Collective. Connects the job, and returns rank 0's greeting. Under -log_per_rank it does neither.
-std::optional<Greeting> greet(Job& job, Options own);
+std::optional<Greeting> greet(Job& job, const std::function<Options()>& own_options);
 
 // This process's place in a parallel job. Not thread-safe.
 class Membership {

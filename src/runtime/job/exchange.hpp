@@ -1,5 +1,8 @@
 // What the ranks of a job say to each other. Everything moves along one binomial tree, so it takes
 // O(log ranks) rounds, and a fixed number of messages whatever the number of events.
+//
+// A rank that runs out of memory must still take and pass on its messages, or the others would wait
+// for ever. So it only ever loses their content, and whatever steers the exchange needs no memory.
 #pragma once
 
 #include <optional>
@@ -10,11 +13,17 @@
 
 namespace flopwatch::impl {
 
-// Returns rank 0's bytes on every rank.
+// A string this short needs no memory.
+inline constexpr std::size_t longest_sure_message = 15;
+
+// Returns rank 0's bytes on every rank, or nothing where they were lost.
 std::string broadcast(Job& job, std::string bytes);
 
-// Returns the bytes of all ranks, in their order, on rank 0.
+// Returns the bytes of all ranks, in their order, on rank 0. Some may be lost.
 std::string gather(Job& job, std::string bytes);
+
+// Collective.
+bool holds_on_all(Job& job, bool holds);
 
 // Collective. Rank 0 gets the whole, and the others an empty profile.
 Profile merge_to_root(Job& job, const Profile& own, std::uint64_t rank_budget);

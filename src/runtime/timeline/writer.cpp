@@ -1,4 +1,4 @@
-#include "runtime/timeline_writer.hpp"
+#include "runtime/timeline/writer.hpp"
 
 #include <fmt/format.h>
 
@@ -8,8 +8,8 @@
 #include "analysis/wording.hpp"
 #include "profile/printable.hpp"
 #include "runtime/boundary.hpp"
-#include "runtime/clock_alignment.hpp"
 #include "runtime/process.hpp"
+#include "runtime/timeline/clock_alignment.hpp"
 #include "system/helper_thread.hpp"
 #include "system/rank_files.hpp"
 #include "system/streams.hpp"
@@ -21,9 +21,8 @@ using timeline::NameKind;
 using timeline::State;
 
 std::filesystem::path free_path_for(const TimelineWriter::Place& place) {
-  const std::string job =
-      unused_job_name(place.folder, {place.job, place.rank}, timeline::file_ending);
-  return rank_file(place.folder, {job, place.rank}, timeline::file_ending);
+  const std::string job = unused_job_name(place.folder, {place.job, place.rank}, timeline_ending);
+  return rank_file(place.folder, {job, place.rank}, timeline_ending);
 }
 
 // A file server is to see about 1,000 small writes a second at most.

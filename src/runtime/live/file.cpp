@@ -1,4 +1,4 @@
-#include "runtime/live_file.hpp"
+#include "runtime/live/file.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,16 +1,17 @@
-#include "runtime/clock_alignment.hpp"
+#include "runtime/timeline/clock_alignment.hpp"
 
 #include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <limits>
+#include <stdexcept>
 #include <string>
 #include <unordered_set>
 #include <vector>
 
 #include "record/ids.hpp"
-#include "runtime/exchange.hpp"
-#include "runtime/job_name.hpp"
+#include "runtime/boundary.hpp"
+#include "runtime/job/exchange.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -43,14 +44,15 @@ struct Relatives {
   }
 };
 
-Relatives relatives_in(Job& job, std::string_view host) {
-  const std::string own = word_of(static_cast<std::int64_t>(digest_of(host)));
-  const std::string all = broadcast(job, gather(job, own));
+// `all` has a word for the host of each rank.
+Relatives relatives_in(const Job& job, std::string_view own, std::string_view all) {
+  if (all.size() != own.size() * position(job.size()))
+    throw std::runtime_error{"the ranks' hosts are not known"};
   std::vector<Rank> leaders;
   std::vector<Rank> neighbours;
   std::unordered_set<std::string_view> hosts;
   for (Rank rank = 0; rank < job.size(); ++rank) {
-    const auto its = std::string_view{all}.substr(own.size() * position(rank), own.size());
+    const auto its = all.substr(own.size() * position(rank), own.size());
     if (hosts.insert(its).second) leaders.push_back(rank);
     if (its == own) neighbours.push_back(rank);
   }
@@ -62,12 +64,13 @@ Relatives relatives_in(Job& job, std::string_view host) {
 }
 
 // The parent read its clock within each round trip, so the quickest errs by half of it at most.
-timeline::Alignment ask(Job& job, const Clock& clock, const Relatives& relatives) {
+// A parent whose own alignment is lost sends no greeting, but still answers.
+std::optional<timeline::Alignment> ask(Job& job, const Clock& clock, const Relatives& relatives) {
   const Rank parent = *relatives.parent;
-  const std::string greeting = job.receive(parent, nullptr);
-  const auto parents_rate = std::bit_cast<double>(number_in_word(greeting));
-  auto alignment = timeline::facts_in<timeline::Alignment>(
-      std::string_view{greeting}.substr(8 + timeline::chunk_header_size));
+  std::string greeting;
+  guarded([&] { greeting = job.receive(parent, nullptr); });
+  const double parents_rate =
+      greeting.empty() ? 1 : std::bit_cast<double>(number_in_word(greeting));
 
   timeline::Link link;
   Ticks quickest = std::numeric_limits<Ticks>::max();
@@ -84,13 +87,20 @@ timeline::Alignment ask(Job& job, const Clock& clock, const Relatives& relatives
   const bool may_be_one_clock = link.other_ticks >= link.own_ticks - quickest / 2 - 1 &&
                                 link.other_ticks <= link.own_ticks + quickest / 2 + 1;
   if (relatives.parent_is_on_this_host && may_be_one_clock) link = {link.own_ticks, link.own_ticks};
-  alignment.links.push_back(link);
-  return alignment;
+  if (greeting.empty()) return std::nullopt;
+  return guarded(std::optional<timeline::Alignment>{}, [&] {
+    auto alignment = timeline::facts_in<timeline::Alignment>(
+        std::string_view{greeting}.substr(8 + timeline::chunk_header_size));
+    alignment.links.push_back(link);
+    return std::optional{std::move(alignment)};
+  });
 }
 
-void answer(Job& job, const Clock& clock, Rank child, const timeline::Alignment& own) {
-  job.send(child, word_of(std::bit_cast<std::int64_t>(clock.seconds_per_tick())) +
-                      timeline::chunk_of(own));
+void answer(Job& job, const Clock& clock, Rank child,
+            const std::optional<timeline::Alignment>& own) {
+  const std::string rate = word_of(std::bit_cast<std::int64_t>(clock.seconds_per_tick()));
+  job.send(child,
+           guarded(std::string{}, [&] { return own ? rate + timeline::chunk_of(*own) : ""; }));
   for (int trip = 0; trip < round_trips; ++trip) {
     job.receive(child, nullptr);
     job.send(child, word_of(clock.now()));
@@ -99,9 +109,14 @@ void answer(Job& job, const Clock& clock, Rank child, const timeline::Alignment&
 
 }  // namespace
 
-timeline::Alignment align_clocks(Job& job, const Clock& clock, std::string_view host) {
-  const Relatives relatives = relatives_in(job, host);
-  timeline::Alignment own =
+std::optional<timeline::Alignment> align_clocks(Job& job, const Clock& clock, std::uint64_t host) {
+  const std::string own_host = word_of(static_cast<std::int64_t>(host));
+  const std::string hosts = broadcast(job, gather(job, own_host));
+  Relatives relatives;
+  const Status found = guarded([&] { relatives = relatives_in(job, own_host, hosts); });
+  if (!holds_on_all(job, found == FLOPWATCH_OK)) return std::nullopt;
+
+  std::optional<timeline::Alignment> own =
       relatives.parent
           ? ask(job, clock, relatives)
           : timeline::Alignment{moment_at(clock.now(), clock), clock.seconds_per_tick(), {}};

@@ -1,4 +1,4 @@
-#include "runtime/timeline_settings.hpp"
+#include "runtime/timeline/settings.hpp"
 
 #include <algorithm>
 #include <charconv>

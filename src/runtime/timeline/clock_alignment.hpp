@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
+#include <optional>
 
 #include "record/clock.hpp"
 #include "runtime/adapter.hpp"
@@ -14,7 +14,8 @@ namespace flopwatch::impl {
 //
 // The first ranks of the hosts compare clocks along a binomial tree, in log(hosts) rounds. Then
 // those of each host do the same among themselves, since a container may have a clock of its own.
-timeline::Alignment align_clocks(Job& job, const Clock& clock, std::string_view host);
+// A rank that runs out of memory gets nothing, and so may others.
+std::optional<timeline::Alignment> align_clocks(Job& job, const Clock& clock, std::uint64_t host);
 
 // What the host's calendar clock showed at those ticks, which must be recent.
 timeline::Moment moment_at(Ticks ticks, const Clock& clock);

@@ -1,4 +1,4 @@
-#include "runtime/job_name.hpp"
+#include "runtime/job/name.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "runtime/live.hpp"
+#include "runtime/live/live.hpp"
 
 #include <unistd.h>
 
@@ -8,8 +8,8 @@
 #include <new>
 
 #include "runtime/boundary.hpp"
-#include "runtime/job_name.hpp"
-#include "runtime/live_helper.hpp"
+#include "runtime/job/name.hpp"
+#include "runtime/live/helper.hpp"
 #include "runtime/process.hpp"
 #include "system/helper_thread.hpp"
 #include "system/processes.hpp"

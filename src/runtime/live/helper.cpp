@@ -1,4 +1,4 @@
-#include "runtime/live_helper.hpp"
+#include "runtime/live/helper.hpp"
 
 #include <algorithm>
 #include <chrono>

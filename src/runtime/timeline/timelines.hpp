@@ -4,8 +4,8 @@
 
 #include <memory>
 
+#include "runtime/job/membership.hpp"
 #include "runtime/log.hpp"
-#include "runtime/membership.hpp"
 
 namespace flopwatch::impl::timelines {
 
@@ -15,10 +15,9 @@ void follow_options(const std::shared_ptr<Log>& log, const Membership& member);
 // Writes the rest of the timeline of a log that is about to close. What is open ends at that time.
 void end(Ticks at);
 
-// Both are collective. The second aligns only if the first was called, and adds to the files that
-// have been written.
-void align_at_start(Job& job, const Clock& clock);
-void align_at_end(Job& job, const Clock& clock);
+// Collective, at the start and at the end of a job. It also adds to the files that have been
+// written.
+void align(Job& job, const Clock& clock);
 
 void about_to_abort() noexcept;
 

@@ -1,4 +1,4 @@
-#include "runtime/whereabouts.hpp"
+#include "runtime/live/whereabouts.hpp"
 
 #include <algorithm>
 #include <string>

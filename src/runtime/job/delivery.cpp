@@ -1,4 +1,4 @@
-#include "runtime/delivery.hpp"
+#include "runtime/job/delivery.hpp"
 
 #include <algorithm>
 #include <mutex>

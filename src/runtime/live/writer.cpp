@@ -1,10 +1,10 @@
-#include "runtime/live_writer.hpp"
+#include "runtime/live/writer.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "reports/json.hpp"
-#include "runtime/whereabouts.hpp"
+#include "runtime/live/whereabouts.hpp"
 #include "system/processes.hpp"
 #include "system/signal_watch.hpp"
 

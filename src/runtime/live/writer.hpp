@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "runtime/live_file.hpp"
+#include "runtime/live/file.hpp"
 #include "runtime/log.hpp"
 
 namespace flopwatch::impl {

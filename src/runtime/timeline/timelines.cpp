@@ -1,13 +1,14 @@
-#include "runtime/timelines.hpp"
+#include "runtime/timeline/timelines.hpp"
 
 #include <atomic>
 #include <list>
 #include <mutex>
 #include <optional>
 
-#include "runtime/clock_alignment.hpp"
-#include "runtime/job_name.hpp"
-#include "runtime/timeline_writer.hpp"
+#include "runtime/boundary.hpp"
+#include "runtime/job/name.hpp"
+#include "runtime/timeline/clock_alignment.hpp"
+#include "runtime/timeline/writer.hpp"
 #include "system/processes.hpp"
 
 namespace flopwatch::impl::timelines {
@@ -104,20 +105,14 @@ void end(Ticks at) {
   stop_writing(state, at);
 }
 
-void align_at_start(Job& job, const Clock& clock) {
-  const timeline::Alignment alignment = align_clocks(job, clock, this_host(clock));
+void align(Job& job, const Clock& clock) {
+  const auto host = guarded(std::uint64_t{0}, [&] { return digest_of(this_host(clock)); });
+  const auto alignment = align_clocks(job, clock, host);
+  if (!alignment) return;
   Shared& state = shared();
   const std::lock_guard lock{state.mutex};
-  state.first_alignment = alignment;
-  for (TimelineWriter& writer : state.writers) writer.add(alignment);
-}
-
-void align_at_end(Job& job, const Clock& clock) {
-  Shared& state = shared();
-  const std::lock_guard lock{state.mutex};
-  if (!state.first_alignment) return;
-  const timeline::Alignment alignment = align_clocks(job, clock, this_host(clock));
-  for (TimelineWriter& writer : state.writers) writer.add(alignment);
+  if (!state.first_alignment) state.first_alignment = alignment;
+  for (TimelineWriter& writer : state.writers) writer.add(*alignment);
 }
 
 void about_to_abort() noexcept {

@@ -1,0 +1,130 @@
+#include "runtime/job/exchange.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+#include <stdexcept>
+#include <utility>
+
+#include "profile/bytes.hpp"
+#include "runtime/boundary.hpp"
+#include "system/streams.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+Rank parent(const Job& job) { return job.rank() & (job.rank() - 1); }
+
+// In rising order. Each heads a run of consecutive ranks, so merging keeps the order of ranks.
+class Children {
+ public:
+  explicit Children(const Job& job) {
+    for (std::int64_t step = 1; (job.rank() & step) == 0 && job.rank() + step < job.size();
+         step *= 2) {
+      ranks_[count_++] = static_cast<Rank>(job.rank() + step);
+    }
+  }
+  const Rank* begin() const { return ranks_.data(); }
+  const Rank* end() const { return ranks_.data() + count_; }
+
+ private:
+  std::array<Rank, 31> ranks_{};
+  std::size_t count_ = 0;
+};
+
+// Valid on rank 0.
+char least_of_all(Job& job, char own, const char* awaited) {
+  for (const Rank child : Children{job}) own = std::min(own, job.receive(child, awaited).at(0));
+  if (job.rank() != 0) job.send(parent(job), {&own, 1});
+  return own;
+}
+
+// What rank 0 decides at a meeting.
+struct Plan {
+  Occasion earliest;
+  bool merges;
+  std::array<char, 8> rank_budget;
+};
+
+Plan broadcast_plan(Job& job, Plan plan) {
+  static_assert(sizeof plan <= longest_sure_message);
+  const std::string bytes = broadcast(job, {reinterpret_cast<const char*>(&plan), sizeof plan});
+  if (bytes.size() != sizeof plan) throw std::runtime_error{"rank 0 could not be heard"};
+  std::memcpy(&plan, bytes.data(), sizeof plan);
+  return plan;
+}
+
+template <class Step>
+void or_leave_out(Step step) {
+  try {
+    step();
+  } catch (const std::exception& failure) {
+    warn("some ranks are left out of the report: ", failure.what());
+  }
+}
+
+}  // namespace
+
+Profile merge_to_root(Job& job, const Profile& own, std::uint64_t rank_budget) {
+  Profile merged;
+  or_leave_out([&] { merged = own; });
+  for (const Rank child : Children{job}) {
+    or_leave_out([&] {
+      const std::string bytes = job.receive(child, nullptr);
+      if (bytes.empty()) return;
+      Profile theirs = profile_from_bytes(bytes);
+      merged = merge(std::exchange(merged, {}), std::move(theirs), rank_budget);
+    });
+  }
+  if (job.rank() == 0) return merged;
+
+  std::string bytes;
+  or_leave_out([&] { bytes = to_bytes(merged); });
+  job.send(parent(job), bytes);
+  return {};
+}
+
+std::string broadcast(Job& job, std::string bytes) {
+  if (job.rank() != 0) {
+    bytes.clear();
+    guarded([&] { bytes = job.receive(parent(job), nullptr); });
+  }
+  const Children below{job};
+  for (const Rank* child = below.end(); child != below.begin();) job.send(*--child, bytes);
+  return bytes;
+}
+
+std::string gather(Job& job, std::string bytes) {
+  for (const Rank child : Children{job}) guarded([&] { bytes += job.receive(child, nullptr); });
+  if (job.rank() != 0) job.send(parent(job), bytes);
+  return bytes;
+}
+
+bool holds_on_all(Job& job, bool holds) {
+  return broadcast(job, {least_of_all(job, holds ? 'y' : 'n', nullptr)}) == "y";
+}
+
+std::optional<Profile> meet(Job& job, Occasion occasion, const Profile& own, bool wanted,
+                            std::uint64_t rank_budget) {
+  // A final report waits until every rank's figures are final.
+  const auto suits = [occasion](Occasion earliest) {
+    return earliest >= std::min(occasion, Occasion::finish);
+  };
+  // Waiting long at the end of a job is nothing unusual.
+  const char* awaited =
+      occasion == Occasion::leave ? nullptr : "flopwatch_view or flopwatch_finish";
+  std::optional<Profile> result;
+  for (;;) {
+    const Occasion earliest{least_of_all(job, static_cast<char>(occasion), awaited)};
+    const Plan plan = broadcast_plan(job, {earliest, wanted && !result && suits(earliest),
+                                           std::bit_cast<std::array<char, 8>>(rank_budget)});
+    if (plan.merges) {
+      Profile merged = merge_to_root(job, own, std::bit_cast<std::uint64_t>(plan.rank_budget));
+      if (suits(plan.earliest)) result = std::move(merged);
+    }
+    if (plan.earliest >= occasion) return result;
+  }
+}
+
+}  // namespace flopwatch::impl
