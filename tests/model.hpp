@@ -18,14 +18,14 @@ struct Model {
     bool on;
   };
 
-  void begin(flopwatch_event event) {
-    const Open call{{event, stages.back()}, !off.contains(event)};
+  void begin(flopwatch_event id) {
+    const Open call{{id, stages.back()}, !off.contains(id)};
     if (call.on && !running().contains(call.place)) ++calls[call.place];
     open.push_back(call);
   }
-  flopwatch_status end(flopwatch_event event) {
+  flopwatch_status end(flopwatch_event id) {
     const auto call = std::find_if(open.rbegin(), open.rend(),
-                                   [&](const Open& each) { return each.place.first == event; });
+                                   [&](const Open& each) { return each.place.first == id; });
     if (call == open.rend()) return FLOPWATCH_UNMATCHED;
     open.erase(std::next(call).base());
     return FLOPWATCH_OK;

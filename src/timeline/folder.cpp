@@ -47,6 +47,7 @@ FilesByRank files_of_job(const std::filesystem::path& path, std::size_t number, 
   });
   if (number == 0 && jobs.size() > 1) {
     std::vector<std::string> names;
+    names.reserve(jobs.size());
     for (const FoundJob& job : jobs)
       names.push_back(fmt::format("{} ({})", printable(job.identity.program), printable(job.name)));
     warn(choice_among_jobs(names, jobs.size() - 1));

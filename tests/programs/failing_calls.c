@@ -38,7 +38,8 @@ static int fails(const char* variable, void* caller, int error) {
   return 1;
 }
 
-#define ALLOCATE(call) (fails("FAIL_ALLOCATION", __builtin_return_address(0), ENOMEM) ? NULL : call)
+#define ALLOCATE(call) \
+  (fails("FAIL_ALLOCATION", __builtin_return_address(0), ENOMEM) ? NULL : (call))
 #define OPERATE(...) \
   (fails("FAIL_FILE", __builtin_return_address(0), EIO) ? -1 : syscall(__VA_ARGS__))
 
