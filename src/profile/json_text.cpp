@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <iterator>
 
 #include "profile/printable.hpp"
@@ -22,10 +23,15 @@ void append_escaped(std::string& out, char32_t code) {
   append_escaped(out, 0xdc00 + (code & 0x3ff));
 }
 
+bool is_plain(char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; }
+
 }  // namespace
 
 void append_json_string(std::string& out, std::string_view bytes) {
-  out += '"';
+  const std::string_view plain{bytes.begin(),
+                               std::find_if_not(bytes.begin(), bytes.end(), is_plain)};
+  bytes.remove_prefix(plain.size());
+  out.append(1, '"').append(plain);
   while (!bytes.empty()) {
     const Character next = first_character(bytes);
     const std::string_view own = bytes.substr(0, next.length);

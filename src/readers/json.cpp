@@ -236,6 +236,7 @@ Profile read_json(const Excerpt& log, const ReadOptions& /*options*/) {
   simdjson::dom::element document;
   auto error = parser.allocate(log.text.size(), max_nesting + 1);
   if (error == simdjson::SUCCESS) error = parser.parse(log.text).get(document);
+  if (error == simdjson::MEMALLOC) throw std::bad_alloc{};
   if (error != simdjson::SUCCESS && log.seems_cut_off)
     throw ReadError{"the JSON is cut off", log.line_at(log.text.size())};
   if (error != simdjson::SUCCESS)

@@ -16,7 +16,7 @@ namespace flopwatch::impl {
 namespace {
 
 ReadError too_large() {
-  return ReadError{"it is larger than the limit of 4 GiB; cut the log out of it, as with tail"};
+  return ReadError{"it is larger than the limit of 5 GiB; cut the log out of it, as with tail"};
 }
 
 // Gives `start`, and then what `rest` has.
@@ -88,6 +88,7 @@ Source open_source(const std::string& path, const Progress& progress) {
     int error = Z_OK;
     gzerror(file.get(), &error);
     if (error == Z_ERRNO) throw ReadError{last_error().message()};
+    if (error == Z_MEM_ERROR) throw std::bad_alloc{};
     if (error != Z_OK)
       throw ReadError{error == Z_BUF_ERROR ? "its gzip data is cut off"
                                            : "its gzip data is damaged"};

@@ -41,6 +41,7 @@ class XmlReader {
     pugi::xml_document document;
     const auto parsed =
         document.load_buffer(xml_.data(), xml_.size(), pugi::parse_default, pugi::encoding_utf8);
+    if (parsed.status == pugi::status_out_of_memory) throw std::bad_alloc{};
     if (!parsed)
       throw ReadError{log_.seems_cut_off
                           ? "the XML is cut off"

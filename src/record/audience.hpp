@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -16,6 +17,7 @@ class Audience final : public Listener {
   Audience(std::vector<std::shared_ptr<Handler>> handlers, std::uint32_t slot)
       : handlers_{std::move(handlers)} {
     for (const auto& handler : handlers_) listeners_.push_back(&handler->listener(slot));
+    members_ = {listeners_.begin(), listeners_.end()};
     if (listeners_.size() != 2) return;
     pair_ = listeners_[1]->paired_with(*listeners_[0]);
     if (!pair_) pair_ = listeners_[0]->paired_with(*listeners_[1]);
@@ -37,9 +39,7 @@ class Audience final : public Listener {
   template <class Tell>
   void tell_those_not_in(const Audience& other, Tell tell) const {
     for (Listener* listener : listeners_) {
-      if (std::count(other.listeners_.begin(), other.listeners_.end(), listener) == 0) {
-        tell(*listener);
-      }
+      if (!other.members_.contains(listener)) tell(*listener);
     }
   }
 
@@ -71,7 +71,8 @@ class Audience final : public Listener {
 
   std::unique_ptr<Listener> pair_;
   std::vector<std::shared_ptr<Handler>> handlers_;
-  std::vector<Listener*> listeners_;
+  std::vector<Listener*> listeners_;  // in the order of their handlers
+  std::unordered_set<const Listener*> members_;
 };
 
 }  // namespace flopwatch::impl

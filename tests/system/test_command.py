@@ -122,7 +122,7 @@ def test_the_same_run_in_another_kind_of_file_passes_an_exact_gate(run, other):
     [
         ("view missing", "missing: No such file"),
         ("view .", ".: it is a folder"),
-        ("view huge", "huge: it is larger than the limit of 4 GiB"),
+        ("view huge", "huge: it is larger than the limit of 5 GiB"),
         ("view cut.gz", "cut.gz: its gzip data is cut off"),
         ("view cut.txt", "cut.txt:55: the summary is cut off inside its event table"),
         ("view run.txt -f csv", "run.txt: this needs each rank's own figures"),
@@ -150,7 +150,7 @@ def test_bad_usage_and_input_exit_with_2_and_the_cause(run, arguments, words):
     (run.folder / "cut.txt").write_text(text[: text.index("\nVecDot") + 30])
     (run.folder / "cut.gz").write_bytes(gzip.compress(text.encode())[:-20])
     (run.folder / "huge").touch()
-    os.truncate(run.folder / "huge", 5 << 30)
+    os.truncate(run.folder / "huge", (5 << 30) + 1)
     result = run.flopwatch(*arguments.split(), status=2)
     assert words in result.stderr
     assert (result.stdout, run.read("run.txt")) == ("", text)
@@ -187,3 +187,17 @@ def test_stored_live_snapshots_open_whole(run):
         "MPI_Recv (0 from rank 1, tag 7; 1 from any rank, tag 7; 2 from rank 1, tag 7)" in findings
     )
     assert findings.endswith("make the same collective calls.")
+
+
+@pytest.mark.parametrize(
+    ("sample", "landmark", "filler"),
+    [("uneven.json", '"events": [', "0,"), ("uneven.xml", "</timertree>", "<a/>")],
+)
+def test_a_lack_of_memory_is_not_blamed_on_the_file(run, sample, landmark, filler):
+    if run.sanitize:
+        pytest.skip("a sanitizer needs more address space")
+    text = (SAMPLES / sample).read_text()
+    (run.folder / "large").write_text(text.replace(landmark, landmark + 8_000_000 * filler, 1))
+    capped = "prlimit", f"--as={256 << 20}", run.program("flopwatch")
+    result = run(*capped, "view", "large", status=2)
+    assert result.stderr == "flopwatch: large: there is not enough memory to read it\n"
