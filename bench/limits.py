@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import resource
 import subprocess
 import tempfile
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from common import HERE, Cost, build, cost_of, least_cost, package_flags, verdic
 REPORTS = ["-log_view", ":/dev/null,:/dev/null:tree,:/dev/null:json"]
 CAPPED = ["prlimit", f"--as={8 << 30}"]
 STARVED = ["prlimit", f"--as={256 << 20}"]
+MOST_ADDRESS_SPACE = 18 << 30  # so that a fault here cannot take all of the memory
 ABOUT_TEN = 15
 
 # A size that must work, and one past the limit, if there is a limit.
@@ -117,6 +119,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prefix", type=Path, help="where flopwatch is installed")
     prefix = parser.parse_args().prefix.resolve()
+    resource.setrlimit(resource.RLIMIT_AS, (MOST_ADDRESS_SPACE, MOST_ADDRESS_SPACE))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         print_library(build(folder / "sized", "cc", "sized.c", package_flags(prefix, "flopwatch")))

@@ -1,11 +1,12 @@
 /* Prints the seconds that it takes to register, use and report 20,000 events. Built once against
- * flopwatch and once against PETSc. */
+ * flopwatch and once against PETSc. The report goes to the file that is its argument, since the two
+ * have different launchers, which pass standard output on at different speeds. */
 #include <mpi.h>
 
 #include "timing.h"
 
 #ifdef WITH_PETSC
-#include <petscsys.h>
+#include <petscviewer.h>
 static void start(int argc, char** argv) {
   PetscInitialize(&argc, &argv, NULL, NULL);
   PetscLogDefaultBegin();
@@ -17,7 +18,12 @@ static void use(const char* name) {
   PetscLogFlops(2);
   PetscLogEventEnd(event, 0, 0, 0, 0);
 }
-static void report(void) { PetscLogView(PETSC_VIEWER_STDOUT_WORLD); }
+static void report(const char* file) {
+  PetscViewer viewer;
+  PetscViewerASCIIOpen(PETSC_COMM_WORLD, file, &viewer);
+  PetscLogView(viewer);
+  PetscViewerDestroy(&viewer);
+}
 #define stop PetscFinalize
 #else
 #include <flopwatch/flopwatch.h>
@@ -31,7 +37,7 @@ static void use(const char* name) {
   flopwatch_add_flops(2);
   flopwatch_event_end(event);
 }
-static void report(void) { flopwatch_view(NULL); }
+#define report flopwatch_view
 #define stop MPI_Finalize
 #endif
 
@@ -44,7 +50,7 @@ int main(int argc, char** argv) {
     snprintf(name, sizeof name, "Event%d", i);
     use(name);
   }
-  report();
+  report(argv[1]);
   fprintf(stderr, "%.6f\n", 1e-9 * (nanoseconds() - began));
   stop();
   return 0;

@@ -39,14 +39,14 @@ def print_real(solver: Path, saved: Path) -> None:
 
 def print_many_events(prefix: Path, petsc: Path | None, folder: Path) -> None:
     def seconds(mpiexec: object, program: str) -> float:
-        return max(map(float, cost_of(mpiexec, "-n", 2, program).messages))
+        return max(map(float, cost_of(mpiexec, "-n", 2, program, folder / "report").messages))
 
     ours = build(folder / "ours", "mpicc", "many_events.c", package_flags(prefix, "flopwatch-mpi"))
     runs = [("mpiexec", ours)]
     if petsc:
         theirs = build(folder / "theirs", "cc", "many_events.c", petsc_flags(petsc))
         runs.append((str(petsc / "bin/mpiexec"), theirs))
-    rounds = [[seconds(*run) for run in runs] for _ in range(3)]
+    rounds = [[seconds(*run) for run in runs] for _ in range(8)]
     own, *others = (min(times) for times in zip(*rounds, strict=True))
     print(f"20,000 events on 2 ranks: {own:.3f} s")
     for other in others:

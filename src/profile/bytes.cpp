@@ -2,7 +2,6 @@
 
 #include <flopwatch/types.h>
 
-#include <cstring>
 #include <stdexcept>
 #include <tuple>
 #include <type_traits>
@@ -30,7 +29,7 @@ auto members(T& value) {
   } else if constexpr (is<T, TreeNode, Misuse>) {
     auto& [a, b, c, d] = value;
     return std::tie(a, b, c, d);
-  } else if constexpr (is<T, Spread, OpenEvent, StageProfile, Samples>) {
+  } else if constexpr (is<T, OpenEvent, StageProfile, Samples>) {
     auto& [a, b, c, d, e] = value;
     return std::tie(a, b, c, d, e);
   } else if constexpr (is<T, Profile>) {
@@ -48,6 +47,11 @@ concept Sequence = requires(T sequence) {
   sequence.resize(0);
 };
 
+// A sequence whose items have no padding, and so can be copied at once.
+template <class T>
+concept Packed = is<T, std::string, std::vector<double>, std::vector<Spread>>;
+static_assert(sizeof(Spread) == 3 * sizeof(double) + 2 * sizeof(Rank));
+
 template <class T>
 concept Map = requires {
   typename T::mapped_type;
@@ -59,6 +63,9 @@ class Writer {
   void put(const T& value) {
     if constexpr (std::is_scalar_v<T>) {
       bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+    } else if constexpr (Packed<T>) {
+      put(std::uint64_t{value.size()});
+      bytes.append(reinterpret_cast<const char*>(value.data()), value.size() * sizeof value[0]);
     } else if constexpr (Sequence<T>) {
       put(std::uint64_t{value.size()});
       for (const auto& item : value) put(item);
@@ -83,9 +90,10 @@ class Reader {
   template <class T>
   void get(T& value) {
     if constexpr (std::is_scalar_v<T>) {
-      require(sizeof value);
-      std::memcpy(&value, rest_.data(), sizeof value);
-      rest_.remove_prefix(sizeof value);
+      take(&value, sizeof value);
+    } else if constexpr (Packed<T>) {
+      value.resize(length());
+      take(value.data(), value.size() * sizeof value[0]);
     } else if constexpr (Sequence<T>) {
       value.resize(length());
       for (auto& item : value) get(item);
@@ -93,7 +101,7 @@ class Reader {
       for (std::size_t left = length(); left > 0; --left) {
         typename T::key_type key{};
         get(key);
-        get(value[key]);
+        get(value.try_emplace(value.end(), key)->second);
       }
     } else {
       std::apply([this](auto&... member) { (this->get(member), ...); }, members(value));
@@ -103,6 +111,11 @@ class Reader {
  private:
   void require(std::size_t size) const {
     if (size > rest_.size()) throw std::runtime_error{"a rank's message was cut short"};
+  }
+
+  void take(void* into, std::size_t size) {
+    require(size);
+    rest_.remove_prefix(rest_.copy(static_cast<char*>(into), size));
   }
 
   std::size_t length() {

@@ -18,13 +18,19 @@ using Positions = std::vector<std::uint32_t>;
 template <class Item, class Combine>
 Positions unite(std::vector<Item>& into, std::vector<Item>& from, std::string Item::*name,
                 Combine combine, std::uint32_t fixed = 0) {
-  into.reserve(into.size() + from.size());  // the index below points into it
+  std::uint32_t alike = fixed;  // ranks mostly have the same names in the same order
+  for (; alike < std::min(into.size(), from.size()) && into[alike].*name == from[alike].*name;
+       ++alike)
+    combine(into[alike], from[alike]);
+
+  into.reserve(into.size() + from.size() -
+               std::min<std::size_t>(alike, from.size()));  // the index below points into it
   std::unordered_map<std::string_view, std::uint32_t> index;
-  for (std::uint32_t i = fixed; i < into.size(); ++i) index.emplace(into[i].*name, i);
+  for (std::uint32_t i = alike; i < into.size(); ++i) index.emplace(into[i].*name, i);
 
   Positions positions(from.size());
   std::iota(positions.begin(), positions.end(), 0);
-  for (std::uint32_t i = fixed; i < from.size(); ++i) {
+  for (std::uint32_t i = alike; i < from.size(); ++i) {
     if (const auto known = index.find(from[i].*name); known != index.end()) {
       positions[i] = known->second;
       combine(into[known->second], from[i]);
@@ -34,6 +40,12 @@ Positions unite(std::vector<Item>& into, std::vector<Item>& from, std::string It
     }
   }
   return positions;
+}
+
+bool are_unchanged(const Positions& positions) {
+  std::uint32_t old = 0;
+  return std::all_of(positions.begin(), positions.end(),
+                     [&](std::uint32_t now) { return now == old++; });
 }
 
 template <class Visit>
@@ -65,7 +77,11 @@ void renumber_metrics(Cell& cell, const Positions& positions) {
 
 void renumber_events(StageProfile& stage, const Positions& positions) {
   std::map<std::uint32_t, Cell> events;
-  for (auto& [event, cell] : stage.events) events.emplace(positions[event], std::move(cell));
+  while (!stage.events.empty()) {
+    auto row = stage.events.extract(stage.events.begin());
+    row.key() = positions[row.key()];
+    events.insert(events.end(), std::move(row));
+  }
   stage.events = std::move(events);
 }
 
@@ -87,7 +103,11 @@ void join_cells(Cell& into, Cell& from) {
 void join_stages(StageProfile& into, StageProfile& from) {
   into.visible = into.visible && from.visible;
   join_cells(into.total, from.total);
-  for (auto& [event, cell] : from.events) join_cells(into.events[event], cell);
+  auto next = into.events.begin();  // ranks mostly have the same rows
+  for (auto& [event, cell] : from.events) {
+    next = into.events.try_emplace(next, event);
+    join_cells((next++)->second, cell);
+  }
   unite(into.objects, from.objects, &ObjectCount::class_name,
         [](ObjectCount& a, const ObjectCount& b) {
           a.created += b.created;
@@ -166,8 +186,11 @@ Profile merge(Profile first, Profile second, std::size_t rank_budget) {
   const Positions metrics =
       unite(first.metrics, second.metrics, &Metric::name, keep_first, metric::first_counter);
   const Positions events = unite(first.events, second.events, &EventInfo::name, keep_first);
-  for_each_cell(second, [&](Cell& cell) { renumber_metrics(cell, metrics); });
-  for (StageProfile& stage : second.stages) renumber_events(stage, events);
+  if (!are_unchanged(metrics))
+    for_each_cell(second, [&](Cell& cell) { renumber_metrics(cell, metrics); });
+  if (!are_unchanged(events)) {
+    for (StageProfile& stage : second.stages) renumber_events(stage, events);
+  }
 
   const Positions stages = unite(first.stages, second.stages, &StageProfile::name, join_stages);
   join_trees(first.tree, second.tree, stages, events);

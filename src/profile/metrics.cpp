@@ -89,6 +89,7 @@ Values with_run_metrics(Values total) {
 void Values::set(MetricId id, double value) {
   if (id >= size()) {
     if (value == 0) return;
+    if (id <= metric::flops) numbers.reserve(metric::flops + 1);  // nearly every row has these
     numbers.resize(std::size_t{id} + 1);
   }
   numbers[id] = value;

@@ -64,11 +64,6 @@ void Cell::add(const Values& more) {
   *this = of_rank(own.first_rank, std::move(own.sums));
 }
 
-Spread Cell::zero() const {
-  const Rank first = bins.empty() ? 0 : bins.front().first_rank;
-  return {0, 0, 0, first, first};
-}
-
 Values Cell::sums() const {
   Values sums;
   sums.numbers.reserve(spreads.size());

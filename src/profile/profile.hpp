@@ -50,7 +50,10 @@ struct Cell {
   // For the cell of one rank.
   void add(const Values& more);
   Spread operator[](MetricId id) const { return id < spreads.size() ? spreads[id] : zero(); }
-  Spread zero() const;
+  Spread zero() const {
+    const Rank first = bins.empty() ? 0 : bins.front().first_rank;
+    return {0, 0, 0, first, first};
+  }
   // Over all ranks.
   Values sums() const;
   bool operator==(const Cell& other) const;

@@ -143,6 +143,7 @@ Profile Logger::snapshot(Rank rank, const std::vector<std::shared_ptr<Handler>>&
     const Names::Entry& counter = registry_.counters[id];
     profile.metrics.push_back({counter.name, counter.unit});
   }
+  profile.events.reserve(position(registry_.events.size()));
   for (EventId id = 0, count = registry_.events.size(); id < count; ++id) {
     const Names::Entry& event = registry_.events[id];
     profile.events.push_back(

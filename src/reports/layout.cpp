@@ -2,17 +2,37 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 
 namespace flopwatch::impl {
 namespace {
 
-std::string padding(std::string_view text, std::size_t width) {
-  std::string spaces(width - std::min(width, display_width(text)), ' ');
-  return spaces;
+std::size_t padding(std::string_view text, std::size_t width) {
+  return width - std::min(width, display_width(text));
+}
+
+void add_figure(std::string& out, double value, std::chars_format format, std::size_t width,
+                int precision) {
+  std::array<char, 400> room;  // a double has up to 309 digits before its point
+  const std::string_view text =
+      std::isnan(value)
+          ? "n/a"
+          : std::string_view{room.data(), std::to_chars(room.data(), room.data() + room.size(),
+                                                        value, format, precision)
+                                              .ptr};
+  out.append(width - std::min(width, text.size()), ' ').append(text);
 }
 
 }  // namespace
+
+void add_fixed(std::string& out, double value, std::size_t width, int precision) {
+  add_figure(out, value, std::chars_format::fixed, width, precision);
+}
+
+void add_scientific(std::string& out, double value, int precision) {
+  add_figure(out, value, std::chars_format::scientific, 0, precision);
+}
 
 std::string with_unknowns(std::string numbers) {
   for (std::size_t at = 0; (at = numbers.find("nan", at)) != std::string::npos;) {
@@ -61,11 +81,11 @@ std::size_t widened(std::size_t width, std::string_view text) {
 }
 
 std::string align_left(std::string_view text, std::size_t width) {
-  return std::string{text} + padding(text, width);
+  return std::string{text}.append(padding(text, width), ' ');
 }
 
 std::string align_right(std::string_view text, std::size_t width) {
-  return padding(text, width).append(text);
+  return std::string(padding(text, width), ' ').append(text);
 }
 
 std::string shortened(std::string_view text, std::size_t width) {
@@ -117,8 +137,11 @@ std::string Table::text() const {
 
   std::string out;
   for (const Row& row : rows_) {
-    for (std::size_t i = 0; i < row.size(); ++i)
-      out += "  " + (is_left(i) ? align_left : align_right)(row[i], widths[i]);
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::size_t spare = padding(row[i], widths[i]);
+      const std::size_t after = is_left(i) ? spare : 0;
+      out.append(2 + spare - after, ' ').append(row[i]).append(after, ' ');
+    }
     out.erase(out.find_last_not_of(' ') + 1);
     out += '\n';
   }

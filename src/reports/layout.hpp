@@ -28,6 +28,10 @@ std::string figures(fmt::format_string<Arguments...> format, Arguments&&... argu
   return with_unknowns(fmt::format(format, std::forward<Arguments>(arguments)...));
 }
 
+// As figures() with "{:W.Pf}" and "{:.Pe}", but several times as fast, for tables of many rows.
+void add_fixed(std::string& out, double value, std::size_t width, int precision);
+void add_scientific(std::string& out, double value, int precision);
+
 // A zero divisor gives 0, as in PETSc's reports.
 inline double quotient(double a, double b) { return b != 0 ? a / b : 0; }
 inline double percent(double part, double whole) { return 100 * quotient(part, whole); }

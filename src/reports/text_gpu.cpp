@@ -70,7 +70,7 @@ void add_gpu_columns(std::string& out, const Cell& cell, const Profile& profile)
 }
 
 void add_gpu_work(std::string& out, const Profile& profile) {
-  if (!profile.knows(metric::gpu_spans)) return;
+  if (!profile.knows(metric::gpu_spans) || !has_gpu_work(profile.total)) return;
   const auto columns = [](const Cell& cell) {
     if (!has_gpu_work(cell)) return Table::Row{};
     const double time = cell[metric::gpu_time].max;

@@ -31,6 +31,11 @@ void add_section(std::string& out, std::string_view title, const Table& table) {
 }
 
 std::string amount(double value) { return figures("{:.15g}", value); }
-std::string seconds(double value) { return figures("{:.4e}", value); }
+
+std::string seconds(double value) {
+  std::string text;
+  add_scientific(text, value, 4);
+  return text;
+}
 
 }  // namespace flopwatch::impl::text

@@ -1,5 +1,6 @@
 // The sections of the text report that PETSc's does not have.
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "profile/printable.hpp"
@@ -50,18 +51,16 @@ void add_balance(std::string& out, const Profile& profile) {
 }
 
 void add_traffic(std::string& out, const Profile& profile) {
-  if (!profile.knows(metric::sends)) return;
   const auto columns = [](const Cell& cell) {
+    constexpr std::array ids{metric::sends,          metric::sent_bytes, metric::receives,
+                             metric::received_bytes, metric::reductions, metric::reduction_bytes};
     Table::Row row;
-    double total = 0;
-    for (const MetricId id :
-         {metric::sends, metric::sent_bytes, metric::receives, metric::received_bytes,
-          metric::reductions, metric::reduction_bytes}) {
-      row.push_back(amount(cell[id].sum));
-      total += cell[id].sum;
+    if (std::any_of(ids.begin(), ids.end(), [&](MetricId id) { return cell[id].sum > 0; })) {
+      for (const MetricId id : ids) row.push_back(amount(cell[id].sum));
     }
-    return total > 0 ? row : Table::Row{};
+    return row;
   };
+  if (!profile.knows(metric::sends) || columns(profile.total).empty()) return;
   add_section(out, "MPI traffic (summed over ranks):",
               by_stage_and_event(profile,
                                  {"Sends", "Bytes sent", "Receives", "Bytes received", "Reductions",

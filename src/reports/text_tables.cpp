@@ -84,12 +84,22 @@ void add_legend(std::string& out, Groups groups) {
 void add_event_row(std::string& out, const Cell& cell, const Sums& run, const Sums& stage,
                    const Profile& profile, Groups groups) {
   const Sums sums = sums_of(cell, profile);
-  out += figures(" {:7.0f} {:3.1f} {:5.4e} {:3.1f} {:3.2e} {:3.1f} {:2.1e} {:2.1e} {:2.1e}",
-                 cell[metric::count].max, ratio(cell, metric::count, profile),
-                 cell[metric::time].max, ratio(cell, metric::time, profile),
-                 cell[metric::flops].max, ratio(cell, metric::flops, profile), sums.messages,
-                 quotient(sums.bytes, sums.messages), sums.reductions);
-  for (const double share : sums.percent_of(run)) out += figures(" {:2.0f}", share);
+  const auto fixed = [&](double value, std::size_t width, int precision = 0) {
+    add_fixed(out += ' ', value, width, precision);
+  };
+  const auto scientific = [&](double value, int precision) {
+    add_scientific(out += ' ', value, precision);
+  };
+  fixed(cell[metric::count].max, 7);
+  fixed(ratio(cell, metric::count, profile), 3, 1);
+  scientific(cell[metric::time].max, 4);
+  fixed(ratio(cell, metric::time, profile), 3, 1);
+  scientific(cell[metric::flops].max, 2);
+  fixed(ratio(cell, metric::flops, profile), 3, 1);
+  scientific(sums.messages, 1);
+  scientific(quotient(sums.bytes, sums.messages), 1);
+  scientific(sums.reductions, 1);
+  for (const double share : sums.percent_of(run)) fixed(share, 2);
 
   const auto shares = sums.percent_of(stage);
   const double all_but_for_rounding = profile.run.read_from.empty() ? 100 + 1e-6 : 100.5;
@@ -97,14 +107,12 @@ void add_event_row(std::string& out, const Cell& cell, const Sums& run, const Su
                   [=](double share) { return share > all_but_for_rounding; })) {
     out += " Multiple stages";
   } else {
-    const auto [time, flops, messages, bytes, reductions] = shares;
-    out += figures(" {:3.0f} {:2.0f} {:2.0f} {:2.0f} {:2.0f}", time, flops, messages, bytes,
-                   reductions);
+    for (const double& share : shares) fixed(share, &share == shares.data() ? 3 : 2);
   }
   if (profile.run.producer == "flopwatch" && may_outlast_the_host(cell)) {
     out += "  n/a ";
   } else {
-    out += figures(" {:5.0f}", quotient(sums.flops, cell[metric::time].max) / 1e6);
+    fixed(quotient(sums.flops, cell[metric::time].max) / 1e6, 5);
   }
   if (groups.memory) {
     // Adding 0 turns the -0 of a small decrease into 0.

@@ -27,6 +27,7 @@ class Children {
   }
   const Rank* begin() const { return ranks_.data(); }
   const Rank* end() const { return ranks_.data() + count_; }
+  bool empty() const { return count_ == 0; }
 
  private:
   std::array<Rank, 31> ranks_{};
@@ -67,9 +68,11 @@ void or_leave_out(Step step) {
 }  // namespace
 
 Profile merge_to_root(Job& job, const Profile& own, std::uint64_t rank_budget) {
+  const Children children{job};
+  const bool only_sends = children.empty() && job.rank() != 0;
   Profile merged;
-  or_leave_out([&] { merged = own; });
-  for (const Rank child : Children{job}) {
+  if (!only_sends) or_leave_out([&] { merged = own; });
+  for (const Rank child : children) {
     or_leave_out([&] {
       const std::string bytes = job.receive(child, nullptr);
       if (bytes.empty()) return;
@@ -80,7 +83,7 @@ Profile merge_to_root(Job& job, const Profile& own, std::uint64_t rank_budget) {
   if (job.rank() == 0) return merged;
 
   std::string bytes;
-  or_leave_out([&] { bytes = to_bytes(merged); });
+  or_leave_out([&] { bytes = to_bytes(only_sends ? own : merged); });
   job.send(parent(job), bytes);
   return {};
 }
