@@ -27,7 +27,12 @@ void add_figure(std::string& out, double value, std::chars_format format, std::s
 }  // namespace
 
 void add_fixed(std::string& out, double value, std::size_t width, int precision) {
-  add_figure(out, value, std::chars_format::fixed, width, precision);
+  // Most of an event table's figures are small percentages.
+  if (precision == 0 && value < 0.5 && !std::signbit(value) && width > 0) {
+    out.append(width - 1, ' ') += '0';
+  } else {
+    add_figure(out, value, std::chars_format::fixed, width, precision);
+  }
 }
 
 void add_scientific(std::string& out, double value, int precision) {
@@ -129,34 +134,55 @@ bool Table::is_left(std::size_t column) const {
   return std::count(left_.begin(), left_.end(), column) > 0;
 }
 
-std::string Table::text() const {
-  std::vector<std::size_t> widths(rows_.front().size());
-  for (const Row& row : rows_) {
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = widened(widths[i], row[i]);
+void Table::add(const Row& row) {
+  widths_.resize(std::max(widths_.size(), row.size()));
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    cells_ += row[i];
+    cell_lengths_.push_back(static_cast<std::uint32_t>(row[i].size()));
+    widths_[i] = widened(widths_[i], row[i]);
   }
+  row_lengths_.push_back(static_cast<std::uint32_t>(row.size()));
+}
 
+template <class Visit>
+void Table::for_each_row(Visit visit) const {
+  std::string_view rest = cells_;
+  auto length = cell_lengths_.begin();
+  std::vector<std::string_view> row;
+  for (const std::uint32_t cells : row_lengths_) {
+    row.resize(cells);
+    for (std::string_view& cell : row) {
+      cell = rest.substr(0, *length++);
+      rest.remove_prefix(cell.size());
+    }
+    visit(row);
+  }
+}
+
+std::string Table::text() const {
   std::string out;
-  for (const Row& row : rows_) {
+  for_each_row([&](const std::vector<std::string_view>& row) {
     for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::size_t spare = padding(row[i], widths[i]);
+      const std::size_t spare = padding(row[i], widths_[i]);
       const std::size_t after = is_left(i) ? spare : 0;
       out.append(2 + spare - after, ' ').append(row[i]).append(after, ' ');
     }
     out.erase(out.find_last_not_of(' ') + 1);
     out += '\n';
-  }
+  });
   return out;
 }
 
 std::string Table::markdown() const {
   std::string out;
-  for (const Row& row : rows_) {
-    for (const std::string& cell : row) out += "| " + markdown_text(cell) + ' ';
+  for_each_row([&](const std::vector<std::string_view>& row) {
+    const bool is_heading = out.empty();
+    for (const std::string_view cell : row) out += "| " + markdown_text(cell) + ' ';
     out += "|\n";
-    if (&row != &rows_.front()) continue;
+    if (!is_heading) return;
     for (std::size_t i = 0; i < row.size(); ++i) out += is_left(i) ? "|---" : "|--:";
     out += "|\n";
-  }
+  });
   return out;
 }
 

@@ -80,19 +80,25 @@ class Table {
  public:
   using Row = std::vector<std::string>;
 
-  explicit Table(Row headings) : rows_{std::move(headings)} {}
+  explicit Table(const Row& headings) { add(headings); }
 
   void align_left_too(std::size_t column) { left_.push_back(column); }
-  void add(Row row) { rows_.push_back(std::move(row)); }
-  bool empty() const { return rows_.size() == 1; }
+  void add(const Row& row);
+  bool empty() const { return row_lengths_.size() == 1; }
   // Lines are indented, so that a script that looks for "^EventName" finds only the event table.
   std::string text() const;
   std::string markdown() const;
 
  private:
   bool is_left(std::size_t column) const;
+  template <class Visit>
+  void for_each_row(Visit visit) const;
 
-  std::vector<Row> rows_;
+  // A string for each cell would take several times the memory and the time.
+  std::string cells_;
+  std::vector<std::uint32_t> cell_lengths_;
+  std::vector<std::uint32_t> row_lengths_;
+  std::vector<std::size_t> widths_;
   std::vector<std::size_t> left_{0};
 };
 

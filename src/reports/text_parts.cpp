@@ -9,19 +9,22 @@ namespace flopwatch::impl::text {
 
 Table by_stage_and_event(const Profile& profile, Table::Row headings, const Columns& columns) {
   headings.insert(headings.begin(), "Stage and event");
-  Table table{std::move(headings)};
+  Table table{headings};
+  const auto add_row = [&](std::string name, Table::Row row) {
+    row.insert(row.begin(), std::move(name));
+    table.add(row);
+  };
   for (const StageProfile& stage : profile.stages) {
     if (!is_listed(stage)) continue;
-    std::vector<Table::Row> rows{columns(stage.total)};
-    rows.front().insert(rows.front().begin(), printable(stage.name));
+    Table::Row total = columns(stage.total);
+    bool has_heading = !total.empty();
+    if (has_heading) add_row(printable(stage.name), std::move(total));
     for (const auto& [event, cell] : stage.events) {
       Table::Row row = columns(cell);
       if (row.empty() || !has_run(cell)) continue;
-      row.insert(row.begin(), "  " + printable(profile.events[event].name));
-      rows.push_back(std::move(row));
+      if (!std::exchange(has_heading, true)) add_row(printable(stage.name), {});
+      add_row("  " + printable(profile.events[event].name), std::move(row));
     }
-    if (rows.size() == 1 && rows.front().size() == 1) continue;
-    for (Table::Row& row : rows) table.add(std::move(row));
   }
   return table;
 }
