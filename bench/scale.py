@@ -46,12 +46,12 @@ def print_many_events(prefix: Path, petsc: Path | None, folder: Path) -> None:
     if petsc:
         theirs = build(folder / "theirs", "cc", "many_events.c", petsc_flags(petsc))
         runs.append((str(petsc / "bin/mpiexec"), theirs))
-    rounds = [[seconds(*run) for run in runs] for _ in range(8)]
+    rounds = [[seconds(*run) for run in runs] for _ in range(20)]
     own, *others = (min(times) for times in zip(*rounds, strict=True))
     print(f"20,000 events on 2 ranks: {own:.3f} s")
     for other in others:
         print(
-            f"  PETSc: {other:.2f} s, or {other / own:.0f} times {verdict(other / own, None, 10)}"
+            f"  PETSc: {other:.2f} s, or {other / own:.1f} times {verdict(other / own, None, 10)}"
         )
 
 

@@ -31,6 +31,7 @@ if(FLOPWATCH_UNIT_TESTS)
     unit/files_test.cpp
     unit/findings_test.cpp
     unit/gpu_test.cpp
+    unit/layout_test.cpp
     unit/live_test.cpp
     unit/merge_test.cpp
     unit/model_test.cpp

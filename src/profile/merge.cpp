@@ -76,7 +76,7 @@ void renumber_metrics(Cell& cell, const Positions& positions) {
 }
 
 void renumber_events(StageProfile& stage, const Positions& positions) {
-  std::map<std::uint32_t, Cell> events;
+  EventCells events;
   while (!stage.events.empty()) {
     auto row = stage.events.extract(stage.events.begin());
     row.key() = positions[row.key()];
@@ -96,8 +96,9 @@ void join_cells(Cell& into, Cell& from) {
 
   const auto middle = into.bins.insert(into.bins.end(), std::make_move_iterator(from.bins.begin()),
                                        std::make_move_iterator(from.bins.end()));
-  std::inplace_merge(into.bins.begin(), middle, into.bins.end(),
-                     [](const Bin& a, const Bin& b) { return a.first_rank < b.first_rank; });
+  const auto by_rank = [](const Bin& a, const Bin& b) { return a.first_rank < b.first_rank; };
+  if (!std::is_sorted(into.bins.begin(), into.bins.end(), by_rank))
+    std::inplace_merge(into.bins.begin(), middle, into.bins.end(), by_rank);
 }
 
 void join_stages(StageProfile& into, StageProfile& from) {

@@ -85,11 +85,22 @@ struct ObjectCount {
   bool operator==(const ObjectCount&) const = default;
 };
 
+// Cells by position in Profile::events.
+struct EventCells : std::map<std::uint32_t, Cell> {
+  EventCells() = default;
+  // Unlike the map's own copy, this allocates in order, which makes each later pass much faster.
+  EventCells(const EventCells& other) : map(other.begin(), other.end()) {}
+  EventCells(EventCells&&) = default;
+  EventCells& operator=(const EventCells& other) { return *this = EventCells{other}; }
+  EventCells& operator=(EventCells&&) = default;
+  ~EventCells() = default;
+};
+
 struct StageProfile {
   std::string name;
   bool visible = true;
-  Cell total;                            // without the stages pushed inside it
-  std::map<std::uint32_t, Cell> events;  // those that ran, by position in Profile::events
+  Cell total;         // without the stages pushed inside it
+  EventCells events;  // those that ran
 
   std::vector<ObjectCount> objects;
 
