@@ -7,11 +7,10 @@
 #include <string>
 #include <thread>
 
-namespace {
+// These are in no namespace, because compilers spell the anonymous one differently.
+static void scoped() { PERFSTUBS_SCOPED_TIMER("Scoped"); }
 
-void scoped() { PERFSTUBS_SCOPED_TIMER("Scoped"); }
-
-void every_macro() {
+static void every_macro() {
   PERFSTUBS_METADATA("mesh", "fine");
   PERFSTUBS_DYNAMIC_PHASE_START("Step", 7);
   for (const double value : {-1.0, 5.0}) {
@@ -34,6 +33,8 @@ void every_macro() {
   PERFSTUBS_TIMER_START_FUNC(here);
   PERFSTUBS_TIMER_STOP_FUNC(here);
 }
+
+namespace {
 
 void queries() {
   every_macro();

@@ -10,7 +10,7 @@ from real_petsc import build_against_petsc
 from report import Report
 
 FOUND, NOT_FOUND = 1, 2
-HERE = "void {anonymous}::every_macro() [{file.cpp} {1,0}]"
+HERE = "void every_macro() [{file.cpp} {1,0}]"
 
 
 def client(run, scenario, tool="flopwatch_perfstubs", **keywords):
