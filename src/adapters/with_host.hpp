@@ -3,8 +3,8 @@
 
 #include <cerrno>
 
-#include "runtime/adapter.hpp"
-#include "runtime/tool_host.hpp"
+#include "ports/adapter.hpp"
+#include "ports/tool_host.hpp"
 
 namespace flopwatch::impl {
 

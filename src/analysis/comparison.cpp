@@ -95,11 +95,26 @@ double rounding_of(Figure figure, std::span<const Profile> profiles) {
                                                : 1e-5;
 }
 
-void apply_gate(Comparison& comparison, const Gate& gate, std::span<const Profile> profiles) {
+// Work that a profile lacks would pass a gate as a gain.
+void require_whole(std::span<const Profile> profiles) {
   if (std::any_of(profiles.begin(), profiles.end(), std::mem_fn(&Profile::is_incomplete)))
     throw std::invalid_argument{"cannot gate on a log of which a part could not be read"};
   if (std::any_of(profiles.begin(), profiles.end(), is_unfinished))
     throw std::invalid_argument{"cannot gate on a run that did not finish"};
+  const bool same_ranks = std::all_of(profiles.begin(), profiles.end(), [&](const Profile& each) {
+    return each.ranks() == profiles.front().ranks();
+  });
+  for (const Profile& profile : profiles) {
+    if (profile.ranks() < profile.run.job_size && !same_ranks)
+      throw std::invalid_argument{"cannot gate on a profile that lacks some of its job's ranks"};
+    if (std::any_of(profile.misuses.begin(), profile.misuses.end(),
+                    [](const Misuse& misuse) { return misuse.what == failed_call; }))
+      throw std::invalid_argument{"cannot gate on a run in which calls of flopwatch failed"};
+  }
+}
+
+void apply_gate(Comparison& comparison, const Gate& gate, std::span<const Profile> profiles) {
+  require_whole(profiles);
   const double run_seconds = known_or(comparison.changes.front()[Figure::time].after, 0);
   for (const Figure figure : gate.figures) {
     const std::string name{figure_names[static_cast<std::size_t>(figure)]};

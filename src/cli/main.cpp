@@ -250,7 +250,7 @@ class CommandLine {
         ->required()
         ->type_name("");
     command.option("-f,--format", "F",
-                   "text, tree, findings, html, json, csv, python, xml or flamegraph",
+                   "overview, text, tree, findings, html, json, csv, python, xml or flamegraph",
                    [this](const auto& name) { view_.format = name; });
     command.option("--sort", "KEY",
                    "time, count, flops, rate, messages, reductions, imbalance or name",

@@ -23,8 +23,8 @@ Positions unite(std::vector<Item>& into, std::vector<Item>& from, std::string It
        ++alike)
     combine(into[alike], from[alike]);
 
-  into.reserve(into.size() + from.size() -
-               std::min<std::size_t>(alike, from.size()));  // the index below points into it
+  // The index points into it, so it must not move.
+  into.reserve(into.size() + from.size() - std::min<std::size_t>(alike, from.size()));
   std::unordered_map<std::string_view, std::uint32_t> index;
   for (std::uint32_t i = alike; i < into.size(); ++i) index.emplace(into[i].*name, i);
 

@@ -1,12 +1,26 @@
-// Numbers as PETSc writes them: C's %g, with a point added if it has neither that nor an exponent.
+// Numbers from text and to text, whatever the locale.
 #pragma once
 
 #include <array>
 #include <charconv>
+#include <cmath>
+#include <optional>
 #include <string>
+#include <string_view>
 
 namespace flopwatch::impl {
 
+// The whole text must be a finite number.
+template <class Number = double>
+std::optional<Number> number_from(std::string_view text) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc{} && end == text.data() + text.size() && std::isfinite(number)
+             ? std::optional{number}
+             : std::nullopt;
+}
+
+// As PETSc writes them: C's %g, with a point added if it has neither that nor an exponent.
 // With a precision of 0, it has as many digits as it takes to be read back exactly.
 inline std::string general(double value, int precision = 6) {
   std::array<char, 32> buffer{};

@@ -144,6 +144,10 @@ struct Misuse {
   bool operator==(const Misuse&) const = default;
 };
 
+// Listed among the misuses, with the number of calls that failed.
+inline constexpr std::string_view failed_call =
+    "a call failed, as for lack of memory; what it was to record is missing";
+
 // Readings of something that goes up and down, such as a queue's length.
 struct Samples {
   double count = 0;

@@ -12,8 +12,8 @@
 
 namespace flopwatch::impl {
 
-inline constexpr std::uint64_t max_input_bytes = std::uint64_t{5}
-                                                 << 30;  // 4 GiB around the largest log
+// 4 GiB around the largest log.
+inline constexpr std::uint64_t max_input_bytes = std::uint64_t{5} << 30;
 inline constexpr std::size_t max_log_bytes = std::size_t{1} << 30;
 inline constexpr std::size_t max_nesting = 2100;
 inline constexpr std::int32_t most_ranks = 1 << 30;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <optional>
@@ -10,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "profile/numbers.hpp"
 #include "profile/printable.hpp"
 
 namespace flopwatch::impl {
@@ -47,16 +47,6 @@ inline std::vector<std::string_view> words_of(std::string_view text) {
        text = trimmed_left(text.substr(words.back().size())))
     words.push_back(text.substr(0, text.find_first_of(blanks)));
   return words;
-}
-
-// The whole text must be a finite number.
-template <class Number = double>
-std::optional<Number> number_from(std::string_view text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc{} && end == text.data() + text.size() && std::isfinite(number)
-             ? std::optional{number}
-             : std::nullopt;
 }
 
 // A whole number that is not negative.

@@ -10,12 +10,12 @@
 #include <utility>
 #include <vector>
 
+#include "ports/mpi_function.hpp"
 #include "record/audience.hpp"
 #include "record/clock.hpp"
 #include "record/handler.hpp"
 #include "record/ids.hpp"
 #include "record/interval.hpp"
-#include "record/mpi_function.hpp"
 #include "record/poll_batches.hpp"
 #include "record/settings.hpp"
 

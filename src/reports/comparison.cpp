@@ -114,7 +114,7 @@ void add_gate(Page& page, const Comparison& comparison) {
       Table::Row row = names_of(change, page);
       row.insert(row.end(), {std::string{figure_name(figure)}, words(change[figure].before),
                              words(change[figure].after), say::change(change[figure].fraction())});
-      table.add(std::move(row));
+      table.add(row);
     }
   }
   page.add(table);

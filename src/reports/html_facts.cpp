@@ -97,7 +97,8 @@ std::vector<std::string> alerts_for(const Profile& profile) {
   if (profile.is_incomplete()) alerts.emplace_back("Part of the log could not be read.");
   if (!profile.misuses.empty())
     alerts.emplace_back(
-        "The program misused flopwatch, so some figures may be off. The details are at the end.");
+        "Some calls of flopwatch were misused or failed, so some figures may be off. The details "
+        "are at the end.");
   return alerts;
 }
 

@@ -23,7 +23,8 @@ bool is_blank(const Cell& cell, MetricId id) {
          spread == cell.zero() && is_blank_in_bins(cell, id);
 }
 
-// Writes the cells of one list. All get the same metrics, so that the list reads as a table.
+// Writes the cells of one list. All get the same standard metrics, so that the list reads as a
+// table, but only their own counters, of which there may be thousands.
 class CellWriter {
  public:
   CellWriter(JsonWriter& json, const Profile& profile)
@@ -42,7 +43,7 @@ class CellWriter {
   void write(const Cell& cell) {
     json_.key("ranks").value(cell.ranks);
     if (cell.ranks == 0) return;
-    by_metric([](MetricId) { return true; },
+    by_metric([&](MetricId id) { return id < metric::first_counter || !is_blank(cell, id); },
               [&](MetricId id) { json_.object([&] { write(cell[id], cell.ranks); }); });
     json_.key("per_rank").object([&] { write_bins(cell); });
   }

@@ -46,7 +46,7 @@ Table part_table(const Scaling& scaling, const std::vector<const Curve*>& parts,
   for (const std::int32_t ranks : std::span{scaling.ranks}.subspan(1))
     headings.push_back(fmt::format("On {}", ranks));
   headings.emplace_back("Stops after");
-  Table table{std::move(headings)};
+  Table table{headings};
   for (const Curve* part : parts) {
     Table::Row row{part->kind == Series::Kind::event ? std::string{indent} + page.name(part->event)
                                                      : page.name(part->stage),
@@ -58,7 +58,7 @@ Table part_table(const Scaling& scaling, const std::vector<const Curve*>& parts,
                         : say::duration(part->seconds[i]));
     }
     row.push_back(part->stops_at ? std::to_string(scaling.ranks[*part->stops_at - 1]) : "");
-    table.add(std::move(row));
+    table.add(row);
   }
   return table;
 }

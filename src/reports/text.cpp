@@ -46,7 +46,8 @@ void add_heading(std::string& out, const Profile& profile) {
     print(out, "This report covers only rank {} of a job of {}.\n",
           profile.total.bins.front().first_rank, job);
   } else {
-    print(out, "This report covers only {} of {}. The others were not recording.\n",
+    print(out,
+          "This report covers only {} of {}. The others were not recording, or memory ran out.\n",
           profile.ranks(), job);
   }
 }

@@ -55,7 +55,7 @@ class TreeTable {
     if (profile_.run.counts_mpi) {
       row.push_back(figures("{:.1f}%", percent(cell[metric::mpi_time].sum, time.sum)));
     }
-    table_.add(std::move(row));
+    table_.add(row);
   }
 
   const Profile& profile_;

@@ -1,12 +1,12 @@
-#include "runtime/adapter.hpp"
+#include "ports/adapter.hpp"
 
 #include <new>
 
+#include "ports/tool_host.hpp"
 #include "runtime/live/live.hpp"
 #include "runtime/request.hpp"
 #include "runtime/this_thread.hpp"
 #include "runtime/timeline/timelines.hpp"
-#include "runtime/tool_host.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {
@@ -38,6 +38,14 @@ bool enter_call(MpiFunction& function, Envelope envelope) {
   return record([&function, envelope](Recorder& recorder) {
            recorder.announce_mpi_call(function, envelope);
            return recorder.enter_mpi();
+         }) == FLOPWATCH_OK;
+}
+
+bool enter_start(MpiFunction& function) {
+  const EventId event = register_event(function.name);
+  return record([event, &function](Recorder& recorder) {
+           recorder.announce_mpi_call(function, {});
+           return recorder.enter_mpi(event, false);
          }) == FLOPWATCH_OK;
 }
 
@@ -106,6 +114,7 @@ constexpr AdapterHost host{
     .ran_out_of_memory = [] { guarded([] { throw std::bad_alloc{}; }); },
     .enter_call = enter_call,
     .leave_call = leave_call,
+    .enter_start = enter_start,
     .enter_poll = enter_poll,
     .leave_poll = leave_poll,
     .sent = count<metric::sends, metric::sent_bytes>,

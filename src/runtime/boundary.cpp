@@ -7,10 +7,17 @@
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {
+namespace {
+
+constinit std::atomic<std::int64_t> calls_that_failed{0};
+
+}  // namespace
+
+std::int64_t failures_so_far() noexcept { return calls_that_failed; }
 
 Status report_failure() noexcept {
-  static constinit std::atomic<int> warnings_left{3};
-  if (warnings_left <= 0 || warnings_left-- <= 0) return FLOPWATCH_FAILED;
+  constexpr int most_warnings = 3;
+  if (++calls_that_failed > most_warnings) return FLOPWATCH_FAILED;
 
   constexpr std::string_view failed = "a call failed, so the log may be incomplete: ";
   try {

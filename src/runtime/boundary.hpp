@@ -1,6 +1,7 @@
 // What every entry point wraps its work in, so that nothing escapes into the host.
 #pragma once
 
+#include <cstdint>
 #include <type_traits>
 
 #include "record/ids.hpp"
@@ -10,6 +11,7 @@ namespace flopwatch::impl {
 
 // Warns of the exception being handled, the first few times.
 [[gnu::cold]] Status report_failure() noexcept;
+std::int64_t failures_so_far() noexcept;
 
 // Runs `work` under a HostGuard, and returns its result, or `on_failure` if it throws.
 template <class Result, class Work>

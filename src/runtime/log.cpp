@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstdlib>
 #include <optional>
 #include <stdexcept>
@@ -13,9 +12,10 @@
 #include "handlers/summary.hpp"
 #include "handlers/timeline.hpp"
 #include "handlers/tree.hpp"
+#include "ports/gate.hpp"
+#include "profile/numbers.hpp"
 #include "profile/printable.hpp"
 #include "runtime/exit_hooks.hpp"
-#include "runtime/gate.hpp"
 #include "runtime/overhead.hpp"
 #include "runtime/process.hpp"
 #include "runtime/trace_output.hpp"
@@ -34,11 +34,8 @@ GpuClock& cuda_clock() {
 }
 
 std::optional<double> number_of(const Option& option, Problems& problems) {
-  double number = -1;
-  const char* const last = option.value.data() + option.value.size();
-  if (std::from_chars(option.value.data(), last, number).ptr == last && number >= 0 &&
-      number < 1e18)
-    return number;
+  const auto number = number_from(option.value);
+  if (number && *number >= 0 && *number < 1e18) return number;
   problems.push_back(option.name + " takes a number that is not negative, so " +
                      quote(option.value) + " was ignored");
   return std::nullopt;
@@ -319,6 +316,8 @@ Profile Log::snapshot(Rank rank, const Run& process, const std::shared_ptr<Handl
   profile.run.counts_mpi |= profile.total[metric::mpi_calls].sum > 0;
   profile.run.threshold = threshold_;
   add_overhead_estimate(profile, logger_);
+  if (const std::int64_t failures = failures_so_far() - earlier_failures_; failures > 0)
+    profile.misuses.insert(profile.misuses.begin(), {std::string{failed_call}, failures, 1, rank});
   const std::lock_guard lock{mutex_};
   profile.run.options = options_.all();
   profile.metadata.insert(profile.metadata.begin(), metadata_.begin(), metadata_.end());

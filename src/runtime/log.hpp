@@ -12,6 +12,7 @@
 #include "handlers/journal_keeper.hpp"
 #include "profile/merge.hpp"
 #include "record/logger.hpp"
+#include "runtime/boundary.hpp"
 #include "runtime/handler_table.hpp"
 #include "runtime/job/membership.hpp"
 #include "runtime/options.hpp"
@@ -97,6 +98,7 @@ class Log {
   void on_misuse(const std::string& what) const;
 
   Registry& registry_;
+  std::int64_t earlier_failures_ = failures_so_far();
   mutable std::recursive_mutex mutex_;
   Options options_;
   std::set<std::string> flags_taken_;

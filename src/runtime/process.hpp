@@ -1,4 +1,4 @@
-// What the system says about this process.
+// The part of a profile that says who ran what.
 #pragma once
 
 #include "profile/profile.hpp"

@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
+#include "ports/gate.hpp"
 #include "runtime/boundary.hpp"
-#include "runtime/gate.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/this_thread.hpp"
 

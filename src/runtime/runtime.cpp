@@ -7,8 +7,8 @@
 #include <new>
 #include <utility>
 
+#include "ports/gate.hpp"
 #include "runtime/boundary.hpp"
-#include "runtime/gate.hpp"
 #include "runtime/live/live.hpp"
 #include "runtime/run_mode.hpp"
 #include "runtime/this_thread.hpp"

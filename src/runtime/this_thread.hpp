@@ -1,9 +1,9 @@
 // The calling thread's seat in the running log.
 #pragma once
 
+#include "ports/gate.hpp"
 #include "record/recorder.hpp"
 #include "runtime/boundary.hpp"
-#include "runtime/gate.hpp"
 
 namespace flopwatch::impl::this_thread {
 

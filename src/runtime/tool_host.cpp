@@ -1,4 +1,4 @@
-#include "runtime/tool_host.hpp"
+#include "ports/tool_host.hpp"
 
 #include "handlers/summary.hpp"
 #include "runtime/names.hpp"

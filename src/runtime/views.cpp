@@ -13,6 +13,7 @@
 #include "reports/overview.hpp"
 #include "reports/terminal.hpp"
 #include "runtime/boundary.hpp"
+#include "system/environment.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {
@@ -131,7 +132,9 @@ Status write_view(const View& view, const Profile& profile, std::string_view suf
          "ask for it in -log_view, or call flopwatch_tree_start");
     return FLOPWATCH_NOT_RECORDING;
   }
-  if (view.format->name == "overview" && view.file.empty() && view.writer == nullptr)
+  // A launcher may give its ranks a terminal, even when the job's output goes to a file.
+  const bool to_stream = view.file.empty() && view.writer == nullptr;
+  if (view.format->name == "overview" && to_stream && !place_from_launcher())
     return write_report(view, overview_report(profile, style_of(view.stream)), suffix);
   return (view.replaceable ? save : write_report)(view, view.format->draw(profile), suffix);
 }

@@ -1,11 +1,11 @@
 // What the environment says about this process.
 #pragma once
 
-#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 
+#include "profile/numbers.hpp"
 #include "profile/profile.hpp"
 
 namespace flopwatch::impl {
@@ -16,10 +16,7 @@ std::string_view environment_variable(const char* name);
 template <class Whole = std::int32_t>
 std::optional<Whole> number_in_variable(const char* name) {
   const std::string_view text = environment_variable(name);
-  Whole number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  const bool valid = error == std::errc{} && end == text.data() + text.size() && text[0] != '-';
-  return valid ? std::optional{number} : std::nullopt;
+  return text.starts_with('-') ? std::nullopt : number_from<Whole>(text);
 }
 
 struct Place {

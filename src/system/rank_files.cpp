@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
+#include "profile/numbers.hpp"
 #include "system/files.hpp"
 
 namespace flopwatch::impl {
@@ -32,11 +32,9 @@ std::optional<JobAndRank> job_and_rank_in(const std::filesystem::path& file,
   const std::string name = file.stem();
   const std::size_t infix = name.rfind(rank_infix);
   if (file.extension() != ending || infix == std::string::npos) return std::nullopt;
-  Rank rank = -1;
-  const char* const end = name.data() + name.size();
-  if (std::from_chars(name.data() + infix + rank_infix.size(), end, rank).ptr != end || rank < 0)
-    return std::nullopt;
-  return JobAndRank{name.substr(0, infix), rank};
+  const auto rank = number_from<Rank>(std::string_view{name}.substr(infix + rank_infix.size()));
+  if (!rank || *rank < 0) return std::nullopt;
+  return JobAndRank{name.substr(0, infix), *rank};
 }
 
 std::map<std::string, FilesByRank> rank_files_by_job(const std::filesystem::path& folder,

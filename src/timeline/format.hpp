@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "timeline/numbers.hpp"
+#include "timeline/varint.hpp"
 
 namespace flopwatch::impl::timeline {
 

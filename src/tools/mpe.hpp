@@ -5,7 +5,7 @@
 #include <string>
 
 #include "handlers/forwarder.hpp"
-#include "tools/mpe_calls.hpp"
+#include "ports/mpe_calls.hpp"
 
 namespace flopwatch::impl {
 

@@ -91,12 +91,13 @@ class Worker {
 
 // Whenever its handler starts and stops, it must hear the end of each call whose begin it heard.
 struct Balance {
-  std::atomic<int> open{0};
+  std::atomic<int> begun{0};
+  std::atomic<int> ended{0};
 
   flopwatch_handler handler() {
     flopwatch_callbacks table = FLOPWATCH_CALLBACKS_INIT;
-    table.begin = [](void* self, const flopwatch_moment*) { ++static_cast<Balance*>(self)->open; };
-    table.end = [](void* self, const flopwatch_moment*) { --static_cast<Balance*>(self)->open; };
+    table.begin = [](void* self, const flopwatch_moment*) { ++static_cast<Balance*>(self)->begun; };
+    table.end = [](void* self, const flopwatch_moment*) { ++static_cast<Balance*>(self)->ended; };
     return flopwatch_handler_create(&table, this);
   }
 };
@@ -174,10 +175,13 @@ TEST_F(Stress, ThreadsAgreeWithTheirModels) {
     Balance balance;
     const std::vector handlers{balance.handler(), flopwatch_handler_create_by_type("tree"),
                                flopwatch_handler_create_by_type("summary")};
+    ASSERT_EQ(flopwatch_handler_start(handlers.front()), FLOPWATCH_OK);
+    flopwatch::Event{"Heard"}.begin(), flopwatch::Event{"Heard"}.end();
     std::deque<Worker> workers;
     for (int wave = 0; wave < 2; ++wave) play_a_wave(workers, seed, handlers);
     expect_the_sum_of_the_models(workers);
-    EXPECT_EQ(balance.open, 0);
+    EXPECT_GT(balance.begun, 0);
+    EXPECT_EQ(balance.ended, balance.begun);
     flopwatch::finish();
   }
 }

@@ -1,6 +1,7 @@
 /* Preloaded, it fails the allocation or the file operation whose number is in FAIL_ALLOCATION or
  * FAIL_FILE, and with FAIL_FOR_GOOD all later ones too. With FAIL_ONLY_FLOPWATCH, only that
- * library's own calls count. The first failure leaves the file "failed". */
+ * library's own calls count, and with FAIL_FROM_SIZE only allocations of that many bytes. The first
+ * failure leaves the file "failed". */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include <dlfcn.h>
 #include <errno.h>
@@ -33,13 +34,19 @@ static int fails(const char* variable, void* caller, int error) {
   if (getenv("FAIL_FOR_GOOD") && !libraries_have_started) return 0;
   const long call = __atomic_fetch_add(&calls, 1, __ATOMIC_RELAXED);
   if (call < atol(first) || (call > atol(first) && !getenv("FAIL_FOR_GOOD"))) return 0;
-  if (call == atol(first)) close((int)syscall(SYS_openat, AT_FDCWD, "failed", O_CREAT, 0666));
+  if (call == atol(first))
+    syscall(SYS_close, syscall(SYS_openat, AT_FDCWD, "failed", O_CREAT, 0666));
   errno = error;
   return 1;
 }
 
+static int is_large(size_t size) {
+  const char* const least = getenv("FAIL_FROM_SIZE");
+  return least == NULL || size >= (size_t)atol(least);
+}
+
 #define ALLOCATE(call) \
-  (fails("FAIL_ALLOCATION", __builtin_return_address(0), ENOMEM) ? NULL : (call))
+  (is_large(size) && fails("FAIL_ALLOCATION", __builtin_return_address(0), ENOMEM) ? NULL : (call))
 #define OPERATE(...) \
   (fails("FAIL_FILE", __builtin_return_address(0), EIO) ? -1 : syscall(__VA_ARGS__))
 
@@ -64,6 +71,10 @@ ssize_t pwrite(int file, const void* bytes, size_t size, off_t offset) {
   return OPERATE(SYS_pwrite64, file, bytes, size, offset);
 }
 int fsync(int file) { return (int)OPERATE(SYS_fsync, file); }
+int close(int file) { /* it is closed even when it fails */
+  const int result = (int)syscall(SYS_close, file);
+  return fails("FAIL_FILE", __builtin_return_address(0), EIO) ? -1 : result;
+}
 int mkdir(const char* path, mode_t mode) { return (int)OPERATE(SYS_mkdirat, AT_FDCWD, path, mode); }
 int rename(const char* from, const char* to) {
   return (int)OPERATE(SYS_renameat2, AT_FDCWD, from, AT_FDCWD, to, 0);

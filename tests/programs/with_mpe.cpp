@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <string>
 
-#include "runtime/adapter.hpp"
+#include "ports/adapter.hpp"
+#include "ports/mpe_calls.hpp"
 #include "scenarios.hpp"
-#include "tools/mpe_calls.hpp"
 
 namespace {
 

@@ -34,6 +34,9 @@ def test_a_profile_of_version_1_opens_whole(run):
     stored = json.loads((SAMPLES / "version1.json").read_text())
     again = json.loads(run.flopwatch("view", SAMPLES / "version1.json", "-f", "json").stdout)
     assert stored.pop("version") == 1
+    for row in stored["stages"] + stored["events"] + stored["tree"]:  # zeros may be left out
+        if "counters" in row:
+            row["counters"] = {name: each for name, each in row["counters"].items() if each["max"]}
     assert holds(again, stored)
     drawn = Report(run.flopwatch("view", SAMPLES / "version1.json", "-f", "text").stdout)
     assert "Queue" in drawn.text

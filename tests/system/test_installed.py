@@ -118,9 +118,7 @@ def test_the_libraries_export_only_their_interface(run, prefix):
 @pytest.mark.parametrize("listed", sorted(LISTS_OF_EXPORTS.iterdir()), ids=lambda path: path.stem)
 def test_the_exports_are_those_listed(run, prefix, listed):
     """A released name may never leave its list."""
-    library = next(prefix.glob(f"**/{listed.stem}.so"), None)
-    if library is None:
-        pytest.skip("it is not part of this build")
+    (library,) = prefix.glob(f"**/{listed.stem}.so")
     assert exports(run, library) == set(listed.read_text().split())
 
 

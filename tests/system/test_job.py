@@ -89,6 +89,18 @@ def test_a_scope_around_the_start_is_no_misuse(run, ranks):
     assert run.job(*2 * [ranks("scope_around_init", "-log_view", "-log_strict")]).stderr == ""
 
 
+def test_a_recorded_start_of_mpi_is_an_event(run, ranks):
+    report = Report(run.job(*2 * [ranks("work_before_mpi")], options="-log_view").stdout)
+    assert report["MPI_Init_thread"].count == 1
+
+
+def test_a_launchers_terminal_gets_no_colour(run, ranks):
+    rank = ["env", "TERM=xterm", *ranks("plain")]
+    overview = run.job(rank, rank, options="-log_view ::overview").stdout
+    assert "Work" in overview
+    assert "\x1b" not in overview
+
+
 def test_every_rank_is_in_the_csv_whatever_the_budget_and_trees_merge_by_path(run, ranks):
     options = "-log_view :csv:ascii_csv,:flame:ascii_flamegraph -log_rank_budget 1 -log_threshold 0"
     run.job(*3 * [ranks("different_names")], options=options)
@@ -184,8 +196,9 @@ def test_a_reports_mpi_calls_are_few_and_do_not_depend_on_its_events(run, spied)
     def calls(scenario, options="-log_view :log.txt"):
         return re.findall(r"spied (\d+)", run.job(*2 * [spied(scenario)], options=options).stdout)
 
-    # The duplicate, four broadcasts of options, and three passes at the end.
-    assert calls("local_work") == calls("many_events") == ["8", "8"]
+    # The duplicate, four broadcasts of options, three passes at the end, and the profile's offer
+    # with its answer.
+    assert calls("local_work") == calls("many_events") == ["10", "10"]
     assert calls("local_work", "-log_view :log.txt -log_per_rank") == ["0", "0"]
 
 

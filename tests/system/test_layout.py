@@ -6,8 +6,6 @@ from pathlib import Path
 
 SOURCE = Path(__file__).parents[2]
 
-ADAPTER_INTERFACE = ["runtime/adapter.hpp", "runtime/tool_host.hpp", "runtime/gate.hpp"]
-ADAPTER_INTERFACE += ["record/mpi_function.hpp", "tools/mpe_calls.hpp"]
 MAY_USE = {
     "include": [],
     "src/profile": [],
@@ -17,15 +15,16 @@ MAY_USE = {
     "src/reports/terminal.cpp": ["reports/", "system/"],
     "src/timeline": ["profile/", "system/", "analysis/"],
     "src/readers": ["profile/", "system/"],
-    "src/record": ["profile/", "system/"],
-    "src/handlers": ["profile/", "system/", "record/", "timeline/format.hpp"],
-    "src/tools": ["handlers/"],
+    "src/ports": ["profile/"],
+    "src/record": ["profile/", "system/", "ports/"],
+    "src/handlers": ["profile/", "system/", "ports/", "record/", "timeline/format.hpp"],
+    "src/tools": ["ports/", "handlers/"],
     "src/runtime": [
         *("profile/", "system/", "analysis/", "reports/", "record/", "handlers/", "tools/"),
-        "timeline/format.hpp",
+        *("ports/", "timeline/format.hpp"),
     ],
     "src/cli": ["profile/", "system/", "analysis/", "reports/", "readers/", "timeline/"],
-    "src/adapters": ["profile/", "system/", *ADAPTER_INTERFACE],
+    "src/adapters": ["profile/", "system/", "ports/"],
     "bindings": ["adapters/loading/any_mpi.h"],
     "bindings/python/readers.cpp": ["analysis/", "readers/", "reports/"],
 }

@@ -60,6 +60,18 @@ TEST(Comparison, ExactFiguresGateEvenSmallAndNewEvents) {
   EXPECT_EQ(compare(runs, 1, Gate{0, {Figure::count}}).failures(), 1);
 }
 
+TEST(Comparison, TheGateRefusesAProfileThatLostRanksOrCalls) {
+  const Profile whole = run_of({{"A", {10}}}, 4);
+  Profile half = run_of({{"A", {10}}}, 2);
+  half.run.job_size = 4;
+  Profile failing = whole;
+  failing.misuses.push_back({std::string{failed_call}, 1, 1, 0});
+  EXPECT_THROW(compare(std::vector{whole, half}, 1, Gate{0}), std::invalid_argument);
+  EXPECT_THROW(compare(std::vector{half, whole}, 1, Gate{0}), std::invalid_argument);
+  EXPECT_THROW(compare(std::vector{whole, failing}, 1, Gate{0}), std::invalid_argument);
+  EXPECT_EQ(compare(std::vector{half, half}, 1, Gate{0}).failures(), 0);
+}
+
 TEST(Comparison, WarnsOfDifferentSetUpsAndRefusesABlindGate) {
   std::vector runs{run_of({{"A", {1}}}), run_of({{"A", {1}}}, 2)};
   runs[0].run.options = {{"-log_view", "a", ""}, {"-pc_type", "ilu", ""}};

@@ -5,8 +5,10 @@
 #include <thread>
 
 #include "fake_job.hpp"
+#include "made_up_runs.hpp"
 #include "profile/merge.hpp"
 #include "random_profile.hpp"
+#include "simulated_job.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -27,6 +29,26 @@ void run_job(Rank size, Program program) {
     }
   }
   for (const auto& [route, box] : post.boxes) EXPECT_THAT(box, IsEmpty());
+}
+
+TEST(Exchange, PastTheBudgetMessagesDoNotGrowAndRoundsGrowAsTheLogarithm) {
+  const auto simulated = [](std::int32_t ranks) {
+    const auto profile_of = [](Rank rank) {
+      MadeUpRank own;
+      own.spend("Work", {.seconds = rank == 37 ? 9 : 2});
+      return own.snapshot(rank);
+    };
+    Simulation job{ranks, profile_of, 48};
+    const Spread time = job.run().stages[0].events.at(0)[metric::time];
+    EXPECT_EQ(time.max_rank, 37);
+    EXPECT_EQ(time.sum, 2 * ranks + 7);
+    return job;
+  };
+  const Simulation small = simulated(64);
+  const Simulation large = simulated(512);
+  EXPECT_EQ(small.rounds, 6);
+  EXPECT_EQ(large.rounds, 9);
+  EXPECT_EQ(large.largest_message, small.largest_message);
 }
 
 TEST(Exchange, ReachesEveryRankOfAnyJob) {

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <string>
 
-#include "runtime/adapter.hpp"
+#include "ports/adapter.hpp"
 
 namespace flopwatch::impl {
 

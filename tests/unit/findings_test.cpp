@@ -59,6 +59,18 @@ TEST(Findings, CommunicationIsMeasuredOrElseToldByPetscsNames) {
   EXPECT_THAT(findings_of(profile), ElementsAre(is_finding("Communication takes 40%", 40)));
 }
 
+TEST(Findings, StartingMpiIsNotCommunication) {
+  const auto findings_with_exchange = [](Ticks seconds) {
+    return findings_of(made_up_run(2, [=](MadeUpRank& own, Rank) {
+      own.spend("MPI_Init", {.seconds = 50, .in_mpi = 50});
+      own.spend("Exchange", {.seconds = seconds, .in_mpi = seconds});
+      own.spend("Work", {.seconds = 50 - seconds});
+    }));
+  };
+  EXPECT_THAT(findings_with_exchange(1), IsEmpty());
+  EXPECT_THAT(findings_with_exchange(40), ElementsAre(is_finding("Communication takes 40%", 40)));
+}
+
 TEST(Findings, TinyMessages) {
   const auto exchange = [](double bytes_each) {
     return made_up_run(2, [=](MadeUpRank& own, Rank) {

@@ -106,6 +106,20 @@ TEST_F(SavedProfile, AnyProfileComesBackExactlyAndDrawsTheSameReports) {
   EXPECT_THAT(warnings, IsEmpty());
 }
 
+TEST(SavedCounters, AreOnlyInTheRowsThatMovedThem) {
+  const auto size_with = [](int counters) {
+    Rig rig;
+    for (int i = 0; i < counters; ++i) {
+      const std::string name = std::to_string(i);
+      rig.main().begin(rig.event(name));
+      rig.main().add_to_counter(rig.registry.counters.add({name}), 1);
+      rig.main().end(rig.event(name));
+    }
+    return json_report(rig.snapshot()).size();
+  };
+  EXPECT_LT(size_with(200), 11 * size_with(20));
+}
+
 TEST_F(SavedProfile, ANewerVersionIsRefusedAndUnknownKeysAreNot) {
   const Profile profile = any_profile(1);
   const std::string saved = json_report(profile);

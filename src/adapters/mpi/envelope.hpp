@@ -6,7 +6,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "record/mpi_function.hpp"
+#include "ports/mpi_function.hpp"
 
 namespace flopwatch::impl::mpi {
 

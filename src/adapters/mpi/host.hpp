@@ -5,8 +5,8 @@
 
 #include <mpi.h>
 
-#include "runtime/adapter.hpp"
-#include "runtime/gate.hpp"
+#include "ports/adapter.hpp"
+#include "ports/gate.hpp"
 
 // A program of another MPI that links this layer by mistake still starts, and is told so.
 #ifdef OPEN_MPI

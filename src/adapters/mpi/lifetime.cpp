@@ -11,7 +11,7 @@
 #include "adapters/mpi/requests.hpp"
 #include "adapters/mpi/signature.hpp"
 #include "adapters/mpi/world.hpp"
-#include "runtime/gate.hpp"
+#include "ports/gate.hpp"
 
 namespace flopwatch::impl::mpi {
 namespace {
@@ -83,9 +83,11 @@ int start_and_join(const char* call, Start start) {
     host = nullptr;
   }
   if (!attached()) return start();
-  const InsideMpi inside{function, {}, (gate::get() & gate::unknown) == 0 && recording()};
+  const bool counted =
+      (gate::get() & gate::unknown) == 0 && recording() && host->enter_start(function);
   const int result = start();
   if (result == MPI_SUCCESS && !world) join();
+  if (counted) host->leave_call();
   return result;
 }
 

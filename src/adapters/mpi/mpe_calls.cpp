@@ -1,13 +1,13 @@
 // Hands MPE's functions to the runtime. MPE is a static library that the program may use itself,
 // so this file is linked into the program, where there is one copy of it. It must not need the C++
 // runtime.
-#include "tools/mpe_calls.hpp"
+#include "ports/mpe_calls.hpp"
 
 #include <mpi.h>
 // MPE's header needs MPI's before it.
 #include <mpe_log.h>
 
-#include "runtime/adapter.hpp"
+#include "ports/adapter.hpp"
 
 extern "C" [[gnu::constructor(101)]] void flopwatch_mpi_offer_mpe() {
   using namespace flopwatch::impl;

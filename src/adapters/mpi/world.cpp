@@ -2,7 +2,9 @@
 
 #include <sched.h>
 
+#include <algorithm>
 #include <array>
+#include <cstring>
 #include <limits>
 #include <new>
 #include <stdexcept>
@@ -12,8 +14,18 @@
 namespace flopwatch::impl::mpi {
 namespace {
 
-// Counts are ints, so long messages go in pieces. A shorter piece, even an empty one, is the last.
-constexpr int full_piece = 1 << 30;
+// A short message is just sent. A long one is first offered, by its length, and follows only if the
+// receiver has found room: Open MPI overruns a buffer that is too small, rather than truncating.
+constexpr std::size_t longest_short_message = 1024;
+enum Tag { short_message, offer, answer, piece };
+
+// Counts are ints, so long messages go in pieces.
+template <class Move>
+void for_each_piece(std::size_t length, Move move) {
+  constexpr std::size_t full_piece = 1 << 30;
+  for (std::size_t start = 0; start < length; start += full_piece)
+    move(start, static_cast<int>(std::min(length - start, full_piece)));
+}
 
 void check(int result) {
   if (result == MPI_SUCCESS) return;
@@ -76,12 +88,18 @@ void World::barrier() {
 }
 
 void World::send(std::int32_t to, std::string_view bytes) {
-  for (int length = full_piece; length == full_piece;) {
-    const std::string_view piece = bytes.substr(0, full_piece);
-    length = static_cast<int>(piece.size());
-    check(PMPI_Send(piece.data(), length, MPI_BYTE, to, 0, comm_));
-    bytes.remove_prefix(piece.size());
+  const std::uint64_t length = bytes.size();
+  if (length <= longest_short_message) {
+    check(PMPI_Send(bytes.data(), static_cast<int>(length), MPI_BYTE, to, short_message, comm_));
+    return;
   }
+  char has_room = 0;
+  check(PMPI_Send(&length, sizeof length, MPI_BYTE, to, offer, comm_));
+  check(PMPI_Recv(&has_room, 1, MPI_BYTE, to, answer, comm_, MPI_STATUS_IGNORE));
+  if (has_room == 0) return;
+  for_each_piece(length, [&](std::size_t start, int count) {
+    check(PMPI_Send(bytes.data() + start, count, MPI_BYTE, to, piece, comm_));
+  });
 }
 
 bool World::is_open_to_this_thread() const {
@@ -93,29 +111,40 @@ bool World::is_open_to_this_thread() const {
 }
 
 std::string World::receive(std::int32_t from, const char* awaited) {
-  await([&](int* done) { return PMPI_Iprobe(from, 0, comm_, done, MPI_STATUS_IGNORE); },
+  await([&](int* done) { return PMPI_Iprobe(from, MPI_ANY_TAG, comm_, done, MPI_STATUS_IGNORE); },
         [=] {
           if (awaited != nullptr)
             host->warn("still waiting for other ranks to make the collective call ", awaited);
         });
-  std::string bytes;
-  bool out_of_memory = false;
-  for (int length = full_piece; length == full_piece;) {
-    MPI_Status status;
-    check(PMPI_Probe(from, 0, comm_, &status));
-    check(PMPI_Get_count(&status, MPI_BYTE, &length));
-    const std::size_t start = bytes.size();
-    try {
-      bytes.resize(start + static_cast<std::size_t>(length));
-    } catch (const std::bad_alloc&) {
-      out_of_memory = true;
-    }
-    // Without room the piece is still received, cut to nothing, so that its sender can go on.
-    const int result = PMPI_Recv(bytes.data() + start, out_of_memory ? 0 : length, MPI_BYTE, from,
-                                 0, comm_, MPI_STATUS_IGNORE);
-    if (!out_of_memory) check(result);
+  std::array<char, longest_short_message> first{};
+  MPI_Status status;
+  check(
+      PMPI_Recv(first.data(), longest_short_message, MPI_BYTE, from, MPI_ANY_TAG, comm_, &status));
+  if (status.MPI_TAG == offer) {
+    std::uint64_t length = 0;
+    std::memcpy(&length, first.data(), sizeof length);
+    return take_offer(from, length);
   }
-  if (out_of_memory) throw std::bad_alloc{};
+  int length = 0;
+  check(PMPI_Get_count(&status, MPI_BYTE, &length));
+  return {first.data(), static_cast<std::size_t>(length)};
+}
+
+std::string World::take_offer(std::int32_t from, std::size_t length) {
+  const auto reply = [&](char has_room) {
+    check(PMPI_Send(&has_room, 1, MPI_BYTE, from, answer, comm_));
+  };
+  std::string bytes;
+  try {
+    bytes.resize(length);
+  } catch (const std::bad_alloc&) {
+    reply(0);
+    throw;
+  }
+  reply(1);
+  for_each_piece(length, [&](std::size_t start, int count) {
+    check(PMPI_Recv(bytes.data() + start, count, MPI_BYTE, from, piece, comm_, MPI_STATUS_IGNORE));
+  });
   return bytes;
 }
 

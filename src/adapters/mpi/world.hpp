@@ -2,7 +2,7 @@
 
 #include <mpi.h>
 
-#include "runtime/adapter.hpp"
+#include "ports/adapter.hpp"
 
 namespace flopwatch::impl::mpi {
 
@@ -25,6 +25,8 @@ class World final : public Job {
   std::string receive(std::int32_t from, const char* awaited) override;
 
  private:
+  std::string take_offer(std::int32_t from, std::size_t length);
+
   int rank_ = 0;
   int size_ = 1;
   MPI_Comm comm_ = MPI_COMM_NULL;

@@ -9,7 +9,7 @@
 #include "adapters/loading/library.hpp"
 #include "adapters/loading/notes.hpp"
 #include "adapters/with_host.hpp"
-#include "runtime/gate.hpp"
+#include "ports/gate.hpp"
 #include "system/files.hpp"
 #include "system/run_variables.hpp"
 

@@ -1,7 +1,7 @@
 // The entry points that start and finish the log.
 #include <flopwatch/flopwatch.h>
 
-#include "runtime/gate.hpp"
+#include "ports/gate.hpp"
 #include "runtime/request.hpp"
 
 using namespace flopwatch::impl;

@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "runtime/gate.hpp"
+#include "ports/gate.hpp"
 #include "runtime/request.hpp"
 
 using namespace flopwatch::impl;

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <new>
 #include <stdexcept>
 #include <utility>
 
@@ -58,10 +59,13 @@ Plan broadcast_plan(Job& job, Plan plan) {
 
 template <class Step>
 void or_leave_out(Step step) {
+  constexpr std::string_view left_out = "some ranks are left out of the report: ";
   try {
     step();
+  } catch (const std::bad_alloc&) {
+    warn(left_out, "out of memory");
   } catch (const std::exception& failure) {
-    warn("some ranks are left out of the report: ", failure.what());
+    warn(left_out, failure.what());
   }
 }
 

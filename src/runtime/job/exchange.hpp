@@ -8,8 +8,8 @@
 #include <optional>
 #include <string>
 
+#include "ports/adapter.hpp"
 #include "profile/merge.hpp"
-#include "runtime/adapter.hpp"
 
 namespace flopwatch::impl {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/adapter.hpp"
+#include "ports/adapter.hpp"
 #include "runtime/options.hpp"
 #include "runtime/process.hpp"
 

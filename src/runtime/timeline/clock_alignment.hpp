@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "ports/adapter.hpp"
 #include "record/clock.hpp"
-#include "runtime/adapter.hpp"
 #include "timeline/format.hpp"
 
 namespace flopwatch::impl {

@@ -8,12 +8,12 @@
 #include <string>
 #include <string_view>
 
+#include "ports/mpi_function.hpp"
 #include "profile/transfer.hpp"
-#include "record/mpi_function.hpp"
 
 namespace flopwatch::impl {
 
-inline constexpr int adapter_version = 7;
+inline constexpr int adapter_version = 8;
 
 struct MpeCalls;
 struct ToolHost;
@@ -66,7 +66,9 @@ struct AdapterHost {
   // Entering fails inside another call. That one is then not to be counted, nor left.
   bool (*enter_call)(MpiFunction& function, Envelope envelope);
   void (*leave_call)();
-  // The same for a test or a probe that returns at once, which programs call in tight loops.
+  // Enters MPI_Init. It is always an event, so that nobody takes it for communication.
+  bool (*enter_start)(MpiFunction& function);
+  // For a test or a probe that returns at once, which programs call in tight loops.
   bool (*enter_poll)(MpiFunction& function, Envelope envelope);
   void (*leave_poll)();
   // Only between entering and leaving.
