@@ -1,5 +1,6 @@
 #include "profile/printable.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -42,6 +43,8 @@ Character first_character(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
+  if (std::all_of(text.begin(), text.end(), [](char byte) { return byte >= ' ' && byte <= '~'; }))
+    return std::string{text};
   std::string result;
   result.reserve(text.size());
   while (!text.empty()) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <numeric>
 
 namespace flopwatch::impl {
 namespace {
@@ -36,7 +37,12 @@ void add_fixed(std::string& out, double value, std::size_t width, int precision)
 }
 
 void add_scientific(std::string& out, double value, int precision) {
-  add_figure(out, value, std::chars_format::scientific, 0, precision);
+  // Most events send no messages.
+  if (precision > 0 && value == 0 && !std::signbit(value)) {
+    out.append("0.").append(static_cast<std::size_t>(precision), '0') += "e+00";
+  } else {
+    add_figure(out, value, std::chars_format::scientific, 0, precision);
+  }
 }
 
 std::string with_unknowns(std::string numbers) {
@@ -161,6 +167,8 @@ void Table::for_each_row(Visit visit) const {
 
 std::string Table::text() const {
   std::string out;
+  out.reserve(row_lengths_.size() *
+              std::accumulate(widths_.begin(), widths_.end(), 2 * widths_.size() + 1));
   for_each_row([&](const std::vector<std::string_view>& row) {
     for (std::size_t i = 0; i < row.size(); ++i) {
       const std::size_t spare = padding(row[i], widths_[i]);

@@ -89,7 +89,11 @@ void add_trailer(std::string& out, const Profile& profile) {
 
 std::string text_report(const Profile& profile) {
   using namespace text;
+  constexpr std::size_t usual_bytes_per_event = 256;
+  std::size_t rows = 0;
+  for (const StageProfile& stage : profile.stages) rows += stage.events.size();
   std::string out;
+  out.reserve(rows * usual_bytes_per_event);
   for (const auto add : {add_heading, add_run_totals, add_stage_summary, add_event_table,
                          add_object_table, add_balance, add_traffic, add_gpu_work, add_counters,
                          add_gauges, add_unfinished, add_misuse, add_metadata, add_trailer}) {

@@ -30,7 +30,7 @@ Table by_stage_and_event(const Profile& profile, Table::Row headings, const Colu
 }
 
 void add_section(std::string& out, std::string_view title, const Table& table) {
-  if (!table.empty()) print(out, "\n{}\n{}", title, table.text());
+  if (!table.empty()) out.append("\n").append(title).append("\n").append(table.text());
 }
 
 std::string amount(double value) { return figures("{:.15g}", value); }

@@ -19,6 +19,11 @@ bool any_has_threads(const Profile& profile) {
   });
 }
 
+// Most events spend no time in MPI, and formatting is slow.
+std::string percentage(double part, double whole) {
+  return part == 0 && whole > 0 ? "0.0%" : figures("{:.1f}%", percent(part, whole));
+}
+
 }  // namespace
 
 void add_balance(std::string& out, const Profile& profile) {
@@ -31,13 +36,17 @@ void add_balance(std::string& out, const Profile& profile) {
   if (mpi) headings.emplace_back("In MPI");
   if (sync) headings.emplace_back("Sync time");
   if (threads) headings.insert(headings.end(), {"Threads", "Thread time"});
+  const std::string of_all = fmt::format(" of {}", profile.ranks());
   const Table table = by_stage_and_event(profile, headings, [&](const Cell& cell) {
     const Spread time = cell[metric::time];
     if (time.max_rank == unknown_rank) return Table::Row{};
-    Table::Row row{fmt::format("{} of {}", cell.ranks, profile.ranks()), seconds(time.min),
-                   seconds(quotient(time.sum, cell.ranks)), seconds(time.max),
-                   std::to_string(time.max_rank)};
-    if (mpi) row.push_back(figures("{:.1f}%", percent(cell[metric::mpi_time].sum, time.sum)));
+    Table::Row row;
+    row.reserve(headings.size() + 1);  // with the name
+    row.push_back(std::to_string(cell.ranks) + of_all);
+    for (const double each : {time.min, quotient(time.sum, cell.ranks), time.max})
+      row.push_back(seconds(each));
+    row.push_back(std::to_string(time.max_rank));
+    if (mpi) row.push_back(percentage(cell[metric::mpi_time].sum, time.sum));
     if (sync) {
       row.push_back(seconds(quotient(cell[metric::sync_time].sum, cell.ranks)));
     }

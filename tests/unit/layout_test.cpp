@@ -19,6 +19,16 @@ TEST(Layout, FiguresAreRoundedAsPrintfDoes) {
   }
 }
 
+TEST(Layout, ExponentsAreWrittenAsPrintfDoes) {
+  for (const double value : {0.0, -0.0, 1e-300, 0.995, -12.5, 1e300, HUGE_VAL}) {
+    for (const int precision : {0, 1, 4}) {
+      std::string text;
+      add_scientific(text, value, precision);
+      EXPECT_EQ(text, fmt::format("{:.{}e}", value, precision));
+    }
+  }
+}
+
 TEST(Layout, AnUnknownFigureKeepsItsColumn) {
   std::string text;
   add_fixed(text, std::nan(""), 5, 0);

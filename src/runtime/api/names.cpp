@@ -31,6 +31,7 @@ flopwatch_event flopwatch_event_register(const char* name) {
   static constinit HandleCache cache;
   if (name == nullptr) return enrol(&Registry::events, name);
   if (void* const known = cache.find(name)) return id_of(known);
+  const HostGuard guard;  // makes the two below cheap
   const flopwatch_event event = enrol(&Registry::events, name);
   if (event != no_id) guarded([&] { cache.add(name, handle_of(event)); });
   return event;
