@@ -70,6 +70,7 @@ Scenarios scenarios() {
       {"wait", work_and_wait},
       {"handler_exits", [] { handle_with([](int) { std::exit(42); }), work_and_wait(); }},
       {"handler_returns", [] { handle_with([](int) { handled = 1; }), work_and_wait(); }},
+      {"handler_lingers", [] { handle_with([](int) { sleep(90), _exit(1); }), work_and_wait(); }},
       {"ignores", [] { handle_with(SIG_IGN), work("Work", 10), std::raise(SIGTERM); }},
       {"late_handler", late_handler},
       {"fault", [] { work("Work", 10), *nowhere = 1; }},

@@ -93,6 +93,24 @@ def test_a_kill_at_any_moment_leaves_a_snapshot_and_no_process(run, seed):
     assert "left out" not in warnings
 
 
+def test_no_snapshot_is_begun_just_after_last_words(run):
+    """The end of the process would cut it short, and leave its temporary file."""
+    taken = set()
+
+    def is_written_again():
+        taken.update(state["taken"] for state in states(run) if state["ending"] == "signal")
+        return max(taken, default=0) > sent + 2
+
+    with run.start(run.program("signalled"), "handler_lingers", options=OFTEN) as program:
+        program.stdout.readline()
+        sent = time.time()
+        program.terminate()
+        wait_until(is_written_again)
+        program.kill()
+    # One that was under way can already have the words.
+    assert len([moment for moment in taken if moment <= sent + 2]) <= 2
+
+
 def test_an_exit_does_not_overtake_a_fault(run):
     if run.sanitize:
         pytest.skip("a sanitizer ends the program first")

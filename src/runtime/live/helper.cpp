@@ -60,7 +60,7 @@ void LiveHelper::run(void (*watch_signals)()) {
     // A handler that is running may have stepped aside on purpose.
     if (last_words().ending == Ending::none) watch_signals();
     const Time start = Bell::Clock::now();
-    if (asked_ != answered_ || start >= due) write(*current);
+    if (asked_ != answered_ || start >= postponed(due)) write(*current);
     // After a write that overran, the program gets at least as long without one.
     const Time now = Bell::Clock::now();
     if (start >= due) due = std::max(after(due, interval), now + (now - start));
@@ -73,6 +73,12 @@ LastWords LiveHelper::last_words() const {
   const bool is_over =
       words.ending == Ending::signal && Bell::Clock::now() > said_at_.load() + longest_dying;
   return is_over ? LastWords{} : words;
+}
+
+// A process that has just said last words is about to end. That would cut a write short, and leave
+// its temporary file.
+LiveHelper::Time LiveHelper::postponed(Time due) const {
+  return last_words().ending == Ending::none ? due : std::max(due, said_at_.load() + patience);
 }
 
 bool LiveHelper::say(LastWords words) noexcept {

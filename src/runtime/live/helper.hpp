@@ -33,6 +33,7 @@ class LiveHelper {
   using Time = Bell::Clock::time_point;
 
   LastWords last_words() const;
+  Time postponed(Time due) const;
   void write(const LivePlan& plan);
 
   const pid_t process_ = getpid();
