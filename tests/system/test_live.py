@@ -88,7 +88,8 @@ def test_a_kill_at_any_moment_leaves_a_snapshot_and_no_process(run, seed):
         program.send_signal(sent)
         assert program.wait(60) == -sent
     profile, warnings = merged(run)
-    assert profile.sums("count")["Thread"] > 0
+    # The threads follow the main one from stage to stage.
+    assert sum(row["count"]["sum"] for key, row in profile.events.items() if key[1] == "Thread") > 0
     assert "The run did not finish" in warnings
     assert "left out" not in warnings
 
