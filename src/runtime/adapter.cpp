@@ -21,32 +21,40 @@ EventId register_event(std::string_view name) {
   });
 }
 
-[[gnu::noinline]] bool enter_as_event(MpiFunction& function, Envelope envelope,
-                                      bool may_be_batched) {
+EventId event_of(MpiFunction& function) {
   EventId event = function.event.load(std::memory_order_acquire);
   if (event == no_id) function.event = event = register_event(function.name);
-  return record([=, &function](Recorder& recorder) {
+  return event;
+}
+
+template <class Enter>
+bool announce_and_enter(MpiFunction& function, Envelope envelope, Enter enter) {
+  return record([&function, envelope, enter](Recorder& recorder) {
            recorder.announce_mpi_call(function, envelope);
-           return (gate::get() & gate::mpi_events) != 0 ? recorder.enter_mpi(event, may_be_batched)
-                                                        : recorder.enter_mpi_for_transfers(event);
+           return enter(recorder);
          }) == FLOPWATCH_OK;
+}
+
+[[gnu::noinline]] bool enter_as_event(MpiFunction& function, Envelope envelope,
+                                      bool may_be_batched) {
+  const EventId event = event_of(function);
+  return announce_and_enter(function, envelope, [=](Recorder& recorder) {
+    return (gate::get() & gate::mpi_events) != 0 ? recorder.enter_mpi(event, may_be_batched)
+                                                 : recorder.enter_mpi_for_transfers(event);
+  });
 }
 
 bool enter_call(MpiFunction& function, Envelope envelope) {
   if ((gate::get() & (gate::mpi_events | gate::transfers)) != 0)
     return enter_as_event(function, envelope, false);
-  return record([&function, envelope](Recorder& recorder) {
-           recorder.announce_mpi_call(function, envelope);
-           return recorder.enter_mpi();
-         }) == FLOPWATCH_OK;
+  return announce_and_enter(function, envelope,
+                            [](Recorder& recorder) { return recorder.enter_mpi(); });
 }
 
 bool enter_start(MpiFunction& function) {
-  const EventId event = register_event(function.name);
-  return record([event, &function](Recorder& recorder) {
-           recorder.announce_mpi_call(function, {});
-           return recorder.enter_mpi(event, false);
-         }) == FLOPWATCH_OK;
+  const EventId event = event_of(function);
+  return announce_and_enter(function, {},
+                            [=](Recorder& recorder) { return recorder.enter_mpi(event, false); });
 }
 
 void leave_call() {
