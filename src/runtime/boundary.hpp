@@ -2,12 +2,16 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <type_traits>
 
 #include "record/ids.hpp"
 #include "system/host_guard.hpp"
 
 namespace flopwatch::impl {
+
+// In words for a warning. It needs no memory.
+const char* reason_for(const std::exception& failure) noexcept;
 
 // Warns of the exception being handled, the first few times.
 [[gnu::cold]] Status report_failure() noexcept;

@@ -4,7 +4,6 @@
 #include <array>
 #include <bit>
 #include <cstring>
-#include <new>
 #include <stdexcept>
 #include <utility>
 
@@ -59,13 +58,10 @@ Plan broadcast_plan(Job& job, Plan plan) {
 
 template <class Step>
 void or_leave_out(Step step) {
-  constexpr std::string_view left_out = "some ranks are left out of the report: ";
   try {
     step();
-  } catch (const std::bad_alloc&) {
-    warn(left_out, "out of memory");
   } catch (const std::exception& failure) {
-    warn(left_out, failure.what());
+    warn("some ranks are left out of the report: ", reason_for(failure));
   }
 }
 
