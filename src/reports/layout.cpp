@@ -45,6 +45,13 @@ void add_scientific(std::string& out, double value, int precision) {
   }
 }
 
+std::string percentage(double part, double whole) {
+  const double share = percent(part, whole);
+  std::string text;
+  add_fixed(text, share, 0, 1);
+  return std::isnan(share) ? text : text + '%';
+}
+
 std::string with_unknowns(std::string numbers) {
   for (std::size_t at = 0; (at = numbers.find("nan", at)) != std::string::npos;) {
     numbers.replace(at, 3, "n/a");

@@ -36,6 +36,8 @@ void add_scientific(std::string& out, double value, int precision);
 // A zero divisor gives 0, as in PETSc's reports.
 inline double quotient(double a, double b) { return b != 0 ? a / b : 0; }
 inline double percent(double part, double whole) { return 100 * quotient(part, whole); }
+// "12.5%", or "n/a".
+std::string percentage(double part, double whole);
 
 // "1 rank", "2 ranks".
 std::string counted(double count, std::string_view noun);

@@ -19,11 +19,6 @@ bool any_has_threads(const Profile& profile) {
   });
 }
 
-// Most events spend no time in MPI, and formatting is slow.
-std::string percentage(double part, double whole) {
-  return part == 0 && whole > 0 ? "0.0%" : figures("{:.1f}%", percent(part, whole));
-}
-
 }  // namespace
 
 void add_balance(std::string& out, const Profile& profile) {

@@ -42,7 +42,7 @@ class TreeTable {
     const Spread time = cell[metric::time];
     Table::Row row{indented(name, depth),
                    figures("{:.6f}", time.sum / ranks),
-                   figures("{:.1f}%", percent(time.sum, run_seconds_)),
+                   percentage(time.sum, run_seconds_),
                    figures("{:.6f}", self[metric::time].sum / ranks),
                    figures("{:.0f}", cell[metric::count].max),
                    figures("{:.0f}", quotient(cell[metric::flops].sum, time.max) / 1e6)};
@@ -53,7 +53,7 @@ class TreeTable {
                   time.max_rank != unknown_rank ? std::to_string(time.max_rank) : "n/a"});
     }
     if (profile_.run.counts_mpi) {
-      row.push_back(figures("{:.1f}%", percent(cell[metric::mpi_time].sum, time.sum)));
+      row.push_back(percentage(cell[metric::mpi_time].sum, time.sum));
     }
     table_.add(row);
   }

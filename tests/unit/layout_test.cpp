@@ -29,6 +29,13 @@ TEST(Layout, ExponentsAreWrittenAsPrintfDoes) {
   }
 }
 
+TEST(Layout, APercentageHasOneDecimalUnlessItIsUnknown) {
+  EXPECT_EQ(percentage(1, 8), "12.5%");
+  EXPECT_EQ(percentage(0, 8), "0.0%");
+  EXPECT_EQ(percentage(1, 0), "0.0%");
+  EXPECT_EQ(percentage(std::nan(""), 8), "n/a");
+}
+
 TEST(Layout, AnUnknownFigureKeepsItsColumn) {
   std::string text;
   add_fixed(text, std::nan(""), 5, 0);
