@@ -36,7 +36,11 @@ def test_a_profile_of_version_1_opens_whole(run):
     assert stored.pop("version") == 1
     for row in stored["stages"] + stored["events"] + stored["tree"]:  # zeros may be left out
         if "counters" in row:
-            row["counters"] = {name: each for name, each in row["counters"].items() if each["max"]}
+            row["counters"] = {
+                name: each
+                for name, each in row["counters"].items()
+                if any(each[part] != 0 for part in ("min", "mean", "max", "sum"))
+            }
     assert holds(again, stored)
     drawn = Report(run.flopwatch("view", SAMPLES / "version1.json", "-f", "text").stdout)
     assert "Queue" in drawn.text
