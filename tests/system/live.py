@@ -16,15 +16,22 @@ def wait_until(condition):
     return result
 
 
+def rows(run, section):
+    """Of every snapshot in the folder."""
+    try:
+        snapshots = [json.loads(path.read_text()) for path in run.folder.glob("live/*.json")]
+    except FileNotFoundError:  # a rank has just learnt its job's name
+        return []
+    return [row for snapshot in snapshots for row in snapshot[section]]
+
+
 def states(run):
-    """Of every snapshot in the folder, by rank."""
-    found = []
-    for path in run.folder.glob("live/*.json"):
-        try:
-            found += json.loads(path.read_text())["live"]
-        except FileNotFoundError:  # a rank has just learnt its job's name
-            return []
-    return sorted(found, key=lambda state: state["rank"])
+    return sorted(rows(run, "live"), key=lambda state: state["rank"])
+
+
+def calls_saved(run, event):
+    """A snapshot can name an event, or show a thread inside it, before it counts the call."""
+    return sum(row["count"]["sum"] for row in rows(run, "events") if row["name"] == event)
 
 
 def merged(run, *options):

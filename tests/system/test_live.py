@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from live import OFTEN, merged, states, top, wait_until
+from live import OFTEN, calls_saved, merged, states, top, wait_until
 
 RARELY = "-log_live live -log_live_interval 1000"
 # FLOPWATCH_KILLS=200 gives the long version.
@@ -84,6 +84,7 @@ def test_a_kill_at_any_moment_leaves_a_snapshot_and_no_process(run, seed):
     with run.start(run.program("signalled"), "churn", options=options, env=arenas) as program:
         program.stdout.readline()
         wait_until(lambda: any(state["threads"][1:] for state in states(run)))
+        wait_until(lambda: calls_saved(run, "Thread"))
         time.sleep(choice.random() / 20)  # the random moment
         program.send_signal(sent)
         assert program.wait(60) == -sent
@@ -149,9 +150,7 @@ def warnings_at_the_end(run, program):
 
 def test_a_full_disk_gives_one_warning_and_keeps_the_last_snapshot(run):
     with until_told(run) as program:
-        wait_until(
-            lambda: "Work" in "".join(path.read_text() for path in run.folder.glob("live/*.json"))
-        )
+        wait_until(lambda: calls_saved(run, "Work"))
         (run.folder / "full").touch()
         wait_until((run.folder / "refused").exists)
         [warning] = warnings_at_the_end(run, program)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from live import OFTEN, merged, states, top, wait_until
+from live import OFTEN, calls_saved, merged, states, top, wait_until
 
 HANG = (
     r"Rank 1 has been in Solve > ReadMesh for .* s\. "
@@ -27,6 +27,7 @@ def wait_until_stuck(run):
         r"Rank 1 [a-z ]+ Solve > ReadMesh.* 2 ranks \(0, 2\) [a-z ]+ Solve > Norm > MPI_Allreduce"
     )
     wait_until(lambda: re.search(stuck, top(run)) and len(states(run)) == 3)
+    wait_until(lambda: calls_saved(run, "ReadMesh") + calls_saved(run, "Norm") >= 3)
 
 
 def check_counts(run):
@@ -122,6 +123,7 @@ def test_an_unmodified_job(run):
     command = run.program("flopwatch"), "run", *OFTEN.split(), "--", run.compile("doomed.c")
     with run.start(run.mpiexec, "-n", 3, *command, "abort") as job:
         wait_until(lambda: re.search(r"2 ranks \(0, 2\) [a-z ]+ MPI_Allreduce", top(run)))
+        wait_until(lambda: calls_saved(run, "MPI_Allreduce") >= 2)
         (run.folder / "go").touch()
         assert job.wait(60) == 42
     assert "Rank 1 called MPI_Abort with code 42 in Main Stage" in top(run)
