@@ -15,13 +15,14 @@ ALL_ARROWS = sorted(
     for rank in range(4)
     for number, bits in enumerate(TANGLE, 1)
 )
+SKEWS = [3, 0, 7, 5]
 DRIFTS = [0, 2e-3, -3e-3, 1e-3]
 
 
 def job(run, *command, options="", skewed=False, **keywords):
     def skew(rank):
         settings = run.preloading("skewed_clock") | {"FLOPWATCH_CLOCK": "system"}
-        settings |= {"SKEW": [3, 0, 7, 5][rank], "DRIFT": DRIFTS[rank]}
+        settings |= {"SKEW": SKEWS[rank], "DRIFT": DRIFTS[rank]}
         settings["ASAN_OPTIONS"] += ":detect_leaks=0"
         return ["env", *(f"{name}={value}" for name, value in settings.items())]
 
@@ -71,8 +72,20 @@ def test_the_solvers_timeline_equals_its_summary(run, skewed):
 def test_every_send_meets_its_receive(run, skewed, options):
     job(run, run.program("tangled"), options=options, skewed=skewed)
     chrome = Chrome(run)
-    assert ("clocks were put forward by up to 7" in chrome.errors) == bool(options)
+    assert ("clocks were put forward" in chrome.errors) == bool(options)
     assert routes(chrome) == routes(Otf2(run)) == ALL_ARROWS
+
+
+def test_clocks_that_were_not_aligned_are_put_forward_by_their_skew(run):
+    job(run, run.program("tangled"), options="-log_per_rank", skewed=True)
+    chrome = Chrome(run)
+    delay = chrome.whole["otherData"]["clock_error_seconds"]
+    said = re.search(r"clocks were put forward by up to (\S+) s,", chrome.errors)[1]
+    assert float(said) == float(f"{delay:.3g}")
+    # A message's time on its way hides as much of the skew. Rank 2, whose clock is furthest ahead
+    # and so never put forward, outlasts that time.
+    lifetime = max(each.end - each.begin for each in chrome.slices if each.rank == 2)
+    assert delay == pytest.approx(SKEWS[2] - SKEWS[1], abs=1e-9 * lifetime)
 
 
 def test_a_receive_that_is_not_seen_to_complete_keeps_its_place(run):
