@@ -64,21 +64,18 @@ Finding bound_finding(const Subject& subject, const Row& solve, double seconds,
             "computation. Check the partition, and the network.");
 }
 
-bool starts_mpi(const Row& event) {
-  return event.event_name() == "MPI_Init" || event.event_name() == "MPI_Init_thread";
-}
-
 // Imbalance does not delay the busiest rank, so its time in MPI is the cost of communicating.
 Result bound_by_mpi_time(const Subject& subject) {
   const Row& stage = subject.stage;
   double least = stage[metric::mpi_time].min;
-  for (const Row& event : subject.events) least -= starts_mpi(event) ? event.seconds() : 0;
+  for (const Row& event : subject.events)
+    least -= starts_mpi(event.event_name()) ? event.seconds() : 0;
   if (!(least > most_communication * stage.seconds())) return std::nullopt;
   std::string evidence = fmt::format(
       "Every rank spends at least {} inside MPI, in {} call{} on average.", say::duration(least),
       say::number(stage.mean(metric::mpi_calls)), stage.mean(metric::mpi_calls) == 1 ? "" : "s");
   const Row* most = innermost_of_the_worst(subject.large, [](const Row& row) {
-    return starts_mpi(row) ? 0 : row.mean(metric::mpi_time);
+    return starts_mpi(row.event_name()) ? 0 : row.mean(metric::mpi_time);
   });
   if (most != nullptr)
     evidence += fmt::format(" Of their mean, {} is in {}.",

@@ -48,6 +48,13 @@ Diagnosis diagnose(const Situation& situation, double run_seconds) {
         fmt::format("ranks wait inside MPI, but {} went on to MPI_Finalize",
                     say::ranks(finished->ranks)),
         "Look there for an error or exception that skipped a call which the others are making."};
+  if (waiting > 0 && others.empty() &&
+      std::any_of(situation.groups.begin(), situation.groups.end(),
+                  [](const RankGroup& group) { return group.is_starting_mpi; }))
+    return {
+        "MPI has not started on every rank",
+        "That can take minutes in a large job. If it never ends, check that every rank was "
+        "launched, that the launcher belongs to this MPI, and that the nodes reach each other."};
   if (waiting > 0 && others.empty() && situation.missing.size() == 0)
     return {"every rank that is left waits inside MPI",
             "Unless that call is a very long one, it looks like a deadlock. Check that their peers "

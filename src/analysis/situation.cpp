@@ -135,7 +135,7 @@ Situation situation_of(std::span<const RankState> states) {
         std::none_of(state.threads.begin(), state.threads.end(),
                      [](const ThreadState& thread) { return thread.mpi.function.empty(); });
     const RankGroup like{fate, how_it_ended(state), fate == Fate::finished ? "" : place_of(state),
-                         is_in_mpi};
+                         is_in_mpi, starts_mpi(state.threads.front().mpi.function)};
     const auto [position, is_new] =
         positions.try_emplace({fate, like.how, like.where}, situation.groups.size());
     if (is_new) situation.groups.push_back(like);

@@ -22,6 +22,7 @@ struct RankGroup {
   std::string how;    // of one that failed or was stopped: "ended by SIGSEGV"
   std::string where;  // "Solve > Norm > MPI_Allreduce"
   bool is_in_mpi;
+  bool is_starting_mpi;
   RankSet ranks{};
   std::vector<std::pair<Rank, std::string>> peers{};  // of each that has one: "from rank 3, tag 7"
   double seconds = 0;  // the least for which one had been there; unknown outside any event

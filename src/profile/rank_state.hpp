@@ -25,6 +25,11 @@ enum class PeerRole : std::uint8_t { none, source, destination, root };
 inline constexpr std::array<std::string_view, 4> peer_role_names{"none", "source", "destination",
                                                                  "root"};
 
+// Time in these calls goes to the launcher and to connecting, not to the program's messages.
+constexpr bool starts_mpi(std::string_view function) {
+  return function == "MPI_Init" || function == "MPI_Init_thread";
+}
+
 struct OpenMpiCall {
   static constexpr std::int32_t any = -1;
 

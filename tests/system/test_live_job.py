@@ -63,6 +63,7 @@ def test_a_hang_is_shown_with_the_guilty_rank_while_the_job_runs(run):
 
 def test_a_deadlock_is_shown_with_peers_and_tags(run):
     with doomed_job(run, "deadlock"):
+        wait_until(lambda: "3 ranks (0-2) have been in Solve > MPI_Recv" in top(run))
         wait_until(
             lambda: "looks like a deadlock" in run.flopwatch("view", "live", status=None).stdout
         )

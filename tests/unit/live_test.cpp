@@ -129,5 +129,27 @@ TEST_F(Whereabouts, TheFirstFindingOfADeadJobNamesTheRankThatHeldItUp) {
               HasSubstr(": rank 30 ended by SIGBUS in Solve > Norm"));
 }
 
+TEST_F(Whereabouts, ASlowStartOfMpiIsNoDeadlock) {
+  pass(400);
+  Profile profile = snapshot();
+  profile.states = hung_job(32);
+  const auto move_rank_17_to = [&](const char* function) {
+    profile.states[17].threads = {{0, {}, {function, 300}}};
+    return findings_of(profile).front().what;
+  };
+  EXPECT_EQ(move_rank_17_to("MPI_Recv"),
+            "The run has not finished: every rank that is left waits inside MPI.");
+  const std::string starting = "The run has not finished: MPI has not started on every rank.";
+  EXPECT_EQ(move_rank_17_to("MPI_Init"), starting);
+  EXPECT_EQ(move_rank_17_to("MPI_Init_thread"), starting);
+
+  for (RankState& state : profile.states) state.threads = {{0, {}, {"MPI_Init", 300}}};
+  EXPECT_EQ(findings_of(profile).front().what, starting);
+  profile.states.pop_back();  // one that was never launched
+  EXPECT_EQ(findings_of(profile).front().what, starting);
+  profile.states[3].threads = {{0, {{"ReadMesh", false, 300}}, {}}};
+  EXPECT_THAT(findings_of(profile).front().what, HasSubstr("inside MPI for rank 3, in ReadMesh"));
+}
+
 }  // namespace
 }  // namespace flopwatch::impl
