@@ -72,7 +72,8 @@ def test_the_solvers_timeline_equals_its_summary(run, skewed):
 def test_every_send_meets_its_receive(run, skewed, options):
     job(run, run.program("tangled"), options=options, skewed=skewed)
     chrome = Chrome(run)
-    assert ("clocks were put forward" in chrome.errors) == bool(options)
+    # The skews are 2 s or more. Aligning leaves only an error like a round trip's time.
+    assert (chrome.whole["otherData"]["clock_error_seconds"] > 1) == bool(options)
     assert routes(chrome) == routes(Otf2(run)) == ALL_ARROWS
 
 
