@@ -3,6 +3,7 @@
 #include <flopwatch/types.h>
 #include <fmt/compile.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <limits>
@@ -79,9 +80,14 @@ class Chrome final : public Canvas {
   void finish() override {
     std::uint64_t id = 0;
     survey_.for_each_message([&](const Message& message) {
-      start_arrow(R"({"ph":"s")", ++id, message.send, message.send.entered);
+      ++id;
+      put_end_of_message(R"({"ph":"X","name":"send","dur":0.001)", "to", message.receive.rank,
+                         message, message.send, message.send.entered);
+      start_arrow(R"({"ph":"s")", id, message.send, message.send.entered);
       print(FMT_COMPILE(R"(,"args":{{"bytes":{},"tag":{},"to":{}}}}})"), message.bytes, message.tag,
             message.receive.rank);
+      put_end_of_message(R"({"ph":"X","name":"receive","dur":0)", "from", message.send.rank,
+                         message, message.receive, message.receive.done);
       start_arrow(R"({"ph":"f","bp":"e")", id, message.receive, message.receive.done);
       put("}");
     });
@@ -135,11 +141,23 @@ class Chrome final : public Canvas {
     put(R"(,"ts":)");
     put_microseconds(time);
   }
-  void start_arrow(std::string_view start, std::uint64_t id, const Part& part,
-                   Nanoseconds estimate) {
+  void start_event(std::string_view start, const Part& part, Nanoseconds estimate) {
     start_event(start, own_tracks_.at({part.rank, part.slot}),
                 survey_.ranks.at(part.rank).clock.corrected(estimate));
+  }
+  void start_arrow(std::string_view start, std::uint64_t id, const Part& part,
+                   Nanoseconds estimate) {
+    start_event(start, part, estimate);
     print(FMT_COMPILE(R"(,"name":"message","cat":"MPI","id":{})"), id);
+  }
+  // Perfetto draws an arrow between two slices, from the one that began first, and shows only their
+  // arguments. A receive often begins before its send, so each end gets a slice of its own.
+  // A send's begins with its call, and speedscope can only nest it there if it has some length.
+  void put_end_of_message(std::string_view start, std::string_view role, Rank peer,
+                          const Message& message, const Part& part, Nanoseconds estimate) {
+    start_event(start, part, estimate);
+    print(FMT_COMPILE(R"(,"cat":"message","args":{{"bytes":{},"tag":{},"{}":{}}}}})"),
+          message.bytes, message.tag, role, peer);
   }
 
   const std::string& start_of_slice(const Label& label) {

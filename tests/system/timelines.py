@@ -55,6 +55,7 @@ class Chrome(Drawn):
         self.slices = [
             Slice(e["pid"], tracks[e["tid"]], e["name"], e["ns"], e["ns"] + round(1000 * e["dur"]))
             for e in self.events["X"]
+            if e["cat"] != "message"
         ]
         ends = {event["id"]: event for event in self.events["f"]}
         assert sorted(ends) == sorted(event["id"] for event in self.events["s"])
@@ -63,6 +64,24 @@ class Chrome(Drawn):
             for e in self.events["s"]
         ]
         self.check_nesting()
+        self.check_ends_of_arrows()
+
+    def check_ends_of_arrows(self):
+        """Perfetto draws from the slice that began first, and shows only the slices' arguments."""
+        shown = Counter(
+            (
+                e["name"],
+                e["pid"],
+                e["ns"],
+                e["args"]["bytes"],
+                e["args"].get("to", e["args"].get("from")),
+            )
+            for e in self.events["X"]
+            if e["cat"] == "message" and "tag" in e["args"]
+        )
+        sends = [("send", a.sender, a.left, a.size, a.receiver) for a in self.arrows]
+        receives = [("receive", a.receiver, a.arrived, a.size, a.sender) for a in self.arrows]
+        assert shown == Counter(sends + receives)
 
 
 class Otf2(Drawn):
