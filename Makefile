@@ -15,7 +15,7 @@ share_objects = export CMAKE_CXX_COMPILER_LAUNCHER=$$(command -v ccache) \
 configure = cmake --preset $(1) --log-level=WARNING >/dev/null
 build = $(configure) && cmake --build build/$(1)
 
-.PHONY: demo test bench scale fuzz lint format clean
+.PHONY: demo test test-newest bench scale fuzz lint format clean
 .NOTPARALLEL:
 
 demo:
@@ -36,6 +36,15 @@ test:
 	  $(call build,$$preset) || exit; \
 	  ctest --test-dir build/$$preset --parallel 2 --output-on-failure --no-tests=error; \
 	done
+
+# Run it whenever a dependency or a CMake file changes.
+test-newest:
+	@scripts/need newest
+	@set -e; export NEWEST_TOOLS="$$PWD/build/newest-tools"; $(share_objects); \
+	export CONDA_PREFIX="$$NEWEST_TOOLS" PATH="$$NEWEST_TOOLS/bin:$$PATH"; \
+	bash -ec 'for script in "$$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do . "$$script" >/dev/null; done; \
+	  $(call build,newest) || exit; \
+	  ctest --test-dir build/newest --parallel 2 --output-on-failure --no-tests=error'
 
 with_petsc = $$(test -d build/petsc/include && echo --petsc build/petsc)
 

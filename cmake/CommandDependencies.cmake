@@ -49,14 +49,36 @@ flopwatch_find_or_fetch(simdjson 1.0 https://github.com/simdjson/simdjson.git
   e341c8b43861b43de29c48ab65f292d997096953 HEADERS include SOURCE src/simdjson.cpp) # 3.10.1
 
 find_package(ZLIB 1.2.9 QUIET)
-if(NOT ZLIB_FOUND)
-  list(APPEND flopwatch_lacks zlib)
-endif()
+find_package(Iconv QUIET)
 
+# Adds `name` to what is lacking, unless the compiler sees its header and can link its target.
+function(flopwatch_require name header target)
+  set(usable FALSE)
+  if(TARGET flopwatch_${name} OR flopwatch_lacks MATCHES ${name}) # it was fetched, or could not be
+    return()
+  elseif(TARGET ${target})
+    flopwatch_probe(usable "#if __has_include(<${header}>)\nint main() {}\n#endif" LIBRARIES ${target})
+  endif()
+  if(NOT usable)
+    set(flopwatch_lacks ${flopwatch_lacks} ${name} PARENT_SCOPE)
+  endif()
+endfunction()
+flopwatch_require(CLI11 CLI/CLI.hpp CLI11::CLI11)
+flopwatch_require(pugixml pugixml.hpp pugixml::pugixml)
+flopwatch_require(simdjson simdjson.h simdjson::simdjson)
+flopwatch_require(zlib zlib.h ZLIB::ZLIB)
+flopwatch_require(iconv iconv.h Iconv::Iconv)
+
+set(flopwatch_has_otf2 FALSE)
 find_package(PkgConfig QUIET)
-if(PkgConfig_FOUND)
+if(FLOPWATCH_OTF2 AND PkgConfig_FOUND)
   pkg_check_modules(OTF2 QUIET IMPORTED_TARGET otf2>=3.0)
 endif()
-if(NOT OTF2_FOUND)
-  message(STATUS "flopwatch: `timeline --format otf2` is left out, since pkg-config finds no OTF2 3.0 or later")
+if(FLOPWATCH_OTF2 AND OTF2_FOUND)
+  flopwatch_probe(flopwatch_has_otf2 "#include <otf2/otf2.h>\nint main() { return OTF2_Archive_Close(0); }"
+                  LIBRARIES PkgConfig::OTF2)
+endif()
+if(NOT flopwatch_has_otf2)
+  message(STATUS "flopwatch: `timeline --format otf2` is left out (it takes FLOPWATCH_OTF2, and an "
+                 "OTF2 3.0 or later that pkg-config finds and this compiler can use)")
 endif()

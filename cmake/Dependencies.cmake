@@ -1,6 +1,18 @@
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 
+# Sets `result` to whether the program `source` builds, with the INCLUDES and LIBRARIES that follow.
+# A search can find what this compiler cannot use, as when it has a system root of its own.
+function(flopwatch_probe result source)
+  cmake_parse_arguments(PARSE_ARGV 2 with "" "" "INCLUDES;LIBRARIES")
+  set(file ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/flopwatch_probe.cpp)
+  file(WRITE ${file} "${source}\n")
+  try_compile(flopwatch_probe_builds ${CMAKE_CURRENT_BINARY_DIR} ${file}
+              CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${with_INCLUDES}" LINK_LIBRARIES ${with_LIBRARIES}
+              COMPILE_DEFINITIONS -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX)
+  set(${result} ${flopwatch_probe_builds} PARENT_SCOPE)
+endfunction()
+
 # Only {fmt}'s headers are used, so programs that link flopwatch need nothing of it.
 if(NOT TARGET fmt::fmt-header-only)
   find_package(fmt 8.1 QUIET)
@@ -38,13 +50,15 @@ if(FLOPWATCH_MPE AND flopwatch_mpi_abi)
   find_path(MPE_INCLUDE_DIR mpe_log.h HINTS ${MPE_HOME}/include ${MPI_C_INCLUDE_DIRS})
   find_library(MPE_LIBRARY mpe HINTS ${MPE_HOME}/lib ${MPE_INCLUDE_DIR}/../lib)
   if(MPE_INCLUDE_DIR AND MPE_LIBRARY)
-    set(flopwatch_has_mpe TRUE)
+    flopwatch_probe(flopwatch_has_mpe
+      "#include <mpi.h>\n#include <mpe_log.h>\nint main() { return MPE_Init_log(); }"
+      INCLUDES ${MPE_INCLUDE_DIR} LIBRARIES ${MPE_LIBRARY} MPI::MPI_C Threads::Threads)
   endif()
 endif()
 if(flopwatch_has_mpe)
   message(STATUS "flopwatch: -log_mpe uses ${MPE_LIBRARY}")
 else()
-  message(STATUS "flopwatch: -log_mpe is left out (set MPE_HOME to an MPE built for this MPI)")
+  message(STATUS "flopwatch: -log_mpe is left out (it takes FLOPWATCH_MPE, and in MPE_HOME an MPE built for this MPI)")
 endif()
 
 # NVTX is only headers. They come with the CUDA toolkit, but need nothing of it.
@@ -53,7 +67,15 @@ find_program(FLOPWATCH_NVCC nvcc HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUD
 cmake_path(GET FLOPWATCH_NVCC PARENT_PATH nvcc_folder)
 set(flopwatch_cuda_search HINTS ${CUDAToolkit_ROOT} ${nvcc_folder}/..
     PATH_SUFFIXES include targets/x86_64-linux/include targets/sbsa-linux/include)
-find_path(FLOPWATCH_NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h ${flopwatch_cuda_search})
-if(NOT FLOPWATCH_NVTX_INCLUDE_DIR)
-  message(STATUS "flopwatch: -log_nvtx is left out (set FLOPWATCH_NVTX_INCLUDE_DIR to the folder that holds nvtx3/)")
+set(flopwatch_has_nvtx FALSE)
+if(FLOPWATCH_NVTX)
+  find_path(FLOPWATCH_NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h ${flopwatch_cuda_search})
+endif()
+if(FLOPWATCH_NVTX AND FLOPWATCH_NVTX_INCLUDE_DIR)
+  flopwatch_probe(flopwatch_has_nvtx "#include <nvtx3/nvToolsExt.h>\nint main() { return nvtxRangePop(); }"
+                  INCLUDES ${FLOPWATCH_NVTX_INCLUDE_DIR} LIBRARIES ${CMAKE_DL_LIBS})
+endif()
+if(NOT flopwatch_has_nvtx)
+  message(STATUS "flopwatch: -log_nvtx is left out (it takes FLOPWATCH_NVTX, and in "
+                 "FLOPWATCH_NVTX_INCLUDE_DIR the folder that holds nvtx3/)")
 endif()

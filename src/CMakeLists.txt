@@ -52,6 +52,8 @@ add_library(flopwatch_reports OBJECT
   reports/text_tables.cpp
   reports/tree.cpp
   reports/xml.cpp
+  system/descriptors.cpp
+  system/earlier_run.cpp
   system/environment.cpp
   system/files.cpp
   system/host_guard.cpp
@@ -108,15 +110,18 @@ add_library(flopwatch_objects OBJECT
   runtime/api/views.cpp
   runtime/boundary.cpp
   runtime/exit_hooks.cpp
+  runtime/exit_status.cpp
   runtime/forwarding.cpp
   runtime/handler_table.cpp
   runtime/job/delivery.cpp
   runtime/job/exchange.cpp
   runtime/job/membership.cpp
   runtime/job/name.cpp
+  runtime/live/backup.cpp
   runtime/live/file.cpp
   runtime/live/helper.cpp
   runtime/live/live.cpp
+  runtime/live/plan.cpp
   runtime/live/whereabouts.cpp
   runtime/live/writer.cpp
   runtime/log.cpp
@@ -124,8 +129,10 @@ add_library(flopwatch_objects OBJECT
   runtime/options.cpp
   runtime/overhead.cpp
   runtime/process.cpp
+  runtime/report_output.cpp
   runtime/run_mode.cpp
   runtime/runtime.cpp
+  runtime/runtime_job.cpp
   runtime/runtime_reports.cpp
   runtime/this_thread.cpp
   runtime/timeline/clock_alignment.cpp
@@ -134,14 +141,16 @@ add_library(flopwatch_objects OBJECT
   runtime/timeline/writer.cpp
   runtime/tool_host.cpp
   runtime/trace_output.cpp
+  runtime/unknown_figures.cpp
   runtime/views.cpp
   system/growing_file.cpp
   system/helper_thread.cpp
+  system/self_deadlock.cpp
   system/signal_watch.cpp)
 flopwatch_library_code(flopwatch_objects)
 target_link_libraries(flopwatch_objects PUBLIC fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
-target_compile_definitions(flopwatch_objects PRIVATE FLOPWATCH_HAS_NVTX=$<BOOL:${FLOPWATCH_NVTX_INCLUDE_DIR}>)
-if(FLOPWATCH_NVTX_INCLUDE_DIR)
+target_compile_definitions(flopwatch_objects PRIVATE FLOPWATCH_HAS_NVTX=$<BOOL:${flopwatch_has_nvtx}>)
+if(flopwatch_has_nvtx)
   target_include_directories(flopwatch_objects SYSTEM PRIVATE ${FLOPWATCH_NVTX_INCLUDE_DIR})
 endif()
 

@@ -40,6 +40,7 @@ if(FLOPWATCH_UNIT_TESTS)
     unit/other_handlers_test.cpp
     unit/page_figures_test.cpp
     unit/pauses_test.cpp
+    unit/roll_call_test.cpp
     unit/stages_test.cpp
     unit/switches_test.cpp
     unit/text_report_test.cpp
@@ -138,7 +139,7 @@ if(TARGET flopwatch_command AND TARGET flopwatch::mpi)
 endif()
 # The system's own programs cannot take libraries with a sanitizer.
 if(TARGET flopwatch_command AND TARGET flopwatch_run AND TARGET flopwatch::mpi AND NOT FLOPWATCH_SANITIZE)
-  flopwatch_add_system_tests(run run_mpi run_petsc)
+  flopwatch_add_system_tests(dying mixed mpi_calls run run_mpi run_petsc)
 endif()
 if(TARGET flopwatch::mpi)
   flopwatch_add_system_tests(job)

@@ -6,6 +6,14 @@
 struct flopwatch_petsc_globals flopwatch_petsc;
 struct flopwatch_petsc_viewer flopwatch_petsc_standard_viewers[4];
 
+void* flopwatch_petsc_room_for_world(PetscBool* is_new) {
+  static void* room;
+  static PetscBool is_used;
+  *is_new = !is_used;
+  if (!is_used) is_used = PETSC_TRUE;
+  return &room;
+}
+
 PetscErrorCode flopwatch_petsc_error(const char* file, int line, const char* function,
                                      PetscErrorCode code, const char* format, ...) {
   char message[1024];

@@ -34,6 +34,8 @@ nb::tuple read(const nb::bytes& file, std::size_t log, std::int32_t ranks, bool 
   }
   if (is_unfinished(profile))
     warnings.push_back(impl::shown_path(path) + ": " + headline(situation_of(profile.states)));
+  if (const std::string failure = failure_of(profile.run); !failure.empty())
+    warnings.push_back(impl::shown_path(path) + ": " + failure);
   nb::list texts;
   for (const std::string& warning : warnings) texts.append(decoded(warning));
   return nb::make_tuple(std::move(profile), texts);

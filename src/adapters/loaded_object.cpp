@@ -7,14 +7,6 @@
 #include <utility>
 
 namespace flopwatch::impl {
-namespace {
-
-template <class T>
-T* at(LoadedObject::Address address) {
-  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
-}
-
-}  // namespace
 
 // An exception must not pass through the linker's lock, so the room is made beforehand.
 std::vector<LoadedObject> LoadedObject::all() {
@@ -32,10 +24,34 @@ std::vector<LoadedObject> LoadedObject::all() {
   return objects;
 }
 
+template <class Test>
+std::optional<LoadedObject> LoadedObject::first_that(Test test) {
+  struct Search {
+    Test test;
+    std::optional<LoadedObject> found;
+  } search{test, std::nullopt};
+  const auto visit = [](dl_phdr_info* info, std::size_t /*size*/, void* state) {
+    auto& [matches, found] = *static_cast<Search*>(state);
+    if (const LoadedObject object{*info}; matches(object)) found = object;
+    return found ? 1 : 0;
+  };
+  dl_iterate_phdr(visit, &search);
+  return search.found;
+}
+
+std::optional<LoadedObject> LoadedObject::holding(Address address) {
+  return first_that([=](const LoadedObject& object) { return object.holds(address); });
+}
+
+std::optional<LoadedObject> LoadedObject::defining(std::string_view name) {
+  return first_that([=](const LoadedObject& object) { return object.find(name) != nullptr; });
+}
+
 LoadedObject::LoadedObject(const dl_phdr_info& info)
     : path_{info.dlpi_name}, base_{info.dlpi_addr}, segments_{info.dlpi_phdr, info.dlpi_phnum} {
   for (const auto& segment : segments_) {
-    if (segment.p_type == PT_DYNAMIC) dynamic_ = at<const ElfW(Dyn)>(base_ + segment.p_vaddr);
+    if (segment.p_type == PT_DYNAMIC)
+      dynamic_ = pointer_to<const ElfW(Dyn)>(base_ + segment.p_vaddr);
   }
   names_ = table<const char>(DT_STRTAB);
 }
@@ -52,7 +68,7 @@ template <class T>
 T* LoadedObject::table(ElfW(Sxword) tag) const {
   const Address address = number(tag);
   if (address == 0) return nullptr;
-  return at<T>(holds(address) ? address : base_ + address);
+  return pointer_to<T>(holds(address) ? address : base_ + address);
 }
 
 const ElfW(Phdr) * LoadedObject::segment_with(Address address, ElfW(Word) type) const {
@@ -74,27 +90,37 @@ std::vector<const char*> LoadedObject::needed() const {
   return names;
 }
 
-// Only the hash tables know. In GNU's, the last symbol ends the chain of the highest bucket.
-std::size_t LoadedObject::count_symbols() const {
-  if (const auto* classic = table<const Elf_Symndx>(DT_HASH)) return classic[1];
-  const auto* header = table<const std::uint32_t>(DT_GNU_HASH);
-  if (header == nullptr || header[0] == 0) return 0;
-  const std::uint32_t first_hashed = header[1];
-  const std::span buckets{header + 4 + header[2] * (sizeof(Address) / 4), header[0]};
-  const std::uint32_t* const chains = buckets.data() + buckets.size();
-  std::uint32_t last = *std::max_element(buckets.begin(), buckets.end());
-  if (last < first_hashed) return first_hashed;
-  while ((chains[last - first_hashed] & 1) == 0) ++last;
-  return last + 1;
-}
+// dlsym would not do: it needs a handle, and opening a library runs its constructors.
+LoadedObject::Symbol* LoadedObject::find(std::string_view name) const {
+  auto* const symbols = table<Symbol>(DT_SYMTAB);
+  const auto matches = [&](const Symbol& symbol) {
+    return symbol.st_shndx != SHN_UNDEF && name_of(symbol) == name;
+  };
+  const auto* const header = table<const std::uint32_t>(DT_GNU_HASH);
+  if (header == nullptr) {
+    const auto* const classic = table<const Elf_Symndx>(DT_HASH);  // its second word is the count
+    Symbol* const end = symbols + (classic != nullptr ? classic[1] : 0);
+    Symbol* const found = std::find_if(symbols, end, matches);
+    return found != end ? found : nullptr;
+  }
 
-std::span<LoadedObject::Symbol> LoadedObject::symbols() const {
-  return {table<Symbol>(DT_SYMTAB), count_symbols()};
+  const std::uint32_t bucket_count = header[0];
+  const std::uint32_t first_hashed = header[1];
+  const std::uint32_t* const buckets = header + 4 + header[2] * (sizeof(Address) / 4);
+  const std::uint32_t* const chains = buckets + bucket_count;
+  std::uint32_t hash = 5381;
+  for (const char letter : name) hash = hash * 33 + static_cast<unsigned char>(letter);
+  std::uint32_t index = bucket_count > 0 ? buckets[hash % bucket_count] : 0;
+  for (; index != 0; ++index) {
+    if (matches(symbols[index])) return &symbols[index];
+    if ((chains[index - first_hashed] & 1) != 0) break;
+  }
+  return nullptr;
 }
 
 // Every 64-bit Linux that clusters run has relocations with addends.
 std::vector<LoadedObject::Reference> LoadedObject::references(
-    bool (*is_wanted)(std::string_view)) const {
+    const std::function<bool(std::string_view)>& is_wanted) const {
   using Relocation = const ElfW(Rela);
   const auto* const symbols = table<const Symbol>(DT_SYMTAB);
   std::vector<Reference> found;
@@ -105,14 +131,14 @@ std::vector<LoadedObject::Reference> LoadedObject::references(
       const Address slot = base_ + relocation.r_offset;
       if (symbol == 0 || slot % alignof(Address) != 0) continue;
       if (const auto name = name_of(symbols[symbol]); is_wanted(name))
-        found.push_back({name, at<Address>(slot)});
+        found.push_back({name, pointer_to<Address>(slot)});
     }
   }
   return found;
 }
 
 bool LoadedObject::store(Address& place, Address value) const {
-  const auto address = reinterpret_cast<Address>(&place);
+  const auto address = address_in(&place);
   const auto page_size = static_cast<Address>(sysconf(_SC_PAGESIZE));
   const Address page = address / page_size * page_size;
   const auto* const segment = segment_with(address, PT_LOAD);
@@ -122,9 +148,10 @@ bool LoadedObject::store(Address& place, Address value) const {
   const bool sealed = segment_with(page + page_size - 1, PT_GNU_RELRO) != nullptr;
   const bool writable = (segment->p_flags & PF_W) != 0 && !sealed;
   const int usual = PROT_READ | ((segment->p_flags & PF_X) != 0 ? PROT_EXEC : 0);
-  if (!writable && mprotect(at<void>(page), page_size, usual | PROT_WRITE) != 0) return false;
+  if (!writable && mprotect(pointer_to<void>(page), page_size, usual | PROT_WRITE) != 0)
+    return false;
   __atomic_store_n(&place, value, __ATOMIC_RELEASE);
-  if (!writable) mprotect(at<void>(page), page_size, usual);
+  if (!writable) mprotect(pointer_to<void>(page), page_size, usual);
   return true;
 }
 

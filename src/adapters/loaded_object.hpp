@@ -4,16 +4,28 @@
 #include <link.h>
 
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
 namespace flopwatch::impl {
 
+using Address = ElfW(Addr);
+
+template <class T>
+Address address_in(T* pointer) {
+  return reinterpret_cast<Address>(pointer);
+}
+template <class T>
+T* pointer_to(Address address) {
+  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
 class LoadedObject {
  public:
   using Symbol = ElfW(Sym);
-  using Address = ElfW(Addr);
 
   // A place where the linker puts the address of a symbol.
   struct Reference {
@@ -23,8 +35,13 @@ class LoadedObject {
 
   // The program comes first. They stay valid until the object is unloaded.
   static std::vector<LoadedObject> all();
+  static std::optional<LoadedObject> holding(Address address);
+  // The first that does, whether or not its symbols are global.
+  static std::optional<LoadedObject> defining(std::string_view name);
 
   explicit LoadedObject(const dl_phdr_info& info);
+
+  bool operator==(const LoadedObject& other) const { return dynamic_ == other.dynamic_; }
 
   // Empty for the program.
   const char* path() const { return path_; }
@@ -32,10 +49,16 @@ class LoadedObject {
 
   // The libraries that it names.
   std::vector<const char*> needed() const;
-  std::span<Symbol> symbols() const;
-  std::string_view name_of(const Symbol& symbol) const { return names_ + symbol.st_name; }
+  // Null unless this object defines and exports it.
+  Symbol* find(std::string_view name) const;
+  // The same as the address of a function or a variable.
+  template <class T>
+  T* find_as(std::string_view name) const {
+    const Symbol* const symbol = find(name);
+    return symbol != nullptr ? pointer_to<T>(address_of(*symbol)) : nullptr;
+  }
   Address address_of(const Symbol& symbol) const { return base_ + symbol.st_value; }
-  std::vector<Reference> references(bool (*is_wanted)(std::string_view name)) const;
+  std::vector<Reference> references(const std::function<bool(std::string_view)>& is_wanted) const;
 
   // Makes the linker find `address` for one of this object's symbols from now on.
   bool define(Symbol& symbol, Address address) const {
@@ -49,7 +72,9 @@ class LoadedObject {
   T* table(ElfW(Sxword) tag) const;
   std::uint64_t number(ElfW(Sxword) tag) const;
   const ElfW(Phdr) * segment_with(Address address, ElfW(Word) type) const;
-  std::size_t count_symbols() const;
+  template <class Test>
+  static std::optional<LoadedObject> first_that(Test test);
+  std::string_view name_of(const Symbol& symbol) const { return names_ + symbol.st_name; }
 
   const char* path_;
   Address base_;

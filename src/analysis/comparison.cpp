@@ -5,9 +5,9 @@
 #include <set>
 #include <stdexcept>
 
-#include "analysis/wording.hpp"
-
 #include "analysis/situation.hpp"
+#include "analysis/wording.hpp"
+#include "profile/printable.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -71,6 +71,7 @@ bool calls_vary(const Series& series, std::size_t split) {
 bool fails(const Change& change, Figure figure, const Gate& gate, double rounding,
            double run_seconds) {
   const Shift& shift = change[figure];
+  if (figure == Figure::count && is_repeated_until_done(change.event)) return false;
   if (!(shift.fraction() > gate.tolerance + rounding)) return false;
   return figure != Figure::time ||
          (change.presence == Change::Presence::both &&
@@ -105,6 +106,11 @@ void require_whole(std::span<const Profile> profiles) {
     return each.ranks() == profiles.front().ranks();
   });
   for (const Profile& profile : profiles) {
+    if (const int status = profile.run.exit_status.value_or(0); status != 0)
+      throw std::invalid_argument{"cannot gate on a run that failed, with exit status " +
+                                  std::to_string(status)};
+    if (!profile.run.early_end.empty())
+      throw std::invalid_argument{"cannot gate on a run that " + printable(profile.run.early_end)};
     if (profile.ranks() < profile.run.job_size && !same_ranks)
       throw std::invalid_argument{"cannot gate on a profile that lacks some of its job's ranks"};
     if (std::any_of(profile.misuses.begin(), profile.misuses.end(),

@@ -18,13 +18,18 @@ struct Load {
   }
 
   void leave_out_mpi() {
+    const bool is_binned = row.profile().bin_width > 1;
+    without_mpi = true;
+    if (is_binned && row.profile().knows(metric::time_outside_mpi)) {
+      time = row[metric::time_outside_mpi];
+      return;
+    }
     std::vector<Bin> bins;
     for (const Bin& bin : row.cell().bins)
       bins.push_back({bin.first_rank, bin.ranks, {{std::max(busy_time(bin), 0.0)}}});
     time = Cell::of_bins(std::move(bins))[0];
     if (row.cell().ranks < row.profile().ranks()) time.min = 0;
-    if (row.profile().bin_width > 1) time.max_rank = unknown_rank;
-    without_mpi = true;
+    if (is_binned) time.max_rank = unknown_rank;
   }
 
   static double busy_time(const Bin& bin) {
@@ -148,7 +153,9 @@ Finding uneven_time(const Subject& subject, const Load& load) {
 
 bool has_mpi_times(const Row& row) {
   const Profile& profile = row.profile();
-  return profile.run.counts_mpi && profile.knows(metric::mpi_time) && profile.total.bins.size() > 1;
+  return profile.run.counts_mpi && profile.knows(metric::mpi_time) &&
+         (profile.total.bins.size() > 1 ||
+          (profile.bin_width > 1 && profile.knows(metric::time_outside_mpi)));
 }
 
 bool waits_for_other_ranks(std::string_view event) {

@@ -1,5 +1,6 @@
 // Why a run did not finish.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -82,7 +83,11 @@ bool is_mostly_a_hang(const Profile& profile) {
 }
 
 Result unfinished(const Profile& profile) {
-  if (!is_unfinished(profile)) return std::nullopt;
+  if (const std::string failure = failure_of(profile.run); !is_unfinished(profile)) {
+    if (failure.empty()) return std::nullopt;
+    return Finding{"", unknown, failure, "Its figures may cover only a part of its work.",
+                   "Look at its output for the cause before you draw conclusions from them."};
+  }
   constexpr std::size_t most_groups = 3;
   const Situation situation = situation_of(profile.states);
   const auto [cause, advice] = diagnose(situation, known_or(Row{profile}.seconds(), 0));

@@ -156,11 +156,16 @@ Result withheld_gpu_times(const Profile& profile) {
     for (const Row& event : stage.events()) withheld += is_known(event.seconds()) ? 0U : 1U;
   }
   if (withheld == 0 || !profile.knows(metric::gpu_flops)) return std::nullopt;
+  const bool is_measured = profile.run.read_from.empty();
   return Finding{
       "", unknown,
-      fmt::format("The log has no time for {} of its rows, so little can be judged.", withheld),
-      "PETSc withholds the times of events that may only have launched work on a GPU.",
-      "Run again with -log_view_gpu_time."};
+      fmt::format("The {} has no time for {} of its rows, so little can be judged.",
+                  is_measured ? "profile" : "log", withheld),
+      fmt::format("{} withholds the times of events that may only have launched work on a GPU.",
+                  is_measured ? "flopwatch" : "PETSc"),
+      is_measured ? "Run again with PETSc's own -log_view_gpu_time, or for Kokkos with "
+                    "-log_kokkos_fences. Both wait for each kernel."
+                  : "Run again with -log_view_gpu_time."};
 }
 
 }  // namespace flopwatch::impl::rules

@@ -1,6 +1,7 @@
 #include "analysis/situation.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -150,6 +151,12 @@ Situation situation_of(std::span<const RankState> states) {
 
 bool is_unfinished(const Profile& profile) {
   return !profile.states.empty() && !situation_of(profile.states).is_finished();
+}
+
+std::string failure_of(const Run& run) {
+  if (run.exit_status.value_or(0) != 0)
+    return fmt::format("The run failed, with exit status {}.", *run.exit_status);
+  return run.early_end.empty() ? "" : "The run " + printable(run.early_end) + '.';
 }
 
 std::string verdict(const Situation& situation) {

@@ -45,6 +45,8 @@ struct Situation {
 Situation situation_of(std::span<const RankState> states);
 
 bool is_unfinished(const Profile& profile);
+// A sentence such as "The run failed, with exit status 3.", or nothing. Snapshots may say more.
+std::string failure_of(const Run& run);
 
 // "The run did not finish", "The data is 5 s old", and the two as sentences.
 std::string verdict(const Situation& situation);

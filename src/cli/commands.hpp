@@ -13,8 +13,8 @@
 namespace flopwatch::impl::cli {
 
 struct ViewRequest {
-  std::string input;
-  std::string format;  // empty for the overview
+  std::vector<std::string> inputs;  // one, or the files of a job's ranks
+  std::string format;               // empty for the overview
   std::optional<std::string> stage;
   std::optional<std::string> event;
   std::optional<Rank> rank;

@@ -41,13 +41,16 @@ bool goes_to_a_file(const Common& common) { return !common.output.empty() && com
 
 }  // namespace
 
-Profile load(const std::string& path, const Common& common) {
-  if (std::error_code none;
-      goes_to_a_file(common) && std::filesystem::equivalent(path, common.output, none))
-    throw std::runtime_error{shown_path(path) + ": it is the output too, and would be lost"};
-  return reading(path, common.reading, [&](const ReadOptions& options, const Progress& progress) {
-    return read_path(path, options, progress);
-  });
+Profile load(const std::vector<std::string>& paths, const Common& common) {
+  for (const std::string& path : paths) {
+    if (std::error_code none;
+        goes_to_a_file(common) && std::filesystem::equivalent(path, common.output, none))
+      throw std::runtime_error{shown_path(path) + ": it is the output too, and would be lost"};
+  }
+  return reading(paths.size() == 1 ? paths.front() : "the inputs", common.reading,
+                 [&](const ReadOptions& options, const Progress& progress) {
+                   return read_paths(paths, options, progress);
+                 });
 }
 
 std::vector<RankState> load_states(const std::string& folder, std::size_t job) {
@@ -58,6 +61,8 @@ std::vector<RankState> load_states(const std::string& folder, std::size_t job) {
 }
 
 void warn_if_unfinished(const std::string& path, const Profile& profile) {
+  if (const std::string failure = failure_of(profile.run); !failure.empty())
+    warn(shown_path(path) + ": " + failure);
   if (!is_unfinished(profile)) return;
   constexpr std::size_t most_groups = 6;
   const Situation situation = situation_of(profile.states);
@@ -70,7 +75,7 @@ std::vector<Profile> load_all(const std::vector<std::string>& paths, const Commo
     throw std::runtime_error{"standard input can be read only once"};
   std::vector<Profile> profiles(paths.size());
   std::transform(paths.begin(), paths.end(), profiles.begin(), [&](const std::string& path) {
-    Profile profile = load(path, common);
+    Profile profile = load({path}, common);
     warn_if_unfinished(path, profile);
     return profile;
   });

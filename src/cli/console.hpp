@@ -20,7 +20,7 @@ struct Common {
 };
 
 // These throw std::runtime_error, with a message that names the file.
-Profile load(const std::string& path, const Common& common);
+Profile load(const std::vector<std::string>& paths, const Common& common);  // of one run
 std::vector<Profile> load_all(const std::vector<std::string>& paths, const Common& common);
 std::vector<RankState> load_states(const std::string& folder, std::size_t job);
 void deliver(std::string_view report, const Common& common);

@@ -1,5 +1,7 @@
 // The command line of `flopwatch`.
 #include <flopwatch/types.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -246,7 +248,9 @@ class CommandLine {
                        "  flopwatch view slurm-1234.out\n  flopwatch view run.json --format tree\n "
                        " flopwatch view run.json --stage Solve --sort imbalance --top 5\n  "
                        "flopwatch view petsc.log -o run.json"};
-    command->add_option("INPUT", view_.input, "A profile, a PETSc log, or a folder of -log_live")
+    command
+        ->add_option("INPUT", view_.inputs,
+                     "A profile, a PETSc log, or the files or folder of a job's ranks")
         ->required()
         ->type_name("");
     command.option("-f,--format", "F",

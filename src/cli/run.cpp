@@ -11,6 +11,7 @@
 #include "cli/commands.hpp"
 #include "cli/executable.hpp"
 #include "profile/printable.hpp"
+#include "system/earlier_run.hpp"
 #include "system/environment.hpp"
 #include "system/files.hpp"
 #include "system/run_variables.hpp"
@@ -85,6 +86,15 @@ fs::path default_file() {
   return file;
 }
 
+// The folder that the job was started in may have been deleted.
+fs::path anchored(const fs::path& file) {
+  if (fs::path absolute = absolute_path(file); absolute.is_absolute()) return absolute;
+  for (const fs::path& folder : spare_folders()) {
+    if (!check_writable(folder / file.filename())) return folder / file.filename();
+  }
+  return "/dev/stderr";
+}
+
 void describe_run(const RunRequest& request) {
   for (const char* ending : {".csv", ".xml", ".html", ".txt", ".gz"}) {
     if (request.output.ends_with(ending))
@@ -96,13 +106,17 @@ void describe_run(const RunRequest& request) {
   const bool named = !request.output.empty();
   const fs::path file = request.output == "-"
                             ? "/dev/stdout"
-                            : fs::absolute(named ? fs::path{request.output} : default_file());
+                            : anchored(named ? fs::path{request.output} : default_file());
   // A rank must not stop here, since the others would wait for it.
   if (const auto error = named && !place_from_launcher() ? check_writable(file) : std::error_code{})
     throw std::runtime_error{"cannot write the profile to " + quote(file.native()) + ": " +
                              error.message()};
+  // In a spare folder, a file of that name is not the one that the user meant.
+  const bool replaces = named && absolute_path(request.output) == file;
+  if (replaces && is_first_rank()) set_earlier_run_aside(file);
   set_variable(run_variable::file, file.native());
-  set_variable(run_variable::old_version, std::to_string(named ? file_version(file.c_str()) : 0));
+  set_variable(run_variable::old_version,
+               std::to_string(replaces ? file_version(file.c_str()) : 0));
   set_variable(run_variable::leader, std::to_string(getpid()));
   set_variable(run_variable::owner, run_variable::no_owner);
   set_variable(run_variable::mpi, request.mpi);

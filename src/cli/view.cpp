@@ -81,14 +81,15 @@ std::string draw(Profile profile, const Format* format, const ViewRequest& reque
 
 ExitStatus view(const ViewRequest& request, const Common& common) {
   const Format* format = format_for(request, common);
-  Profile profile = load(request.input, common);
+  const std::string& input = request.inputs.front();
+  Profile profile = load(request.inputs, common);
   if (format != nullptr && format->name != "text" && format->name != "findings" &&
       format->name != "html")
-    warn_if_unfinished(request.input, profile);
+    warn_if_unfinished(input, profile);
   try {
     deliver(draw(std::move(profile), format, request, style_of_output(common)), common);
   } catch (const std::invalid_argument& problem) {
-    throw std::runtime_error{shown_path(request.input) + ": " + problem.what()};
+    throw std::runtime_error{shown_path(input) + ": " + problem.what()};
   }
   return done;
 }

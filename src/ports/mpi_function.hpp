@@ -17,6 +17,12 @@ struct MpiFunction {
   constexpr explicit MpiFunction(std::string_view symbol, PeerRole its_peer = PeerRole::none)
       : name{symbol.substr(0, symbol.size() - (symbol.ends_with("_c") ? 2 : 0))}, peer{its_peer} {}
 
+  // Those that copy or delete a communicator's attributes.
+  bool runs_callbacks() const {
+    return name == "MPI_Comm_free" || name == "MPI_Comm_disconnect" ||
+           name.starts_with("MPI_Comm_dup") || name.starts_with("MPI_Comm_idup");
+  }
+
   std::string_view name;
   PeerRole peer;
   std::atomic<flopwatch_event> event{FLOPWATCH_INVALID};  // the runtime's to set

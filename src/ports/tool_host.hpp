@@ -4,6 +4,7 @@
 
 #include <flopwatch/types.h>
 
+#include <csignal>
 #include <cstdint>
 #include <vector>
 
@@ -16,6 +17,17 @@ struct EventTotal {
   double seconds = 0;
 };
 
+using SignalAction = struct sigaction;
+
+// For a library that stands in for sigaction, and hides flopwatch's signal handlers from the
+// program. Both are safe in a signal handler.
+struct SignalHooks {
+  // Turns an action that the system reported into the one that the program set.
+  void (*restore)(int signal, SignalAction& action) noexcept;
+  // The program has set a new one.
+  void (*changed)(int signal) noexcept;
+};
+
 // None of these throws, and all may be called from any thread.
 struct ToolHost {
   // Starts the summary, and asks for its report unless the options say what to record.
@@ -25,12 +37,19 @@ struct ToolHost {
   void (*claim_run)();
   // Writes now what -log_view asks for, for this rank alone.
   void (*write_own_reports)();
+  // The runtime uses `real_sigaction` from now on.
+  SignalHooks (*hide_signal_handlers)(int (*real_sigaction)(int, const SignalAction*,
+                                                            SignalAction*));
+  // The process is ending without its exit handlers. Safe in a signal handler.
+  void (*about_to_exit)(int status) noexcept;
 
   // A call that no handler hears of, and that ends like any other.
   void (*begin_unrecorded)(flopwatch_event event);
   // Of this thread, from 0 for the innermost. FLOPWATCH_INVALID past the outermost.
   flopwatch_event (*open_event)(std::uint32_t index);
   void (*report_misuse)(const char* what);
+  // The event may only launch work on a GPU, so its time says nothing of that work.
+  void (*withhold_time)(flopwatch_event event);
 
   std::int32_t (*register_gauge)(const char* name);
   void (*sample)(std::int32_t gauge, double value);

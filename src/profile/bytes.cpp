@@ -37,8 +37,8 @@ auto members(T& value) {
     return std::tie(a, b, c, d, e, f, g, h, i, j, k);
   } else {
     static_assert(is<T, Run>);
-    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s] = value;
-    return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s);
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v] = value;
+    return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v);
   }
 }
 
@@ -63,6 +63,9 @@ class Writer {
   void put(const T& value) {
     if constexpr (std::is_scalar_v<T>) {
       bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+    } else if constexpr (is<T, std::optional<int>>) {
+      put(value.has_value());
+      put(value.value_or(0));
     } else if constexpr (Packed<T>) {
       put(std::uint64_t{value.size()});
       bytes.append(reinterpret_cast<const char*>(value.data()), value.size() * sizeof value[0]);
@@ -91,6 +94,11 @@ class Reader {
   void get(T& value) {
     if constexpr (std::is_scalar_v<T>) {
       take(&value, sizeof value);
+    } else if constexpr (is<T, std::optional<int>>) {
+      char is_there = 0;
+      get(is_there);
+      get(value.emplace());
+      if (is_there == 0) value.reset();
     } else if constexpr (Packed<T>) {
       value.resize(length());
       take(value.data(), value.size() * sizeof value[0]);

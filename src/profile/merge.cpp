@@ -142,6 +142,28 @@ void rebin(Cell& cell, std::int32_t width) {
   cell.bins = std::move(bins);
 }
 
+// To be called while each rank still has a bin of its own.
+void note_time_outside_mpi(Profile& profile) {
+  const auto note = [](Cell& cell) {
+    std::optional<Spread> all;
+    for (const Bin& bin : cell.bins) {
+      const double time = std::max(bin.sums[metric::time] - bin.sums[metric::mpi_time], 0.0);
+      const Spread own{time, time, time, bin.first_rank, bin.first_rank};
+      all = all ? joined(*all, own) : own;
+    }
+    if (!all) return;
+    cell.spreads.resize(std::max<std::size_t>(cell.spreads.size(), metric::time_outside_mpi + 1),
+                        cell.zero());
+    cell.spreads[metric::time_outside_mpi] = *all;
+  };
+  if (profile.bin_width > 1 || !profile.run.counts_mpi) return;
+  note(profile.total);
+  for (StageProfile& stage : profile.stages) {
+    note(stage.total);
+    for (auto& [event, cell] : stage.events) note(cell);
+  }
+}
+
 // Finds the narrowest bins that fit. A part of a job never needs wider ones than the whole, and
 // wider ones can be made from narrower, so the order of merging does not matter.
 // Once single ranks are lost, fine bins would tell little more than coarse ones, in a far larger
@@ -159,10 +181,14 @@ void fit_bins(Profile& profile, std::size_t budget) {
     const bool fits =
         bins <= budget && (profile.bin_width == 1 || in_rows <= budget_of_binned_rows);
     if (fits || profile.total.bins.size() == 1) return;
+    note_time_outside_mpi(profile);
   }
 }
 
 void join_remarks(Profile& into, Profile& from) {
+  if (into.run.exit_status.value_or(0) == 0 && from.run.exit_status.value_or(0) != 0)
+    into.run.exit_status = from.run.exit_status;
+  if (into.run.early_end.empty()) into.run.early_end = from.run.early_end;
   unite(into.metadata, from.metadata, &Metadata::key, [](Metadata& a, const Metadata& b) {
     a.differs = a.differs || b.differs || a.value != b.value;
   });
@@ -183,6 +209,8 @@ Profile merge(Profile first, Profile second, std::size_t rank_budget) {
   if (second.ranks() == 0) return first;
   if (first.ranks() == 0) return second;
 
+  if (first.bin_width > 1) note_time_outside_mpi(second);
+  if (second.bin_width > 1) note_time_outside_mpi(first);
   const auto keep_first = [](const auto&, const auto&) {};
   const Positions metrics =
       unite(first.metrics, second.metrics, &Metric::name, keep_first, metric::first_counter);

@@ -34,6 +34,7 @@ constexpr std::array<Standard, metric::first_dof> standard{{
     {"bytes_from_gpu", "B"},
     {"open", ""},
     {"sync_time", "s", OverThreads::busiest},
+    {"time_outside_mpi", "s", OverThreads::busiest},
     {"gpu_spans", ""},
     {"gpu_device_spans", ""},
     {"gpu_host_spans", ""},

@@ -41,6 +41,8 @@ enum : MetricId {
 
   open,       // calls that had not ended
   sync_time,  // waiting in the barriers of -log_sync, before the event
+  // Time less mpi_time, once ranks share bins, from which its extremes could no longer be had.
+  time_outside_mpi,
 
   // For -log_view_gpu_time: the spans that began, and those timed on each side.
   gpu_spans,

@@ -14,6 +14,7 @@ bool Spread::operator==(const Spread& other) const {
 }
 
 Spread joined(const Spread& a, const Spread& b) {
+  if (!is_known(a.sum) || !is_known(b.sum)) return unknown_spread;
   const Spread& low = std::tie(a.min, a.min_rank) < std::tie(b.min, b.min_rank) ? a : b;
   const Spread& high = std::tie(a.max, b.max_rank) > std::tie(b.max, a.max_rank) ? a : b;
   return {low.min, high.max, a.sum + b.sum, low.min_rank, high.max_rank};

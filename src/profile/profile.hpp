@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -67,6 +68,12 @@ inline constexpr std::string_view mpi_class = "MPI";
 
 constexpr bool is_mpi_poll(std::string_view function) {
   return function.starts_with("MPI_Test") || function == "MPI_Iprobe" || function == "MPI_Improbe";
+}
+
+// How often a program makes these calls depends on how soon its messages come.
+constexpr bool is_repeated_until_done(std::string_view function) {
+  return is_mpi_poll(function) || function.starts_with("MPI_Request_get_status") ||
+         function == "MPI_Waitsome" || function == "MPI_Win_test" || function == "MPI_Parrived";
 }
 
 struct EventInfo {
@@ -215,6 +222,9 @@ struct Run {
   bool waits_for_gpu = false;            // after each kernel, as PETSc does to time it
   double threshold = default_threshold;  // percent of the run, below which a tree hides a node
   std::vector<Option> options;
+  std::string job;                 // the same on all its ranks, and on no other job's; or empty
+  std::optional<int> exit_status;  // of a rank that failed, or else the first rank's
+  std::string early_end;           // empty, or words such as "was cut short by SIGTERM"
 
   bool operator==(const Run&) const = default;
 };

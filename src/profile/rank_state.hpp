@@ -51,7 +51,7 @@ struct ThreadState {
   bool operator==(const ThreadState&) const = default;
 };
 
-// `exit` is one before MPI_Finalize, in a job of several ranks.
+// `exit` is one between MPI_Init and MPI_Finalize.
 enum class Ending : std::uint8_t { none, finished, exit, abort, signal };
 inline constexpr std::array<std::string_view, 5> ending_names{"none", "finished", "exit", "abort",
                                                               "signal"};

@@ -14,13 +14,16 @@ add_library(flopwatch_readers STATIC
   live_folder.cpp
   path.cpp
   printed.cpp
+  rank_merge.cpp
   read.cpp
   reading.cpp
   source.cpp
+  stand_ins.cpp
   text.cpp
   text_figures.cpp
   text_heading.cpp
   text_trailer.cpp
   xml.cpp)
 flopwatch_library_code(flopwatch_readers)
-target_link_libraries(flopwatch_readers PRIVATE fmt::fmt-header-only pugixml::pugixml simdjson::simdjson ZLIB::ZLIB)
+target_link_libraries(flopwatch_readers PRIVATE
+  fmt::fmt-header-only Iconv::Iconv pugixml::pugixml simdjson::simdjson ZLIB::ZLIB)

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <map>
@@ -204,6 +205,18 @@ class CsvReader {
                                      quote_briefly(rows.name)));
       }
     }
+    // PETSc lists every event in every stage, also with a count of 0. flopwatch has no such rows.
+    const auto is_idle = [](const auto& event) {
+      return std::all_of(event.second.begin(), event.second.end(),
+                         [](const auto& row) { return row.second[metric::count] == 0; });
+    };
+    const auto& first = stages_.front().events;
+    if (stages_.back().events.size() < first.size() &&
+        std::any_of(first.begin(), first.end(), is_idle))
+      report_gap(
+          ReadError{"the CSV seems cut short: its last stage lacks events that the first has",
+                    last_line},
+          options_, builder_.profile);
   }
 
   // Of the ranks on which `sign_of_life` is not zero.

@@ -33,6 +33,10 @@ class Places {
 
 Run run_in(const JsonValue& from) {
   Run run;
+  if (const auto job = from.find("job")) run.job = job->text();
+  if (const auto end = from.find("early_end")) run.early_end = end->text();
+  if (const auto status = from.find("exit_status"); status && !status->is_null())
+    run.exit_status = status->whole(0, 255);
   run.program = from["program"].text();
   run.architecture = from["architecture"].text();
   run.host = from["host"].text();

@@ -9,12 +9,10 @@
 #include <utility>
 
 #include "profile/json_text.hpp"
-#include "profile/merge.hpp"
 #include "profile/printable.hpp"
 #include "readers/json_states.hpp"
-#include "readers/read.hpp"
+#include "readers/rank_merge.hpp"
 #include "readers/words.hpp"
-#include "system/processes.hpp"
 #include "system/rank_files.hpp"
 
 namespace flopwatch::impl {
@@ -27,10 +25,6 @@ struct LiveJob {
   FilesByRank files;
   RankState first{};  // of the lowest rank that can be read
 };
-
-Profile whole_snapshot(const fs::path& file) {
-  return read_profile(open_source(file, [](std::uint64_t, std::uint64_t) {}), {});
-}
 
 // Anything but a file as this version writes it is read whole.
 std::vector<RankState> states_at_start_of(const fs::path& file) {
@@ -45,7 +39,7 @@ std::vector<RankState> states_at_start_of(const fs::path& file) {
       head.ends_with("}],") &&
       parser.parse(head.replace(head.size() - 1, 1, "}")).get(document) == simdjson::SUCCESS &&
       document["version"].get(version) == simdjson::SUCCESS && version == json_format_version;
-  return is_usual ? states_in(JsonValue{document}) : whole_snapshot(file).states;
+  return is_usual ? states_in(JsonValue{document}) : read_whole_file(file).states;
 }
 
 void require_state_of(std::vector<RankState>& states, const LiveJob& job, Rank rank) {
@@ -85,7 +79,7 @@ LiveJob chosen_job(const fs::path& folder, const ReadOptions& options) {
   if (error) throw ReadError{error.message()};
   if (jobs.empty() && !rank_files_by_job(folder, timeline_ending, error).empty())
     throw ReadError{"it holds a timeline, which 'flopwatch timeline' converts"};
-  if (jobs.empty()) throw ReadError{"it is a folder, and holds no snapshots of -log_live"};
+  if (jobs.empty()) throw ReadError{"it is a folder, and holds no snapshots or ranks' profiles"};
   if (options.log > jobs.size())
     throw ReadError{fmt::format("there is no job {}; it holds {}", options.log, jobs.size())};
   std::stable_sort(jobs.begin(), jobs.end(), [](const LiveJob& a, const LiveJob& b) {
@@ -102,79 +96,20 @@ LiveJob chosen_job(const fs::path& folder, const ReadOptions& options) {
   return std::move(jobs[chosen]);
 }
 
-template <class Read>
-void for_each_file(const LiveJob& job, const ReadOptions& options, Read read) {
-  std::size_t failures = 0;
-  for (const auto& [rank, file] : job.files) {
-    try {
-      read(rank, file);
-    } catch (const ReadError& error) {
-      options.warn(
-          ReadError{printable(file.filename().native()) + " is left out: " + error.what()});
-      ++failures;
-    }
-  }
-  if (failures == job.files.size()) throw ReadError{"none of its snapshots can be read"};
-}
-
-// Merges like sizes, so that the work grows as n log n.
-class Merger {
- public:
-  void add(Profile profile) {
-    parts_.push_back(std::move(profile));
-    while (parts_.size() > 1 && parts_[parts_.size() - 2].ranks() <= parts_.back().ranks())
-      join_last_two();
-  }
-
-  Profile whole() && {
-    while (parts_.size() > 1) join_last_two();
-    return std::move(parts_.front());
-  }
-
- private:
-  void join_last_two() {
-    Profile last = std::move(parts_.back());
-    parts_.pop_back();
-    parts_.back() = merge(std::move(parts_.back()), std::move(last));
-  }
-
-  std::vector<Profile> parts_;
-};
-
 }  // namespace
-
-void look_at_now(RankState& state) {
-  static const std::string own_space = process_space();
-  state.age = std::max(seconds_since_1970() - state.taken, 0.0);
-  state.process_is_gone = state.ending == Ending::none && !own_space.empty() &&
-                          state.origin.process_space == own_space &&
-                          has_ended(state.origin.process);
-}
 
 Profile read_live_folder(const fs::path& folder, const ReadOptions& options,
                          const Progress& progress) {
   const LiveJob job = chosen_job(folder, options);
-  Merger merger;
-  std::uint64_t bytes = 0;
-  std::uint64_t files = 0;
-  for_each_file(job, options, [&](Rank rank, const fs::path& file) {
-    Profile profile = whole_snapshot(file);
+  return merge_rank_files(job.files, options, progress, [&](Rank rank, Profile& profile) {
     require_state_of(profile.states, job, rank);
-    if (profile.ranks() != 1 || profile.total.bins.front().first_rank != rank ||
-        profile.bin_width != 1)
-      throw ReadError{"it has the figures of other ranks"};
-    merger.add(std::move(profile));
-    std::error_code error;
-    if (const auto size = fs::file_size(file, error); !error) bytes += size;
-    progress(bytes, bytes / ++files * job.files.size());
   });
-  return std::move(merger).whole();
 }
 
 std::vector<RankState> read_live_states(const fs::path& folder, const ReadOptions& options) {
   const LiveJob job = chosen_job(folder, options);
   std::vector<RankState> all;
-  for_each_file(job, options, [&](Rank rank, const fs::path& file) {
+  for_each_rank_file(job.files, options, [&](Rank rank, const fs::path& file) {
     std::vector<RankState> states = states_at_start_of(file);
     require_state_of(states, job, rank);
     all.push_back(std::move(states.front()));

@@ -20,7 +20,4 @@ Profile read_live_folder(const std::filesystem::path& folder, const ReadOptions&
 std::vector<RankState> read_live_states(const std::filesystem::path& folder,
                                         const ReadOptions& options);
 
-// Fills in what depends on when and where a state is read.
-void look_at_now(RankState& state);
-
 }  // namespace flopwatch::impl

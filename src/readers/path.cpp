@@ -4,16 +4,38 @@
 
 #include "profile/printable.hpp"
 #include "readers/live_folder.hpp"
+#include "readers/rank_merge.hpp"
 #include "readers/read.hpp"
+#include "readers/stand_ins.hpp"
 
 namespace flopwatch::impl {
+namespace {
+
+Profile merged(const FilesByRank& files, const ReadOptions& options, const Progress& progress) {
+  return merge_rank_files(files, options, progress, [](Rank /*rank*/, Profile& /*profile*/) {});
+}
+
+}  // namespace
 
 Profile read_path(const std::string& path, const ReadOptions& options, const Progress& progress) {
-  if (std::error_code none; std::filesystem::is_directory(path, none))
-    return read_live_folder(path, options, progress);
+  if (std::error_code none; std::filesystem::is_directory(path, none)) {
+    const bool has_snapshots = !rank_files_by_job(path, snapshot_ending, none).empty();
+    const FilesByRank files = has_snapshots ? FilesByRank{} : stand_ins_in(path, options);
+    return files.empty() ? read_live_folder(path, options, progress)
+                         : merged(files, options, progress);
+  }
+  if (const FilesByRank files = path != "-" ? stand_ins_for(path, options) : FilesByRank{};
+      !files.empty())
+    return merged(files, options, progress);
   Profile profile = read_profile(open_source(path, progress), options);
   for (RankState& state : profile.states) look_at_now(state);
   return profile;
+}
+
+Profile read_paths(const std::vector<std::string>& paths, const ReadOptions& options,
+                   const Progress& progress) {
+  if (paths.size() == 1) return read_path(paths.front(), options, progress);
+  return merged(as_one_job(paths, options), options, progress);
 }
 
 std::string shown_path(const std::string& path) {

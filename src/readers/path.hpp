@@ -1,14 +1,19 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "readers/reading.hpp"
 #include "readers/source.hpp"
 
 namespace flopwatch::impl {
 
-// Reads a file, a folder of live snapshots, or for "-" standard input. Throws ReadError.
+// Reads a file or the ranks' files that stand in for it, a folder of those or of live snapshots, or
+// for "-" standard input. Both throw ReadError.
 Profile read_path(const std::string& path, const ReadOptions& options, const Progress& progress);
+// Merges the files of a job's ranks.
+Profile read_paths(const std::vector<std::string>& paths, const ReadOptions& options,
+                   const Progress& progress);
 
 // The path as messages name it.
 std::string shown_path(const std::string& path);

@@ -43,9 +43,13 @@ std::uint64_t Excerpt::line_at(std::size_t offset) const {
 void report_damage(const ReadError& damage, const ReadOptions& options, Profile& profile) {
   if (!options.keep_going)
     throw ReadError{damage.what() + std::string{" (--keep-going reads the rest)"}, damage.line};
-  options.warn(damage);
+  report_gap(damage, options, profile);
+}
+
+void report_gap(const ReadError& sign, const ReadOptions& options, Profile& profile) {
+  options.warn(sign);
   if (!profile.is_incomplete())
-    profile.metadata.push_back({std::string{incomplete_key}, damage.what()});
+    profile.metadata.push_back({std::string{incomplete_key}, sign.what()});
 }
 
 }  // namespace flopwatch::impl

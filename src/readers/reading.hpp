@@ -61,6 +61,10 @@ struct Excerpt {
 // then it warns, and notes in the profile that it is incomplete.
 void report_damage(const ReadError& damage, const ReadOptions& options, Profile& profile);
 
+// The same for a log that is valid as it stands, but shows signs of being cut short. It never
+// throws.
+void report_gap(const ReadError& sign, const ReadOptions& options, Profile& profile);
+
 // Each throws ReadError.
 Profile read_text(const Excerpt& log, const ReadOptions& options);
 Profile read_csv(const Excerpt& log, const ReadOptions& options);

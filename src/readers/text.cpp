@@ -5,6 +5,8 @@
 #include "readers/text_parts.hpp"
 #include "readers/words.hpp"
 
+#include <set>
+
 namespace flopwatch::impl {
 namespace {
 
@@ -19,6 +21,13 @@ bool starts_trailer(std::string_view text) {
       text.size() >= shortest_rule && text.find_first_not_of("-=") == std::string_view::npos;
   return is_long_rule || text.starts_with("Object Type") ||
          text.starts_with("Memory usage is given");
+}
+
+// What people put where they have left rows out, such as "..." or "[snip]".
+bool marks_an_omission(std::string_view text) {
+  const std::string_view word = trimmed(text, " []()<>-*");
+  return !word.empty() && (word.find_first_not_of(". ") == std::string_view::npos || word == "…" ||
+                           has(word, "snip") || has(word, "truncated") || has(word, "omitted"));
 }
 
 struct ListedStage {
@@ -79,6 +88,7 @@ class SummaryReader {
     if (has_table) {
       rest_ = {first_stage, rest_.end()};
       read_events();
+      check_for_missing_stages();
     }
     read_trailer(rest_, builder_, ranks_);
     builder_.cover_ranks(ranks_);
@@ -148,6 +158,7 @@ class SummaryReader {
 
   StageProfile& stage_headed_by(std::string_view text) {
     const auto [number, name] = stage_in_heading(text);
+    headed_.insert(number);
     const auto [entry, is_new] = stages_.try_emplace(number, builder_.profile.stages.size());
     if (is_new)
       builder_.new_stage(name).total = cell_of_stage({}, builder_.profile.total, ranks_, false);
@@ -195,12 +206,27 @@ class SummaryReader {
           continue;
         }
         damage("this row of the event table cannot be read", line);
+      } else if (marks_an_omission(line.text)) {
+        report_gap(ReadError{"the event table seems cut short here: " + quote_briefly(line.text),
+                             line.number},
+                   options_, builder_.profile);
       } else if (!line.text.empty() && !is_rule(line.text)) {
         options_.warn(ReadError{"this line in the event table is no row, and was passed over: " +
                                     quote_briefly(line.text),
                                 line.number});
       }
       table = table.subspan(1);
+    }
+  }
+
+  // Each stage that the summary lists has a heading in the table, even with no rows under it.
+  void check_for_missing_stages() {
+    for (const auto& [number, place] : stages_) {
+      if (headed_.contains(number) || builder_.profile.is_incomplete()) continue;
+      report_gap(ReadError{"the event table seems cut short: it lacks the stage " +
+                               quote_briefly(builder_.profile.stages[place].name),
+                           all_.back().number},
+                 options_, builder_.profile);
     }
   }
 
@@ -212,6 +238,7 @@ class SummaryReader {
   Builder builder_{text_summary};
   std::int32_t ranks_ = 0;
   std::map<std::int32_t, std::size_t> stages_;  // their places, by their numbers in the log
+  std::set<std::int32_t> headed_;
   std::optional<ColumnGroups> groups_;
 };
 

@@ -50,6 +50,17 @@ std::string identity_in(Lines lines) {
   return paragraph;
 }
 
+// flopwatch's summary of a run that went wrong says so in a sentence.
+void read_ending(std::string_view line, Run& run) {
+  if (!take(line, "The run ")) return;
+  line = line.substr(0, line.find('.'));
+  if (take(line, "failed, with exit status ")) {
+    run.exit_status = std::clamp(count_from(line).value_or(1), 1, 255);
+  } else {
+    run.early_end = line;
+  }
+}
+
 struct Total {
   std::string_view title;  // the start of it, in any version
   MetricId id;
@@ -136,6 +147,7 @@ std::int32_t read_heading(Lines lines, Builder& builder, const ReadOptions& opti
     if (landmark != Landmark::none) in_totals = landmark == Landmark::run_totals;
     if (std::string_view rest = text; take(rest, "Using ") && !has(rest, "OpenMP"))
       set_version(run, rest);
+    if (run.producer == "flopwatch") read_ending(text, run);
     if (text.starts_with('#')) {
       run.debug_build |= has(text, "debugging");
       run.synchronised |= has(text, "-log_sync");

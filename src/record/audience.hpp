@@ -8,14 +8,15 @@
 #include <vector>
 
 #include "record/handler.hpp"
+#include "record/sampled_cost.hpp"
 
 namespace flopwatch::impl {
 
 // One thread's listeners for one list of handlers, told in turn. It keeps those handlers alive.
 class Audience final : public Listener {
  public:
-  Audience(std::vector<std::shared_ptr<Handler>> handlers, std::uint32_t slot)
-      : handlers_{std::move(handlers)} {
+  Audience(std::vector<std::shared_ptr<Handler>> handlers, std::uint32_t slot, SampledCost& cost)
+      : cost_{cost}, handlers_{std::move(handlers)} {
     for (const auto& handler : handlers_) listeners_.push_back(&handler->listener(slot));
     members_ = {listeners_.begin(), listeners_.end()};
     if (listeners_.size() != 2) return;
@@ -43,8 +44,12 @@ class Audience final : public Listener {
     }
   }
 
-  void begin(const Call& call) override { tell_all(&Listener::begin, call); }
-  void end(const Call& call, Ticks now) override { tell_all(&Listener::end, call, now); }
+  void begin(const Call& call) override {
+    cost_.run([&] { tell_all(&Listener::begin, call); });
+  }
+  void end(const Call& call, Ticks now) override {
+    cost_.run([&] { tell_all(&Listener::end, call, now); });
+  }
   void freeze(const Call& call, Ticks now) override { tell_all(&Listener::freeze, call, now); }
   void thaw(const Call& call, Ticks now) override { tell_all(&Listener::thaw, call, now); }
   void synced(const Call& call, Ticks now) override { tell_all(&Listener::synced, call, now); }
@@ -69,6 +74,7 @@ class Audience final : public Listener {
     for (Listener* listener : listeners_) (listener->*method)(arguments...);
   }
 
+  SampledCost& cost_;
   std::unique_ptr<Listener> pair_;
   std::vector<std::shared_ptr<Handler>> handlers_;
   std::vector<Listener*> listeners_;  // in the order of their handlers

@@ -133,6 +133,25 @@ void Logger::sum_other_threads(Values& sums) const {
   sums.set(metric::mpi_time, 0);  // time that others wait is not work done for the main thread
 }
 
+void Logger::offer_stray_end(const StrayEnd& end) {
+  constexpr std::size_t most_kept = 4096;
+  if (threads_.size() == 1) return;
+  const std::lock_guard lock{mutex_};
+  untaken_ends_.emplace(stray_ends_, end);
+  if (untaken_ends_.size() > most_kept) untaken_ends_.erase(untaken_ends_.begin());
+  ++stray_ends_;
+  ++epoch_;
+}
+
+std::optional<Ticks> Logger::take_stray_end(EventId event, std::uint32_t slot, std::uint64_t seen) {
+  const std::lock_guard lock{mutex_};
+  const auto found = std::find_if(
+      untaken_ends_.lower_bound(seen), untaken_ends_.end(),
+      [=](const auto& end) { return end.second.event == event && end.second.slot != slot; });
+  if (found == untaken_ends_.end()) return std::nullopt;
+  return untaken_ends_.extract(found).mapped().when;
+}
+
 Profile Logger::snapshot(Rank rank, const std::vector<std::shared_ptr<Handler>>& handlers) const {
   const auto current = settings();
   Profile profile;

@@ -2,8 +2,10 @@
 
 #include <atomic>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 
 #include "profile/profile.hpp"
@@ -69,6 +71,17 @@ class Logger {
   void announce_others_work();
   void sum_other_threads(Values& sums) const;
 
+  // An end with no begin on its thread goes to the first other thread that asks for it. That one
+  // gives the count of such ends from when it last looked, since older ones cannot be its own.
+  struct StrayEnd {
+    EventId event;
+    std::uint32_t slot;
+    Ticks when;
+  };
+  void offer_stray_end(const StrayEnd& end);
+  std::uint64_t stray_ends() const { return stray_ends_.load(std::memory_order_acquire); }
+  std::optional<Ticks> take_stray_end(EventId event, std::uint32_t slot, std::uint64_t seen);
+
  private:
   template <class Change>
   void change_settings(Change change);
@@ -78,6 +91,7 @@ class Logger {
   std::atomic<StageId> main_thread_stage_{main_stage};
   std::atomic<bool> others_work_{false};
   std::atomic<bool> closed_{false};
+  std::atomic<std::uint64_t> stray_ends_{0};
   std::atomic<const Settings*> current_settings_;
   const Registry& registry_;
   const Clock& clock_;
@@ -85,6 +99,7 @@ class Logger {
   alignas(128) mutable std::mutex mutex_;
   std::shared_ptr<const Settings> settings_;
   std::set<std::uint32_t> free_slots_;
+  std::map<std::uint64_t, StrayEnd> untaken_ends_;  // by their number
   MisuseLog misuses_;
   Sites sites_;
   PublishedTable<Recorder> threads_;

@@ -40,7 +40,7 @@ Recorder::Recorder(Logger& logger, std::uint32_t slot)
       settings_{std::make_shared<Settings>()} {
   frames_.push_back(std::make_unique<Frame>(totals_));
   frames_.front()->tag = not_plain;  // so that no end takes the floor for its frame
-  audiences_.push_back(std::make_unique<Audience>(settings_->handlers, slot));
+  audiences_.push_back(std::make_unique<Audience>(settings_->handlers, slot, cost_of_listeners_));
   if (is_main()) stages_.push_back(main_stage);
   stay_.borrowed = !is_main();
   prepare(stay_);
@@ -179,9 +179,11 @@ Status Recorder::end_generally(EventId event, const Objects* objects, Listener* 
   if (!events.contains(event)) {
     return logger_.misuses().report_bad_handle("flopwatch_event_end", events, event);
   }
+  if (only == nullptr) logger_.offer_stray_end({event, slot_, ticks_.now()});
   return logger_.misuses().report(
       FLOPWATCH_UNMATCHED, "event " + quote(events[event].name) +
-                               " ended with no recorded begin on its thread; the end was ignored");
+                               " ended with no recorded begin on its thread; the end was ignored, "
+                               "unless another thread had the event open");
 }
 
 const Site& Recorder::site_of(EventId event, StageId stage) {
@@ -231,6 +233,7 @@ Status Recorder::add_to_counter(CounterId counter, double amount) {
   }
   if (!is_ordinary_amount(amount)) return check_odd_amount(call, amount);
   add(metric_of(counter), totals_.counter(metric_of(counter)), amount);
+  additions_.add(2);  // it costs about twice as much as flops
   totals_.note_change();
   return FLOPWATCH_OK;
 }
@@ -299,7 +302,7 @@ void Recorder::mark_open_intervals(MetricId id, Totals::Total& total) {
 void Recorder::note_others_at_start(Call& call) {
   if (!call.site->main_only.load(std::memory_order_relaxed)) return;
   Values& totals = call.others_gain;  // borrowed until the end, to save an allocation
-  logger_.sum_other_threads(totals);
+  cost_of_others_work_.run([&] { logger_.sum_other_threads(totals); });
   for (MetricId id = totals.size(); id-- > 0;) call.others_at_start.reach(id).set(totals[id]);
 }
 
@@ -307,7 +310,7 @@ void Recorder::note_others_gain(Call& call) {
   if (!call.site->main_only.load(std::memory_order_relaxed))
     return call.others_gain.numbers.clear();
   totals_.note_change();
-  logger_.sum_other_threads(call.others_gain);
+  cost_of_others_work_.run([&] { logger_.sum_other_threads(call.others_gain); });
   call.others_gain = call.others_gain_until(std::move(call.others_gain));
 }
 

@@ -92,6 +92,7 @@ class alignas(128) Recorder {
       announce_work();
     }
     totals_.standard(metric::flops).value.add(flops);
+    additions_.add(1);
     return FLOPWATCH_OK;
   }
   Status add_gpu_flops(double flops);
@@ -138,9 +139,17 @@ class alignas(128) Recorder {
       count_mpi_call(ticks_.now());
       return FLOPWATCH_OK;
     }
-    return inside != MpiCall::none ? end_mpi_event(ticks_.now(), inside == MpiCall::as_timed_poll)
-                                   : FLOPWATCH_OK;
+    if (inside != MpiCall::none)
+      return end_mpi_event(ticks_.now(), inside == MpiCall::as_timed_poll);
+    totals_.note_change();  // it was left before an error handler, and may have counted since
+    return FLOPWATCH_OK;
   }
+  // Whether a call that could not be entered is the program's, from a callback inside another.
+  bool is_from_callback(const MpiFunction& function) const {
+    const MpiFunction* const outer = mpi_function_.own();
+    return outer != nullptr && outer != &function && outer->runs_callbacks();
+  }
+  void add_own_cost(double seconds) { told_cost_.add(seconds); }
   // These come first, and need not be up to date. If one succeeds, the above is not to be called.
   bool enter_batched_poll(EventId event) {
     if (inside_mpi_.own() != MpiCall::none || !polls_.takes(event)) return false;
@@ -189,6 +198,11 @@ class alignas(128) Recorder {
   std::uint64_t intervals_opened() const { return serial_.get(); }
   OpenMpiCall open_mpi_call() const;
   std::uint64_t batched_polls() const { return polls_.batched(); }
+  std::uint64_t additions_of_work() const { return additions_.get(); }
+  // The part of flopwatch's cost that does not follow from those numbers.
+  double measured_cost() const {
+    return told_cost_.get() + cost_of_listeners_.seconds() + cost_of_others_work_.seconds();
+  }
 
  private:
   static constexpr std::uint64_t not_plain = std::uint64_t{1} << 32;  // in a call's tag
@@ -267,6 +281,7 @@ class alignas(128) Recorder {
   Ticks now_if_heard() const { return listener_ != nullptr ? ticks_.now() : 0; }
   StageId wanted_stage() const;
   void ignore_push();
+  void take_stray_ends();
   void adopt(std::shared_ptr<const Settings> settings);
   Audience& audience() { return *audiences_.back(); }
   void change_audience(std::unique_ptr<Audience> next, Ticks now);
@@ -281,6 +296,7 @@ class alignas(128) Recorder {
   bool has_logged_work_ = false;
   bool others_work_ = false;  // this is the main thread, and others have logged work
   Published<std::uint64_t> serial_;
+  Published<std::uint64_t> additions_;
   std::vector<std::unique_ptr<Frame>> frames_;  // a floor, depth_ open ones, then spare ones
   std::vector<const Site*> last_sites_;         // by event
   TickSource ticks_;
@@ -297,6 +313,11 @@ class alignas(128) Recorder {
   Published<Envelope> mpi_envelope_;
   PollBatches polls_;
   Listener* hearer_of_transfers_ = nullptr;
+
+  Published<double> told_cost_;
+  SampledCost cost_of_listeners_;
+  SampledCost cost_of_others_work_;
+  std::uint64_t stray_ends_seen_ = 0;
 
   Logger& logger_;
   std::uint32_t slot_;

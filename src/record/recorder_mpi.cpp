@@ -29,7 +29,9 @@ Status Recorder::note_mpi_event(EventId event, MpiCall kind) {
 
 Ticket Recorder::tell(const Transfer& transfer) {
   if (hearer_of_transfers_ == nullptr) return 0;
-  return hearer_of_transfers_->transferred(transfer, mpi_entered_.own(), ticks_.now());
+  const Ticks now = ticks_.now();
+  const bool is_in_a_call = inside_mpi_.own() != MpiCall::none;
+  return hearer_of_transfers_->transferred(transfer, is_in_a_call ? mpi_entered_.own() : now, now);
 }
 
 // A callback from inside the call may have left an event of its own open.

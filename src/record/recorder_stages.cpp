@@ -105,6 +105,7 @@ Recorder& Recorder::updated() {
   const std::uint64_t epoch = logger_epoch_.load(std::memory_order_acquire);
   if (epoch == epoch_ || suspended_) return *this;
   if (polls_.is_open()) close_batch_of_polls();
+  if (stray_ends_seen_ != logger_.stray_ends()) take_stray_ends();
   if (!logger_.is_current(*settings_)) adopt(logger_.settings());
   if (stay_.stage != wanted_stage()) change_stay(now_if_heard(), [] {});
   if (is_main() && !others_work_ && logger_.others_work()) {
@@ -114,6 +115,20 @@ Recorder& Recorder::updated() {
   decide_what_is_plain();
   epoch_ = epoch;
   return *this;
+}
+
+// A coroutine or an untied task may end on another thread. This one has logged nothing since.
+void Recorder::take_stray_ends() {
+  const HostGuard guard;
+  const std::uint64_t seen = std::exchange(stray_ends_seen_, logger_.stray_ends());
+  for (std::uint32_t depth = std::min(depth_, max_depth); depth > 0; --depth) {
+    const Frame& frame = *frames_[depth];
+    const auto end =
+        frame.direct ? std::nullopt : logger_.take_stray_end(frame.event(), slot_, seen);
+    if (!end) continue;
+    Frame& ended = unstack(depth);
+    if (ended.listener != nullptr) close_at(std::max(*end, ended.start()), ended);
+  }
 }
 
 void Recorder::adopt(std::shared_ptr<const Settings> settings) {
@@ -126,7 +141,8 @@ void Recorder::adopt(std::shared_ptr<const Settings> settings) {
     return;
   }
   std::unique_ptr<Audience> next;
-  if (!same_handlers) next = std::make_unique<Audience>(settings->handlers, slot_);
+  if (!same_handlers)
+    next = std::make_unique<Audience>(settings->handlers, slot_, cost_of_listeners_);
 
   // The change is dated to when it was made: this thread has logged nothing since.
   const Ticks then = std::max(settings->since, stay_.start());

@@ -94,6 +94,8 @@ std::vector<std::string> alerts_for(const Profile& profile) {
     alerts.push_back(fmt::format("This covers only {} of the job's {} ranks.", profile.ranks(),
                                  profile.run.job_size));
   }
+  if (std::string failure = failure_of(profile.run); !failure.empty())
+    alerts.push_back(std::move(failure));
   if (profile.is_incomplete()) alerts.emplace_back("Part of the log could not be read.");
   if (!profile.misuses.empty())
     alerts.emplace_back(

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "profile/exit_status_field.hpp"
 #include "profile/json_text.hpp"
 #include "reports/json_states.hpp"
 #include "reports/json_writer.hpp"
@@ -93,6 +94,12 @@ class CellWriter {
 };
 
 void write_run(JsonWriter& json, const Run& run) {
+  if (!run.job.empty() || run.exit_status) {
+    const ExitStatusField status = exit_status_field(run.exit_status);
+    json.key("job").value(run.job);
+    json.key("exit_status").verbatim({status.data(), status.size()});
+  }
+  if (!run.early_end.empty()) json.key("early_end").value(run.early_end);
   json.key("program").value(run.program);
   json.key("architecture").value(run.architecture);
   json.key("host").value(run.host);

@@ -50,6 +50,12 @@ class JsonWriter {
     }
   }
 
+  // A value that is written as JSON already.
+  void verbatim(std::string_view json) {
+    start_item();
+    out_ += json;
+  }
+
  private:
   template <class Content>
   void nest(char opening, char closing, Content content) {

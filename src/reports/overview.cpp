@@ -171,6 +171,8 @@ std::string overview(const Profile& profile, const OverviewChoices& choices) {
   std::string out = heading(profile, style);
   if (is_unfinished(profile))
     out += '\n' + situation_text(situation_of(profile.states), style, choices.stages);
+  if (const std::string failure = failure_of(profile.run); !failure.empty())
+    out += '\n' + style.bold(wrapped(failure, style.width, 2));
   std::vector<Row> stages = Row{profile}.stages();
   std::vector<Row> events;
   for (const Row& stage : stages) {

@@ -35,6 +35,7 @@ void add_heading(std::string& out, const Profile& profile) {
         printable(run.architecture), printable(run.host), processes, printable(run.user),
         printable(run.date));
   print(out, "Using {} {}\n", printable(run.producer), printable(run.version));
+  if (const std::string failure = failure_of(run); !failure.empty()) out += failure + '\n';
   if (!run.read_from.empty())
     return print(out, "Redrawn from its {}. What that does not hold is n/a.\n",
                  printable(run.read_from));

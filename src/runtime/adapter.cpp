@@ -7,6 +7,7 @@
 #include "runtime/request.hpp"
 #include "runtime/this_thread.hpp"
 #include "runtime/timeline/timelines.hpp"
+#include "system/run_variables.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {
@@ -101,13 +102,34 @@ void stop_perfstubs_timers() {
   });
 }
 
+void remark(const char* key, const char* value) {
+  Request::serve(key,
+                 [=](const Request& request) { return request.log().set_metadata(key, value); });
+}
+
+// They get the launcher's environment, which has flopwatch only if `run` was put around it.
+void tell_of_spawned_processes() {
+  static constinit std::atomic<bool> told{false};
+  if (number_in_variable(run_variable::outside) != 0 || told.exchange(true)) return;
+  remark("MPI_Comm_spawn", "the processes that the program spawned are not in this profile");
+  if (is_first_rank())
+    warn("the processes that MPI_Comm_spawn starts are not recorded. ",
+         "To get a profile of them too, put 'flopwatch run --' before mpiexec");
+}
+
 constexpr AdapterHost host{
     .expect_job =
         [](bool (*was_bypassed)()) {
           guarded([&] { Runtime::instance().expect_job(was_bypassed); });
         },
-    .join_job = [](Job& job) { guarded([&] { Runtime::instance().join_job(job); }); },
+    .about_to_start_job =
+        [] { return guarded(false, [] { return Runtime::instance().about_to_start_job(); }); },
+    .join_job = [](Launch& job,
+                   bool is_late) { guarded([&] { Runtime::instance().join_job(job, is_late); }); },
+    .meet_job = [] { guarded([] { Runtime::instance().meet_job(); }); },
     .leave_job = [] { guarded([] { Runtime::instance().leave_job(); }); },
+    .confine_to = [](Job& part) { guarded([&] { Runtime::instance().confine_to(part); }); },
+    .spawned = tell_of_spawned_processes,
     .about_to_leave_job = stop_perfstubs_timers,
     .about_to_abort =
         [](int code) noexcept {
@@ -120,14 +142,29 @@ constexpr AdapterHost host{
         },
     .warn = warn,
     .ran_out_of_memory = [] { guarded([] { throw std::bad_alloc{}; }); },
+    .remark = remark,
     .enter_call = enter_call,
     .leave_call = leave_call,
+    .is_from_callback =
+        [](const MpiFunction& function) {
+          const Recorder* const seated = this_thread::seated_recorder;
+          return seated != nullptr && seated->is_from_callback(function);
+        },
     .enter_start = enter_start,
     .enter_poll = enter_poll,
     .leave_poll = leave_poll,
     .sent = count<metric::sends, metric::sent_bytes>,
     .received = count<metric::receives, metric::received_bytes>,
+    .received_unknown_bytes =
+        [] {
+          Request::perform("",
+                           [](const Request& request) { request.log().withhold_received_bytes(); });
+        },
     .reduced = count<metric::reductions, metric::reduction_bytes>,
+    .spent =
+        [](double seconds) {
+          if (Recorder* const seated = this_thread::seated_recorder) seated->add_own_cost(seconds);
+        },
     .transferred = tell_of_transfer,
     .tools = &tool_host,
 };

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "runtime/request.hpp"
+#include "system/signal_watch.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -13,7 +14,7 @@ void run_at_exit() {
   static constinit std::atomic<int> hooks_left{1000};  // each takes memory for good
   if (hooks_left <= 0 || hooks_left-- <= 0) return;
   std::atexit([] {
-    if (HostGuard::in_force()) return;
+    if (may_hold_a_lock()) return;
     Request::perform("exit", [](const Request& request) { work(request.log()); });
   });
 }
@@ -22,6 +23,8 @@ void end_callbacks(Log& log) { log.handlers().destroy_all(true); }
 void wait_for_gpu(Log& log) { log.wait_for_gpu(); }
 
 }  // namespace
+
+bool may_hold_a_lock() noexcept { return HostGuard::in_force() || signal_watch::is_in_a_handler(); }
 
 void end_callbacks_at_exit() { run_at_exit<end_callbacks>(); }
 void wait_for_gpu_at_exit() { run_at_exit<wait_for_gpu>(); }

@@ -4,6 +4,10 @@
 
 namespace flopwatch::impl {
 
+// Whether the program is exiting from a signal handler or from inside flopwatch. This thread must
+// then neither allocate nor lock.
+bool may_hold_a_lock() noexcept;
+
 // Destroys the handlers that run the user's code, or another profiler's.
 void end_callbacks_at_exit();
 

@@ -77,7 +77,7 @@ bool Forwarding::is_implied(const Option& option) {
 void Forwarding::follow_options(Log& log, const Membership& member) {
   for (const std::string_view each : tool_types) {
     const std::string type{each};
-    if (type == "mpe" && member.state() == Membership::State::expected) continue;
+    if (type == "mpe" && member.will_meet() && member.job() == nullptr) continue;
     const std::optional<bool> wanted = log.take_change_of("-log_" + type);
     if (wanted == true) start(type, log, member);
     if (wanted == false) log.handlers().destroy_running(type.c_str());
@@ -129,7 +129,7 @@ MpeLog& Forwarding::usable_mpe(const Membership& member) {
         "-log_timeline records a timeline without it"};
   }
   if (member.job() == nullptr)
-    throw Unavailable{"MPE works only while MPI runs, and not under -log_per_rank"};
+    throw Unavailable{"MPE works only while MPI runs, on ranks that all report together"};
   return *mpe_;
 }
 

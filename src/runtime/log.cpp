@@ -18,7 +18,9 @@
 #include "runtime/exit_hooks.hpp"
 #include "runtime/overhead.hpp"
 #include "runtime/process.hpp"
+#include "runtime/report_output.hpp"
 #include "runtime/trace_output.hpp"
+#include "runtime/unknown_figures.hpp"
 #include "system/streams.hpp"
 #include "tools/cuda_clock.hpp"
 
@@ -176,6 +178,12 @@ void Log::forget_options_that_communicate(const Greeting& from_root) {
   for (const std::string_view name : report_options) options_.erase(name);
 }
 
+void Log::stop_synchronising() {
+  const std::lock_guard lock{mutex_};
+  options_.erase("-log_sync");
+  decide_on_barriers();
+}
+
 std::optional<bool> Log::take_change_of(const std::string& flag) {
   const std::lock_guard lock{mutex_};
   const bool on = options_.flag(flag);
@@ -297,6 +305,11 @@ std::vector<Metadata> Log::metadata() const {
   return metadata_;
 }
 
+void Log::withhold_time(EventId event) {
+  const std::lock_guard lock{mutex_};
+  withheld_times_.insert(event);
+}
+
 void Log::wait_for_gpu() const {
   if (const auto timer = handlers_.standard<GpuTimer>()) timer->wait();
 }
@@ -319,6 +332,8 @@ Profile Log::snapshot(Rank rank, const Run& process, const std::shared_ptr<Handl
   if (const std::int64_t failures = failures_so_far() - earlier_failures_; failures > 0)
     profile.misuses.insert(profile.misuses.begin(), {std::string{failed_call}, failures, 1, rank});
   const std::lock_guard lock{mutex_};
+  withhold_times(profile, withheld_times_);
+  if (lacks_received_bytes_) impl::withhold_received_bytes(profile);
   profile.run.options = options_.all();
   profile.metadata.insert(profile.metadata.begin(), metadata_.begin(), metadata_.end());
   return profile;

@@ -49,6 +49,8 @@ class Log {
                     Problems& problems, Problems& own_problems);
   // For a rank that is about to take rank 0's.
   void forget_options_that_communicate(const Greeting& from_root);
+  // For a job in which some ranks lack flopwatch.
+  void stop_synchronising();
   Options options() const;
   // The value of a yes-or-no option, if it differs from the last time. It starts as no.
   std::optional<bool> take_change_of(const std::string& flag);
@@ -75,6 +77,8 @@ class Log {
   std::uint64_t rank_budget() const { return rank_budget_; }
   Status set_metadata(const std::string& key, const std::string& value);
   std::vector<Metadata> metadata() const;
+  void withhold_time(EventId event);
+  void withhold_received_bytes() { lacks_received_bytes_ = true; }
   // True the first time for each stage.
   bool needs_warming_up(StageId first_stage);
 
@@ -113,6 +117,8 @@ class Log {
   std::vector<Metadata> metadata_;
   std::unordered_map<std::string, std::size_t> metadata_positions_;
   std::set<StageId> warmed_up_;
+  std::set<EventId> withheld_times_;
+  std::atomic<bool> lacks_received_bytes_{false};
   std::atomic<double> threshold_{default_threshold};
   std::atomic<std::uint64_t> rank_budget_{default_rank_budget};
   std::atomic<bool> counts_totals_{false};

@@ -33,17 +33,19 @@ bool an_ancestor_owns_it() {
   return false;
 }
 
-// Ranks without flopwatch would leave the others waiting for ever. Open MPI passes its environment
-// on to other hosts only when Slurm starts the processes there.
-bool other_hosts_may_lack_flopwatch() {
-  const auto here = number_in_variable("OMPI_COMM_WORLD_LOCAL_SIZE");
-  return number_in_variable(run_variable::outside) == 1 && here &&
-         here != number_in_variable("OMPI_COMM_WORLD_SIZE") &&
-         environment_variable("SLURM_JOB_ID").empty();
+// Unlike setenv, writing in place is safe beside other threads, and shows in /proc.
+void write_owner(char* variable) {
+  fmt::format_to_n(variable, run_variable::no_owner.size(), "{:0{}}", getpid(),
+                   run_variable::no_owner.size());
 }
 
+bool is_owned_by(pid_t process) { return number_in_variable(run_variable::owner) == process; }
+
+constinit bool descends_from_owner = false;
+
 View saved_profile() {
-  View view = view_of_file(std::string{environment_variable(run_variable::file)});
+  View view = view_of_file(std::string{file()});
+  view.is_of_run = true;
   view.format = &format_named("json");
   view.replaceable = number_in_variable<std::uint64_t>(run_variable::old_version).value_or(0);
   return view;
@@ -53,23 +55,24 @@ View saved_profile() {
 
 bool is_on() { return !environment_variable(run_variable::owner).empty(); }
 
-// Unlike setenv, writing in place is safe beside other threads, and shows in /proc.
 bool claim() {
   char* const owner = secure_getenv(run_variable::owner);
-  if (owner == nullptr) return false;
-  const std::string own = fmt::format("{:0{}}", getpid(), run_variable::no_owner.size());
-  if (owner == run_variable::no_owner && !an_ancestor_owns_it()) own.copy(owner, own.size());
-  return owner == own;
+  if (owner != nullptr && owner == run_variable::no_owner && !an_ancestor_owns_it())
+    write_owner(owner);
+  return is_owned_by(getpid());
 }
+
+void note_fork_in_child() { descends_from_owner |= is_owned_by(getppid()); }
+
+void inherit() {
+  char* const owner = secure_getenv(run_variable::owner);
+  if (descends_from_owner && owner != nullptr) write_owner(owner);
+}
+
+std::string_view file() { return environment_variable(run_variable::file); }
 
 std::vector<Option> prepare(Log& log, std::vector<Option> given, Rank rank, Problems& problems) {
   if (!is_on()) return given;
-  if (other_hosts_may_lack_flopwatch()) {
-    given.push_back({"-log_per_rank", "", source});
-    problems.emplace_back(
-        "Open MPI may not have passed the environment on to the job's other hosts, so each rank "
-        "reports by itself; for one profile, use 'mpiexec ... flopwatch run -- PROGRAM'");
-  }
   if (!claim()) {
     // Whether a helper's ranks communicate must not depend on which of them know that they are one.
     problems.clear();

@@ -4,6 +4,7 @@
 // down that records owns the run and reports. Its descendants are helpers, and stay silent.
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "runtime/log.hpp"
@@ -14,6 +15,12 @@ bool is_on();
 
 // Whether this process owns the run, which it now does unless an ancestor did.
 bool claim();
+// A child that a fork made of the owner before MPI started may turn out to be the rank.
+void note_fork_in_child();
+void inherit();
+
+// Where the profile goes. Empty outside a run.
+std::string_view file();
 
 // Readies a new log for the run, if there is one, and returns the options that it is to follow in
 // place of those `given` in FLOPWATCH_OPTIONS.

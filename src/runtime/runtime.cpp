@@ -9,6 +9,8 @@
 
 #include "ports/gate.hpp"
 #include "runtime/boundary.hpp"
+#include "runtime/exit_hooks.hpp"
+#include "runtime/exit_status.hpp"
 #include "runtime/live/live.hpp"
 #include "runtime/run_mode.hpp"
 #include "runtime/this_thread.hpp"
@@ -34,7 +36,7 @@ TickSource chosen_tick_source() {
 // Constructing early keeps a fork from catching another thread in the middle of it.
 [[gnu::constructor]] void on_load() {
   guarded([] {
-    note_closed_streams();
+    note_standard_streams(run_mode::is_on() ? Redirection::is_private : Redirection::is_followed);
     Runtime::instance();
     if (has_several_copies_of_flopwatch())
       warn("a second libflopwatch was loaded, and keeps a log of its own; ",
@@ -44,7 +46,11 @@ TickSource chosen_tick_source() {
 
 // This runs after the program's static destructors and exit handlers, so their events count.
 [[gnu::destructor(101)]] void on_unload() {
-  if (HostGuard::in_force()) return warn("the program exited from inside flopwatch; no report");
+  if ((gate::get() & gate::unknown) != 0) return;
+  if (may_hold_a_lock()) {
+    live::about_to_exit();
+    return timelines::about_to_abort();
+  }
   guarded([] { Runtime::instance().on_exit(); });
 }
 
@@ -77,7 +83,9 @@ void Runtime::after_fork_in_child() {
   forget_helper_threads();
   live::after_fork_in_child();
   timelines::after_fork_in_child();
+  new (&roll_call_) std::mutex;
   started_ = true;
+  run_mode::note_fork_in_child();
   membership_.after_fork_in_child();
   set_gate();
 }
@@ -111,7 +119,7 @@ Status Runtime::start_log() {
   log_ = std::make_shared<Log>(registry_, clock_);
   started_ = true;
   membership_.ask_launcher();
-  log_->set_speculating(membership_.state() == Membership::State::expected &&
+  log_->set_speculating(membership_.will_meet() && membership_.job() == nullptr &&
                         membership_.rank() != 0);
 
   Problems problems;
@@ -132,9 +140,11 @@ Status Runtime::configure(const std::vector<Option>& options, Problems problems)
   if (!is_root) problems.clear();  // rank 0 speaks for all, who mostly have the same options
 
   const bool per_rank = log_->options().flag("-log_per_rank");
-  const bool will_meet =
-      membership_.job() != nullptr || membership_.state() == Membership::State::expected;
-  if (per_rank || !will_meet) {
+  if (membership_.has_joined() || asks_for_a_report(log_->options()) || !log_->views().empty()) {
+    membership_.choose_name();
+    exit_status::watch();
+  }
+  if (per_rank || !membership_.will_meet()) {
     log_->check_views(membership_.own_suffix(per_rank), own_problems);
   } else if (is_root) {
     log_->check_views(membership_.job_suffix(), own_problems);
@@ -199,42 +209,6 @@ void Runtime::set_handler_type(const std::string& name, MakeHandler make) {
 Membership Runtime::membership() {
   const std::lock_guard lock{mutex_};
   return membership_;
-}
-
-void Runtime::barrier() {
-  std::unique_lock lock{mutex_};
-  Job* const job = membership_.job();
-  lock.unlock();
-  if (job != nullptr && job->is_open_to_this_thread()) job->barrier();
-}
-
-void Runtime::expect_job(bool (*was_bypassed)()) {
-  const std::lock_guard lock{mutex_};
-  membership_.expect(was_bypassed);
-}
-
-void Runtime::join_job(Job& job) {
-  std::unique_lock lock{mutex_};
-  membership_.take_place_in(job);
-  if (!started_) guarded([this] { start_log(); });
-  const std::shared_ptr<Log> running = log_;
-  lock.unlock();
-
-  std::optional<Greeting> greeting =
-      greet(job, [&] { return running ? running->options() : Options{}; });
-  if (greeting && greeting->has_timeline) guarded([&] { timelines::align(job, clock_); });
-
-  lock.lock();
-  if (greeting) {
-    membership_.connect(job, std::move(*greeting));
-  } else {
-    membership_.part();
-  }
-  if (!log_) return;
-  if (greeting && job.rank() != 0) log_->forget_options_that_communicate(membership_.from_root());
-  configure(membership_.from_root().options, {});
-  log_->set_speculating(false);
-  unlock_and_start_tools(lock);
 }
 
 }  // namespace flopwatch::impl

@@ -39,7 +39,7 @@ class Runtime {
   Membership membership();
   // Collective. Does nothing unless the ranks can meet.
   void barrier();
-  Status finish() { return end_log(Occasion::finish); }
+  Status finish();
 
   // The types that the program has registered, which outlive any one log. Empty if unknown.
   using MakeHandler = std::function<HandlerId()>;
@@ -48,7 +48,10 @@ class Runtime {
 
   // See AdapterHost.
   void expect_job(bool (*was_bypassed)());
-  void join_job(Job& job);
+  bool about_to_start_job();
+  void join_job(Launch& job, bool is_late);
+  void meet_job() { meet_ranks(RollCall::at_init); }
+  void confine_to(Job& part);
   void leave_job();
 
   // Writes what has not been written, without communicating.
@@ -64,22 +67,29 @@ class Runtime {
   void set_gate() const;
   std::shared_ptr<Log> unlock_and_start_tools(std::unique_lock<std::mutex>& lock);
 
+  // Does nothing once the ranks have met, or have found that they cannot.
+  void meet_ranks(RollCall occasion);
+  Options options_so_far();
+
   Delivery prepare_delivery(const Log* log, bool whole_job,
                             const std::shared_ptr<Handler>& only = nullptr);
-  Status write_dumps(const Log& log, const Profile& own, const Views& views);
-  // `is_early` if the rank exits before MPI_Finalize, and leaves others behind.
+  // `is_early` if the rank exits before MPI_Finalize.
   Status end_log(Occasion occasion, bool is_early = false);
   void after_fork_in_child();
 
   std::mutex mutex_;
+  std::mutex roll_call_;
   Registry registry_;
   Clock clock_;
   Membership membership_;
   Forwarding forwarding_;
   std::shared_ptr<Log> log_;
+  Paths saved_;  // the final profiles of all logs so far
   std::map<std::string, MakeHandler> handler_types_;
   bool started_ = false;
   bool uses_petsc_options_ = false;
+  bool has_announced_itself_ = false;
+  bool has_tried_at_init_ = false;
 };
 
 }  // namespace flopwatch::impl

@@ -3,14 +3,17 @@
 #include <algorithm>
 #include <utility>
 
-#include "handlers/journal_keeper.hpp"
 #include "handlers/summary.hpp"
-#include "reports/dump.hpp"
+#include "profile/printable.hpp"
 #include "runtime/boundary.hpp"
+#include "runtime/dumps.hpp"
+#include "runtime/exit_status.hpp"
+#include "runtime/live/backup.hpp"
 #include "runtime/live/live.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/this_thread.hpp"
 #include "runtime/timeline/timelines.hpp"
+#include "system/signal_watch.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {
@@ -27,40 +30,87 @@ void explain_what_is_missing(const Log& log, const Membership& member) {
   if (const auto why = log.timeline_settings().why_idle_in(member.size()); !why.empty()) warn(why);
 }
 
+void explain_mixed_job(const std::shared_ptr<const Log>& log, const Membership& member) {
+  const auto plan = backup::plan_for(log, member);
+  if (!plan) return;
+  warn(
+      "not all ranks have flopwatch, so each that has it reports by itself. To see them together: "
+      "flopwatch view ",
+      printable(plan->backup->report.native()));
+}
+
+void note_how_it_ended(Profile& profile, const std::shared_ptr<const Log>& log,
+                       const Membership& member, bool is_early, std::uint8_t signal) {
+  profile.run.exit_status = exit_status::known();
+  if (is_early) {
+    add_state(profile, plan_for(log, member), {Ending::exit, signal});
+  } else if (signal != 0) {
+    profile.run.early_end = std::string{"was cut short by "} + signal_watch::name_of(signal);
+  }
+}
+
+// When a job fails, a report from each rank would bury the program's own message. Its snapshots
+// take the place of the profile of `flopwatch run`.
+void leave_out_for_early_exit(Views& views, Rank rank) {
+  std::erase_if(
+      views, [=](const View& view) { return view.is_of_run || (view.file.empty() && rank != 0); });
+  if (rank == 0 && !views.empty())
+    warn("this rank exits before MPI_Finalize, so it reports only on itself");
+}
+
+// Collective. Any rank may yet fail, and so needs to know where the profile is. It also keeps the
+// ranks from dropping their snapshots before the report is safe.
+void share_saved_profiles(Job& job, const Paths& saved, const std::string& job_name) {
+  std::string names;
+  guarded([&] {
+    for (const auto& path : saved) names += path.native() + '\0';
+  });
+  names = broadcast(job, std::move(names));
+  if (job.rank() == 0 || names.empty()) return;
+  names.pop_back();
+  const Words paths = split(names, '\0');
+  exit_status::add_to({paths.begin(), paths.end()}, job_name, false);
+}
+
 }  // namespace
 
 void Runtime::leave_job() {
-  guarded([this] { end_log(Occasion::leave); });
+  guarded([this] { meet_ranks(RollCall::at_report); });
   std::unique_lock lock{mutex_};
-  Job* const aligned = membership_.from_root().has_timeline ? membership_.job() : nullptr;
+  membership_.confine_to(nullptr);
+  Job* const job = membership_.job();
+  const bool is_aligned = membership_.from_root().has_timeline;
   lock.unlock();
-  if (aligned != nullptr) guarded([&] { timelines::align(*aligned, clock_); });
+  guarded([this] { end_log(Occasion::leave); });
+  if (job != nullptr && is_aligned) guarded([&] { timelines::align(*job, clock_); });
   guarded([this] { forwarding_.leave_job(membership()); });
   lock.lock();
-  membership_.part();
+  membership_.leave();
 }
 
-// When a job fails, a report from each rank would bury the program's own message.
+Status Runtime::finish() {
+  if (!membership().is_confined() && (gate::get() & gate::asked_for) != 0)
+    meet_ranks(RollCall::at_report);
+  return end_log(Occasion::finish);
+}
+
 void Runtime::on_exit() {
   std::unique_lock lock{mutex_};
   if (!log_) return;
-  const bool early = membership_.job() != nullptr && membership_.size() > 1;
-  const bool is_root = membership_.rank() == 0;
-  if (membership_.job() != nullptr) membership_.part();
-  if (early && is_root && !log_->views().empty()) {
-    warn("this rank exits before MPI_Finalize, so it reports only on itself");
-  }
+  const bool is_early = membership_.is_in_job();
+  if (is_early) membership_.leave();
   lock.unlock();
-  end_log(Occasion::finish, early);
+  end_log(Occasion::finish, is_early);
 }
 
 Status Runtime::view(const std::function<Views(Problems&)>& views, bool whole_job,
                      const std::shared_ptr<Handler>& only) {
   std::shared_ptr<Log> running;
   if (guarded([&] { running = log(); }) == FLOPWATCH_OK && !running) return FLOPWATCH_NOT_RECORDING;
-  const Delivery delivery = prepare_delivery(running.get(), whole_job, only);
+  if (whole_job) guarded([this] { meet_ranks(RollCall::at_report); });
+  Delivery delivery = prepare_delivery(running.get(), whole_job, only);
 
-  Status status = delivery.profile.ranks() > 0 ? FLOPWATCH_OK : FLOPWATCH_NOT_RECORDING;
+  Status status = delivery.profile().ranks() > 0 ? FLOPWATCH_OK : FLOPWATCH_NOT_RECORDING;
   Views wanted;
   if (delivery.own_views_count() && status == FLOPWATCH_OK) {
     status = guarded([&] {
@@ -76,18 +126,8 @@ Status Runtime::view(const std::function<Views(Problems&)>& views, bool whole_jo
 Status Runtime::dump(const Views& views) {
   const std::shared_ptr<Log> running = log();
   if (!running) return FLOPWATCH_NOT_RECORDING;
-  return write_dumps(*running, prepare_delivery(running.get(), false).profile, views);
-}
-
-Status Runtime::write_dumps(const Log& log, const Profile& own, const Views& views) {
-  if (views.empty()) return FLOPWATCH_OK;
-  if (own.ranks() == 0) return FLOPWATCH_NOT_RECORDING;
-  std::unique_lock lock{mutex_};
-  const std::string suffix = membership_.rank_suffix();
-  lock.unlock();
-  const auto keeper = log.handlers().standard<JournalKeeper>();
-  return write_report(views.front(), dump_report(own, keeper ? keeper->journal() : Journal{}),
-                      suffix);
+  return write_dumps(*running, prepare_delivery(running.get(), false).profile(), views,
+                     membership().rank_suffix());
 }
 
 Status Runtime::end_log(Occasion occasion, bool is_early) {
@@ -96,38 +136,65 @@ Status Runtime::end_log(Occasion occasion, bool is_early) {
   const std::shared_ptr<Log> ending = std::exchange(log_, nullptr);
   if (!ending && occasion != Occasion::leave) return FLOPWATCH_OK;
   Views views;
-  if (ending)
-    guarded([&] {
-      views = ending->views();
-      if (membership_.rank() == 0) explain_what_is_missing(*ending, membership_);
-    });
-  const bool files_only = is_early && membership_.rank() != 0;
+  Membership member;
+  guarded([&] {
+    member = membership_;
+    if (!ending) return;
+    views = ending->views();
+    if (member.rank() == 0) explain_what_is_missing(*ending, member);
+    if (member.speaks_of_mixed_job() && !is_early) explain_mixed_job(ending, member);
+  });
   set_gate();
   lock.unlock();
 
+  std::uint8_t signal = 0;
   if (ending)
     guarded([&] {
       this_thread::catch_up(ending->logger());
       ending->wait_for_gpu();
-      live::end(is_early ? Ending::exit : Ending::finished);
+      signal = live::end(is_early ? Ending::exit : Ending::finished);
     });
   const Ticks end = clock_.now();
-  const Delivery delivery = prepare_delivery(ending.get(), true);
+  Delivery delivery = prepare_delivery(ending.get(), true);
   Status status = FLOPWATCH_OK;
   if (ending) {
+    guarded([&] {
+      if (delivery.profile().ranks() == 0) return;
+      note_how_it_ended(*delivery.own, ending, member, is_early, signal);
+      if (!delivery.is_confined) live::hold(delivery.own);
+    });
     guarded([=] { timelines::end(end); });
-    status = guarded([&] { return write_dumps(*ending, delivery.profile, ending->dumps()); });
+    status = guarded([&] {
+      return write_dumps(*ending, delivery.profile(), ending->dumps(), member.rank_suffix());
+    });
     guarded([&] { ending->handlers().destroy_all(false); });
     guarded([&] { ending->logger().close(); });
   }
-  if (files_only) std::erase_if(views, [](const View& view) { return view.file.empty(); });
-  return std::max(status, delivery.deliver(views, occasion));
+  const bool leaves_others = is_early && member.size() > 1;
+  if (leaves_others) guarded([&] { leave_out_for_early_exit(views, member.rank()); });
+  status = std::max(status, guarded([&] { return delivery.deliver(views, occasion); }));
+
+  guarded([&] {
+    exit_status::add_to(delivery.saved, delivery.profile().run.job, true);
+    saved_.insert(saved_.end(), delivery.saved.begin(), delivery.saved.end());
+  });
+  if (occasion == Occasion::leave && delivery.job != nullptr)
+    guarded([&] { share_saved_profiles(*delivery.job, saved_, member.name()); });
+  const bool is_needed = delivery.job == nullptr &&
+                         backup::is_needed_beside(views, delivery.profile(), member.is_mixed());
+  live::end_backup(leaves_others ? live::Backup::is_kept_and_announced
+                   : is_needed   ? live::Backup::is_kept
+                                 : live::Backup::is_removed);
+  lock.lock();
+  membership_.confine_to(nullptr);
+  return status;
 }
 
 Delivery Runtime::prepare_delivery(const Log* log, bool whole_job,
                                    const std::shared_ptr<Handler>& only) {
   std::unique_lock lock{mutex_};
-  Delivery delivery{{}, whole_job ? membership_.job() : nullptr, {}};
+  Delivery delivery{{}, whole_job ? membership_.reporting_job() : nullptr, {}};
+  delivery.is_confined = whole_job && membership_.is_confined();
   if (log == nullptr) return delivery;
   if (delivery.job != nullptr && !delivery.job->is_open_to_this_thread()) {
     if (log->handlers().standard<Summary>())
@@ -145,9 +212,12 @@ Delivery Runtime::prepare_delivery(const Log* log, bool whole_job,
     log->wait_for_gpu();
     Run process;
     describe_process(process);
-    process.job_size = member.size();
+    process.job = member.name();
+    const bool is_of_part = delivery.is_confined && delivery.job != nullptr;
+    process.job_size = is_of_part ? delivery.job->size() : member.size();
     process.counts_mpi = member.has_joined();
-    delivery.profile = log->snapshot(member.rank(), process, only);
+    delivery.own = std::make_shared<Profile>(
+        log->snapshot(is_of_part ? delivery.job->rank() : member.rank(), process, only));
   });
   return delivery;
 }

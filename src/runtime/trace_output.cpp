@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "profile/printable.hpp"
+#include "system/files.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {
@@ -15,37 +16,52 @@ namespace {
 
 class LineOutput {
  public:
-  // Takes over the descriptor, unless it is a standard stream's.
-  explicit LineOutput(int descriptor)
-      : descriptor_{descriptor}, needs_care_{can_raise_signals(descriptor)} {}
+  // Takes over the descriptor, unless it is a standard stream's. With a path, the file is opened
+  // again if the program closes the descriptor.
+  explicit LineOutput(int descriptor, std::filesystem::path path = {})
+      : descriptor_{descriptor},
+        identity_{identity_of(descriptor)},
+        path_{std::move(path)},
+        needs_care_{can_raise_signals(descriptor)} {}
   ~LineOutput() {
-    if (descriptor_ > STDERR_FILENO) close(descriptor_);
+    if (descriptor_ > STDERR_FILENO && is_ours()) close(descriptor_);
   }
   LineOutput(const LineOutput&) = delete;
   LineOutput& operator=(const LineOutput&) = delete;
 
   void write(std::string_view line) {
     if (failed_) return;
+    if (descriptor_ > STDERR_FILENO && !is_ours()) open_again();
     const std::error_code error =
         needs_care_ ? write_in_turn(line) : write_unshielded(descriptor_, line);
     if (error && !failed_.exchange(true)) warn("the trace ends here: ", error.message());
   }
 
  private:
+  bool is_ours() const { return identity_of(descriptor_) == identity_; }
+
+  void open_again() {
+    const std::lock_guard lock{mutex_};
+    if (!is_ours())
+      descriptor_ = open_lasting_file(path_.c_str(), O_WRONLY | O_APPEND | O_NONBLOCK);
+  }
+
   // A pipe may take a long line in parts.
   std::error_code write_in_turn(std::string_view line) {
     const std::lock_guard lock{mutex_};
     return write_all(descriptor_, line);
   }
 
-  int descriptor_;
+  std::atomic<int> descriptor_;
+  std::optional<FileIdentity> identity_;
+  std::filesystem::path path_;
   bool needs_care_;
   std::atomic<bool> failed_{false};
   std::mutex mutex_;
 };
 
-Trace::Write lines_to(int descriptor) {
-  return [output = std::make_shared<LineOutput>(descriptor)](std::string_view line) {
+Trace::Write lines_to(int descriptor, const std::filesystem::path& path = {}) {
+  return [output = std::make_shared<LineOutput>(descriptor, path)](std::string_view line) {
     output->write(line);
   };
 }
@@ -58,8 +74,8 @@ Trace::Write trace_to_file(const std::string& file, const std::string& suffix, P
   const std::string path =
       file.starts_with("/dev/") && !file.starts_with("/dev/shm/") ? file : file + suffix;
   const int descriptor =
-      open_file(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_NONBLOCK);
-  if (descriptor >= 0) return lines_to(descriptor);
+      open_lasting_file(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_NONBLOCK);
+  if (descriptor >= 0) return lines_to(descriptor, absolute_path(path));
   const std::string why = last_error().message();
   problems.push_back("cannot write the trace to " + quote(path) + ": " + why +
                      "; it goes to standard output");
@@ -68,7 +84,7 @@ Trace::Write trace_to_file(const std::string& file, const std::string& suffix, P
 
 Trace::Write trace_to_descriptor(int descriptor) {
   if (descriptor == STDOUT_FILENO || descriptor == STDERR_FILENO) return lines_to(descriptor);
-  const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  const int copy = lasting_copy_of(descriptor);
   return copy >= 0 ? lines_to(copy) : nullptr;
 }
 

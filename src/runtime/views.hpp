@@ -1,4 +1,4 @@
-// Which reports are wanted, and getting them there.
+// Which reports are wanted.
 #pragma once
 
 #include <unistd.h>
@@ -27,9 +27,18 @@ struct View {
   // In "app -log_view mesh.dat", the word may be meant for the program.
   bool may_be_the_programs = false;
   bool found_unwritable = false;  // the user has been told to expect it on standard output
+  bool was_checked = false;
+  std::uint64_t version_at_start = 0;  // of the file
   // With this, only that file_version is replaced. Beside any other, the report gets a numbered
-  // name. The user is told where it went.
+  // name.
   std::optional<std::uint64_t> replaceable;
+  bool is_of_run = false;  // the profile of `flopwatch run`, of which the user is told
+
+  // Whether it is a profile that `flopwatch view` can show in full.
+  bool is_saved_profile() const {
+    return format->name == "json" && !file.empty() && mode == WriteMode::replace &&
+           writer == nullptr;
+  }
 };
 using Views = std::vector<View>;
 
@@ -39,11 +48,5 @@ Views parse_views(const Option& option, Problems& problems);
 
 // The text goes to this file, or to a standard stream if that is its name.
 View view_of_file(const std::string& file);
-
-// In these calls, `suffix` is added to the name of each file.
-void check_views(Views& views, std::string_view suffix, Problems& problems);
-// A report that cannot be written is not lost: it goes to a standard stream, after a warning.
-Status write_report(const View& view, std::string_view report, std::string_view suffix);
-Status write_views(const Views& views, const Profile& profile, std::string_view suffix);
 
 }  // namespace flopwatch::impl

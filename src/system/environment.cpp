@@ -1,7 +1,7 @@
 #include "system/environment.hpp"
 
+#include <algorithm>
 #include <array>
-
 #include <cstdlib>
 #include <utility>
 
@@ -12,7 +12,26 @@ std::string_view environment_variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+namespace {
+
+// The one task of a step, and the shell of "srun --pty", are no ranks, though srun gives them the
+// variables of PMI too. A launcher that runs inside such a step adds its own.
+bool is_alone_under_slurm() {
+  const bool is_the_shell =
+      !environment_variable("SLURM_PTY_PORT").empty() && number_in_variable("SLURM_PROCID") == 0;
+  if (!is_the_shell && number_in_variable("SLURM_STEP_NUM_TASKS") != 1) return false;
+  constexpr std::array of_other_launchers{"OMPI_COMM_WORLD_RANK", "MPI_LOCALNRANKS",
+                                          "MV2_COMM_WORLD_RANK", "FLUX_TASK_RANK", "PALS_RANKID"};
+  return std::none_of(of_other_launchers.begin(), of_other_launchers.end(),
+                      [](const char* name) { return number_in_variable(name).has_value(); }) &&
+         number_in_variable("PMI_RANK").value_or(0) == 0 &&
+         number_in_variable("PMIX_RANK").value_or(0) == 0;
+}
+
+}  // namespace
+
 std::optional<Place> place_from_launcher() {
+  if (is_alone_under_slurm()) return std::nullopt;
   constexpr std::array<std::pair<const char*, const char*>, 6> launchers{{
       {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
       {"PMI_RANK", "PMI_SIZE"},

@@ -10,6 +10,7 @@
 #include <string>
 #include <utility>
 
+#include "system/environment.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {
@@ -31,18 +32,6 @@ std::optional<int> standard_stream_behind(const FileStatus& file) {
     if (stream.st_dev == file.st_dev && stream.st_ino == file.st_ino) return descriptor;
   }
   return std::nullopt;
-}
-
-// Unlike fs::canonical, this also follows a link whose target does not exist yet.
-fs::path behind_links(fs::path path) {
-  constexpr int max_links = 40;
-  for (int links = 0; links < max_links; ++links) {
-    std::error_code not_a_link;
-    const fs::path target = fs::read_symlink(path, not_a_link);
-    if (not_a_link) break;
-    path = path.parent_path() / target;
-  }
-  return path;
 }
 
 // A file server can report a full disk as late as fsync or close.
@@ -114,6 +103,31 @@ std::error_code write_file(const fs::path& path, std::string_view text, WriteMod
     return write_in_place(path, text, O_TRUNC);
   }
   return temporary.error() ? temporary.error() : temporary.replace(target, text);
+}
+
+fs::path behind_links(fs::path path) {
+  constexpr int max_links = 40;
+  for (int links = 0; links < max_links; ++links) {
+    std::error_code not_a_link;
+    const fs::path target = fs::read_symlink(path, not_a_link);
+    if (not_a_link) break;
+    path = path.parent_path() / target;
+  }
+  return path;
+}
+
+bool is_a_standard_stream(const fs::path& path) {
+  const auto file = status_of(path);
+  return file && standard_stream_behind(*file);
+}
+
+std::vector<fs::path> spare_folders() {
+  std::error_code none;
+  std::vector<fs::path> folders{environment_variable("SLURM_SUBMIT_DIR"),
+                                environment_variable("PBS_O_WORKDIR"), fs::current_path(none),
+                                environment_variable("HOME"), fs::temp_directory_path(none)};
+  std::erase_if(folders, [](const fs::path& folder) { return !folder.is_absolute(); });
+  return folders;
 }
 
 fs::path absolute_path(const fs::path& path) {

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 #include <filesystem>
-
 #include <string_view>
 #include <system_error>
+#include <vector>
 
 namespace flopwatch::impl {
 
@@ -21,6 +21,19 @@ std::error_code check_writable(const std::filesystem::path& path);
 
 // Unchanged if there is no current folder.
 std::filesystem::path absolute_path(const std::filesystem::path& path);
+
+// The same file with more at the end of its name.
+inline std::filesystem::path with_suffix(std::filesystem::path path, std::string_view suffix) {
+  return path.concat(suffix);
+}
+
+// Unlike fs::canonical, this also follows a link whose target does not exist yet.
+std::filesystem::path behind_links(std::filesystem::path path);
+// Whether the process's standard output or error goes there.
+bool is_a_standard_stream(const std::filesystem::path& path);
+
+// Where a profile can go if its own place fails. Those that outlive a batch job come first.
+std::vector<std::filesystem::path> spare_folders();
 
 // "run.json" and 2 give "run-2.json".
 std::filesystem::path numbered(const std::filesystem::path& path, int number);

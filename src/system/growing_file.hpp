@@ -1,11 +1,11 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdint>
 #include <filesystem>
 #include <string_view>
 #include <system_error>
+
+#include "system/descriptors.hpp"
 
 namespace flopwatch::impl {
 
@@ -31,13 +31,12 @@ class GrowingFile {
   void remove();
 
  private:
-  bool is_ours(int descriptor) const;
+  bool is_ours(int descriptor) const { return identity_ && identity_of(descriptor) == identity_; }
   std::error_code take_room(std::size_t bytes);
 
   std::filesystem::path path_;
   int descriptor_ = -1;
-  dev_t device_ = 0;
-  ino_t inode_ = 0;
+  std::optional<FileIdentity> identity_;
   std::uint64_t room_ = 0;  // what may be written before the disk is asked again
 };
 

@@ -45,7 +45,11 @@ std::error_code start_helper_thread(std::function<void()> body) {
   return {error, std::generic_category()};
 }
 
+int running_helper_threads() { return running_helpers; }
+
 bool only_helpers_are_left() noexcept {
+  // This link goes with the main thread. Unlike reading a file, asking for it takes no descriptor.
+  if (char letter = 0; readlink("/proc/self/exe", &letter, 1) >= 0) return false;
   try {
     return is_a_zombie_with(getpid(), 1 + running_helpers);
   } catch (const std::bad_alloc&) {

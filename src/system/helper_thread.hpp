@@ -10,6 +10,8 @@ namespace flopwatch::impl {
 // throw.
 std::error_code start_helper_thread(std::function<void()> body);
 
+int running_helper_threads();
+
 // Whether the main thread has called pthread_exit, and only helpers still run. They must then end,
 // or the process never would.
 bool only_helpers_are_left() noexcept;

@@ -16,6 +16,8 @@ namespace flopwatch::impl {
 
 inline constexpr std::string_view snapshot_ending = ".json";
 inline constexpr std::string_view timeline_ending = ".timeline";
+// Added to the name of a report, it gives the folder of the snapshots that stand in for it.
+inline constexpr std::string_view snapshot_folder_ending = ".ranks";
 
 struct JobAndRank {
   std::string job;
@@ -25,6 +27,11 @@ using FilesByRank = std::map<Rank, std::filesystem::path>;
 
 std::filesystem::path rank_file(const std::filesystem::path& folder, const JobAndRank& whose,
                                 std::string_view ending);
+// An empty file that the first rank to end early makes, so that the others know.
+inline std::filesystem::path end_marker(const std::filesystem::path& folder,
+                                        const std::string& job) {
+  return folder / ('.' + job + ".ended");
+}
 // If an earlier program of the same launch has used the job's name there, this is another.
 std::string unused_job_name(const std::filesystem::path& folder, const JobAndRank& whose,
                             std::string_view ending);

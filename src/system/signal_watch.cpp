@@ -1,6 +1,7 @@
 #include "system/signal_watch.hpp"
 
 #include <poll.h>
+#include <unwind.h>
 
 #include <algorithm>
 #include <array>
@@ -13,7 +14,7 @@
 namespace flopwatch::impl::signal_watch {
 namespace {
 
-using Action = struct sigaction;
+using Action = SignalAction;
 using SignalHandler = void (*)(int, siginfo_t*, void*);
 
 // A handler that was installed over ours may call ours, and then get ours put over it in turn. So
@@ -28,6 +29,7 @@ struct Watched {
   std::atomic<std::size_t> layers_used{0};
   // Some runtimes, such as Java's and Julia's, fault all the time and carry on.
   std::atomic<bool> is_survived{false};
+  std::atomic<bool> is_changing{false};
 };
 
 constinit std::array<Watched, 8> watched{{{SIGTERM, "SIGTERM", false},
@@ -44,15 +46,30 @@ constinit std::atomic<decltype(Callbacks::after)> tell_after{nullptr};
 // Signals that have arrived, and have not yet had their effect.
 constinit std::atomic<int> held_back{0};
 
-Watched& watch_of(int signal) {
-  return *std::find_if(watched.begin(), watched.end(),
-                       [=](const Watched& each) { return each.signal == signal; });
+constinit std::atomic<bool> is_watching{false};
+int (*hidden_sigaction)(int, const Action*, Action*) = nullptr;
+
+Watched* find_watch(int signal) {
+  auto* const found = std::find_if(watched.begin(), watched.end(),
+                                   [=](const Watched& each) { return each.signal == signal; });
+  return found != watched.end() ? found : nullptr;
 }
 
-Action action_for(int signal) {
-  Action action{};
-  sigaction(signal, nullptr, &action);
-  return action;
+Watched& watch_of(int signal) { return *find_watch(signal); }
+
+// Returns the earlier action.
+Action exchange(int signal, const Action* action) {
+  Action earlier{};
+  (hidden_sigaction != nullptr ? hidden_sigaction : sigaction)(signal, action, &earlier);
+  return earlier;
+}
+
+Action action_for(int signal) { return exchange(signal, nullptr); }
+
+bool has_default_action(int signal) {
+  Action action = action_for(signal);
+  restore(signal, action);
+  return action.sa_handler == SIG_DFL;
 }
 
 // A fault happens again when the handler returns, so the core dump shows it as it was.
@@ -61,8 +78,12 @@ Action action_for(int signal) {
 void act_by_default(const Watched& watch, const siginfo_t* info, SignalHandler own) {
   const Action installed = action_for(watch.signal);
   const bool called_by_the_system = installed.sa_sigaction == own;
-  if (!called_by_the_system && !watch.is_fault) return void(--held_back);
-  std::signal(watch.signal, SIG_DFL);
+  const bool is_fatal = called_by_the_system || watch.is_fault;
+  tell_before.load()(watch.signal, is_fatal);
+  if (!is_fatal) return void(--held_back);
+  is_watching = false;
+  const Action by_default{};
+  exchange(watch.signal, &by_default);
   const bool has_info = called_by_the_system && (installed.sa_flags & SA_SIGINFO) != 0;
   const bool happens_again = has_info && watch.is_fault && watch.signal != SIGBUS &&
                              info->si_code > 0 && info->si_code != SI_KERNEL;
@@ -75,12 +96,12 @@ void on_signal(int signal, siginfo_t* info, void* context) {
   Watched& watch = watch_of(signal);
   const Action& beneath = watch.beneath[layer];
   ++held_back;
-  if (!watch.is_survived) tell_before.load()(signal);
   if (beneath.sa_handler == SIG_DFL) {
     act_by_default(watch, info, on_signal<layer>);
     errno = hosts_errno;
     return;
   }
+  if (!watch.is_survived) tell_before.load()(signal, false);
 
   // One that leaves by longjmp must not be slowed either, so this is set beforehand.
   watch.is_survived = watch.is_fault;
@@ -93,7 +114,11 @@ void on_signal(int signal, siginfo_t* info, void* context) {
   }
   const int handlers_errno = errno;
   // A handler that steps aside, as Fortran's and MPI's do after their backtrace, means to die.
-  if (signal != SIGABRT && action_for(signal).sa_handler != SIG_DFL) tell_after.load()();
+  if (signal != SIGABRT && !has_default_action(signal)) {
+    tell_after.load()();
+  } else if (watch.is_fault) {
+    tell_before.load()(signal, signal != SIGABRT || has_default_action(signal));
+  }
   errno = handlers_errno;
 }
 
@@ -108,7 +133,7 @@ std::size_t layer_of(const Action& action) {
                                   handlers.begin());
 }
 
-void step_in_front(Watched& watch) {
+void install_layer(Watched& watch) {
   const Action theirs = action_for(watch.signal);
   if (theirs.sa_handler == SIG_IGN || layer_of(theirs) < layers) return;
   const auto* const first = watch.beneath.data();
@@ -127,10 +152,16 @@ void step_in_front(Watched& watch) {
   ours.sa_sigaction = handlers[layer];
   ours.sa_flags =
       SA_SIGINFO | (theirs.sa_handler == SIG_DFL ? SA_ONSTACK | SA_RESTART : theirs.sa_flags);
-  Action replaced{};
-  sigaction(watch.signal, &ours, &replaced);
-  // Another thread has just installed its own.
-  if (replaced.sa_handler != theirs.sa_handler) sigaction(watch.signal, &replaced, nullptr);
+  // Another thread may have just installed its own.
+  const Action replaced = exchange(watch.signal, &ours);
+  if (replaced.sa_handler != theirs.sa_handler) exchange(watch.signal, &replaced);
+}
+
+// It cannot wait for a thread that it may have interrupted. The next `start` makes up for that.
+void step_in_front(Watched& watch) {
+  if (!is_watching || watch.is_changing.exchange(true)) return;
+  install_layer(watch);
+  watch.is_changing = false;
 }
 
 }  // namespace
@@ -138,14 +169,45 @@ void step_in_front(Watched& watch) {
 void start(Callbacks callbacks) {
   tell_before = callbacks.before;
   tell_after = callbacks.after;
+  if (held_back == 0) is_watching = true;
   for (Watched& watch : watched) step_in_front(watch);
 }
 
 void stop() {
+  is_watching = false;
   for (Watched& watch : watched) {
     if (const std::size_t layer = layer_of(action_for(watch.signal)); layer < layers)
-      sigaction(watch.signal, &watch.beneath[layer], nullptr);
+      exchange(watch.signal, &watch.beneath[layer]);
   }
+}
+
+void hide_behind(int (*real_sigaction)(int, const Action*, Action*)) {
+  hidden_sigaction = real_sigaction;
+}
+
+bool is_hidden() { return hidden_sigaction != nullptr; }
+
+void restore(int signal, Action& action) noexcept {
+  const Watched* const watch = find_watch(signal);
+  const std::size_t layer = layer_of(action);
+  if (watch == nullptr || layer == layers) return;
+  action.sa_handler = watch->beneath[layer].sa_handler;
+  action.sa_flags = watch->beneath[layer].sa_flags;
+}
+
+void changed(int signal) noexcept {
+  if (Watched* const watch = find_watch(signal)) step_in_front(*watch);
+}
+
+// The unwinder knows the frame that the kernel makes for a handler. It takes no memory.
+bool is_in_a_handler() noexcept {
+  int is_interrupted = 0;
+  const auto visit = [](_Unwind_Context* frame, void* found) {
+    _Unwind_GetIPInfo(frame, static_cast<int*>(found));
+    return *static_cast<int*>(found) != 0 ? _URC_END_OF_STACK : _URC_NO_REASON;
+  };
+  _Unwind_Backtrace(visit, &is_interrupted);
+  return is_interrupted != 0;
 }
 
 void let_signals_take_effect() {

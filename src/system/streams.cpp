@@ -1,6 +1,5 @@
 #include "system/streams.hpp"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <sys/resource.h>
@@ -15,17 +14,43 @@
 
 #include "system/host_guard.hpp"
 
+// NOLINTBEGIN(bugprone-reserved-identifier): glibc exports these, but no longer declares them
+extern "C" {
+extern std::FILE* _IO_list_all;
+void _IO_list_lock();
+void _IO_list_unlock();
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
 namespace flopwatch::impl {
 namespace {
 
 constinit std::atomic<Rank> signing_rank{-1};
-constinit std::array<bool, 3> closed_at_start{};
+constinit std::optional<Redirection>
+    on_redirection;  // none in the command, whose streams are its own
+constinit std::array<std::optional<FileIdentity>, 3> streams_at_start{};
+
+// glibc lists all open FILEs.
+bool belongs_to_another(const std::FILE* stream, int descriptor) {
+  bool found = false;
+  _IO_list_lock();
+  for (const std::FILE* each = _IO_list_all; each != nullptr; each = each->_chain)
+    found |= each != stream && each->_fileno == descriptor;
+  _IO_list_unlock();
+  return found;
+}
+
+bool is_still_standard(const std::FILE* stream, int descriptor) {
+  const auto at_start = streams_at_start[static_cast<std::size_t>(descriptor)];
+  if (!on_redirection || (at_start && identity_of(descriptor) == at_start)) return true;
+  return at_start && on_redirection == Redirection::is_followed &&
+         !belongs_to_another(stream, descriptor);
+}
 
 // Flushes the stream, and says whether its descriptor is still the stream's. Another thread may
 // hold the stream for good, and then the order of output is the lesser matter.
 bool make_ready(std::FILE* stream, int descriptor) {
-  if (closed_at_start[static_cast<std::size_t>(descriptor)] || fileno_unlocked(stream) < 0)
-    return false;
+  if (fileno_unlocked(stream) < 0 || !is_still_standard(stream, descriptor)) return false;
   if (ftrylockfile(stream) == 0) {
     std::fflush(stream);
     funlockfile(stream);
@@ -95,17 +120,9 @@ void warn(std::string_view message, std::string_view detail) noexcept {
   write_all(STDERR_FILENO, {line.data(), end});
 }
 
-void note_closed_streams() noexcept {
-  closed_at_start[STDOUT_FILENO] = fcntl(STDOUT_FILENO, F_GETFD) < 0;
-  closed_at_start[STDERR_FILENO] = fcntl(STDERR_FILENO, F_GETFD) < 0;
-}
-
-int open_file(const char* path, int flags) noexcept {
-  const int file = open(path, flags | O_CLOEXEC, 0666);
-  if (file < 0 || file > STDERR_FILENO) return file;
-  const int moved = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-  close(file);
-  return moved;
+void note_standard_streams(Redirection redirection) noexcept {
+  on_redirection = redirection;
+  streams_at_start = {std::nullopt, identity_of(STDOUT_FILENO), identity_of(STDERR_FILENO)};
 }
 
 void sign_warnings_as(Rank rank) noexcept { signing_rank = rank; }

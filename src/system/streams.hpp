@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cerrno>
+#include <cstdint>
 #include <string_view>
 #include <system_error>
 
 #include "profile/profile.hpp"
+#include "system/descriptors.hpp"
 
 namespace flopwatch::impl {
 
@@ -20,12 +22,15 @@ bool can_raise_signals(int descriptor) noexcept;
 // One line on standard error, written at once. It allocates nothing, so it can tell of that too.
 void warn(std::string_view message, std::string_view detail = {}) noexcept;
 
-// A standard stream that is closed now stays out of use, since the program's next file gets its
-// descriptor. So does one that the program closes with fclose.
-void note_closed_streams() noexcept;
+// What it means if the program gives the descriptor of a standard stream to another file.
+enum class Redirection : std::uint8_t {
+  is_followed,  // that is the stream now, unless the program has opened it as another FILE
+  is_private,   // the file is the program's alone
+};
 
-// Like open, but never with the descriptor of a standard stream that has been closed.
-int open_file(const char* path, int flags) noexcept;
+// Notes which files the standard streams are now. One that is closed stays out of use, as does one
+// that the program closes with fclose.
+void note_standard_streams(Redirection redirection) noexcept;
 
 // Makes later warnings name this rank.
 void sign_warnings_as(Rank rank) noexcept;

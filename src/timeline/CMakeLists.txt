@@ -13,8 +13,8 @@ add_library(flopwatch_timeline STATIC
 flopwatch_library_code(flopwatch_timeline)
 target_link_libraries(flopwatch_timeline PRIVATE fmt::fmt-header-only)
 
-target_compile_definitions(flopwatch_timeline PUBLIC FLOPWATCH_HAS_OTF2=$<BOOL:${OTF2_FOUND}>)
-if(OTF2_FOUND)
+target_compile_definitions(flopwatch_timeline PUBLIC FLOPWATCH_HAS_OTF2=$<BOOL:${flopwatch_has_otf2}>)
+if(flopwatch_has_otf2)
   target_sources(flopwatch_timeline PRIVATE otf2.cpp otf2_definitions.cpp)
   target_link_libraries(flopwatch_timeline PRIVATE PkgConfig::OTF2)
 endif()

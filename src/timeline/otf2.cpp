@@ -2,6 +2,7 @@
 
 #include <flopwatch/types.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdarg>

@@ -41,7 +41,7 @@ class PerfStubs final : public Tool {
   PerfStubs(const PerfStubs&) = delete;
   PerfStubs& operator=(const PerfStubs&) = delete;
 
-  // TAU ends the program if timers overlap, as Main Stage does with its own timer for main().
+  // TAU has a timer of its own for the whole run.
   Manner manner() const override { return {.takes_stages = true, .takes_main_stage = !is_tau_}; }
 
   Timer timer_named(const std::string& name) override {
@@ -51,12 +51,25 @@ class PerfStubs final : public Tool {
 
   void start(Timer timer) override {
     announce_thread();
-    start_(timer);
+    has_tasks() ? start_in_task_(timer, 0, task()) : start_(timer);
   }
 
-  void stop(Timer timer) override { stop_(timer); }
+  void stop(Timer timer) override { has_tasks() ? stop_in_task_(timer, task()) : stop_(timer); }
 
  private:
+  // TAU ends the program if two timers of a thread overlap, and ours may overlap its own or another
+  // client's, as when main returns with an event open. So each thread's go to a task of their own,
+  // which TAU shows as another thread.
+  bool has_tasks() const {
+    return create_task_ != nullptr && start_in_task_ != nullptr && stop_in_task_ != nullptr;
+  }
+
+  int task() const {
+    static constinit thread_local int own = -1;
+    if (own < 0) own = create_task_();
+    return own;
+  }
+
   void announce_thread() const {
     if (std::exchange(is_announced, true)) return;
     call_if_there(register_thread_, "ps_tool_register_thread");
@@ -70,6 +83,10 @@ class PerfStubs final : public Tool {
 
   void (*lacking_)(const char*);
   bool is_tau_ = dlsym(RTLD_DEFAULT, "Tau_init") != nullptr;
+  int (*create_task_)() = tool_function<int()>(nullptr, "Tau_create_task");
+  void (*start_in_task_)(void*, int, int) = tool_function<void(void*, int, int)>(nullptr,
+                                                                                 "Tau_start_timer");
+  void (*stop_in_task_)(void*, int) = tool_function<void(void*, int)>(nullptr, "Tau_stop_timer");
   void* (*create_)(const char*) = required_function(ps_tool_timer_create, "ps_tool_timer_create");
   void (*finalize_)() = tool_function(ps_tool_finalize, "ps_tool_finalize");
   void (*register_thread_)() = tool_function(ps_tool_register_thread, "ps_tool_register_thread");

@@ -94,6 +94,17 @@ TEST_F(Gpu, NestedSpansAndRecursionCountOnce) {
   EXPECT_EQ(b.figures().gpu_time, 6);
 }
 
+TEST_F(Gpu, TheLegacyStreamIsTheDefaultStream) {
+  {
+    const Scope outer{a};
+    const GpuSpan span{reinterpret_cast<void*>(1)};  // NOLINT(performance-no-int-to-ptr)
+    kernel(a, nullptr, 4);
+  }
+  simulated::finish_after_queries(1);
+  flopwatch::gpu_wait();
+  EXPECT_EQ(a.figures().gpu_time, 4);
+}
+
 TEST_F(Gpu, TheDefaultStreamsOfTwoDevicesAreTwoStreams) {
   kernel(a, nullptr, 4);
   simulated::use_device(1);

@@ -62,7 +62,7 @@ TEST_F(PetscNames, GpuWorkIsCountedAndEachCopyOnce) {
   EXPECT_EQ(PetscLogCpuToGpuScalar(8), 0);
   PetscLogGpuFlops(100);
   PetscLogGpuTimeAdd(2);
-  EXPECT_EQ(PetscLogGpuFlops(-1), PETSC_ERR_ARG_OUTOFRANGE);
+  EXPECT_EQ(PetscLogGpuFlops(-1), PETSC_SUCCESS);
   PetscLogEventEnd(event, 0, 0, 0, 0);
   const PetscEventPerfInfo row = info();
   EXPECT_THAT((std::array{row.CpuToGpuCount, row.CpuToGpuSize, row.GpuToCpuCount, row.GpuToCpuSize,
@@ -93,12 +93,20 @@ TEST_F(PetscNames, AMissingProfilerDoesNotEndTheRun) {
   PetscLogHandlerDestroy(&handler);
 }
 
+TEST_F(PetscNames, WhatACallReturnsDoesNotDependOnWhetherAnythingIsRecorded) {
+  const auto codes = [] {
+    return std::array{PetscLogEventBegin(12345, 0, 0, 0, 0), PetscLogEventEnd(12345, 0, 0, 0, 0),
+                      PetscLogStagePush(12345), PetscLogStagePop(), PetscLogFlops(-1)};
+  };
+  const auto unrecorded = codes();
+  PetscLogDefaultBegin();
+  EXPECT_EQ(codes(), unrecorded);
+  EXPECT_THAT(unrecorded, testing::Each(PETSC_SUCCESS));
+}
+
 TEST_F(PetscNames, BadArgumentsAreErrorsAndRepairedMisuseIsNot) {
   PetscLogDefaultBegin();
   const char* name = "";
-  EXPECT_EQ(PetscLogEventBegin(12345, 0, 0, 0, 0), PETSC_ERR_ARG_OUTOFRANGE);
-  EXPECT_EQ(PetscLogStagePush(12345), PETSC_ERR_ARG_OUTOFRANGE);
-  EXPECT_EQ(PetscLogFlops(-1), PETSC_ERR_ARG_OUTOFRANGE);
   EXPECT_EQ(PetscLogEventSetDof(event, 8, 1), PETSC_ERR_ARG_OUTOFRANGE);
   EXPECT_EQ(PetscLogClassIdGetName(7, &name), PETSC_ERR_ARG_OUTOFRANGE);
   EXPECT_EQ(PetscLogEventEnd(event, 0, 0, 0, 0), PETSC_SUCCESS);

@@ -1,5 +1,6 @@
 // Threads make seeded random calls, right and wrong, each beside a model of its own. Meanwhile the
 // main thread starts and stops handlers and takes snapshots, none of which may change the figures.
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cmath>
@@ -50,6 +51,9 @@ class Worker {
       model_.begin(chosen);
     } else if (choice < 9) {
       if (choice < 7 && !model_.open.empty()) chosen = model_.open.back().place.first;
+      // A stray end of a shared event would end another thread's call.
+      const auto is_chosen = [=](const auto& call) { return call.place.first == chosen; };
+      if (std::ranges::none_of(model_.open, is_chosen)) chosen = events_.back();
       EXPECT_EQ(flopwatch_event_end(chosen), model_.end(chosen));
     } else if (choice == 9) {
       EXPECT_EQ(flopwatch_stage_push(model_.stages.emplace_back(one_of(stages_))), FLOPWATCH_OK);

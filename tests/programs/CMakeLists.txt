@@ -36,13 +36,14 @@ add_executable(forwarded forwarded.cpp)
 target_link_libraries(forwarded PRIVATE flopwatch::flopwatch flopwatch::perfstubs Threads::Threads)
 add_executable(perfstubs_client perfstubs_client.cpp)
 target_link_libraries(perfstubs_client PRIVATE flopwatch::perfstubs Threads::Threads)
-foreach(tool printing_tool least_tool tau_like_tool)
+foreach(tool printing_tool least_tool tau_like_tool tool_with_tasks)
   add_library(${tool} MODULE printing_tool.c)
   target_include_directories(${tool} PRIVATE ${PROJECT_SOURCE_DIR}/bindings/perfstubs/include)
 endforeach()
 target_compile_definitions(least_tool PRIVATE TIMERS_ONLY)
 target_compile_definitions(tau_like_tool PRIVATE LIKE_TAU)
-if(FLOPWATCH_NVTX_INCLUDE_DIR)
+target_compile_definitions(tool_with_tasks PRIVATE WITH_TASKS)
+if(flopwatch_has_nvtx)
   add_library(nvtx_tool MODULE nvtx_tool.c)
   target_include_directories(nvtx_tool SYSTEM PRIVATE ${FLOPWATCH_NVTX_INCLUDE_DIR})
 endif()
@@ -66,6 +67,14 @@ if(TARGET flopwatch::mpi)
   target_compile_definitions(doomed PRIVATE MARKED)
   target_link_libraries(doomed PRIVATE flopwatch::mpi)
 
+  foreach(name answer awkward)
+    add_executable(linked_${name} unmodified/${name}.c)
+    target_link_libraries(linked_${name} PRIVATE flopwatch::mpi)
+  endforeach()
+
+  add_executable(petsc_on_some_ranks petsc_on_some_ranks.c)
+  target_link_libraries(petsc_on_some_ranks PRIVATE flopwatch::petsclog)
+
   add_executable(tangled tangled.c)
   target_compile_definitions(tangled PRIVATE MARKED)
   target_link_libraries(tangled PRIVATE flopwatch::mpi)
@@ -84,6 +93,7 @@ if(TARGET flopwatch::mpi)
   # Scripts build these for real. Here they only meet the warnings and the linter.
   add_library(built_by_scripts OBJECT ../system/consumer/app.c ../system/consumer/library.c
               mixed/driver.cpp mixed/threads.c unmodified/helpers.c unmodified/polling.c unmodified/traffic.c
+              unmodified/dying.c unmodified/kokkos_on_a_gpu.c unmodified/surroundings.c
               ${PROJECT_SOURCE_DIR}/bench/perfstubs.c ${PROJECT_SOURCE_DIR}/bench/unmodified_calls.c
               ${PROJECT_SOURCE_DIR}/bench/mpi_calls.c ${PROJECT_SOURCE_DIR}/bench/pairs.c
               ${PROJECT_SOURCE_DIR}/bench/long_timeline.c ${PROJECT_SOURCE_DIR}/bench/long_run.c

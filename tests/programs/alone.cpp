@@ -1,4 +1,5 @@
 // What a program without MPI can do to flopwatch.
+#include <malloc.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -127,11 +128,42 @@ void allocate() {
   kept.assign(50'000'000, 1);
 }
 
+// malloc_stats prints while it holds the allocator's lock, so the handler is sure to find it
+// locked.
+void exit_in_a_handler_inside_malloc() {
+  static const std::vector<char> freed_at_exit(10'000);
+  work("Work", 1500);
+  std::signal(SIGUSR1, [](int) { std::exit(3); });
+  const auto interrupt = [](void*, const char*, std::size_t) -> ssize_t {
+    return std::raise(SIGUSR1);
+  };
+  stderr = fopencookie(nullptr, "w", {nullptr, interrupt, nullptr, nullptr});
+  std::setvbuf(stderr, nullptr, _IONBF, 0);
+  malloc_stats();
+}
+
+// As a daemon does, or a program that is about to start others.
+void reuse_descriptors() {
+  work("Before", 1);
+  closefrom(3);
+  for (int i = 0; i < 8; ++i) std::fputs("precious", std::fopen(std::to_string(i).c_str(), "w"));
+  work("After", 1);
+}
+
+void first_free_descriptor() {
+  work("Work", 1);
+  std::printf("%d\n", fileno(std::tmpfile()));
+}
+
 Scenarios scenarios() {
   return {
       {"odd_names", odd_names},
       {"objects", objects},
       {"killed", killed},
+      {"terminated", [] { work("Work", 1500), std::raise(SIGTERM); }},
+      {"exit_inside_malloc", exit_in_a_handler_inside_malloc},
+      {"reuse_descriptors", reuse_descriptors},
+      {"first_free_descriptor", first_free_descriptor},
       {"exit_in_callback", exit_in_callback},
       {"stuck_in_callback", stuck_in_callback},
       {"allocate", allocate},

@@ -1,5 +1,5 @@
 /* A PerfStubs tool that prints what it is told. With TIMERS_ONLY, it has the least that works.
- * With LIKE_TAU, it also times MPI_Finalize. */
+ * With LIKE_TAU, it also times MPI_Finalize. With WITH_TASKS, it has TAU's calls for tasks. */
 #include <inttypes.h>
 #include <perfstubs_api/tool.h>
 #include <stdio.h>
@@ -23,6 +23,17 @@ void Tau_init(void) {}
 
 int PMPI_Finalize(void);
 int MPI_Finalize(void) { return puts("start MPI_Finalize"), PMPI_Finalize(); }
+#endif
+
+#ifdef WITH_TASKS
+int Tau_create_task(void) {
+  static int last;
+  return ++last;
+}
+void Tau_start_timer(void* timer, int phase, int task) {
+  printf("start %s in %d\n", (char*)timer, task + phase);
+}
+void Tau_stop_timer(void* timer, int task) { printf("stop %s in %d\n", (char*)timer, task); }
 #endif
 
 #ifndef TIMERS_ONLY

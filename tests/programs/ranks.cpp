@@ -1,11 +1,14 @@
 // What the ranks of a job can do to flopwatch.
 #include <flopwatch/mpi.h>
+#include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
+#include <iterator>
 #include <stdexcept>
 #include <thread>
 
@@ -70,6 +73,20 @@ void late_view() {
   flopwatch::view(":view.txt");
 }
 
+// Rank 0 goes on once it has seen rank 1 give up its processor of its own accord many times.
+void finalize_last_on_rank_zero() {
+  int process = getpid();
+  MPI_Bcast(&process, 1, MPI_INT, 1, MPI_COMM_WORLD);
+  const auto naps = [=] {
+    std::ifstream status{"/proc/" + std::to_string(process) + "/status"};
+    for (std::string word; status >> word && word != "voluntary_ctxt_switches:";) continue;
+    return *std::istream_iterator<int>{status};
+  };
+  if (rank != 0) return;
+  for (const int before = naps(); naps() < before + 200;) std::this_thread::yield();
+  std::ofstream{"asleep"}.close();
+}
+
 void finish_on_rank_zero() {
   plain();
   if (rank == 0) flopwatch::finish();
@@ -122,6 +139,7 @@ Scenarios scenarios() {
       {"synchronised",
        [] { flopwatch_event_sync_on(flopwatch::Event{"Work"}.id(), MPI_COMM_WORLD), plain(); }},
       {"views", views},
+      {"finalize_last_on_rank_zero", finalize_last_on_rank_zero},
       {"finish_on_rank_zero", finish_on_rank_zero},
       {"restart_on_rank_one", restart_on_rank_one},
       {"persistent_before_recording", persistent_before_recording},

@@ -33,7 +33,7 @@ int MPI_Allreduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype da
 
 double PMPI_Wtime(void) {
   static double now;
-  return now += 1e-4;
+  return now += 1e-2;
 }
 
 __attribute__((destructor)) static void tell(void) { printf("spied %d\n", calls); }

@@ -66,6 +66,14 @@ def test_no_timer_overlaps_those_that_tau_has_for_main_and_mpi_finalize(run):
     ]
 
 
+def test_tau_gets_each_threads_timers_in_a_task_where_none_of_its_own_can_overlap(run):
+    result = run(run.program("forwarded"), "-log_perfstubs", env=run.preloading("tool_with_tasks"))
+    lines = [line for line in result.stdout.splitlines() if line.startswith(("start", "stop"))]
+    timers, tasks = zip(*(line.rsplit(" in ", 1) for line in lines), strict=True)
+    assert list(timers) == [line for line in TIMERS if line.startswith(("start", "stop"))]
+    assert "".join(tasks) == 11 * "1" + 2 * "2" + 5 * "1"
+
+
 @pytest.mark.parametrize("options", ["", "-log_perfstubs"])
 def test_our_own_tool_counts_nothing_twice(run, options):
     command = run.program("forwarded"), "as_client", "-log_view"

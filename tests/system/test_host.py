@@ -124,6 +124,24 @@ def test_a_decimal_comma_stays_the_programs_own(run, alone):
     assert output.endswith("\n0,5\n")
 
 
+def test_a_handler_may_exit_while_the_allocator_is_locked(run, alone):
+    if run.sanitize:
+        pytest.skip("a sanitizer has its own allocator")
+    assert alone("exit_inside_malloc", options=None, status=3).stdout == ""
+    assert Report(alone("exit_inside_malloc", status=3).stdout)["Work"].flops == 1500
+
+
+def test_files_that_take_our_descriptors_hold_only_what_the_program_wrote(run, alone):
+    alone("reuse_descriptors", options="-log_trace trace -log_timeline tl")
+    assert [run.read(str(name)) for name in range(8)] == 8 * ["precious"]
+    assert "Event begin: After" in run.read("trace.0")
+
+
+def test_the_program_gets_the_descriptors_that_it_would_get_anyway(alone):
+    recorded = alone("first_free_descriptor", options="-log_trace trace -log_timeline tl")
+    assert recorded.stdout == alone("first_free_descriptor", options=None).stdout
+
+
 def test_floating_point_traps_do_not_fire(alone):
     assert Report(alone("floating_point_traps").stdout)["Work"].count == 2
 

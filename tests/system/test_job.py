@@ -192,14 +192,25 @@ def test_a_long_wait_for_other_ranks_is_explained(run, spied):
     assert "still waiting for other ranks" in run.read("errors.txt")
 
 
+def test_a_rank_that_waits_for_the_others_sleeps(run, ranks):
+    run.job(*2 * [ranks("finalize_last_on_rank_zero")], options="-log_view")
+    assert run.files() == ["asleep"]
+
+
 def test_a_reports_mpi_calls_are_few_and_do_not_depend_on_its_events(run, spied):
     def calls(scenario, options="-log_view :log.txt"):
         return re.findall(r"spied (\d+)", run.job(*2 * [spied(scenario)], options=options).stdout)
 
-    # The duplicate, four broadcasts of options, three passes at the end, and the profile's offer
-    # with its answer.
-    assert calls("local_work") == calls("many_events") == ["10", "10"]
+    # The roll call, the duplicate, four broadcasts of options, three passes at the end, the profile's
+    # offer with its answer, and where it was saved.
+    assert calls("local_work") == calls("many_events") == ["12", "12"]
     assert calls("local_work", "-log_view :log.txt -log_per_rank") == ["0", "0"]
+
+
+def test_petsc_comm_world_confines_the_report(run):
+    result = run.job(*3 * [[run.program("petsc_on_some_ranks"), "-log_view"]])
+    report = Report(result.stdout)
+    assert (report.ranks, report.total("Flops"), result.stderr) == (2, 2000, "")
 
 
 def test_a_spawned_job_leaves_its_parents_report_alone(run, ranks):

@@ -67,6 +67,11 @@ def test_a_target_may_appear_or_vanish_during_the_run(run, alone):
     assert TITLE in run.read("here")
 
 
+def test_a_profile_that_cannot_be_written_is_rescued_as_a_file(run, alone):
+    assert "the profile is saved in" in alone("plain", options="-log_view :missing/run.json").stderr
+    assert run.files() == ["run.json"]
+
+
 def test_a_full_disk_sends_the_report_to_standard_error(alone):
     result = alone("plain", options="-log_view :/dev/full")
     assert "No space left" in result.stderr
@@ -99,6 +104,9 @@ def test_the_programs_own_output_stays_and_comes_first(run, alone, target):
         ({"PMI_RANK": "3"}, "log.txt.3"),
         ({"SLURM_PROCID": "2", "SLURM_STEP_NUM_TASKS": "4"}, "log.txt.2"),
         ({"SLURM_PROCID": "0"}, "log.txt"),
+        ({"SLURM_PROCID": "0", "SLURM_STEP_NUM_TASKS": "1", "PMIX_RANK": "0"}, "log.txt"),
+        ({"SLURM_PROCID": "0", "SLURM_STEP_NUM_TASKS": "4", "SLURM_PTY_PORT": "1"}, "log.txt"),
+        ({"SLURM_PROCID": "0", "SLURM_PTY_PORT": "1", "OMPI_COMM_WORLD_RANK": "2"}, "log.txt.2"),
     ],
 )
 def test_a_launchers_rank_goes_into_the_name(run, alone, launcher, name):

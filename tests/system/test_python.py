@@ -13,21 +13,25 @@ from report import TITLE, Report
 from saved import Saved
 from traffic import check_counts
 
-TOOLS = Path(__file__).parents[2] / "build/python"
+# An environment with the tools to build the wheel, and mpi4py.
+NEWEST = os.environ.get("NEWEST_TOOLS")
+TOOLS = Path(NEWEST or Path(__file__).parents[2] / "build/python")
 WITH_MPI4PY = {"PYTHONPATH": str(next(TOOLS.glob("lib/python3*/site-packages"), ""))}
 COMPILERS = {"CC": "cc", "CXX": "c++"}
 REPORT = "-log_view :run.json"
 
 pytestmark = pytest.mark.skipif(
-    not (TOOLS.exists() and shutil.which("mpicc.mpich")), reason="needs `scripts/need wheel test`"
+    not (NEWEST or (TOOLS.exists() and shutil.which("mpicc.mpich"))),
+    reason="needs `scripts/need wheel test`",
 )
 
 
 @pytest.fixture(scope="module")
 def python(run_once):
-    """It has the wheel and nothing else. The wheel has the layer for MPICH, as mpi4py has."""
+    """It has the wheel and nothing else. The wheel has the layer for the MPI of mpi4py."""
     run = run_once
-    settings = "cmake.define.MPI_EXECUTABLE_SUFFIX=.mpich", "cmake.define.FLOPWATCH_WERROR=ON"
+    settings = () if NEWEST else ("cmake.define.MPI_EXECUTABLE_SUFFIX=.mpich",)
+    settings += ("cmake.define.FLOPWATCH_WERROR=ON",)
     settings += ("build-dir=build/wheel",)  # as deep as the others, for the compiler's cache
     same_compilers = {name: os.environ.get(name, usual) for name, usual in COMPILERS.items()}
     pip = TOOLS / "bin/python", "-m", "pip"
@@ -165,9 +169,31 @@ def test_an_interrupted_script_still_reports(run, python):
     assert Report(result.stdout).events == ["Work"]
 
 
-def test_one_rank_may_import_it_unless_a_report_is_asked_for(run, python):
-    script = "from mpi4py import MPI\nif MPI.COMM_WORLD.rank == 0: import flopwatch"
-    assert job(run, python, "-c", script + "\nMPI.COMM_WORLD.allreduce(1)").stderr == ""
+@pytest.mark.parametrize("options", [None, REPORT])
+@pytest.mark.parametrize("before_mpi", [False, True])
+def test_one_rank_may_import_it(run, python, options, before_mpi):
+    first = "int(os.environ.get('PMI_RANK', os.environ.get('PMIX_RANK'))) == 0"
+    steps = ["from mpi4py import MPI", f"if {first}: import flopwatch"]
+    script = "\n".join(["import os", *steps[:: -1 if before_mpi else 1], ""])
+    script += "assert MPI.COMM_WORLD.bcast(42) == 42"
+    warnings = job(run, python, "-c", script, options=options).stderr
+    assert run.files() == (["run.json.0"] if options else [])
+    assert options or warnings == ""
+
+
+def test_the_rank_may_be_a_worker_that_was_forked(run, python):
+    script = """
+import multiprocessing
+def work():
+    from mpi4py import MPI
+    MPI.COMM_WORLD.Barrier()
+    MPI.Finalize()
+worker = multiprocessing.get_context("fork").Process(target=work)
+worker.start()
+worker.join()
+"""
+    job(run, python.with_name("flopwatch"), "run", "-o", "run.json", "--", python, "-c", script)
+    assert Saved(run.folder / "run.json").sums("count") == {"MPI_Barrier": 2}
 
 
 def test_a_pool_of_ranks_does_not_wait_for_an_import(run, python):

@@ -44,6 +44,24 @@ def test_a_run_without_a_record_is_explained_once(run, command):
     assert run.files() == []
 
 
+@pytest.mark.parametrize("with_mpi", [False, True])
+def test_the_program_sees_the_same_symbols_signals_and_files(run, with_mpi):
+    compiler = run.mpicc if with_mpi else "cc"
+    program = run.compile("unmodified/surroundings.c", "-Wl,--no-as-needed", compiler=compiler)
+    plain = run(program).stdout
+    assert f"MPI_Init: {with_mpi:d}" in plain
+    assert flopwatch_run(run, "-o", "run.json", program).stdout == plain
+    assert run.read("result") == "the program's own"
+    assert ("run.json" in run.files()) == with_mpi
+
+
+def test_a_deleted_working_folder_stops_nothing(run):
+    script = f'mkdir gone; cd gone; rmdir ../gone; exec "$0" run {run.program("alone")} plain'
+    run("sh", "-c", script, run.program("flopwatch"), env={"HOME": str(run.folder)})
+    [name] = run.files()
+    assert Saved(run.folder / name).sums("flops") == {"Work": 1500}
+
+
 def test_a_static_program_is_explained_and_runs(run):
     (run.folder / "a.c").write_text("int main(void) { return 7; }")
     run("cc", "-static", "a.c", "-o", "static")
@@ -160,6 +178,19 @@ def test_kokkos_reports_its_kernels_regions_and_memory(run, kernels):
     total = profile.whole["total"]["counters"]
     assert total["Host freed"]["sum"] == total["Host allocated"]["sum"]
     assert profile.whole["misuses"] == []
+
+
+@pytest.mark.parametrize("options", [[], ["-log_kokkos_fences"]])
+def test_kokkos_on_a_gpu(run, options):
+    program = run.compile("unmodified/kokkos_on_a_gpu.c", compiler="cc")
+    flopwatch_run(run, "-o", "run.json", *options, "--", program)
+    profile = Saved(run.folder / "run.json")
+    assert profile["app::Force<double>/app::Compute"]["time"]["sum"] > 0
+    assert (profile["launched"]["time"]["sum"] is None) == (options == [])
+    assert profile["Kokkos::deep_copy of a value to Cuda"]["count"]["sum"] == 2
+    total = profile.whole["total"]
+    assert (total["copies_to_gpu"]["sum"], total["bytes_to_gpu"]["sum"]) == (3, 7)
+    assert total["counters"]["Deep copied"]["sum"] == 7
 
 
 @pytest.mark.parametrize(("options", "fences"), [([], "False"), (["-log_kokkos_fences"], "True")])

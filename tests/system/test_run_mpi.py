@@ -58,9 +58,9 @@ def test_a_tool_that_links_mpi_does_not_make_the_launcher_the_owner(run, traffic
     assert Saved(run.folder / "run.json").sums("count")["MPI_Barrier"] == 10
 
 
-def test_a_profile_that_cannot_be_written_goes_to_a_temporary_folder(run, traffic):
+def test_a_profile_that_cannot_be_written_goes_to_the_working_folder(run, traffic):
     command = run.program("flopwatch"), "run", "-o", "missing/run.json", traffic
-    assert run(run.mpiexec, "-n", 2, *command, env={"TMPDIR": str(run.folder)}).stdout == "16\n"
+    assert run(run.mpiexec, "-n", 2, *command).stdout == "16\n"
     assert Saved(run.folder / "run.json").ranks == 2
 
 
@@ -113,11 +113,8 @@ def test_a_stand_in_for_mpi_is_left_alone(run):
     assert "has no PMPI interface" in run.flopwatch("run", "./a.out", status=5).stderr
 
 
-def test_ranks_that_may_be_alone_with_flopwatch_do_not_wait_for_the_others(run, traffic):
-    """As when Open MPI starts the second rank on another host, without the environment."""
-    here = ["-n", 1, "env", "OMPI_COMM_WORLD_LOCAL_SIZE=1", "OMPI_COMM_WORLD_SIZE=2", traffic]
-    elsewhere = ["-n", 1, "env", "-u", "LD_PRELOAD", traffic]
-    command = "run", "-o", "run.json", "--", run.mpiexec, *here, ":", *elsewhere
-    result = run.flopwatch(*command, env={"SLURM_JOB_ID": ""})
-    assert "use 'mpiexec ... flopwatch run -- PROGRAM'" in result.stderr
+def test_ranks_on_other_hosts_may_not_get_the_environment(run, traffic):
+    here, elsewhere = ["-n", 1, traffic], ["-n", 1, "env", "-u", "LD_PRELOAD", traffic]
+    result = run.flopwatch("run", "-o", "run.json", "--", run.mpiexec, *here, ":", *elsewhere)
+    assert "not all ranks have flopwatch" in result.stderr
     assert Saved(run.folder / "run.json.0").sums("count")["MPI_Barrier"] == 5

@@ -93,6 +93,48 @@ def test_the_programs_own_events_are_among_petscs(run, prefix):
     assert profile.whole["misuses"] == []
 
 
+@pytest.fixture(scope="module")
+def handlers(run_once):
+    return build_against_petsc(run_once, "unmodified/petsc_handlers.c")
+
+
+def test_the_program_has_petscs_logging_to_itself(run, prefix, handlers):
+    result = run.flopwatch("run", "-o", "run.json", handlers)
+    assert result.stdout == run(handlers).stdout == "0 1\n"
+    assert "all of PETSc's places for log handlers" in result.stderr
+
+
+def test_work_on_a_gpu_is_passed_on_and_the_times_of_launches_are_not(run, prefix, handlers):
+    run.flopwatch("run", "-o", "run.json", handlers, "gpu")
+    profile = Saved(run.folder / "run.json")
+    figures = "flops", "gpu_flops", "copies_to_gpu", "bytes_to_gpu", "time"
+    assert [profile["Launch"][name]["sum"] for name in figures] == [110, 100, 2, 16, None]
+    assert profile["KSPSolve"]["time"]["sum"] > 0
+
+
+def test_the_ranks_of_a_solver_server_are_counted(run, prefix, solve):
+    options = "-mpi_linear_solver_server", "-mpi_linear_solver_server_minimum_count_per_rank", 1
+    result = run.profiled(solve, *options, "-log_view", mpiexec=prefix / "bin/mpiexec")
+    theirs = next(line for line in result.stdout.splitlines() if line.startswith("Flops:"))
+    flops = Saved(run.folder / "run.json").whole["total"]["flops"]
+    assert flops["min"] > 0
+    assert flops["sum"] == pytest.approx(float(theirs.split()[-1]), rel=1e-3)
+
+
+def test_a_petsc_with_totals_for_each_thread_does_not_get_the_usual_bridge(run):
+    (run.folder / "petsc.c").write_text("""
+        __thread double petsc_TotalFlops_th;
+        static int is_running;
+        int PetscInitialize(void) { return !(is_running = 1); }
+        int PetscInitialized(int* answer) { *answer = is_running; return 0; }
+        int PetscGetVersionNumber(int* major, int* minor) { *major = 3; *minor = 25; return 0; }
+        void PetscLogHandlerStart(void) {}""")
+    (run.folder / "a.c").write_text("int PetscInitialize(void); int main() { PetscInitialize(); }")
+    run("cc", "-shared", "-fPIC", "petsc.c", "-o", "petsc.so")
+    run("cc", "a.c", "./petsc.so")
+    assert "libflopwatch_petsc_3.25_serial_threadsafe.so" in run.flopwatch("run", "./a.out").stderr
+
+
 def test_mpi4py_with_an_mpi_of_another_name_gets_no_second_one(run, prefix):
     script = (
         "from mpi4py import MPI; MPI.COMM_WORLD.Barrier(); print(open('/proc/self/maps').read())"
@@ -126,6 +168,7 @@ def test_without_its_bridge_petsc_comes_through_perfstubs(run, prefix, solve):
     )
     assert result.stderr.count("no bridge fits PETSc 3.25") == 1
     assert "through PerfStubs instead" in result.stderr
+    assert result.stdout == run(prefix / "bin/mpiexec", "-n", 2, solve).stdout
     assert Saved(run.folder / "run.json").sums("count")["KSPSolve"] == 4
 
 
@@ -139,7 +182,8 @@ def test_a_bridge_for_other_configure_options_is_refused(run, prefix, solve):
     bridge = next(run.folder.glob("installed/lib*/**/libflopwatch_petsc_3*"))
     folders = "include", prefix / "include", run.source / "include", run.source / "src"
     flags = "-std=c++20", "-shared", "-fPIC", *(f"-I{folder}" for folder in folders)
-    run("c++", *flags, run.source / "src/adapters/petsc/bridge.cpp", "-o", bridge)
+    names = "petsc/bridge", "petsc/attach", "diversion", "loaded_object"
+    run("c++", *flags, *(run.source / f"src/adapters/{name}.cpp" for name in names), "-o", bridge)
     result = run("installed/bin/flopwatch", "run", "-o", "run.json", solve)
     assert "built for one with other configure options. Its events come through" in result.stderr
 

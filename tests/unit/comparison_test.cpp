@@ -60,6 +60,15 @@ TEST(Comparison, ExactFiguresGateEvenSmallAndNewEvents) {
   EXPECT_EQ(compare(runs, 1, Gate{0, {Figure::count}}).failures(), 1);
 }
 
+TEST(Comparison, HowOftenAProgramPollsIsNotExact) {
+  for (const char* name : {"MPI_Testall", "MPI_Iprobe", "MPI_Waitsome", "MPI_Wait"}) {
+    const std::vector runs{run_of({{name, {.seconds = 1, .count = 5}}}),
+                           run_of({{name, {.seconds = 1, .count = 9}}})};
+    EXPECT_EQ(compare(runs, 1, Gate{0, {Figure::count}}).failures(),
+              name == std::string{"MPI_Wait"} ? 1 : 0);
+  }
+}
+
 TEST(Comparison, TheGateRefusesAProfileThatLostRanksOrCalls) {
   const Profile whole = run_of({{"A", {10}}}, 4);
   Profile half = run_of({{"A", {10}}}, 2);

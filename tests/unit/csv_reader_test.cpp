@@ -25,6 +25,12 @@ TEST_F(CsvReading, HasEachRanksFigures) {
   EXPECT_EQ(Row{profile}[metric::flops].sum, 1e6);
 }
 
+TEST_F(CsvReading, AStageThatLacksEventsSeemsCutShort) {
+  const std::string summaries = "S,summary,0,1,1.,0.,0.,0.,0.\nS,summary,1,1,1.,0.,0.,0.,0.\n";
+  EXPECT_TRUE(read(csv_heading + csv_rows + summaries).is_incomplete());
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("seems cut short")));
+}
+
 TEST_F(CsvReading, UnquotedCommasStayInTheirNames) {
   const Profile profile =
       read(csv_heading + edited(edited(csv_rows, "Main Stage", "P(4, 88),7"), "Work", "f(a,b),3"));

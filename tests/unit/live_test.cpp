@@ -43,6 +43,19 @@ TEST_F(Whereabouts, OtherThreadsAppearOnlyWithSomethingOpen) {
               ElementsAre(ThreadState{}, ThreadState{2, {{"B", false, 2}}, {}}));
 }
 
+TEST(LiveSchedule, FromTheFirstMinuteOnABackupIsAtMostATenthOfTheRunOld) {
+  for (const Rank rank : {0, 99}) {
+    double written = seconds_before_first_backup(rank, 100);
+    EXPECT_LE(written, 60);
+    while (written < 1e6) {
+      const double next = written + backup_interval(written, 100);
+      EXPECT_LE(next - written, next / 10);
+      written = next;
+    }
+  }
+  EXPECT_EQ(backup_interval(60, 100'000), 100'000 / 200);
+}
+
 TEST(LiveSchedule, NoSecondSeesOver200Files) {
   for (const std::int32_t size : {3, 2000, 2001, 100'000}) {
     const double interval = default_live_interval(size);

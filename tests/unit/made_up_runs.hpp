@@ -32,15 +32,17 @@ struct MadeUpRank : Rig {
 };
 
 inline Profile made_up_run(std::int32_t ranks,
-                           const std::function<void(MadeUpRank&, Rank)>& program) {
+                           const std::function<void(MadeUpRank&, Rank)>& program,
+                           std::size_t rank_budget = default_rank_budget) {
   Profile job;
   for (Rank rank = 0; rank < ranks; ++rank) {
     MadeUpRank own;
     program(own, rank);
-    job = merge(std::move(job), own.snapshot(rank));
+    Profile snapshot = own.snapshot(rank);
+    snapshot.run.counts_mpi = true;
+    job = merge(std::move(job), std::move(snapshot), rank_budget);
   }
   job.run.job_size = ranks;
-  job.run.counts_mpi = true;
   job.run.program = "app";
   return job;
 }

@@ -80,7 +80,10 @@ Profile any_profile(unsigned seed) {
              random() % 2 == 0,
              random() % 2 == 0,
              0.5,
-             {{bytes(), bytes(), bytes()}}};
+             {{bytes(), bytes(), bytes()}},
+             bytes(),
+             random() % 2 == 0 ? std::optional<int>{} : static_cast<int>(random() % 256),
+             bytes()};
   job.metadata.push_back({bytes(), bytes(), true});
   return job;
 }

@@ -31,6 +31,18 @@ const std::string closing_rule = std::string(120, '-') + '\n';
 
 using TextReader = Reads;
 
+TEST_F(TextReader, ATableWithSignsOfBeingCutShortIsSaidToBe) {
+  const std::string whole = old_layout_top + fused_row + closing_rule;
+  EXPECT_FALSE(read(whole).is_incomplete());
+  for (const std::string& cut : {edited(whole, fused_row, fused_row + "...\n"),
+                                 edited(whole, fused_row, "[snip]\n" + fused_row),
+                                 edited(whole, "--- Event Stage 2: P(4, 88): solve\n", "")}) {
+    warnings.clear();
+    EXPECT_TRUE(read(cut).is_incomplete());
+    EXPECT_THAT(warnings, ElementsAre(HasSubstr("seems cut short")));
+  }
+}
+
 TEST_F(TextReader, TurnsTheFormulasOfAnOldLayoutRound) {
   const Profile profile = read(old_layout_top + fused_row + closing_rule);
   const Row row = event_of(profile, "Level 1 solve");

@@ -20,6 +20,23 @@ TEST_F(Threads, SideBySideTheBusiestGivesTheTime) {
   EXPECT_EQ(summary->of_event(a, main_stage)[metric::threads], 2);
 }
 
+TEST_F(Threads, ACallMayEndOnAnotherThread) {
+  main().begin(a);
+  pass(2);
+  EXPECT_EQ(one.updated().end(a), FLOPWATCH_UNMATCHED);
+  pass(100);
+  for (int i = 0; i < 5; ++i) run(a, 1, 10);
+  EXPECT_THAT(of(a), ElementsAre(6, 7, 50));
+}
+
+TEST_F(Threads, AStrayEndDoesNotEndALaterCall) {
+  one.updated().end(a);
+  main().begin(a);
+  pass(2);
+  EXPECT_EQ(main().end(a), FLOPWATCH_OK);
+  EXPECT_THAT(of(a), ElementsAre(1, 2, 0));
+}
+
 TEST_F(Threads, OneAfterAnotherTheirTimesAddUp) {
   for (int i = 0; i < 3; ++i) {
     Recorder& thread = logger.admit_thread();

@@ -71,16 +71,16 @@ static inline PetscErrorCode flopwatch_petsc_begin(PetscLogEvent event, const fl
                                                    const flopwatch_object* b,
                                                    const flopwatch_object* c,
                                                    const flopwatch_object* d) {
-  return flopwatch_petsc_code(a || b || c || d ? flopwatch_event_begin_with(event, a, b, c, d)
-                                               : flopwatch_event_begin(event));
+  return flopwatch_petsc_no_error(a || b || c || d ? flopwatch_event_begin_with(event, a, b, c, d)
+                                                   : flopwatch_event_begin(event));
 }
 
 static inline PetscErrorCode flopwatch_petsc_end(PetscLogEvent event, const flopwatch_object* a,
                                                  const flopwatch_object* b,
                                                  const flopwatch_object* c,
                                                  const flopwatch_object* d) {
-  return flopwatch_petsc_code(a || b || c || d ? flopwatch_event_end_with(event, a, b, c, d)
-                                               : flopwatch_event_end(event));
+  return flopwatch_petsc_no_error(a || b || c || d ? flopwatch_event_end_with(event, a, b, c, d)
+                                                   : flopwatch_event_end(event));
 }
 
 #define PetscLogEventBegin(event, a, b, c, d)                                \
@@ -92,7 +92,8 @@ static inline PetscErrorCode flopwatch_petsc_end(PetscLogEvent event, const flop
 
 static inline PetscErrorCode PetscLogEventSync(PetscLogEvent event, MPI_Comm comm) {
   const flopwatch_object ranks = flopwatch_petsc_header(comm).log;
-  return flopwatch_petsc_code(flopwatch_event_sync(event, ranks.barrier, ranks.barrier_context));
+  return flopwatch_petsc_no_error(
+      flopwatch_event_sync(event, ranks.barrier, ranks.barrier_context));
 }
 
 /* clang-format off */
@@ -103,8 +104,8 @@ PETSC_INTERNAL_GETTER(PetscLogStageRegister(const char* name, PetscLogStage* res
 PETSC_INTERNAL_GETTER(PetscLogStageGetId(const char* name, PetscLogStage* result), flopwatch_stage_find(name))
 PETSC_INTERNAL_GETTER(PetscLogStageGetActive(PetscLogStage stage, PetscBool* result), flopwatch_stage_is_active(flopwatch_petsc_stage(stage)) != 0)
 PETSC_INTERNAL_GETTER(PetscLogStageGetVisible(PetscLogStage stage, PetscBool* result), flopwatch_stage_is_visible(flopwatch_petsc_stage(stage)) != 0)
-PETSC_INTERNAL_FORWARD(PetscLogStagePush(PetscLogStage stage), flopwatch_stage_push(stage))
-PETSC_INTERNAL_FORWARD(PetscLogStagePop(void), flopwatch_stage_pop())
+PETSC_INTERNAL_RECORD(PetscLogStagePush(PetscLogStage stage), flopwatch_stage_push(stage))
+PETSC_INTERNAL_RECORD(PetscLogStagePop(void), flopwatch_stage_pop())
 PETSC_INTERNAL_FORWARD(PetscLogStageSetActive(PetscLogStage stage, PetscBool on), flopwatch_stage_set_active(stage, on))
 PETSC_INTERNAL_FORWARD(PetscLogStageSetVisible(PetscLogStage stage, PetscBool on), flopwatch_stage_set_visible(flopwatch_petsc_stage(stage), on))
 #define PetscLogStageGetName(stage, name) flopwatch_petsc_name(flopwatch_stage_name(stage), name)
@@ -146,9 +147,9 @@ PETSC_INTERNAL_FORWARD(PetscLogActions(PetscBool on), flopwatch_list_actions(on)
 /* ---- Work. The totals are for reading, and count all sends and receives as blocking ones. ---- */
 
 #define PETSC_FLOPS_PER_OP 1.0
-PETSC_INTERNAL_FORWARD(PetscLogFlops(PetscLogDouble flops), flopwatch_add_flops(flops))
+PETSC_INTERNAL_RECORD(PetscLogFlops(PetscLogDouble flops), flopwatch_add_flops(flops))
 PETSC_INTERNAL_GETTER(PetscGetFlops(PetscLogDouble* result), flopwatch_petsc_totals().flops)
-PETSC_INTERNAL_FORWARD(PetscAReduce(void), flopwatch_add_reduction(0))
+PETSC_INTERNAL_RECORD(PetscAReduce(void), flopwatch_add_reduction(0))
 #define petsc_TotalFlops (flopwatch_petsc_totals().flops)
 #define petsc_send_ct (flopwatch_petsc_totals().sends)
 #define petsc_send_len (flopwatch_petsc_totals().sent_bytes)
@@ -187,13 +188,13 @@ PETSC_INTERNAL_FORWARD(PetscLogMPEDump(const char* name), flopwatch_mpe_dump(nam
 #define FLOPWATCH_PETSC_GPU_STREAM NULL
 #endif
 
-PETSC_INTERNAL_FORWARD(PetscLogGpuFlops(PetscLogDouble flops), flopwatch_add_gpu_flops(flops))
-PETSC_INTERNAL_FORWARD(PetscLogCpuToGpu(PetscLogDouble bytes), flopwatch_add_copy_to_gpu(bytes))
-PETSC_INTERNAL_FORWARD(PetscLogGpuToCpu(PetscLogDouble bytes), flopwatch_add_copy_from_gpu(bytes))
+PETSC_INTERNAL_RECORD(PetscLogGpuFlops(PetscLogDouble flops), flopwatch_add_gpu_flops(flops))
+PETSC_INTERNAL_RECORD(PetscLogCpuToGpu(PetscLogDouble bytes), flopwatch_add_copy_to_gpu(bytes))
+PETSC_INTERNAL_RECORD(PetscLogGpuToCpu(PetscLogDouble bytes), flopwatch_add_copy_from_gpu(bytes))
 PETSC_INTERNAL_FORWARD(PetscLogGpuTime(void), flopwatch_set_options("-log_view_gpu_time"))
-PETSC_INTERNAL_FORWARD(PetscLogGpuTimeAdd(PetscLogDouble seconds), flopwatch_add_gpu_time(seconds))
-#define PetscLogGpuTimeBegin() flopwatch_petsc_code(flopwatch_gpu_span_begin(FLOPWATCH_PETSC_GPU_STREAM))
-#define PetscLogGpuTimeEnd() flopwatch_petsc_code(flopwatch_gpu_span_end(FLOPWATCH_PETSC_GPU_STREAM))
+PETSC_INTERNAL_RECORD(PetscLogGpuTimeAdd(PetscLogDouble seconds), flopwatch_add_gpu_time(seconds))
+#define PetscLogGpuTimeBegin() flopwatch_petsc_no_error(flopwatch_gpu_span_begin(FLOPWATCH_PETSC_GPU_STREAM))
+#define PetscLogGpuTimeEnd() flopwatch_petsc_no_error(flopwatch_gpu_span_end(FLOPWATCH_PETSC_GPU_STREAM))
 #define PetscLogCpuToGpuScalar(bytes) ((void)(bytes), PETSC_SUCCESS)
 #define PetscLogGpuToCpuScalar(bytes) ((void)(bytes), PETSC_SUCCESS)
 #define PetscLogGpuTimeFlag (flopwatch_option_is_on("-log_view_gpu_time") != 0)
@@ -237,8 +238,8 @@ static inline double flopwatch_petsc_bytes(int count, int fortran_type) {
 #endif
 
 /* clang-format off */
-PETSC_INTERNAL_FORWARD(PetscASend(int count, int type), flopwatch_add_send(flopwatch_petsc_bytes(count, type)))
-PETSC_INTERNAL_FORWARD(PetscARecv(int count, int type), flopwatch_add_receive(flopwatch_petsc_bytes(count, type)))
+PETSC_INTERNAL_RECORD(PetscASend(int count, int type), flopwatch_add_send(flopwatch_petsc_bytes(count, type)))
+PETSC_INTERNAL_RECORD(PetscARecv(int count, int type), flopwatch_add_receive(flopwatch_petsc_bytes(count, type)))
 /* clang-format on */
 
 /* ---- Preloading ---- */

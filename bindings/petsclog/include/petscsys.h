@@ -45,7 +45,7 @@ typedef int PetscClassId;
 #define PETSC_TRUE true
 #define PETSC_FALSE false
 #define PetscInt_FMT "d"
-#define PETSC_COMM_WORLD MPI_COMM_WORLD
+#define PETSC_COMM_WORLD (*flopwatch_petsc_comm_world())
 #define PETSC_COMM_SELF MPI_COMM_SELF
 #define PETSC_DECIDE (-1)
 #define PETSC_DETERMINE PETSC_DECIDE
@@ -105,6 +105,21 @@ FLOPWATCH_INTERNAL_EXPORT extern struct flopwatch_petsc_globals {
   PetscBool preloading_used;
 } flopwatch_petsc;
 
+/* Room for any MPI's communicator. `is_new` is true the first time. */
+FLOPWATCH_API void* flopwatch_petsc_room_for_world(PetscBool* is_new);
+
+/* The program may set it before PetscInitialize, to confine PETSc and its reports to some ranks. */
+static inline MPI_Comm* flopwatch_petsc_comm_world(void) {
+  PetscBool is_new = PETSC_FALSE;
+  MPI_Comm* world = (MPI_Comm*)flopwatch_petsc_room_for_world(&is_new);
+  if (is_new) *world = MPI_COMM_WORLD;
+  return world;
+}
+
+#ifdef FLOPWATCH_PETSC_MPI
+void flopwatch_MPI_confine_to(MPI_Comm comm);
+#endif
+
 /* Prints where an error is, with the message if there is one, and returns `code`. */
 FLOPWATCH_API PetscErrorCode flopwatch_petsc_error(const char* file, int line, const char* function,
                                                    PetscErrorCode code, const char* format, ...)
@@ -151,6 +166,12 @@ static inline PetscErrorCode flopwatch_petsc_code(flopwatch_status status) {
   return PETSC_SUCCESS;
 }
 
+/* For the calls that are checked only while something is recorded. They draw a warning then, but
+ * what they return must not depend on it. */
+static inline PetscErrorCode flopwatch_petsc_no_error(flopwatch_status status) {
+  return (void)status, PETSC_SUCCESS;
+}
+
 /* ---- Start and end ---- */
 
 static inline PetscErrorCode PetscInitialize(int* argc, char*** argv, const char* file,
@@ -164,6 +185,7 @@ static inline PetscErrorCode PetscInitialize(int* argc, char*** argv, const char
     MPI_Initialized(&running);
     flopwatch_petsc.started_mpi = running == 0;
     if (running == 0) PetscCallMPI(MPI_Init(argc, argv));
+    flopwatch_MPI_confine_to(PETSC_COMM_WORLD);
   }
 #endif
   flopwatch_init(argc && argv ? *argc : 0, argv ? *argv : NULL);
@@ -199,6 +221,8 @@ static inline PetscErrorCode PetscFinalize(void) {
 /* Defines a call that is one of flopwatch's. */
 #define PETSC_INTERNAL_FORWARD(signature, call) \
   static inline PetscErrorCode signature { return flopwatch_petsc_code(call); }
+#define PETSC_INTERNAL_RECORD(signature, call) \
+  static inline PetscErrorCode signature { return flopwatch_petsc_no_error(call); }
 
 /* clang-format off */
 PETSC_INTERNAL_GETTER(PetscInitialized(PetscBool* result), flopwatch_petsc.initialized)
@@ -302,11 +326,11 @@ static inline PetscErrorCode PetscObjectSetName(PetscObject object, const char* 
 
 static inline PetscErrorCode PetscLogObjectCreate(PetscObject object) {
   object->log.group = flopwatch_petsc_class(object->classid);
-  return flopwatch_petsc_code(flopwatch_object_announce(&object->log));
+  return flopwatch_petsc_no_error(flopwatch_object_announce(&object->log));
 }
 
 static inline PetscErrorCode PetscLogObjectDestroy(PetscObject object) {
-  return flopwatch_petsc_code(flopwatch_object_destroy(&object->log, object->name));
+  return flopwatch_petsc_no_error(flopwatch_object_destroy(&object->log, object->name));
 }
 
 static inline PetscErrorCode PetscContainerCreate(MPI_Comm comm, PetscContainer* container) {

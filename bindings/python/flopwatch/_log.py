@@ -25,7 +25,7 @@ def init(argv: Iterable[str] | None = None) -> None:
     """Takes the -log_* options from a command line, by default sys.argv. Optional.
 
     The first word is the program's name. After `finish` it starts a fresh log. If MPI was running
-    before flopwatch was imported, this joins the job, and is collective.
+    before flopwatch was imported, this takes rank 0's options, if all ranks call it.
     """
     if isinstance(argv, str):
         raise TypeError("init takes a list of words; for a string, use set_options")

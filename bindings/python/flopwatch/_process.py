@@ -23,7 +23,7 @@ is_worker = any(sign in word for word in sys.orig_argv for sign in _SIGNS_OF_A_W
 
 
 class _JoinOnImport:
-    """Finds mpi4py.MPI as usual, and joins the job once that has been loaded."""
+    """Finds mpi4py.MPI as usual, and attaches once its library is loaded, before it starts MPI."""
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -38,11 +38,11 @@ class _JoinOnImport:
         if spec is not None and spec.loader is not None:
             execute = spec.loader.exec_module
 
-            def execute_and_join(module: ModuleType) -> None:
+            def attach_and_execute(module: ModuleType) -> None:
+                _core.await_mpi()
                 execute(module)
-                _core.join_mpi()
 
-            spec.loader.exec_module = execute_and_join  # type: ignore[assignment]
+            spec.loader.exec_module = attach_and_execute  # type: ignore[assignment]
         return spec
 
 
@@ -53,13 +53,6 @@ def _end_log_unasked() -> None:
         os.environ["FLOPWATCH_OPTIONS"] = options
 
 
-def _every_rank_has_options() -> bool:
-    """Open MPI passes its environment on to other hosts only when Slurm starts the processes."""
-    get = os.environ.get
-    on_one_host = get("OMPI_COMM_WORLD_LOCAL_SIZE") == get("OMPI_COMM_WORLD_SIZE")
-    return bool(get("FLOPWATCH_OPTIONS") and (on_one_host or get("SLURM_JOB_ID")))
-
-
 def _finish_if_interrupted() -> None:
     """Python then ends by a signal, so exit handlers in C do not run. mpi4py's do."""
     if isinstance(getattr(sys, "last_value", None), KeyboardInterrupt) and _MPI not in sys.modules:
@@ -67,20 +60,18 @@ def _finish_if_interrupted() -> None:
 
 
 def join_job() -> None:
-    """Collective, the first time that MPI is running."""
+    """If MPI was running before the import, waits a few seconds for all ranks to call it."""
     if "mpi4py.futures" in sys.orig_argv:  # the other ranks wait for work before they import
         _core.set_options("-log_per_rank")
     _core.join_mpi()
 
 
 def settle_in() -> None:
-    """Once MPI has started, only a job that was asked for a report is made to communicate."""
+    """It never waits for other ranks, which may not import flopwatch."""
     atexit.register(_finish_if_interrupted)
     if is_worker:
         _end_log_unasked()
     elif _MPI not in sys.modules:
         sys.meta_path.insert(0, _JoinOnImport())
-    elif _every_rank_has_options():
-        join_job()
     else:
         _core.await_mpi()

@@ -189,9 +189,12 @@ def load(
     for name, number in (("log", log), ("assume_ranks", assume_ranks)):
         if number is not None and not 1 <= number <= 2**30:
             raise ValueError(f"{name} takes a whole number from 1 up, not {number}")
-    if path != "-":
-        os.stat(path)
-    native, problems = _readers.read(os.fsencode(path), log or 0, assume_ranks or 0, keep_going)
+    try:
+        native, problems = _readers.read(os.fsencode(path), log or 0, assume_ranks or 0, keep_going)
+    except ValueError:
+        if path != "-":
+            os.stat(path)  # a path that is not there can still stand for its ranks' files
+        raise
     for problem in problems:
         warnings.warn(problem, stacklevel=2)
     return Profile(native)

@@ -1,4 +1,5 @@
 // flopwatch as a Kokkos tool: allocations and deep copies.
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstring>
@@ -19,9 +20,18 @@ struct Space {
   // Managed and shared spaces are on neither.
   bool is_on_the_host() const { return name().find("Host") != std::string_view::npos; }
   bool is_on_a_device() const {
-    return name() == "Cuda" || name() == "HIP" || name() == "SYCLDeviceUSM";
+    constexpr std::array<std::string_view, 5> devices{"Cuda", "HIP", "SYCLDeviceUSM",
+                                                      "OpenMPTargetSpace", "OpenACCSpace"};
+    return std::count(devices.begin(), devices.end(), name()) > 0;
   }
 };
+
+// Kokkos tells of filling a view with a value as a copy of the view's size, with one of these
+// labels.
+bool is_a_value(const char* label) {
+  const std::string_view text = label != nullptr ? label : "";
+  return text == "Scalar" || text == "(none)";
+}
 
 // The counter's name is `subject` followed by `verb`.
 void count(std::string_view subject, const char* verb, const char* unit, std::uint64_t amount) {
@@ -50,15 +60,18 @@ KOKKOS_HOOK kokkosp_deallocate_data(Space space, const char* /*label*/, const vo
   count(space.name(), " freed", "B", bytes);
 }
 
-KOKKOS_HOOK kokkosp_begin_deep_copy(Space to, const char* /*label*/, const void* /*data*/,
-                                    Space from, const char* /*its_label*/, const void* /*its_data*/,
+KOKKOS_HOOK kokkosp_begin_deep_copy(Space to, const char* /*label*/, const void* target, Space from,
+                                    const char* source_label, const void* source,
                                     std::uint64_t bytes) {
+  const bool is_a_fill = from.is_on_the_host() && is_a_value(source_label);
   flopwatch_event event = FLOPWATCH_INVALID;
   with_host([&](const ToolHost& /*host*/) {
     std::string name = "Kokkos::deep_copy ";
-    event = event_named(name.append(from.name()).append(" to ").append(to.name()).c_str());
+    name.append(is_a_fill ? "of a value" : from.name()).append(" to ").append(to.name());
+    event = event_named(name.c_str());
   });
   push(event);
+  if (is_a_fill || source == target) return;
   count("Deep", " copied", "B", bytes);
   const auto amount = static_cast<double>(bytes);
   if (from.is_on_the_host() && to.is_on_a_device()) flopwatch_add_copy_to_gpu(amount);

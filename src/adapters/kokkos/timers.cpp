@@ -2,9 +2,11 @@
 #include <cxxabi.h>
 #include <pthread.h>
 
+#include <atomic>
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,15 +18,24 @@
 namespace flopwatch::impl::kokkos {
 namespace {
 
-// A kernel without a label is known by its functor's mangled type. A short label such as "f" would
-// pass for one too.
-std::string readable(const char* label) {
-  const bool may_be_mangled =
-      std::string_view{"NZ123456789"}.find(*label) != std::string_view::npos;
+// A short label such as "f" would pass for a mangled type too.
+std::optional<std::string> demangled(const std::string& label) {
+  if (label.find_first_of("NZ123456789") != 0) return std::nullopt;
   const std::unique_ptr<char, void (*)(void*)> type{
-      may_be_mangled ? abi::__cxa_demangle(label, nullptr, nullptr, nullptr) : nullptr, std::free};
+      abi::__cxa_demangle(label.c_str(), nullptr, nullptr, nullptr), std::free};
+  return type ? std::optional<std::string>{type.get()} : std::nullopt;
+}
+
+// A kernel without a label is known by its functor's mangled type, and after a slash by its tag's.
+std::string readable(const std::string& label) {
   constexpr std::size_t longest = 4096;
-  return std::string{std::string_view{type ? type.get() : label}.substr(0, longest)};
+  const std::size_t slash = label.find('/');
+  std::optional<std::string> name = demangled(label.substr(0, slash));
+  if (name && slash != std::string::npos) {
+    const std::string tag = label.substr(slash + 1);
+    *name += '/' + demangled(tag).value_or(tag);
+  }
+  return name.value_or(label).substr(0, longest);
 }
 
 flopwatch_event new_event(const char* label) {
@@ -60,6 +71,27 @@ void begin_kernel(const char* label, std::uint64_t* id) {
   const flopwatch_event event = event_named(label);
   *id = static_cast<std::uint32_t>(event);
   begin(event);
+}
+
+// A Kokkos that does not ask for the settings always fences.
+constinit std::atomic<bool> has_fences{true};
+
+// The highest byte is the kind of execution space: CUDA, HIP, OpenMP target, SYCL or OpenACC.
+bool is_a_gpu(std::uint32_t device) {
+  const std::uint32_t kind = device >> 24;
+  return kind == 2 || kind == 3 || kind == 4 || kind == 7 || kind == 8;
+}
+
+// Without fences, a kernel's time on a GPU is only that of its launch.
+void withhold_time_of(const char* label) {
+  static constinit HandleCache withheld;
+  with_host([=](const ToolHost& host) {
+    withheld.handle_of(label, [&] {
+      const flopwatch_event event = event_named(label);
+      host.withhold_time(event);
+      return handle_of(event);
+    });
+  });
 }
 
 void end_kernel(std::uint64_t id) { end(static_cast<flopwatch_event>(id)); }
@@ -106,14 +138,15 @@ KOKKOS_HOOK kokkosp_init_library(int /*position*/, std::uint64_t /*version*/,
 
 // The settings start with whether Kokkos is to fence around every kernel and region.
 KOKKOS_HOOK kokkosp_request_tool_settings(std::uint32_t /*version*/, bool* requires_fences) {
-  *requires_fences = flopwatch_option_is_on("-log_kokkos_fences") != 0;
+  *requires_fences = has_fences = flopwatch_option_is_on("-log_kokkos_fences") != 0;
 }
 
-#define KERNEL(kind)                                                                     \
-  KOKKOS_HOOK kokkosp_begin_parallel_##kind(const char* label, std::uint32_t /*device*/, \
-                                            std::uint64_t* id) {                         \
-    begin_kernel(label, id);                                                             \
-  }                                                                                      \
+#define KERNEL(kind)                                                                  \
+  KOKKOS_HOOK kokkosp_begin_parallel_##kind(const char* label, std::uint32_t device,  \
+                                            std::uint64_t* id) {                      \
+    if (is_a_gpu(device) && !has_fences && label != nullptr) withhold_time_of(label); \
+    begin_kernel(label, id);                                                          \
+  }                                                                                   \
   KOKKOS_HOOK kokkosp_end_parallel_##kind(std::uint64_t id) { end_kernel(id); }
 KERNEL(for)
 KERNEL(reduce)

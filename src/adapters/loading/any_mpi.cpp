@@ -9,8 +9,8 @@ namespace {
 void call_layer(const char* name) {
   void (*function)() = nullptr;
   or_explain([&] {
-    if (const auto mpi = Library::defining("PMPI_Query_thread", nullptr))
-      function = load_mpi_layer(*mpi).function<void()>(name);
+    if (const auto mpi = LoadedObject::defining("PMPI_Query_thread"))
+      function = load_mpi_layer(Library{*mpi}).function<void()>(name);
   });
   if (function != nullptr) or_explain(function);
 }
@@ -18,5 +18,5 @@ void call_layer(const char* name) {
 }  // namespace
 }  // namespace flopwatch::impl
 
-void flopwatch_internal_await_mpi() { flopwatch::impl::call_layer("flopwatch_MPI_await"); }
-void flopwatch_internal_join_mpi() { flopwatch::impl::call_layer("flopwatch_MPI_join"); }
+void flopwatch_internal_await_mpi() { flopwatch::impl::call_layer("flopwatch_MPI_attach"); }
+void flopwatch_internal_join_mpi() { flopwatch::impl::call_layer("flopwatch_MPI_meet"); }

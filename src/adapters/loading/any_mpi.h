@@ -10,9 +10,9 @@
 extern "C" {
 #endif
 
-/* Joins the job when MPI starts. It does not communicate, and misses an MPI that has started. */
+/* Counts from now on, and joins the job when MPI starts, or now if it has. It waits for no rank. */
 FLOPWATCH_API void flopwatch_internal_await_mpi(void);
-/* The same, but if MPI has started it joins now, which is collective. */
+/* The same, and a rank that joined after MPI's start takes rank 0's options if all call this. */
 FLOPWATCH_API void flopwatch_internal_join_mpi(void);
 
 #ifdef __cplusplus

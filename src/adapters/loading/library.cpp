@@ -6,52 +6,31 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "adapters/loaded_object.hpp"
 #include "adapters/loading/joint_scope.hpp"
 
 namespace flopwatch::impl {
 namespace {
 
-Dl_info object_at(const void* address) {
-  Dl_info info{};
-  return dladdr(address, &info) != 0 ? info : Dl_info{};
-}
-
-Dl_info this_library() { return object_at(reinterpret_cast<const void*>(object_at)); }
-
 std::string own_folder() {
-  const char* const file = this_library().dli_fname;
-  const std::string path = file != nullptr ? file : "";
+  const auto own = LoadedObject::holding(address_in(own_folder));
+  const std::string path = own ? own->path() : "";
   return path.substr(0, path.rfind('/') + 1);
 }
 
-void* seen_from(const char* path, const char* symbol) {
-  void* const handle =
-      path != nullptr && *path != 0 ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
-  if (handle == nullptr) return nullptr;
-  void* const address = dlsym(handle, symbol);
+bool sees(const char* library, const char* symbol) {
+  void* const handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+  if (handle == nullptr) return false;
+  const bool found = dlsym(handle, symbol) != nullptr;
   dlclose(handle);
-  return object_at(address).dli_fbase != this_library().dli_fbase ? address : nullptr;
+  return found;
 }
 
 }  // namespace
 
-void* hidden_definition(const char* symbol, const void* caller) noexcept {
-  if (void* const next = dlsym(RTLD_NEXT, symbol)) return next;
-  if (void* const near = seen_from(object_at(caller).dli_fname, symbol)) return near;
-  try {
-    for (const LoadedObject& object : LoadedObject::all()) {
-      if (void* const anywhere = seen_from(object.path(), symbol)) return anywhere;
-    }
-  } catch (const std::bad_alloc&) {
-  }
-  return nullptr;
-}
-
-std::optional<Library> Library::defining(const char* symbol, const void* caller) {
-  const char* const path = object_at(hidden_definition(symbol, caller)).dli_fname;
-  void* const handle = path != nullptr ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
-  return handle != nullptr ? std::optional{Library{handle, path}} : std::nullopt;
+Library::Library(const LoadedObject& loaded)
+    : handle_{dlopen(*loaded.path() != 0 ? loaded.path() : nullptr, RTLD_LAZY | RTLD_NOLOAD)},
+      path_{loaded.path()} {
+  if (handle_ == nullptr) throw std::runtime_error{path_ + " cannot be opened"};
 }
 
 // The program may have been linked with the same library, from another folder.
@@ -67,7 +46,7 @@ bool program_needs(const char* symbol) {
   if (dlsym(RTLD_NEXT, symbol) == nullptr) return false;
   const std::vector<const char*> needed = LoadedObject::all().front().needed();
   return std::any_of(needed.begin(), needed.end(),
-                     [=](const char* name) { return seen_from(name, symbol) != nullptr; });
+                     [=](const char* name) { return sees(name, symbol); });
 }
 
 void* Library::address_of(const char* symbol) const { return dlsym(handle_, symbol); }

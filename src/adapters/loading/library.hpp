@@ -1,17 +1,17 @@
 // Finding the program's libraries, and loading ours.
 #pragma once
 
-#include <optional>
 #include <string>
+
+#include "adapters/loaded_object.hpp"
 
 namespace flopwatch::impl {
 
 // A library that stays loaded. Its symbols include those of the libraries that it needs.
 class Library {
  public:
-  // The one that defines `symbol`, leaving out this library. Python loads libraries privately, so
-  // this looks into those too, and first into what the code at `caller` can see.
-  static std::optional<Library> defining(const char* symbol, const void* caller);
+  // Python loads libraries privately, so it may be one that the program cannot see.
+  explicit Library(const LoadedObject& loaded);
 
   // Opens one of ours for use with this one. Ours name no MPI or PETSc that they need, so that they
   // can never bring in a second one. Throws std::runtime_error with the reason.
@@ -32,9 +32,6 @@ class Library {
   void* handle_;
   std::string path_;
 };
-
-// What a call of `symbol` from `caller` would have reached without this library. Null if nothing.
-void* hidden_definition(const char* symbol, const void* caller) noexcept;
 
 // Whether the program was linked with a library that has `symbol`. Preloaded ones do not count.
 bool program_needs(const char* symbol);

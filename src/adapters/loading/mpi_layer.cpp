@@ -15,9 +15,12 @@ std::string chosen_abi(const Library& mpi, std::string_view choice) {
 
 }  // namespace
 
-// Each family's mpi.h names one of these symbols, so its members cannot do without.
+// The standard fixes the name of its library. Each other family's mpi.h names one of these symbols,
+// so its members cannot do without.
 std::string abi_of(const Library& mpi) {
-  if (mpi.path().find("/libmpi_abi.") != std::string::npos) return "standard";
+  const auto definer = LoadedObject::holding(address_in(mpi.function<void()>("PMPI_Query_thread")));
+  if (definer && std::string_view{definer->path()}.find("/libmpi_abi.") != std::string_view::npos)
+    return "standard";
   if (mpi.has("ompi_mpi_comm_world")) return "openmpi";
   return mpi.has("MPIR_Dup_fn") ? "mpich" : "other";
 }

@@ -7,7 +7,8 @@
 
 namespace flopwatch::impl {
 
-// The name of an MPI library's binary interface, as in the names of the MPI layers.
+// The name of the binary interface of an MPI, or of the one that a library uses, as in the names of
+// the MPI layers.
 std::string abi_of(const Library& mpi);
 
 // Loads the layer for that MPI. `choice` is a value of `flopwatch run --mpi`. Throws

@@ -4,9 +4,11 @@ set(layer_name flopwatch_mpi_${flopwatch_mpi_abi})
 
 # MPIs adopt the calls of MPI 4 one family at a time, whatever version they claim.
 set(definitions OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
-set(features LARGE_COUNTS PERSISTENT_COLLECTIVES ISENDRECV PARTITIONS FILES IDUP_WITH_INFO SESSIONS)
+set(features LARGE_COUNTS PERSISTENT_COLLECTIVES ISENDRECV PARTITIONS FILES IDUP_WITH_INFO SESSIONS
+  BUFFER_FLUSHES STATUS_ARRAYS)
 set(symbols PMPI_Send_c PMPI_Bcast_init PMPI_Isendrecv PMPI_Psend_init PMPI_File_open
-  PMPI_Comm_idup_with_info PMPI_Comm_create_from_group)
+  PMPI_Comm_idup_with_info PMPI_Comm_create_from_group PMPI_Session_flush_buffer
+  PMPI_Request_get_status_all)
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
 set(CMAKE_REQUIRED_QUIET ON)
 foreach(feature symbol IN ZIP_LISTS features symbols)
@@ -15,13 +17,15 @@ foreach(feature symbol IN ZIP_LISTS features symbols)
 endforeach()
 
 # Each of these expands calls.def in its own way.
-set_source_files_properties(diversion.cpp entry_points.cpp wrappers.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(diversion.cpp entry_points.cpp newer_calls.cpp wrappers.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # It names no MPI library, and uses the program's. So it can never load a second one, and it fits
 # all that share a binary interface, whatever their files are called.
 add_library(flopwatch_mpi_layer
-  communicators.cpp diversion.cpp lifetime.cpp operation.cpp requests.cpp rules.cpp world.cpp
-  wrappers.cpp ../loaded_object.cpp)
+  channel.cpp communicators.cpp diversion.cpp error_handlers.cpp launcher.cpp lifetime.cpp
+  newer_calls.cpp operation.cpp requests.cpp rules.cpp world.cpp wrappers.cpp
+  ../diversion.cpp ../loaded_object.cpp ../../system/environment.cpp)
 target_link_options(flopwatch_mpi_layer PRIVATE LINKER:-z,now) # so that an MPI that lacks a call is refused at once
 flopwatch_installed_library(flopwatch_mpi_layer ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(flopwatch_mpi_layer PUBLIC flopwatch)

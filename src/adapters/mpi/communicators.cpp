@@ -45,7 +45,7 @@ std::uint64_t fingerprint(MPI_Comm comm, int (*group_of)(MPI_Comm, MPI_Group*)) 
 
 // Its id tells only who the members are.
 Communicator by_members(MPI_Comm comm) {
-  if (comm == MPI_COMM_NULL) return {};
+  if (comm == MPI_COMM_NULL || !communicators().has_world()) return {};
   const Group group{comm};
   const std::uint64_t own = fingerprint(comm, PMPI_Comm_group);
   if (!group.is_inter()) return {own, group.rank()};
@@ -73,6 +73,7 @@ Communicator Communicators::next_child_of(MPI_Comm parent) {
 }
 
 void Communicators::note_predefined() noexcept {
+  has_world_ = true;
   const Communicator self = by_members(MPI_COMM_SELF);
   const Communicator world{Communicator::world_id, Group{MPI_COMM_WORLD}.rank()};
   change([&] {

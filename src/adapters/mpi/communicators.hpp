@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <unordered_map>
@@ -16,7 +17,12 @@ namespace flopwatch::impl::mpi {
 // may, until MPI gives the handle to another.
 class Communicators {
  public:
+  // A program may use sessions before MPI_Init and after MPI_Finalize, when there is no world.
+  // The communicators that it makes then stay unknown.
   void note_predefined() noexcept;
+  void note_end_of_world() { has_world_ = false; }
+  bool has_world() const { return has_world_; }
+
   // These two are for calls that are collective over the parent. `made` may be MPI_COMM_NULL.
   // A copy need not be ready for use.
   void note_copy(MPI_Comm parent, MPI_Comm made) noexcept;
@@ -42,6 +48,7 @@ class Communicators {
   void change(Change how) noexcept;
   Communicator next_child_of(MPI_Comm parent);
 
+  std::atomic<bool> has_world_{false};
   std::mutex mutex_;
   std::unordered_map<MPI_Comm, Entry> entries_;
   std::unordered_map<std::uint64_t, std::uint64_t> orphans_;  // how many, by tag and members

@@ -5,6 +5,8 @@
 
 #include <mpi.h>
 
+#include <atomic>
+
 #include "ports/adapter.hpp"
 #include "ports/gate.hpp"
 
@@ -17,6 +19,7 @@
 #pragma weak ompi_mpi_comm_self
 #pragma weak ompi_mpi_comm_world
 #pragma weak ompi_mpi_errors_return
+#pragma weak ompi_mpi_info_null
 #pragma weak ompi_request_null
 #endif
 
@@ -26,8 +29,15 @@ namespace flopwatch::impl::mpi {
 // call passes straight through.
 inline constinit const AdapterHost* host = nullptr;
 
+// Whether calls get any attention, which takes a host; and whether MPI_Pcontrol lets them count.
+inline constinit std::atomic<bool> is_observing{false};
+inline constinit std::atomic<bool> is_counting{true};
+
 inline bool attached() { return host != nullptr; }
-inline bool recording() { return FLOPWATCH_INTERNAL_OPEN(WORK) && attached(); }
+inline bool recording() {
+  return FLOPWATCH_INTERNAL_OPEN(WORK) && is_observing.load(std::memory_order_relaxed);
+}
+inline bool counting() { return is_counting.load(std::memory_order_relaxed); }
 inline bool tracing() { return __builtin_expect(gate::get() & gate::transfers, 0) != 0; }
 
 // Never destroyed, since MPI may be called from static destructors.

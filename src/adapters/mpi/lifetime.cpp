@@ -2,12 +2,15 @@
 #include <mpi.h>
 
 #include <array>
+#include <exception>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "adapters/mpi/communicators.hpp"
 #include "adapters/mpi/diversion.hpp"
 #include "adapters/mpi/host.hpp"
+#include "adapters/mpi/launcher.hpp"
 #include "adapters/mpi/requests.hpp"
 #include "adapters/mpi/signature.hpp"
 #include "adapters/mpi/world.hpp"
@@ -17,6 +20,7 @@ namespace flopwatch::impl::mpi {
 namespace {
 
 constinit std::optional<World> world;
+constinit std::optional<Part> part;
 
 // MPI allows this one question before it starts and after it ends.
 bool mpi_was_started() {
@@ -28,6 +32,7 @@ bool mpi_was_started() {
 [[gnu::constructor(101)]] void attach() {
   static const bool once = [] {
     host = flopwatch_internal_adapter_host(adapter_version);
+    is_observing = attached();
     if (attached()) host->expect_job(mpi_was_started);
     return true;
   }();
@@ -52,10 +57,12 @@ bool runs_with_another_mpi() {
 int leave(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*state*/) {
   host->leave_job();
   if (world) world->disconnect();
+  if (part) part->disconnect();
+  communicators().note_end_of_world();
   return MPI_SUCCESS;
 }
 
-void join() {
+void join(bool is_late) {
   int threading = MPI_THREAD_MULTIPLE;
   PMPI_Query_thread(&threading);
   Requests::set_concurrent(threading == MPI_THREAD_MULTIPLE);
@@ -68,51 +75,47 @@ void join() {
   PMPI_Comm_free_keyval(&key);
 
   communicators().note_predefined();
-  host->join_job(world.emplace());
+  watch_for_newer_calls();
+  try {
+    world.emplace(is_late);
+  } catch (const std::exception&) {
+    return host->ran_out_of_memory();
+  }
+  launcher::note_start(world->size());
+  host->join_job(*world, is_late);
 }
 
 // If nothing has started the log, it starts when MPI has, and so leaves out MPI's start-up.
 template <class Start>
 int start_and_join(const char* call, Start start) {
   static MpiFunction function{call};
-  attach();  // another library's constructor may be the caller
+  static constinit bool is_starting = false;  // one call can pass through two wrappers
+  attach();                                   // another library's constructor may be the caller
   if (attached() && runs_with_another_mpi()) {
     host->warn(
         "the program uses another MPI than the one that its flopwatch MPI layer was built for, ",
         "so the layer stays off; link the layer for the program's MPI");
+    is_observing = false;
     host = nullptr;
   }
-  if (!attached()) return start();
+  if (!attached() || world || mpi_was_started() || std::exchange(is_starting, true)) return start();
+
+  if (host->about_to_start_job()) launcher::announce();
   const bool counted =
       (gate::get() & gate::unknown) == 0 && recording() && host->enter_start(function);
+  const bool was_observing = is_observing.exchange(false);  // MPI's calls of itself
   const int result = start();
-  if (result == MPI_SUCCESS && !world) join();
+  is_observing = was_observing;
+  if (result == MPI_SUCCESS) join(false);
   if (counted) host->leave_call();
+  is_starting = false;
   return result;
 }
 
-template <class... Arguments>
-int start_and_divert(int (*start)(Arguments...), const char* call, Arguments... arguments) {
-  const int result = start_and_join(call, [&] { return start(arguments...); });
-  if (result == MPI_SUCCESS) divert_calls();
-  return result;
-}
-
-void await_start() {
-  divert_starts(
-      [](int* argc, char*** argv) { return start_and_divert(PMPI_Init, "MPI_Init", argc, argv); },
-      [](int* argc, char*** argv, int required, int* provided) {
-        return start_and_divert(PMPI_Init_thread, "MPI_Init_thread", argc, argv, required,
-                                provided);
-      });
-}
-
-void join_late() {
+bool mpi_is_running() {
   int ended = 0;
   PMPI_Finalized(&ended);
-  if (ended != 0 || !attached()) return;
-  if (!world) join();
-  divert_calls();
+  return mpi_was_started() && ended == 0;
 }
 
 }  // namespace
@@ -120,15 +123,23 @@ void join_late() {
 
 using namespace flopwatch::impl::mpi;
 
-// For those that load the layer at run time: `flopwatch run`, and any_mpi.h.
-extern "C" [[gnu::visibility("default")]] void flopwatch_MPI_divert_calls() { divert_calls(); }
-
-extern "C" [[gnu::visibility("default")]] void flopwatch_MPI_await() {
-  if (!mpi_was_started()) await_start();
+// For those that load the layer at run time: `flopwatch run`, and any_mpi.h. It never waits.
+extern "C" [[gnu::visibility("default")]] void flopwatch_MPI_attach() {
+  divert_calls();
+  if (attached() && !world && mpi_is_running()) join(true);
 }
 
-extern "C" [[gnu::visibility("default")]] void flopwatch_MPI_join() {
-  mpi_was_started() ? join_late() : await_start();
+extern "C" [[gnu::visibility("default")]] void flopwatch_MPI_meet() {
+  flopwatch_MPI_attach();
+  if (world && mpi_is_running()) host->meet_job();
+}
+
+// For PetscInitialize of petscsys.h, on a communicator that may not be the world. Collective.
+extern "C" [[gnu::visibility("default")]] void flopwatch_MPI_confine_to(MPI_Comm comm) {
+  int size = 0;
+  if (!world || PMPI_Comm_size(comm, &size) != MPI_SUCCESS || size == world->size()) return;
+  if (part) part->disconnect();
+  host->confine_to(part.emplace(comm));
 }
 
 FLOPWATCH_CHAINED_WRAPPER(Init, (argc, argv)) {

@@ -17,7 +17,16 @@ Ticket trace(Transfer::Kind kind, MPI_Comm comm, int peer, int tag, double bytes
 // One thing to count. A send or a reduction counts when it is posted. A receive counts when it
 // completes, since only then is its size known.
 struct Operation {
-  enum class Kind : std::uint8_t { nothing, send, reduction, receive, receive_as_posted };
+  // The status of the last two says nothing. `bytes` is the size of their buffer, which the
+  // message of the last need not fill.
+  enum class Kind : std::uint8_t {
+    nothing,
+    send,
+    reduction,
+    receive,
+    receive_as_posted,
+    receive_at_most
+  };
 
   Kind kind;
   int peer;
@@ -42,17 +51,10 @@ struct Operation {
     return {Kind::receive_as_posted, from, tag, comm, size_of(count, type), 0};
   }
 
-  // The receiving half of MPI_Isendrecv, whose status MPICH leaves unset.
-  static Operation exchange([[maybe_unused]] MPI_Count count, [[maybe_unused]] MPI_Datatype type,
-                            int from, int tag, MPI_Comm comm) {
-#ifdef MPICH
-    return receive_exactly(count, type, from, tag, comm);
-#else
-    return receive(from, tag, comm);
-#endif
-  }
+  // The receiving half of MPI_Isendrecv.
+  static Operation exchange(MPI_Count count, MPI_Datatype type, int from, int tag, MPI_Comm comm);
 
-  bool is_receive() const { return kind == Kind::receive || kind == Kind::receive_as_posted; }
+  bool is_receive() const { return kind >= Kind::receive; }
 
   // A receive that is posted now, and completes in a later call.
   Operation posted() const {
@@ -62,14 +64,15 @@ struct Operation {
   }
 
   void count_now() const {
-    if (kind == Kind::reduction) host->reduced(bytes);
+    if (kind == Kind::reduction && counting()) host->reduced(bytes);
     if (kind != Kind::send) return;
-    host->sent(bytes);
+    if (counting()) host->sent(bytes);
     if (tracing()) trace(Transfer::Kind::send, comm, peer, tag, bytes);
   }
 
   void count_completed(const MPI_Status& status) const {
-    if (kind == Kind::receive_as_posted) count_arrival(comm, peer, tag, bytes, ticket);
+    if (kind == Kind::receive_at_most && counting()) host->received_unknown_bytes();
+    if (kind > Kind::receive) count_arrival(comm, peer, tag, bytes, ticket);
     if (kind != Kind::receive) return;
     int cancelled = 0;
     PMPI_Test_cancelled(&status, &cancelled);
@@ -88,7 +91,7 @@ struct Operation {
   }
 
   static void count_arrival(MPI_Comm comm, int from, int tag, double bytes, Ticket ticket) {
-    host->received(bytes);
+    if (counting()) host->received(bytes);
     if (tracing()) trace(Transfer::Kind::receive, comm, from, tag, bytes, ticket);
   }
 };

@@ -1,28 +1,40 @@
 #include "adapters/mpi/requests.hpp"
 
 #include <new>
+#include <utility>
 
 namespace flopwatch::impl::mpi {
+
+void Requests::note_reuse(MPI_Request handle) noexcept {
+  const auto lock = lock_if_concurrent();
+  Entry* entry = find(handle);
+  if (entry == nullptr || !entry->pending.is_receive()) return;
+  if (!concurrent_) return take_pending(*entry).lose_sight();
+  try {
+    displaced_.insert({handle, {entry->pending, entry->posted, tick()}});
+    entry->pending = {};
+  } catch (const std::bad_alloc&) {
+    take_pending(*entry);
+    host->ran_out_of_memory();
+  }
+}
 
 void Requests::note(MPI_Request handle, const Operation& operation) noexcept {
   const auto lock = lock_if_concurrent();
   if (Entry* entry = find_or_make(handle)) entry->at_start = operation;
 }
 
-void Requests::start(MPI_Request handle) noexcept {
+Operation Requests::take_persistent(MPI_Request handle) noexcept {
   const auto lock = lock_if_concurrent();
   Entry* entry = find(handle);
-  if (entry == nullptr) return;
-  if (entry->at_start.is_receive()) set_pending(*entry, entry->at_start.posted());
-  entry->at_start.count_now();
+  return entry != nullptr ? std::exchange(entry->at_start, {}) : Operation{};
 }
 
 void Requests::forget(MPI_Request handle) noexcept {
   const auto lock = lock_if_concurrent();
   if (Entry* entry = find(handle)) {
     entry->at_start = {};
-    entry->pending.lose_sight();
-    set_pending(*entry, {});
+    take_pending(*entry).lose_sight();
   }
 }
 
@@ -36,17 +48,25 @@ void Requests::note_cancel(MPI_Request handle) noexcept {
 void Requests::post(MPI_Request handle, const Operation& receive) noexcept {
   if (!receive.is_receive()) return;
   const auto lock = lock_if_concurrent();
-  if (Entry* entry = find_or_make(handle)) set_pending(*entry, receive);
+  Entry* entry = find_or_make(handle);
+  if (entry == nullptr) return;
+  if (!entry->pending.is_receive()) count_pending(1);
+  entry->pending = receive;
+  entry->posted = tick();
 }
 
-Operation Requests::take(MPI_Request handle) noexcept {
+Operation Requests::take(MPI_Request handle, Time when) noexcept {
   if (!any_pending()) return {};
   const auto lock = lock_if_concurrent();
+  if (!displaced_.empty()) [[unlikely]] {
+    for (auto [each, end] = displaced_.equal_range(handle); each != end; ++each) {
+      if (when < each->second.posted || when >= each->second.reused) continue;
+      count_pending(-1);
+      return displaced_.extract(each).mapped().receive;
+    }
+  }
   Entry* entry = find(handle);
-  if (entry == nullptr) return {};
-  const Operation receive = entry->pending;
-  set_pending(*entry, {});
-  return receive;
+  return entry != nullptr && entry->posted <= when ? take_pending(*entry) : Operation{};
 }
 
 void Requests::note_match(MPI_Message message, const Operation& receive) noexcept {
@@ -84,11 +104,20 @@ Requests::Entry* Requests::find_or_make(MPI_Request handle) {
   }
 }
 
-void Requests::set_pending(Entry& entry, const Operation& operation) {
-  const std::size_t others =
-      pending_.load(std::memory_order_relaxed) - (entry.pending.is_receive() ? 1 : 0);
-  pending_.store(others + (operation.is_receive() ? 1 : 0), std::memory_order_relaxed);
-  entry.pending = operation;
+// Writers take turns, so these need no atomic addition.
+Requests::Time Requests::tick() {
+  const Time next = now() + 1;
+  clock_.store(next, std::memory_order_relaxed);
+  return next;
+}
+
+void Requests::count_pending(int change) {
+  pending_.store(pending_.load(std::memory_order_relaxed) + change, std::memory_order_relaxed);
+}
+
+Operation Requests::take_pending(Entry& entry) {
+  if (entry.pending.is_receive()) count_pending(-1);
+  return std::exchange(entry.pending, {});
 }
 
 }  // namespace flopwatch::impl::mpi

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <mutex>
 #include <unordered_map>
 
@@ -13,24 +14,37 @@ namespace flopwatch::impl::mpi {
 
 // What the program's requests stand for: the persistent ones, and receives that are under way.
 // Entries are emptied but never erased. MPI reuses its handles, so once warm nothing is allocated.
+//
+// As soon as a request completes, another thread can be given its handle, before the wait has
+// taken the receive from here. So each receive has the range of `now` for which the handle was its.
 class Requests {
  public:
-  // Until told otherwise it assumes MPI_THREAD_MULTIPLE, and locks.
-  static void set_concurrent(bool concurrent) { concurrent_ = concurrent; }
-  static bool concurrent() { return concurrent_; }
-  static bool any_pending() { return pending_.load(std::memory_order_relaxed) != 0; }
+  using Time = std::uint64_t;
 
-  // A new persistent request, to be counted at each start.
+  // Until told otherwise it assumes MPI_THREAD_MULTIPLE, and locks.
+  static void set_concurrent(bool concurrent) { concurrent_ = in_doubt_ = concurrent; }
+  // A receive may have ended unseen, as when an error handler jumps out of its wait.
+  static void note_doubt() { in_doubt_ = true; }
+  static bool any_pending() { return pending_.load(std::memory_order_relaxed) != 0; }
+  // Whether a new request may have the handle of a receive that is still noted.
+  static bool may_be_outdated() {
+    return in_doubt_.load(std::memory_order_relaxed) && any_pending();
+  }
+  static Time now() { return clock_.load(std::memory_order_relaxed); }
+
+  void note_reuse(MPI_Request handle) noexcept;
+  // A persistent request, to be counted at each start.
   void note(MPI_Request handle, const Operation& operation) noexcept;
-  void start(MPI_Request handle) noexcept;
+  // Undoes `note`, and returns the operation, or nothing if there is none.
+  Operation take_persistent(MPI_Request handle) noexcept;
   void forget(MPI_Request handle) noexcept;
   // From then on, only its status can tell whether a receive takes a message.
   void note_cancel(MPI_Request handle) noexcept;
 
   // A receive that is under way.
   void post(MPI_Request handle, const Operation& receive) noexcept;
-  // Undoes `post`, and returns the receive, or nothing if there is none.
-  Operation take(MPI_Request handle) noexcept;
+  // Undoes `post`, and returns the receive that had the handle at that time, or nothing.
+  Operation take(MPI_Request handle, Time when) noexcept;
 
   // For a timeline: a message that a probe has matched, until it is received.
   void note_match(MPI_Message message, const Operation& receive) noexcept;
@@ -40,18 +54,29 @@ class Requests {
   struct Entry {
     Operation at_start{};
     Operation pending{};
+    Time posted = 0;
+  };
+  struct Displaced {
+    Operation receive;
+    Time posted;
+    Time reused;
   };
 
   std::unique_lock<std::mutex> lock_if_concurrent();
   Entry* find(MPI_Request handle);
   Entry* find_or_make(MPI_Request handle);
-  static void set_pending(Entry& entry, const Operation& operation);
+  static Time tick();
+  static void count_pending(int change);
+  static Operation take_pending(Entry& entry);
 
   // Static, so that every test and wait can read them without asking whether `requests` exists.
   static inline constinit bool concurrent_ = true;
-  static inline constinit std::atomic<std::size_t> pending_{0};
+  static inline constinit std::atomic<bool> in_doubt_{true};
+  static inline constinit std::atomic<std::ptrdiff_t> pending_{0};
+  static inline constinit std::atomic<Time> clock_{0};
   std::mutex mutex_;
   std::unordered_map<MPI_Request, Entry> entries_;
+  std::unordered_multimap<MPI_Request, Displaced> displaced_;
   std::unordered_map<MPI_Message, Operation> matches_;
 };
 

@@ -1,6 +1,7 @@
 #include "adapters/mpi/rules.hpp"
 
-#include <utility>
+#include <algorithm>
+#include <chrono>
 
 namespace flopwatch::impl::mpi {
 
@@ -13,16 +14,41 @@ void Receiving::note_failure(int result) const {
   receive.lose_sight();
 }
 
-// As soon as a request completes, another thread can be given the same handle.
-bool Completing::take_early(int count) noexcept {
-  taken_early_ = receive_storage_.reserve(count);
-  if (taken_early_ == nullptr) return false;
-  for (int i = 0; i < count; ++i) taken_early_[i] = requests().take(handles_[i]);
-  return true;
+Starting::Starting(int count, const MPI_Request* handles) noexcept : handles_{handles} {
+  if (count <= 0 || handles == nullptr) return;
+  operations_ = storage_.reserve(count);
+  if (operations_ == nullptr) {
+    host->ran_out_of_memory();
+    return;
+  }
+  for (; count_ < count; ++count_)
+    operations_[count_] = requests().take_persistent(handles[count_]);
+}
+
+void Starting::operator()(int result) const noexcept {
+  for (int i = 0; i < count_; ++i) {
+    const Operation& operation = operations_[i];
+    if (operation.kind == Operation::Kind::nothing) continue;
+    if (Requests::may_be_outdated() && result == MPI_SUCCESS) requests().note_reuse(handles_[i]);
+    requests().note(handles_[i], operation);
+    if (result != MPI_SUCCESS || !recording()) continue;
+    requests().post(handles_[i], operation.posted());
+    operation.count_now();
+  }
+}
+
+// It may take longer than all the rest of the counting, so the estimate of the overhead gets it.
+void Completing::copy_many_handles() const noexcept {
+  constexpr int worth_timing = 512;
+  const auto copy = [this] { std::copy_n(handles_, count_, earlier_handles_); };
+  if (count_ < worth_timing) return copy();
+  const auto start = std::chrono::steady_clock::now();
+  copy();
+  host->spent(std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count());
 }
 
 void Completing::give_up(int count) noexcept {
-  for (int i = 0; i < count; ++i) requests().take(handles_[i]);
+  for (int i = 0; i < count; ++i) requests().take(handles_[i], Requests::now());
   host->ran_out_of_memory();
 }
 
@@ -37,16 +63,9 @@ void Completing::count_completions(int result) noexcept {
       take(outputs_.indices != nullptr ? outputs_.indices[i] : i).count_completed(statuses_[i]);
     }
   }
-  if (result == MPI_SUCCESS && taken_early_ == nullptr) return;
-
-  // A receive that failed is gone, and one that is still under way goes back.
-  for (int i = 0; i < count_; ++i) {
-    const Operation receive = take(i);
-    if (handles_[i] != MPI_REQUEST_NULL) {
-      requests().post(handles_[i], receive);
-    } else {
-      receive.lose_sight();
-    }
+  // A receive that failed is gone.
+  for (int i = 0; result != MPI_SUCCESS && i < count_; ++i) {
+    if (handles_[i] == MPI_REQUEST_NULL) take(i).lose_sight();
   }
 }
 
@@ -57,11 +76,6 @@ int Completing::completions() const {
   }
   if (outputs_.indices != nullptr) return *outputs_.indices == MPI_UNDEFINED ? 0 : 1;
   return count_;
-}
-
-Operation Completing::take(int index) {
-  return taken_early_ != nullptr ? std::exchange(taken_early_[index], {})
-                                 : requests().take(earlier_handles_[index]);
 }
 
 }  // namespace flopwatch::impl::mpi

@@ -96,7 +96,22 @@ class Scratch {
   std::unique_ptr<T[]> many_;  // NOLINT(modernize-avoid-c-arrays): a vector would initialise it
 };
 
-// The eight waits and tests. They clear the handles that complete, so those are copied first.
+// MPI_Start and MPI_Startall, which may give a request another handle.
+class Starting {
+ public:
+  Starting(int count, const MPI_Request* handles) noexcept;
+  Starting(const Starting&) = delete;
+
+  void operator()(int result) const noexcept;
+
+ private:
+  const MPI_Request* handles_;
+  int count_ = 0;
+  Operation* operations_ = nullptr;
+  Scratch<Operation> storage_;
+};
+
+// The waits and tests. They clear the handles that complete, so those are copied first.
 class Completing {
  public:
   // Where the call says what completed. With none of them, everything did.
@@ -114,13 +129,17 @@ class Completing {
     const bool ignored = statuses == MPI_STATUS_IGNORE || statuses == MPI_STATUSES_IGNORE;
     MPI_Status* const used = ignored ? status_storage_.reserve(one_status ? 1 : count) : statuses;
     MPI_Request* const copies = earlier_handles_ = handle_storage_.reserve(count);
-    if (copies == nullptr || used == nullptr || (Requests::concurrent() && !take_early(count)))
-        [[unlikely]] {
+    if (copies == nullptr || used == nullptr) [[unlikely]] {
       give_up(count);
       return;
     }
     statuses_ = statuses = used;
     count_ = count;
+    called_ = Requests::now();
+    if (count > few) [[unlikely]] {
+      copy_many_handles();
+      return;
+    }
     const volatile MPI_Request* const from = handles;  // or the loop becomes a slower memmove
     for (int i = 0; i < count; ++i) copies[i] = from[i];
   }
@@ -129,24 +148,25 @@ class Completing {
   void operator()(int result) noexcept {
     const bool found_nothing =
         result == MPI_SUCCESS && outputs_.flag != nullptr && *outputs_.flag == 0;
-    if (count_ > 0 && (taken_early_ != nullptr || !found_nothing)) count_completions(result);
+    if (count_ > 0 && !found_nothing) count_completions(result);
   }
 
  private:
-  bool take_early(int count) noexcept;
+  static constexpr int few = 16;
+
+  void copy_many_handles() const noexcept;
   void give_up(int count) noexcept;
   void count_completions(int result) noexcept;
   int completions() const;
-  Operation take(int index);
+  Operation take(int index) const { return requests().take(earlier_handles_[index], called_); }
 
   const MPI_Request* handles_;
   Outputs outputs_;
   int count_ = 0;
   MPI_Request* earlier_handles_;
-  Operation* taken_early_ = nullptr;
+  Requests::Time called_;
   const MPI_Status* statuses_;
   Scratch<MPI_Request> handle_storage_;
-  Scratch<Operation> receive_storage_;
   Scratch<MPI_Status> status_storage_;
 };
 

@@ -29,16 +29,22 @@ struct Parameter<index, int(First, Rest...)> : Parameter<index - 1, int(Rest...)
 #define FLOPWATCH_WRAPPER(name, parameters)                           \
   extern "C" [[gnu::visibility("default")]] int flopwatch_MPI_##name( \
       FLOPWATCH_PARAMETERS(name, parameters))
-#define FLOPWATCH_CHAINED_WRAPPER(name, parameters)                             \
-  extern "C" [[gnu::visibility("default")]] int flopwatch_MPI_##name##_chained( \
-      FLOPWATCH_PARAMETERS(name, parameters), decltype(&PMPI_##name) real)
+#define FLOPWATCH_CHAINED_WRAPPER(name, parameters)                                           \
+  extern "C"                                                                                  \
+      [[gnu::visibility("default")]] int flopwatch_MPI_##name##_chained(FLOPWATCH_PARAMETERS( \
+          name, parameters) FLOPWATCH_COMMA_AFTER parameters decltype(&PMPI_##name) real)
+#define FLOPWATCH_CALL_CHAINED(name, parameters, real) \
+  flopwatch_MPI_##name##_chained(FLOPWATCH_UNWRAP parameters FLOPWATCH_COMMA_AFTER parameters real)
 
 extern "C" [[gnu::visibility("default")]] int flopwatch_MPI_Finalize_chained(int (*real)());
+extern "C" [[gnu::visibility("default")]] int flopwatch_MPI_Pcontrol(int level, ...);
 
 // The preprocessor does not recurse, so each step leaves the next for a later scan.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FLOPWATCH_UNWRAP(...) __VA_ARGS__
-#define FLOPWATCH_START_DECLARING(function, ...) FLOPWATCH_DECLARE(function, 0, __VA_ARGS__, )
+#define FLOPWATCH_COMMA_AFTER(...) __VA_OPT__(, )
+#define FLOPWATCH_START_DECLARING(function, ...) \
+  __VA_OPT__(FLOPWATCH_DECLARE(function, 0, __VA_ARGS__, ))
 #define FLOPWATCH_DECLARE(function, index, first, ...)                                 \
   ::flopwatch::impl::mpi::Parameter<index, decltype(function)>::Type first __VA_OPT__( \
       , FLOPWATCH_DECLARE_LATER FLOPWATCH_PARENTHESES(function, index + 1, __VA_ARGS__))

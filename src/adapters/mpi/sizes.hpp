@@ -17,7 +17,7 @@ inline double size_of(MPI_Count count, MPI_Datatype type) {
 
 // What really arrived, which may be less than was asked for.
 inline double size_received(const MPI_Status& status) {
-#ifdef OPEN_MPI
+#if defined(OPEN_MPI) && !(MPI_ABI_VERSION > 0)
   return static_cast<double>(
       status._ucount);  // part of its ABI; asking would divide, and cost more
 #else

@@ -1,61 +1,142 @@
 #include "adapters/mpi/world.hpp"
 
-#include <sched.h>
-
-#include <algorithm>
 #include <array>
-#include <cstring>
-#include <limits>
-#include <new>
-#include <stdexcept>
+#include <cstdio>
+#include <utility>
 
 #include "adapters/mpi/host.hpp"
+#include "adapters/mpi/launcher.hpp"
+#include "adapters/mpi/roll_call.hpp"
+#include "adapters/mpi/waiting.hpp"
 
 namespace flopwatch::impl::mpi {
 namespace {
 
-// A short message is just sent. A long one is first offered, by its length, and follows only if the
-// receiver has found room: Open MPI overruns a buffer that is too small, rather than truncating.
-constexpr std::size_t longest_short_message = 1024;
-enum Tag { short_message, offer, answer, piece };
+constexpr int own_tag = 32'117;
 
-// Counts are ints, so long messages go in pieces.
-template <class Move>
-void for_each_piece(std::size_t length, Move move) {
-  constexpr std::size_t full_piece = 1 << 30;
-  for (std::size_t start = 0; start < length; start += full_piece)
-    move(start, static_cast<int>(std::min(length - start, full_piece)));
-}
+// For inside MPI_Init. It sends only to ranks that are known to be in there too, and these are the
+// first messages between them, so none can meet one of the program's.
+class AnnouncedNeighbours final : public Neighbours {
+ public:
+  bool is_present(Rank rank) override { return launcher::has_announced(rank); }
+  void give_up_on(Rank /*rank*/) override {}
 
-void check(int result) {
-  if (result == MPI_SUCCESS) return;
-  std::array<char, MPI_MAX_ERROR_STRING> text{};
-  int length = 0;
-  PMPI_Error_string(result, text.data(), &length);
-  throw std::runtime_error{text.data()};
-}
-
-// Polls until it is done, and lets other ranks on the same processor run meanwhile. A long wait may
-// be a hang, so `on_delay` is called once to tell the user of its cause.
-template <class Poll, class OnDelay>
-void await(Poll poll, OnDelay on_delay) {
-  constexpr double seconds_of_spinning = 10e-6;
-  double patience_in_seconds = 30;
-  const double start = PMPI_Wtime();
-  for (int done = 0; check(poll(&done)), done == 0;) {
-    const double waited = PMPI_Wtime() - start;
-    if (waited > seconds_of_spinning) sched_yield();
-    if (waited < patience_in_seconds) continue;
-    patience_in_seconds = std::numeric_limits<double>::infinity();
-    on_delay();
+  void tell(Rank rank, bool are_all_present) override {
+    check(PMPI_Send(&are_all_present, 1, MPI_BYTE, rank, own_tag, MPI_COMM_WORLD));
   }
-}
+
+  bool hear(Rank rank) override {
+    bool are_all_present = false;
+    MPI_Request request = MPI_REQUEST_NULL;
+    check(PMPI_Irecv(&are_all_present, 1, MPI_BYTE, rank, own_tag, MPI_COMM_WORLD, &request));
+    await([&](double /*waited*/) {
+      int done = 0;
+      check(PMPI_Test(&request, &done, MPI_STATUS_IGNORE));
+      return done != 0;
+    });
+    return are_all_present;
+  }
+};
+
+// MPI's name service, as yes-or-no answers under names that belong to one roll call of one job.
+class Board {
+ public:
+  explicit Board(RollCall occasion)
+      : prefix_{"flopwatch-" + launcher::identity() + '-' +
+                std::to_string(static_cast<int>(occasion))} {}
+
+  // With `from` equal to `to`, it is the rank's sign of life.
+  bool post(Rank from, Rank to, bool answer) const {
+    return succeeds([&] {
+      return PMPI_Publish_name(name(from, to).data(), MPI_INFO_NULL, answer ? "y" : "n");
+    });
+  }
+
+  std::optional<bool> read(Rank from, Rank to) const {
+    std::array<char, MPI_MAX_PORT_NAME> answer{};
+    const bool is_there = succeeds(
+        [&] { return PMPI_Lookup_name(name(from, to).data(), MPI_INFO_NULL, answer.data()); });
+    return is_there ? std::optional{answer[0] == 'y'} : std::nullopt;
+  }
+
+ private:
+  std::array<char, 400> name(Rank from, Rank to) const {
+    std::array<char, 400> text{};
+    std::snprintf(text.data(), text.size(), "%s-%d-%d", prefix_.c_str(), from, to);
+    return text;
+  }
+
+  // Which of these two gets the error depends on the version of MPI.
+  template <class Call>
+  static bool succeeds(Call call) {
+    std::array<std::pair<MPI_Comm, MPI_Errhandler>, 2> programs{
+        {{MPI_COMM_WORLD, {}}, {MPI_COMM_SELF, {}}}};
+    for (auto& [comm, handler] : programs) {
+      PMPI_Comm_get_errhandler(comm, &handler);
+      PMPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    }
+    const int result = call();
+    for (auto& [comm, handler] : programs) {
+      PMPI_Comm_set_errhandler(comm, handler);
+      PMPI_Errhandler_free(&handler);
+    }
+    return result == MPI_SUCCESS;
+  }
+
+  std::string prefix_;
+};
+
+// For after MPI_Init, when any message could meet one of the program's.
+class PublishedNeighbours final : public Neighbours {
+ public:
+  PublishedNeighbours(RollCall occasion, Rank rank, double seconds)
+      : board_{occasion}, rank_{rank}, deadline_{PMPI_Wtime() + seconds} {}
+
+  bool is_present(Rank rank) override {
+    bool found = false;
+    poll([&](double /*waited*/) {
+      const bool is_last_try = PMPI_Wtime() >= deadline_;
+      found = board_.read(rank, rank).has_value();
+      return found || is_last_try;
+    });
+    return found;
+  }
+
+  void give_up_on(Rank rank) override { tell(rank, false); }
+  void tell(Rank rank, bool are_all_present) override { board_.post(rank_, rank, are_all_present); }
+
+  bool hear(Rank rank) override {
+    std::optional<bool> answer;
+    poll([&](double /*waited*/) { return (answer = board_.read(rank, rank_)).has_value(); });
+    return answer == true;
+  }
+
+ private:
+  // The probe lets the program's own messages move meanwhile.
+  template <class IsDone>
+  static void poll(IsDone is_done) {
+    constexpr double longest_nap = 0.1;
+    const auto probe_and_ask = [&](double waited) {
+      int ignored = 0;
+      PMPI_Iprobe(MPI_ANY_SOURCE, own_tag, MPI_COMM_WORLD, &ignored, MPI_STATUS_IGNORE);
+      return is_done(waited);
+    };
+    await(probe_and_ask, longest_nap);
+  }
+
+  Board board_;
+  Rank rank_;
+  double deadline_;
+};
 
 }  // namespace
 
-World::World() {
-  PMPI_Comm_rank(MPI_COMM_WORLD, &rank_);
-  PMPI_Comm_size(MPI_COMM_WORLD, &size_);
+// The name service is one process, whose work grows with the square of the ranks.
+World::World(bool is_late) : RanksOf{MPI_COMM_WORLD} {
+  constexpr int most_ranks_for_names = 2048;
+  is_published_ = is_late && size() > 1 && size() <= most_ranks_for_names &&
+                  launcher::has_name_service() &&
+                  Board{RollCall::at_report}.post(rank(), rank(), true);
 }
 
 bool World::was_spawned() const {
@@ -64,88 +145,50 @@ bool World::was_spawned() const {
   return parent != MPI_COMM_NULL;
 }
 
+std::string World::identity() const { return size() > 1 ? launcher::identity() : ""; }
+
+Attendance World::call_roll(RollCall occasion, double seconds) {
+  last_roll_call_ = occasion;
+  Attendance attendance{Attendance::all, true};
+  if (size() == 1) return attendance;
+  if (occasion == RollCall::at_start && launcher::has_announced(rank())) {
+    AnnouncedNeighbours neighbours;
+    attendance = mpi::call_roll(neighbours, rank(), size());
+  } else if (is_published_) {
+    if (occasion == RollCall::at_init) Board{occasion}.post(rank(), rank(), true);
+    PublishedNeighbours neighbours{occasion, rank(), seconds};
+    attendance = mpi::call_roll(neighbours, rank(), size());
+  } else {
+    attendance = {launcher::has_several_programs() ? Attendance::only_some : Attendance::unknown,
+                  rank() == 0};
+  }
+  are_all_here_ = attendance.kind == Attendance::all;
+  return attendance;
+}
+
+void World::decline() {
+  if (!std::exchange(is_published_, false)) return;
+  PublishedNeighbours neighbours{RollCall::at_report, rank(), 0};
+  if (rank() != 0) neighbours.give_up_on(parent_in_tree(rank()));
+  for (const Rank child : Children{*this}) neighbours.give_up_on(child);
+}
+
+// Once all ranks are known to be here, any collective will do, but a late duplicate would run the
+// program's callbacks. Otherwise it takes the one call that has a tag to keep it apart.
 void World::connect() {
-  if (size_ == 1) return;
-  MPI_Request all_here = MPI_REQUEST_NULL;
-  check(PMPI_Ibarrier(MPI_COMM_WORLD, &all_here));
-  await([&](int* done) { return PMPI_Test(&all_here, done, MPI_STATUS_IGNORE); },
-        [this] {
-          if (rank_ == 0 || rank_ == size_ - 1)
-            host->warn("the start of the job is still waiting for other ranks. ",
-                       "Either all must link or import flopwatch with its MPI layer, or all that "
-                       "do need -log_per_rank");
-        });
-  check(PMPI_Comm_dup(MPI_COMM_WORLD, &comm_));
-  PMPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
-}
-
-void World::disconnect() {
-  if (comm_ != MPI_COMM_NULL) PMPI_Comm_free(&comm_);
-}
-
-void World::barrier() {
-  if (comm_ != MPI_COMM_NULL) check(PMPI_Barrier(comm_));
-}
-
-void World::send(std::int32_t to, std::string_view bytes) {
-  const std::uint64_t length = bytes.size();
-  if (length <= longest_short_message) {
-    check(PMPI_Send(bytes.data(), static_cast<int>(length), MPI_BYTE, to, short_message, comm_));
-    return;
+  if (size() == 1) return;
+  MPI_Comm own = MPI_COMM_NULL;
+  if (are_all_here_ && last_roll_call_ == RollCall::at_start) {
+    check(PMPI_Comm_dup(MPI_COMM_WORLD, &own));
+  } else if (are_all_here_) {
+    check(PMPI_Comm_split(MPI_COMM_WORLD, 0, rank(), &own));
+  } else {
+    MPI_Group all{};
+    PMPI_Comm_group(MPI_COMM_WORLD, &all);
+    check(PMPI_Comm_create_group(MPI_COMM_WORLD, all, own_tag, &own));
+    PMPI_Group_free(&all);
   }
-  char has_room = 0;
-  check(PMPI_Send(&length, sizeof length, MPI_BYTE, to, offer, comm_));
-  check(PMPI_Recv(&has_room, 1, MPI_BYTE, to, answer, comm_, MPI_STATUS_IGNORE));
-  if (has_room == 0) return;
-  for_each_piece(length, [&](std::size_t start, int count) {
-    check(PMPI_Send(bytes.data() + start, count, MPI_BYTE, to, piece, comm_));
-  });
-}
-
-bool World::is_open_to_this_thread() const {
-  int threading = MPI_THREAD_SINGLE;
-  int is_main = 0;
-  PMPI_Query_thread(&threading);
-  PMPI_Is_thread_main(&is_main);
-  return size_ == 1 || threading >= MPI_THREAD_SERIALIZED || is_main != 0;
-}
-
-std::string World::receive(std::int32_t from, const char* awaited) {
-  await([&](int* done) { return PMPI_Iprobe(from, MPI_ANY_TAG, comm_, done, MPI_STATUS_IGNORE); },
-        [=] {
-          if (awaited != nullptr)
-            host->warn("still waiting for other ranks to make the collective call ", awaited);
-        });
-  std::array<char, longest_short_message> first{};
-  MPI_Status status;
-  check(
-      PMPI_Recv(first.data(), longest_short_message, MPI_BYTE, from, MPI_ANY_TAG, comm_, &status));
-  if (status.MPI_TAG == offer) {
-    std::uint64_t length = 0;
-    std::memcpy(&length, first.data(), sizeof length);
-    return take_offer(from, length);
-  }
-  int length = 0;
-  check(PMPI_Get_count(&status, MPI_BYTE, &length));
-  return {first.data(), static_cast<std::size_t>(length)};
-}
-
-std::string World::take_offer(std::int32_t from, std::size_t length) {
-  const auto reply = [&](char has_room) {
-    check(PMPI_Send(&has_room, 1, MPI_BYTE, from, answer, comm_));
-  };
-  std::string bytes;
-  try {
-    bytes.resize(length);
-  } catch (const std::bad_alloc&) {
-    reply(0);
-    throw;
-  }
-  reply(1);
-  for_each_piece(length, [&](std::size_t start, int count) {
-    check(PMPI_Recv(bytes.data() + start, count, MPI_BYTE, from, piece, comm_, MPI_STATUS_IGNORE));
-  });
-  return bytes;
+  channel().open(own);
 }
 
 }  // namespace flopwatch::impl::mpi

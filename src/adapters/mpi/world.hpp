@@ -2,34 +2,30 @@
 
 #include <mpi.h>
 
-#include "ports/adapter.hpp"
+#include <optional>
+#include <string>
+
+#include "adapters/mpi/channel.hpp"
 
 namespace flopwatch::impl::mpi {
 
-// MPI_COMM_WORLD as a Job. It talks through PMPI on a communicator of its own, so its traffic is
-// never counted and never meets the program's.
-class World final : public Job {
+// MPI_COMM_WORLD, on some of whose ranks the program may run without flopwatch.
+class World final : public RanksOf<Launch> {
  public:
-  // MPI must be running.
-  World();
+  // A rank that is late, since MPI was running before it had the layer, leaves a sign for the
+  // others, but does not wait for them.
+  explicit World(bool is_late);
 
-  std::int32_t rank() const override { return rank_; }
-  std::int32_t size() const override { return size_; }
   bool was_spawned() const override;
-
+  std::string identity() const override;
+  Attendance call_roll(RollCall occasion, double seconds) override;
+  void decline() override;
   void connect() override;
-  void disconnect();
-  void barrier() override;
-  void send(std::int32_t to, std::string_view bytes) override;
-  bool is_open_to_this_thread() const override;
-  std::string receive(std::int32_t from, const char* awaited) override;
 
  private:
-  std::string take_offer(std::int32_t from, std::size_t length);
-
-  int rank_ = 0;
-  int size_ = 1;
-  MPI_Comm comm_ = MPI_COMM_NULL;
+  bool is_published_ = false;
+  std::optional<RollCall> last_roll_call_;
+  bool are_all_here_ = false;
 };
 
 }  // namespace flopwatch::impl::mpi

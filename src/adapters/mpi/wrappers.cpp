@@ -3,6 +3,7 @@
 
 #include "adapters/mpi/communicators.hpp"
 #include "adapters/mpi/envelope.hpp"
+#include "adapters/mpi/error_handlers.hpp"
 #include "adapters/mpi/host.hpp"
 #include "adapters/mpi/requests.hpp"
 #include "adapters/mpi/rules.hpp"
@@ -19,20 +20,40 @@ constexpr std::nullptr_t root{};
 constexpr std::nullptr_t tag{};
 constexpr std::nullptr_t rtag{};
 constexpr std::nullptr_t comm{};
+constexpr std::nullptr_t request{};
 
-#define WRAPPED_BY_HAND(name, parameters)                                            \
-  FLOPWATCH_CHAINED_WRAPPER(name, parameters);                                       \
-  FLOPWATCH_WRAPPER(name, parameters) {                                              \
-    return flopwatch_MPI_##name##_chained(FLOPWATCH_UNWRAP parameters, PMPI_##name); \
+namespace {
+
+// These act only on what the program's own calls have noted, so it is right to follow them from
+// inside another call too.
+constexpr bool acts_on_requests(std::string_view name) {
+  return name.starts_with("Wait") || name.starts_with("Test") || name.starts_with("Start") ||
+         name.starts_with("Request_");
+}
+
+int after_making(std::nullptr_t /*no_request*/, int result) { return result; }
+int after_making(const MPI_Request* handle, int result) {
+  if (Requests::may_be_outdated() && result == MPI_SUCCESS) requests().note_reuse(*handle);
+  return result;
+}
+
+}  // namespace
+
+#define WRAPPED_BY_HAND(name, parameters)                         \
+  FLOPWATCH_CHAINED_WRAPPER(name, parameters);                    \
+  FLOPWATCH_WRAPPER(name, parameters) {                           \
+    return FLOPWATCH_CALL_CHAINED(name, parameters, PMPI_##name); \
   }
 
 #define OBSERVE(name, parameters, call, ...)                                                    \
   const InsideMpi<flopwatch::impl::is_mpi_poll("MPI_" #name)> inside{                           \
       function_##name, envelope_of<peer_role_in(#parameters)>(from, to, root, tag, rtag, comm), \
-      recording()};                                                                             \
-  if (inside.is_nested()) return call parameters;                                               \
+      recording() && counting()};                                                               \
+  if (constexpr bool always = acts_on_requests(#name);                                          \
+      !always && inside.is_nested() && !host->is_from_callback(function_##name))                \
+    return after_making(request, call parameters);                                              \
   auto afterwards = __VA_ARGS__;                                                                \
-  const int outcome = call parameters;                                                          \
+  const int outcome = after_making(request, call parameters);                                   \
   afterwards(outcome);                                                                          \
   return outcome
 
@@ -52,3 +73,13 @@ constexpr std::nullptr_t comm{};
   }
 
 #include "adapters/mpi/calls.def"
+
+// Only 0 and 1 have a meaning for all tools. A timeline goes on hearing of messages, so that it
+// still pairs the later ones rightly.
+int flopwatch_MPI_Pcontrol(int level, ...) {
+  if (!attached() || (level != 0 && level != 1)) return MPI_SUCCESS;
+  if (level == 0) host->remark("MPI_Pcontrol", "the program kept some of its MPI calls uncounted");
+  is_counting = level == 1;
+  is_observing = level == 1 || tracing();
+  return MPI_SUCCESS;
+}

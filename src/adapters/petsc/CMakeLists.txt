@@ -3,6 +3,10 @@
 set(PETSC_DIR "$ENV{PETSC_DIR}" CACHE PATH "Where PETSc is, if pkg-config does not know")
 set(PETSC_ARCH "$ENV{PETSC_ARCH}" CACHE STRING "Its folder there, for a PETSc that is not installed")
 
+if(NOT FLOPWATCH_PETSC)
+  message(STATUS "flopwatch: the PETSc bridge is left out (FLOPWATCH_PETSC is OFF)")
+  return()
+endif()
 find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND AND PETSC_DIR)
   set(ENV{PKG_CONFIG_PATH} "${PETSC_DIR}/${PETSC_ARCH}/lib/pkgconfig:$ENV{PKG_CONFIG_PATH}")
@@ -19,7 +23,8 @@ endif()
 # A PETSc that was built through mpicc does not say where mpi.h is.
 add_library(flopwatch_petsc_headers INTERFACE IMPORTED)
 target_include_directories(flopwatch_petsc_headers INTERFACE ${FLOPWATCH_PETSC_INCLUDE_DIRS} ${MPI_C_INCLUDE_DIRS})
-target_compile_definitions(flopwatch_petsc_headers INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+target_compile_definitions(flopwatch_petsc_headers INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX
+  ${MPI_C_COMPILE_DEFINITIONS})
 
 function(flopwatch_petsc_defines result macro)
   set(probe ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/flopwatch_petsc.c)
@@ -42,10 +47,14 @@ else()
   include(${PROJECT_SOURCE_DIR}/cmake/flopwatch-mpi-abi.cmake)
   flopwatch_detect_mpi_abi(abi flopwatch_petsc_headers)
 endif()
+flopwatch_petsc_defines(is_thread_safe PETSC_HAVE_THREADSAFETY)
+if(is_thread_safe) # its totals are then thread-local
+  string(APPEND abi _threadsafe)
+endif()
 string(REGEX MATCH "^[0-9]+\\.[0-9]+" release ${FLOPWATCH_PETSC_VERSION})
 message(STATUS "flopwatch: building the bridge for PETSc ${release} (${abi})")
 
-add_library(flopwatch_petsc_bridge SHARED bridge.cpp)
+add_library(flopwatch_petsc_bridge SHARED attach.cpp bridge.cpp ../diversion.cpp ../loaded_object.cpp)
 flopwatch_tool_library(flopwatch_petsc_bridge)
 target_link_libraries(flopwatch_petsc_bridge PRIVATE flopwatch_petsc_headers)
 target_compile_options(flopwatch_petsc_bridge PRIVATE -ftls-model=global-dynamic) # for PETSc's own

@@ -1,12 +1,13 @@
-// A PETSc log handler that passes stages, events, flops and objects on to flopwatch.
-// Messages are left to the MPI layer, which sees them all.
-#include <flopwatch/flopwatch.h>
-#include <petsc/private/loghandlerimpl.h>
+#include "adapters/petsc/bridge.hpp"
 
+#include <flopwatch/flopwatch.h>
+
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <mutex>
 #include <new>
+#include <string_view>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -15,8 +16,6 @@
 
 namespace flopwatch::impl::petsc {
 namespace {
-
-constexpr const char* handler_type = "flopwatch";
 
 #if defined(PETSC_HAVE_THREADSAFETY)
 #define PER_THREAD thread_local
@@ -27,12 +26,51 @@ constexpr const char* handler_type = "flopwatch";
 // PetscBool is an enumeration in some releases, and bool in others.
 int as_int(PetscBool flag) { return static_cast<int>(flag); }
 
-// PETSc only keeps a running total, so flops are passed on whenever it tells of something else.
-constinit PER_THREAD double flops_passed_on = 0;
+// PETSc only keeps running totals, so work is passed on whenever it tells of something else.
+class Total {
+ public:
+  double gain_until(double now) { return now - std::exchange(passed_on_, now); }
 
-void pass_on_flops() {
-  const double gain = petsc_TotalFlops_th - std::exchange(flops_passed_on, petsc_TotalFlops_th);
-  if (gain > 0) flopwatch_add_flops(gain);
+ private:
+  double passed_on_ = 0;
+};
+
+struct Copies {
+  Total count;
+  Total bytes;
+};
+
+struct Totals {
+  Total flops;
+  Total gpu_flops;  // these are among the flops too
+  Total gpu_seconds;
+  Copies to_gpu;
+  Copies from_gpu;
+};
+constinit PER_THREAD Totals totals;
+
+void pass_on(Copies& copies, double count, double bytes, flopwatch_status (*add)(double)) {
+  const auto gain = static_cast<std::int64_t>(copies.count.gain_until(count));
+  for (std::int64_t copy = 0; copy < gain; ++copy) add(copies.bytes.gain_until(bytes));
+}
+
+void pass_on_work() {
+  const double on_gpu = std::max(totals.gpu_flops.gain_until(petsc_gflops_th), 0.0);
+  const double on_host = totals.flops.gain_until(petsc_TotalFlops_th) - on_gpu;
+  const double seconds = totals.gpu_seconds.gain_until(petsc_gtime_th);
+  if (on_host > 0) flopwatch_add_flops(on_host);
+  if (on_gpu > 0) flopwatch_add_gpu_flops(on_gpu);
+  if (seconds > 0) flopwatch_add_gpu_time(seconds);
+  pass_on(totals.to_gpu, petsc_ctog_ct_th, petsc_ctog_sz_th, flopwatch_add_copy_to_gpu);
+  pass_on(totals.from_gpu, petsc_gtoc_ct_th, petsc_gtoc_sz_th, flopwatch_add_copy_from_gpu);
+}
+
+// PETSc times a GPU, and so waits for it, only under its own -log_view_gpu_time.
+bool only_launches_kernels() { return petsc_gflops_th > 0 && petsc_gtime_th == 0; }
+
+// These end with a result on the host, so their times hold.
+bool is_a_solver(std::string_view event) {
+  return event == "KSPSolve" || event == "SNESSolve" || event == "TSStep" || event == "TaoSolve";
 }
 
 // One handler's, from PetscInitialize to PetscFinalize, since PETSc's numbers last that long.
@@ -48,6 +86,12 @@ class Bridge {
     if (index >= events_.size()) events_.resize(index + 1, FLOPWATCH_INVALID);
     if (events_[index] == FLOPWATCH_INVALID) events_[index] = new_event(id);
     return events_[index];
+  }
+
+  // As in PETSc's own log, once there is work on a GPU.
+  void withhold_launch_times(const ToolHost& host) {
+    const auto lock = lock_if_threads_log();
+    for (const flopwatch_event event : std::exchange(with_times_, {})) host.withhold_time(event);
   }
 
   flopwatch_stage stage(PetscLogStage id) const {
@@ -95,9 +139,11 @@ class Bridge {
     if (PetscLogStateEventGetInfo(handler_->state, id, &info) != PETSC_SUCCESS)
       return FLOPWATCH_INVALID;
     const flopwatch_event known = flopwatch_event_find(info.name);
-    return known != FLOPWATCH_INVALID
-               ? known
-               : flopwatch_event_register_in(info.name, class_of(info.classid));
+    const flopwatch_event event =
+        known != FLOPWATCH_INVALID ? known
+                                   : flopwatch_event_register_in(info.name, class_of(info.classid));
+    if (event != FLOPWATCH_INVALID && !is_a_solver(info.name)) with_times_.push_back(event);
+    return event;
   }
 
   flopwatch_class class_of(PetscClassId id) {
@@ -113,7 +159,8 @@ class Bridge {
   PetscLogHandler handler_;
   int stage_depth_ = 0;
   std::mutex mutex_;
-  std::vector<flopwatch_event> events_;  // by PETSc's number
+  std::vector<flopwatch_event> events_;      // by PETSc's number
+  std::vector<flopwatch_event> with_times_;  // whose times may have to be withheld
   std::unordered_map<PetscClassId, flopwatch_class> classes_;
   std::unordered_map<PetscObject, flopwatch_object> objects_;
 };
@@ -121,15 +168,23 @@ class Bridge {
 // Every callback goes through here. None fails, since that would end the program.
 template <class Work>
 PetscErrorCode relay(PetscLogHandler handler, Work work) noexcept {
-  pass_on_flops();
+  pass_on_work();
   with_host([&](const ToolHost& /*host*/) { work(Bridge::of(handler)); });
   return PETSC_SUCCESS;
 }
 
-template <flopwatch_status (*call)(flopwatch_event)>
-PetscErrorCode on_event(PetscLogHandler handler, PetscLogEvent id, PetscObject, PetscObject,
+PetscErrorCode on_begin(PetscLogHandler handler, PetscLogEvent id, PetscObject, PetscObject,
                         PetscObject, PetscObject) {
-  return relay(handler, [id](Bridge& bridge) { call(bridge.event(id)); });
+  return relay(handler, [id](Bridge& bridge) { flopwatch_event_begin(bridge.event(id)); });
+}
+
+PetscErrorCode on_end(PetscLogHandler handler, PetscLogEvent id, PetscObject, PetscObject,
+                      PetscObject, PetscObject) {
+  return relay(handler, [id](Bridge& bridge) {
+    flopwatch_event_end(bridge.event(id));
+    if (only_launches_kernels())
+      with_host([&](const ToolHost& host) { bridge.withhold_launch_times(host); });
+  });
 }
 
 template <flopwatch_status (*call)(flopwatch_event, flopwatch_stage)>
@@ -163,12 +218,16 @@ PetscErrorCode offer_switches(PetscLogHandler handler, bool offered) {
   return done ? PETSC_SUCCESS : PETSC_ERR_MEM;
 }
 
-PetscErrorCode construct(PetscLogHandler handler) {
+}  // namespace
+
+PetscErrorCode construct_bridge(PetscLogHandler handler) {
+  totals.flops.gain_until(petsc_TotalFlops_th);
+  totals.gpu_flops.gain_until(petsc_gflops_th);
   handler->data = new (std::nothrow) Bridge{handler};
   if (handler->data == nullptr) return PETSC_ERR_MEM;
   auto& ops = *handler->ops;
-  ops.eventbegin = on_event<flopwatch_event_begin>;
-  ops.eventend = on_event<flopwatch_event_end>;
+  ops.eventbegin = on_begin;
+  ops.eventend = on_end;
   ops.stagepush = [](PetscLogHandler self, PetscLogStage id) {
     return relay(self, [id](Bridge& bridge) { bridge.push(id); });
   };
@@ -188,55 +247,4 @@ PetscErrorCode construct(PetscLogHandler handler) {
   return offer_switches(handler, true);
 }
 
-// The version and the MPI are in this library's name. But configure options change PETSc's private
-// structures too, so this tests that a field behind the table of callbacks is where it is expected.
-bool has_the_layout_built_for(PetscLogHandler handler) {
-  return PetscLogHandlerSetState(handler, petsc_log_state) == PETSC_SUCCESS &&
-         handler->state == petsc_log_state;
-}
-
-const char* start(PetscLogHandler handler) {
-  if (!has_the_layout_built_for(handler))
-    return "the bridge was built for one with other configure options";
-  flops_passed_on = petsc_TotalFlops_th;
-  const bool started = PetscLogHandlerRegister(handler_type, construct) == PETSC_SUCCESS &&
-                       PetscLogHandlerSetType(handler, handler_type) == PETSC_SUCCESS &&
-                       PetscLogHandlerStart(handler) == PETSC_SUCCESS;
-  if (!started)
-    with_host([](const ToolHost& host) {
-      host.report_misuse(
-          "PETSc has no room for another log handler, so its events are left out; give it fewer "
-          "-log_* options");
-    });
-  return nullptr;
-}
-
-const char* attach() {
-  std::size_t integer_size = 0;
-  if (PetscDataTypeGetSize(PETSC_INT, &integer_size) != PETSC_SUCCESS ||
-      integer_size != sizeof(PetscInt))
-    return "the bridge was built for one with integers of another size";
-  PetscLogHandler handler = nullptr;
-  if (petsc_log_state == nullptr ||
-      PetscLogHandlerCreate(PETSC_COMM_SELF, &handler) != PETSC_SUCCESS)
-    return "it makes no log handlers";
-  const char* const refusal = start(handler);
-  static_cast<void>(PetscLogHandlerDestroy(&handler));  // PETSc keeps one that has started
-  return refusal;
-}
-
-}  // namespace
 }  // namespace flopwatch::impl::petsc
-
-// To be called after PetscInitialize. Returns null, or else why this PETSc was refused.
-extern "C" [[gnu::visibility("default")]] const char* flopwatch_petsc_attach() {
-  using namespace flopwatch::impl;
-  with_host([](const ToolHost& host) { host.start_as_tool(); });
-  static_cast<void>(PetscPushErrorHandler(PetscReturnErrorHandler, nullptr));
-  const char* const refusal = petsc::attach();
-  static_cast<void>(PetscPopErrorHandler());
-  if (std::array<char, 256> version{};
-      PetscGetVersion(version.data(), version.size()) == PETSC_SUCCESS)
-    flopwatch_set_metadata("PETSc", version.data());
-  return refusal;
-}

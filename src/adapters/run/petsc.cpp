@@ -2,18 +2,24 @@
 //
 // PETSc's own -dll_append would do the same, but it ends the program if loading fails, and a
 // program's own -dll_append would replace it.
+#include <array>
 #include <atomic>
 #include <cstdint>
+#include <optional>
 #include <stdexcept>
 
+#include "adapters/diversion.hpp"
 #include "adapters/loading/mpi_layer.hpp"
 #include "adapters/loading/notes.hpp"
+#include "adapters/run/run.hpp"
 #include "system/run_variables.hpp"
 
 namespace flopwatch::impl::run {
 namespace {
 
+constinit std::optional<LoadedObject> loaded_petsc;
 constinit std::atomic<bool> starting{false};
+constinit std::atomic<bool> is_attached{false};
 
 struct Version {
   std::int64_t major = 0;
@@ -31,7 +37,10 @@ Version version_of(const Library& petsc) {
 }
 
 void attach_bridge(const Library& petsc, const Version& version) {
-  const std::string abi = petsc.has("PMPI_Query_thread") ? abi_of(petsc) : "serial";
+  std::string abi = petsc.has("PMPI_Query_thread") ? abi_of(petsc) : "serial";
+  // The linker would bind a thread-local total to a plain one without a word.
+  const LoadedObject::Symbol* const total = loaded_petsc->find("petsc_TotalFlops_th");
+  if (total != nullptr && ELF64_ST_TYPE(total->st_info) == STT_TLS) abi += "_threadsafe";
   const Library bridge =
       petsc.open_ours("libflopwatch_petsc_" + version.text() + '_' + abi + ".so");
   if (const char* refusal = bridge.function<const char*()>("flopwatch_petsc_attach")())
@@ -49,18 +58,18 @@ bool start_perfstubs(const Library& petsc) {
   return started;
 }
 
-void attach_to_petsc(const void* caller) {
-  const auto petsc = Library::defining("PetscGetVersionNumber", caller);
-  if (!petsc || environment_variable(run_variable::owner).empty()) return;
-  const Version version = version_of(*petsc);
-  const std::string which = "PETSc " + version.text() + " (" + petsc->path() + ')';
-  if (!petsc->has("PetscLogHandlerStart"))
+void attach_to_petsc() {
+  if (is_attached.exchange(true)) return;
+  const Library petsc{*loaded_petsc};
+  const Version version = version_of(petsc);
+  const std::string which = "PETSc " + version.text() + " (" + petsc.path() + ')';
+  if (!petsc.has("PetscLogHandlerStart"))
     throw std::runtime_error{
         which + " has no log handlers, so its events are left out; they came with 3.20"};
   try {
-    attach_bridge(*petsc, version);
+    attach_bridge(petsc, version);
   } catch (const std::runtime_error& why) {
-    const bool has_timers = start_perfstubs(*petsc);
+    const bool has_timers = start_perfstubs(petsc);
     throw std::runtime_error{
         "no bridge fits " + which + ": " + why.what() +
         (has_timers ? ". Its events come through PerfStubs instead, without flops or objects, and "
@@ -70,42 +79,65 @@ void attach_to_petsc(const void* caller) {
   }
 }
 
-bool is_running(const void* caller) {
-  auto* const ask = reinterpret_cast<int (*)(int*)>(hidden_definition("PetscInitialized", caller));
-  int running = 0;  // PetscBool is as wide as this, or narrower
+// PetscBool is as wide as this, or narrower.
+bool is_running() {
+  auto* const ask = loaded_petsc->find_as<int(int*)>("PetscInitialized");
+  int running = 0;
   return ask != nullptr && ask(&running) == 0 && running != 0;
 }
 
+void check_for_unseen_servers() {
+  const auto* const is_serving = loaded_petsc->find_as<const char>("PCMPIServerActive");
+  if (is_serving != nullptr && *is_serving != 0)
+    throw std::runtime_error{
+        "the work of PETSc's solver server on ranks other than 0 is left out, since this PETSc was "
+        "linked so that its start cannot be seen"};
+}
+
+// The ways to start PETSc. The arguments of Fortran's differ between versions, but all are words.
+using Word = std::uintptr_t;
+using Start = int(Word, Word, Word, Word, Word, Word);
+constinit std::array<Start*, 3> real_starts{};
+
 // Programs may start PETSc while it runs, and one way of starting it may call another.
-template <class... Arguments>
-int start_petsc(const char* name, const void* caller, Arguments... arguments) {
-  auto* const real = reinterpret_cast<int (*)(Arguments...)>(hidden_definition(name, caller));
-  if (real == nullptr) return warn(name, " was called, but no PETSc is loaded"), 1;
-  if (starting || is_running(caller)) return real(arguments...);
+template <std::size_t index, class... Words>
+int start_petsc(Words... words) {
+  if (starting || is_running()) return real_starts[index](words...);
   starting = true;
-  const int result = real(arguments...);
+  is_attached = false;
+  const int result = real_starts[index](words...);
   starting = false;
-  if (is_running(caller)) or_explain([&] { attach_to_petsc(caller); });
+  if (is_attached || !is_running()) return result;
+  or_explain(attach_to_petsc);
+  or_explain(check_for_unseen_servers);
   return result;
 }
 
+// Under -mpi_linear_solver_server, ranks other than 0 never return from here.
+int (*real_serve)() = nullptr;
+
+int serve() {
+  or_explain(attach_to_petsc);
+  return real_serve();
+}
+
 }  // namespace
+
+void watch_petsc(const LoadedObject& library) {
+  if (environment_variable(run_variable::owner).empty() ||
+      library.find("PetscGetVersionNumber") == nullptr || loaded_petsc)
+    return;
+  static_cast<void>(Library{library});  // so that it stays loaded
+  loaded_petsc = library;
+  Diversion diversion{library};
+  real_starts = {diversion.add<Start>("PetscInitialize", start_petsc<0>),
+                 diversion.add<Start>("PetscInitializeNoArguments", start_petsc<1>),
+                 diversion.add<Start>("petscinitializef_", start_petsc<2>)};
+  real_serve = diversion.add("PCMPIServerBegin", serve);
+  if (!diversion.apply())
+    throw std::runtime_error{
+        "PETSc's events are left out: this system does not let a process change its own linking "
+        "tables"};
+}
+
 }  // namespace flopwatch::impl::run
-
-using flopwatch::impl::run::start_petsc;
-
-#pragma GCC visibility push(default)
-extern "C" {
-
-int PetscInitialize(int* argc, char*** argv, const char* file, const char* help) {
-  return start_petsc(__func__, __builtin_return_address(0), argc, argv, file, help);
-}
-
-int PetscInitializeNoArguments() { return start_petsc(__func__, __builtin_return_address(0)); }
-
-// Fortran's. Its arguments differ between versions, but are all words, and fit into six registers.
-int petscinitializef_(void* a, void* b, void* c, void* d, void* e, void* f) {
-  return start_petsc(__func__, __builtin_return_address(0), a, b, c, d, e, f);
-}
-}
-#pragma GCC visibility pop

@@ -3,14 +3,18 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <string>
 
 #include "adapters/loading/library.hpp"
 #include "adapters/loading/notes.hpp"
+#include "adapters/run/run.hpp"
 #include "adapters/with_host.hpp"
 #include "ports/gate.hpp"
 #include "system/files.hpp"
+#include "system/rank_files.hpp"
 #include "system/run_variables.hpp"
 
 namespace flopwatch::impl::run {
@@ -37,44 +41,84 @@ void settle_kokkos_tool() {
 }
 
 // The run's first process sees to it that a run without a profile does not end without a word.
+// Its calls are safe in a signal handler.
 class Leader {
  public:
-  // Safe in a signal handler.
   void explain_unless_saved() {
-    if (getpid() != process_ || file_version(file_.c_str()) != old_version_ ||
-        file_version(first_ranks_file_.c_str()) != first_ranks_old_version_)
-      return;
-    process_ = 0;
-    warn("nothing was recorded, or the program ended abruptly, so no profile was saved. ",
-         "A program is recorded if it uses MPI (unless --mpi is none), PETSc, Kokkos, PerfStubs or "
-         "flopwatch from a shared library, and gets this environment. Of one that dies, only the "
-         "snapshots of -log_live remain");
+    if (mpi_lacks_pmpi())
+      return explain("MPI calls are not counted: ", "this MPI has no PMPI interface");
+    explain("nothing was recorded, so no profile was saved. ",
+            "A program is recorded if it uses MPI (unless --mpi is none), PETSc, Kokkos, PerfStubs "
+            "or flopwatch from a shared library, and gets this environment");
+  }
+
+  // A script may hand over to the program without the variables that carry flopwatch.
+  void check_environment(char* const* variables) {
+    bool is_preloaded = false;
+    bool has_owner = false;
+    for (; variables != nullptr && *variables != nullptr; ++variables) {
+      const std::string_view variable{*variables};
+      is_preloaded |= variable.starts_with("LD_PRELOAD=") &&
+                      variable.find("libflopwatch_run.so") != std::string_view::npos;
+      has_owner |= variable.starts_with(run_variable::owner);
+    }
+    if (is_preloaded && has_owner) return;
+    explain(is_preloaded ? "a script has dropped the variables FLOPWATCH_RUN_*"
+                         : "a script has dropped flopwatch from LD_PRELOAD",
+            ", so the program runs without a profile. Put 'flopwatch run --' right before the "
+            "program, or have the script add to the environment that it gets");
   }
 
  private:
+  struct Output {
+    std::string path;
+    std::uint64_t old_version = file_version(path.c_str());
+
+    bool has_changed() const {
+      const std::uint64_t version = file_version(path.c_str());
+      return version != 0 && version != old_version;
+    }
+  };
+
+  void explain(std::string_view what, std::string_view advice) {
+    if (getpid() != process_ || std::ranges::any_of(outputs_, &Output::has_changed)) return;
+    process_ = 0;
+    warn(what, advice);
+  }
+
   pid_t process_ = getpid();
   std::string file_{environment_variable(run_variable::file)};
-  std::uint64_t old_version_ =
-      number_in_variable<std::uint64_t>(run_variable::old_version).value_or(0);
-  std::string first_ranks_file_ = file_ + ".0";
-  std::uint64_t first_ranks_old_version_ = file_version(first_ranks_file_.c_str());
+  std::array<Output, 3> outputs_{
+      {{file_, number_in_variable<std::uint64_t>(run_variable::old_version).value_or(0)},
+       {file_ + ".0"},
+       {file_ + std::string{snapshot_folder_ending}}}};
 };
 
 constinit Leader* leader = nullptr;
 
+bool has_recorded() { return (gate::get() & gate::unknown) == 0; }
+
 // A thread's destructors run before the program's exit handlers, which may close standard error.
 struct AtExit {
   ~AtExit() {
-    if ((gate::get() & gate::unknown) != 0) or_explain([] { leader->explain_unless_saved(); });
+    if (!has_recorded()) leader->explain_unless_saved();
   }
 };
 
-void (*real_exit)(int) = nullptr;
+using Words = char* const*;
+constinit Hidden<void(int)> real_exit{"_exit"};
+constinit Hidden<int(const char*, Words, Words)> real_execve{"execve"};
+constinit Hidden<int(const char*, Words, Words)> real_execvpe{"execvpe"};
 
 [[gnu::constructor]] void on_load() {
-  real_exit = reinterpret_cast<void (*)(int)>(dlsym(RTLD_NEXT, "_exit"));
+  real_exit.get();
+  real_execve.get();
+  real_execvpe.get();
   if (environment_variable(run_variable::owner).empty()) return;
+  note_standard_streams(Redirection::is_private);
+  hide_signal_handlers();
   or_explain([] {
+    watch_loaded_libraries();
     // A program with MPI will record, so a helper that it starts before that must not.
     if (program_needs("PMPI_Query_thread"))
       with_host([](const ToolHost& host) { host.claim_run(); });
@@ -87,14 +131,38 @@ void (*real_exit)(int) = nullptr;
   });
 }
 
+[[noreturn]] void exit_at_once(int status) {
+  if (has_recorded()) with_host([=](const ToolHost& host) { host.about_to_exit(status); });
+  if (leader != nullptr && !has_recorded()) leader->explain_unless_saved();
+  if (auto* const real = real_exit.get()) real(status);
+  for (;;) syscall(SYS_exit_group, status);
+}
+
+int replace_process(Hidden<int(const char*, Words, Words)>& real, const char* program,
+                    Words arguments, Words variables) {
+  if (leader != nullptr) leader->check_environment(variables);
+  return real.get()(program, arguments, variables);
+}
+
 }  // namespace
 }  // namespace flopwatch::impl::run
 
-// Some shells end like this.
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
-extern "C" [[gnu::visibility("default")]] void _exit(int status) {
-  using namespace flopwatch::impl::run;
-  if (leader != nullptr) leader->explain_unless_saved();
-  if (real_exit != nullptr) real_exit(status);
-  for (;;) syscall(SYS_exit_group, status);
+using namespace flopwatch::impl::run;
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, bugprone-reserved-identifier)
+PRELOADED void _exit(int status) { exit_at_once(status); }
+PRELOADED void _Exit(int status) noexcept { exit_at_once(status); }
+
+PRELOADED int execve(const char* path, Words arguments, Words variables) noexcept {
+  return replace_process(real_execve, path, arguments, variables);
 }
+PRELOADED int execv(const char* path, Words arguments) noexcept {
+  return replace_process(real_execve, path, arguments, environ);
+}
+PRELOADED int execvpe(const char* name, Words arguments, Words variables) noexcept {
+  return replace_process(real_execvpe, name, arguments, variables);
+}
+PRELOADED int execvp(const char* name, Words arguments) noexcept {
+  return replace_process(real_execvpe, name, arguments, environ);
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name, bugprone-reserved-identifier)

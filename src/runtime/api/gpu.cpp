@@ -6,6 +6,16 @@
 using namespace flopwatch::impl;
 using this_thread::record_if;
 
+namespace {
+
+// NULL and cudaStreamLegacy are the same stream.
+GpuStream one_name_for(GpuStream stream) {
+  constexpr std::uintptr_t legacy = 1;
+  return reinterpret_cast<std::uintptr_t>(stream) == legacy ? nullptr : stream;
+}
+
+}  // namespace
+
 flopwatch_status flopwatch_add_gpu_flops(double flops) {
   return record_if(gate::work, [=](Recorder& recorder) { return recorder.add_gpu_flops(flops); });
 }
@@ -32,13 +42,14 @@ flopwatch_status flopwatch_add_copy_from_gpu(double bytes) {
 
 flopwatch_status flopwatch_gpu_span_begin(void* stream) {
   return record_if(gate::calls, [=](Recorder& recorder) {
-    return recorder.tell(&Listener::begin_span, stream);
+    return recorder.tell(&Listener::begin_span, one_name_for(stream));
   });
 }
 
 flopwatch_status flopwatch_gpu_span_end(void* stream) {
-  return record_if(gate::calls,
-                   [=](Recorder& recorder) { return recorder.tell(&Listener::end_span, stream); });
+  return record_if(gate::calls, [=](Recorder& recorder) {
+    return recorder.tell(&Listener::end_span, one_name_for(stream));
+  });
 }
 
 flopwatch_status flopwatch_gpu_wait() {

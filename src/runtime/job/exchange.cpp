@@ -14,25 +14,7 @@
 namespace flopwatch::impl {
 namespace {
 
-Rank parent(const Job& job) { return job.rank() & (job.rank() - 1); }
-
-// In rising order. Each heads a run of consecutive ranks, so merging keeps the order of ranks.
-class Children {
- public:
-  explicit Children(const Job& job) {
-    for (std::int64_t step = 1; (job.rank() & step) == 0 && job.rank() + step < job.size();
-         step *= 2) {
-      ranks_[count_++] = static_cast<Rank>(job.rank() + step);
-    }
-  }
-  const Rank* begin() const { return ranks_.data(); }
-  const Rank* end() const { return ranks_.data() + count_; }
-  bool empty() const { return count_ == 0; }
-
- private:
-  std::array<Rank, 31> ranks_{};
-  std::size_t count_ = 0;
-};
+Rank parent(const Job& job) { return parent_in_tree(job.rank()); }
 
 // Valid on rank 0.
 char least_of_all(Job& job, char own, const char* awaited) {

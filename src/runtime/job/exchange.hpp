@@ -8,7 +8,7 @@
 #include <optional>
 #include <string>
 
-#include "ports/adapter.hpp"
+#include "ports/job.hpp"
 #include "profile/merge.hpp"
 
 namespace flopwatch::impl {

@@ -9,44 +9,79 @@
 #include "runtime/boundary.hpp"
 #include "runtime/job/exchange.hpp"
 #include "runtime/job/name.hpp"
+#include "runtime/run_mode.hpp"
+#include "system/bell.hpp"
+#include "system/helper_thread.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {
 
-std::optional<Greeting> greet(Job& job, const std::function<Options()>& own_options) {
+namespace {
+
+std::vector<Option> options_on_command_line() {
+  Problems for_init_to_tell;
+  return parse_options(process_arguments(), source::command_line, for_init_to_tell);
+}
+
+// The call that connects the ranks blocks, so another thread has to give the warning.
+void connect_or_warn(Job& job) {
+  constexpr std::chrono::seconds timeout{10};
+  static constinit Bell connected;
+  const std::uint32_t seen = connected.rings();
+  const auto warn_if_late = [=] {
+    if (!connected.wait(seen, Bell::Clock::now() + timeout))
+      warn("this rank is still waiting for the others. ",
+           "This launcher does not tell which ranks have flopwatch. If only some do, give all of "
+           "those -log_per_rank");
+  };
+  guarded([&] { start_helper_thread(warn_if_late); });
+  job.connect();
+  connected.ring();
+}
+
+}  // namespace
+
+bool keeps_to_itself(const std::function<Options()>& own_options) {
+  // If the options cannot be read for lack of memory, this is the best guess.
+  const bool guess =
+      environment_variable("FLOPWATCH_OPTIONS").find("-log_per_rank") != std::string_view::npos;
+  return guarded(guess, [&] {
+    Options own = own_options();
+    own.set(options_on_command_line());
+    return own.flag("-log_per_rank");
+  });
+}
+
+Greeting greet(Job& job, bool are_all_present, const std::function<Options()>& own_options) {
   std::string has_timeline;
-  std::string name_and_options;
+  std::string names_and_options;
   std::string arguments;
   std::string petsc_options;
-  // If the options cannot be read for lack of memory, this is the best guess.
-  bool per_rank =
-      environment_variable("FLOPWATCH_OPTIONS").find("-log_per_rank") != std::string_view::npos;
   guarded([&] {
     Problems for_init_to_tell;
-    Options own = own_options();
-    const Greeting mine{own.all(),
-                        parse_options(process_arguments(), source::command_line, for_init_to_tell),
+    const Greeting mine{own_options().all(), options_on_command_line(),
                         options_in_variable("PETSC_OPTIONS", source::petsc, for_init_to_tell)};
-    own.set(mine.arguments);
-    per_rank = own.flag("-log_per_rank");
     Options all;
-    all.set(followed_by(mine.petsc_options, own.all()));
+    all.set(followed_by(followed_by(mine.petsc_options, mine.options), mine.arguments));
     has_timeline = all.flag("-log_timeline") ? "y" : "n";
-    name_and_options = fresh_job_name() + '\n' + to_bytes(mine.options);
+    const Option names{fresh_job_name(), std::string{run_mode::file()}, ""};
+    names_and_options = to_bytes(followed_by(mine.options, {names}));
     arguments = to_bytes(mine.arguments);
     petsc_options = to_bytes(mine.petsc_options);
   });
-  if (per_rank) return std::nullopt;
 
-  job.connect();
-  for (std::string* message : {&has_timeline, &name_and_options, &arguments, &petsc_options})
+  are_all_present ? job.connect() : connect_or_warn(job);
+  for (std::string* message : {&has_timeline, &names_and_options, &arguments, &petsc_options})
     *message = broadcast(job, std::move(*message));
   Greeting greeting{};
   greeting.has_timeline = has_timeline == "y";
   guarded([&] {
-    greeting.job_name = name_and_options.substr(0, name_and_options.find('\n'));
+    std::vector<Option> options = options_from_bytes(names_and_options);
+    greeting.job_name = options.back().name;
+    greeting.file_of_run = options.back().value;
     if (job.rank() == 0) return;
-    greeting.options = options_from_bytes(name_and_options.substr(greeting.job_name.size() + 1));
+    options.pop_back();
+    greeting.options = std::move(options);
     greeting.arguments = options_from_bytes(arguments);
     greeting.petsc_options = options_from_bytes(petsc_options);
   });
@@ -63,30 +98,61 @@ void Membership::expect(bool (*bypass_test)()) {
   was_bypassed_ = bypass_test;
 }
 
-void Membership::take_place_in(const Job& job) {
+void Membership::take_place_in(Launch& job) {
+  state_ = State::unmet;
+  launch_ = &job;
   place_ = {job.rank(), job.size()};
   joined_ = true;
   spawned_ = job.was_spawned();
+  own_name_.clear();
   if (size() != 1) sign_warnings_as(rank());
 }
 
-void Membership::connect(Job& job, Greeting greeting) {
+void Membership::connect(Greeting greeting) {
   state_ = State::connected;
-  job_ = &job;
   from_root_ = std::move(greeting);
 }
 
 void Membership::part() { state_ = State::apart; }
 
-void Membership::after_fork_in_child() {
+void Membership::part_from_mixed_job(bool speaks_of_it) {
   part();
-  forked_ = true;
+  mixed_ = true;
+  speaks_of_it_ = speaks_of_it;
+}
+
+void Membership::leave() {
+  part();
+  launch_ = nullptr;
+  part_ = nullptr;
+}
+
+void Membership::after_fork_in_child() {
+  leave();
+  forked_ = keeps_files_apart_ = true;
+  own_name_.clear();
+}
+
+bool Membership::become_rank(bool keeps_files_apart) {
+  if (!forked_ || joined_) return false;
+  state_ = State::expected;
+  forked_ = false;
+  keeps_files_apart_ = keeps_files_apart;
+  return true;
+}
+
+void Membership::choose_name() {
+  if (!name().empty()) return;
+  own_name_ = has_peers() && size() != 1
+                  ? job_name_from_launcher(launch_ != nullptr ? launch_->identity() : "")
+                  : fresh_job_name();
 }
 
 std::vector<Option> Membership::permitted(std::vector<Option> own) const {
-  if (job() == nullptr || rank() == 0) return own;
-  std::erase_if(own, [](const Option& option) {
-    return std::count(options_that_communicate.begin(), options_that_communicate.end(),
+  std::erase_if(own, [this](const Option& option) {
+    if (mixed_) return option.name == "-log_sync";
+    return job() != nullptr && rank() != 0 &&
+           std::count(options_that_communicate.begin(), options_that_communicate.end(),
                       option.name) > 0;
   });
   return own;
@@ -98,7 +164,7 @@ std::string Membership::own_suffix(bool per_rank) const {
 }
 
 std::string Membership::job_suffix() const {
-  return forked_ || spawned_ ? ".pid" + std::to_string(getpid()) : "";
+  return keeps_files_apart_ || spawned_ ? ".pid" + std::to_string(getpid()) : "";
 }
 
 }  // namespace flopwatch::impl

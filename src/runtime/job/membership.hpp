@@ -25,11 +25,16 @@ struct Greeting {
   std::vector<Option> petsc_options;  // likewise
   // Rank 0 gets these too.
   std::string job_name{};
+  std::string file_of_run{};  // where `flopwatch run` saves the profile
   bool has_timeline = false;
 };
 
-// Collective. Connects the job, and returns rank 0's greeting. Under -log_per_rank it does neither.
-std::optional<Greeting> greet(Job& job, const std::function<Options()>& own_options);
+// Whether these options, followed by the command line, have -log_per_rank.
+bool keeps_to_itself(const std::function<Options()>& own_options);
+
+// Collective. Connects the job, and returns rank 0's greeting. Unless all ranks are known to have
+// flopwatch, each warns if that takes long.
+Greeting greet(Job& job, bool are_all_present, const std::function<Options()>& own_options);
 
 // This process's place in a parallel job. Not thread-safe.
 class Membership {
@@ -37,29 +42,48 @@ class Membership {
   enum class State {
     alone,      // no adapter has spoken: a launcher's rank is all that is known
     expected,   // an adapter is loaded, and its job has not started
+    unmet,      // it has joined after the job's start, and the ranks have yet to meet
     connected,  // the ranks can meet
     apart,      // a job was joined, but it is over, or its ranks are not to communicate
   };
 
   void ask_launcher();
   void expect(bool (*bypass_test)());
-  void take_place_in(const Job& job);
-  void connect(Job& job, Greeting greeting);
+  void take_place_in(Launch& job);
+  void connect(Greeting greeting);
+  // Reports cover only these ranks. With null, they cover the job again.
+  void confine_to(Job* part) { part_ = part; }
   void part();
+  void part_from_mixed_job(bool speaks_of_it);
+  void leave();
   void after_fork_in_child();
+  // For the child of a fork, if it starts the job that its parent has not. Returns whether it is
+  // one.
+  bool become_rank(bool keeps_files_apart);
 
   State state() const { return state_; }
   bool has_joined() const { return joined_; }
+  bool is_in_job() const { return launch_ != nullptr; }
+  bool will_meet() const { return state_ != State::alone && state_ != State::apart; }
+  bool is_mixed() const { return mixed_; }
+  bool speaks_of_mixed_job() const { return speaks_of_it_; }
   // Whether the job started without the adapter's knowledge.
   bool was_bypassed() const { return state_ == State::expected && was_bypassed_(); }
-  // Null unless connected.
-  Job* job() const { return state_ == State::connected ? job_ : nullptr; }
+  // Each is null in any other state than its name says.
+  Launch* unmet_job() const { return state_ == State::unmet ? launch_ : nullptr; }
+  Job* job() const { return state_ == State::connected ? launch_ : nullptr; }
+  // The ranks that report together, if any do.
+  Job* reporting_job() const { return is_confined() ? part_ : job(); }
+  bool is_confined() const { return part_ != nullptr; }
   // Empty on rank 0.
   const Greeting& from_root() const { return from_root_; }
 
   // Whether it is a rank of some job, and that job's name if the ranks have agreed on one.
   bool has_peers() const { return place_ && !forked_; }
   std::string job_name() const { return forked_ ? "" : from_root_.job_name; }
+  // The name under which it reports: that one, or else the one that `choose_name` found.
+  std::string name() const { return job_name().empty() ? own_name_ : job_name(); }
+  void choose_name();
 
   // Of the options that this rank finds by itself, those that it may follow.
   std::vector<Option> permitted(std::vector<Option> own) const;
@@ -77,11 +101,16 @@ class Membership {
   State state_ = State::alone;
   std::optional<Place> place_;
   bool (*was_bypassed_)() = nullptr;
-  Job* job_ = nullptr;
+  Launch* launch_ = nullptr;
+  Job* part_ = nullptr;
+  std::string own_name_;
   Greeting from_root_;
   bool joined_ = false;
   bool forked_ = false;
   bool spawned_ = false;
+  bool keeps_files_apart_ = false;
+  bool mixed_ = false;
+  bool speaks_of_it_ = false;
 };
 
 }  // namespace flopwatch::impl

@@ -28,12 +28,13 @@ std::string launchers_daemon() {
   return process_space() + std::to_string(process);
 }
 
-std::string launch() {
+std::string launch(const std::string& identity) {
   for (const char* variable :
        {"OMPI_MCA_orte_precondition_transports", "PMIX_NAMESPACE", "PALS_APID", "FLUX_JOB_ID"}) {
     if (const auto value = environment_variable(variable); !value.empty())
       return std::string{value};
   }
+  if (!identity.empty()) return identity;
   if (environment_variable("SLURM_STEP_NUM_TASKS").empty()) return launchers_daemon();
   return fmt::format("{}.{}", environment_variable("SLURM_JOB_ID"),
                      environment_variable("SLURM_STEP_ID"));
@@ -58,10 +59,10 @@ std::string fresh_job_name() {
          digest(fmt::format("{} {} {}", process_space(), getpid(), now.time_since_epoch().count()));
 }
 
-std::string job_name_from_launcher() {
-  return "launch-" +
-         digest(fmt::format("{} {} {}", launch(), environment_variable("SLURM_RESTART_COUNT"),
-                            place_from_launcher().value_or(Place{}).size));
+std::string job_name_from_launcher(const std::string& identity) {
+  return "launch-" + digest(fmt::format("{} {} {}", launch(identity),
+                                        environment_variable("SLURM_RESTART_COUNT"),
+                                        place_from_launcher().value_or(Place{}).size));
 }
 
 }  // namespace flopwatch::impl

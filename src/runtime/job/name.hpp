@@ -14,7 +14,7 @@ std::uint64_t digest_of(std::string_view text);
 std::string fresh_job_name();
 
 // One that all ranks of a launch come to by themselves, for when they cannot agree on a fresh one.
-// If the launcher says nothing of its job, only the ranks of one host do.
-std::string job_name_from_launcher();
+// If neither the environment nor `identity` tells of the job, only the ranks of one host do.
+std::string job_name_from_launcher(const std::string& identity = {});
 
 }  // namespace flopwatch::impl

@@ -24,6 +24,16 @@ double seconds_before_first_snapshot(Rank rank, std::int32_t job_size, double in
   return std::fmod(rank * step, interval);
 }
 
+// The margins leave time for the ranks' turns, and for writing.
+double seconds_before_first_backup(Rank rank, std::int32_t job_size) {
+  constexpr double first = 54.5;
+  return first + seconds_before_first_snapshot(rank, job_size, backup_interval(first, job_size));
+}
+
+double backup_interval(double seconds_so_far, std::int32_t job_size) {
+  return std::max(0.09 * seconds_so_far, job_size / files_per_second);
+}
+
 LiveFile::LiveFile(std::filesystem::path folder, const std::string& job, Rank rank)
     : folder_{std::move(folder)},
       job_{unused_job_name(folder_, {job, rank}, snapshot_ending)},
@@ -33,14 +43,10 @@ std::filesystem::path LiveFile::file_of(Rank rank) const {
   return rank_file(folder_, {job_, rank}, snapshot_ending);
 }
 
-std::string LiveFile::replace(std::string_view text) {
-  std::error_code error;
-  if (!has_written_) std::filesystem::create_directories(folder_, error);
-  if (!error) error = write_file(file_of(rank_), text, WriteMode::replace_or_fail);
-  if (error) return is_worth_a_warning() ? error.message() : "";
-  has_written_ = true;
-  failures_ = 0;
-  return {};
+std::error_code LiveFile::replace(std::string_view text) {
+  const std::error_code error = write_file(file_of(rank_), text, WriteMode::replace_or_fail);
+  if (!error) failures_ = 0;
+  return error;
 }
 
 // Rank 0 speaks for all. Another rank speaks if it goes on failing while rank 0 writes.

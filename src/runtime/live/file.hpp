@@ -13,6 +13,11 @@ namespace flopwatch::impl {
 double default_live_interval(std::int32_t job_size);
 double seconds_before_first_snapshot(Rank rank, std::int32_t job_size, double interval);
 
+// The same for the snapshots that `flopwatch run` keeps by default: the first is there after a
+// minute, and from then on none is older than a tenth of the run, if the file server allows.
+double seconds_before_first_backup(Rank rank, std::int32_t job_size);
+double backup_interval(double seconds_so_far, std::int32_t job_size);
+
 // One rank's snapshot in a live folder. It is the only file there that the rank ever changes.
 // Every call may take as long as the file system likes.
 class LiveFile {
@@ -23,19 +28,18 @@ class LiveFile {
   const std::filesystem::path& folder() const { return folder_; }
   const std::string& job() const { return job_; }
 
-  // Returns why it could not, if that is worth a warning. A failure leaves the last snapshot.
-  // It makes the folder, but not a second time, since the user may have removed it for a reason.
-  std::string replace(std::string_view text);
-  void remove() const;
-
- private:
   std::filesystem::path file_of(Rank rank) const;
+
+  // A failure leaves the last snapshot.
+  std::error_code replace(std::string_view text);
+  void remove() const;
+  // To be asked after each failure.
   bool is_worth_a_warning();
 
+ private:
   std::filesystem::path folder_;
   std::string job_;
   Rank rank_;
-  bool has_written_ = false;
   int failures_ = 0;
   std::uint64_t first_ranks_version_ = 0;
 };

@@ -1,121 +1,155 @@
 #include "runtime/live/live.hpp"
 
-#include <unistd.h>
-
 #include <atomic>
 #include <forward_list>
 #include <mutex>
 #include <new>
 
 #include "runtime/boundary.hpp"
-#include "runtime/job/name.hpp"
+#include "runtime/exit_status.hpp"
+#include "runtime/live/backup.hpp"
 #include "runtime/live/helper.hpp"
 #include "runtime/process.hpp"
 #include "system/helper_thread.hpp"
-#include "system/processes.hpp"
 #include "system/signal_watch.hpp"
 
 namespace flopwatch::impl::live {
 namespace {
 
-constinit std::mutex changing;
-constinit std::atomic<LiveHelper*> current{nullptr};
+using Slot = std::atomic<LiveHelper*>;
 
-// None is ever destroyed, since a signal handler may be using it.
-LiveHelper& new_helper() {
-  static auto* const all = new std::forward_list<LiveHelper>;
-  return all->emplace_front();
+constinit std::mutex changing;
+constinit Slot of_live{nullptr};
+constinit Slot of_backup{nullptr};
+constinit std::atomic<bool> is_in_job{false};
+
+template <class Visit>
+void for_each_helper(Visit visit) {
+  for (LiveHelper* const helper : {of_live.load(), of_backup.load()}) {
+    if (helper != nullptr) visit(*helper);
+  }
+}
+
+void say_and_wait(LastWords words) noexcept {
+  for_each_helper([=](LiveHelper& helper) { helper.say(words); });
+  for_each_helper([](LiveHelper& helper) { helper.wait(); });
+}
+
+void on_signal(int signal, bool is_fatal) noexcept {
+  say_and_wait({Ending::signal, static_cast<std::uint8_t>(signal), is_fatal});
+  if (is_fatal) exit_status::note(128 + signal);
 }
 
 void watch_signals() {
-  signal_watch::start({[](int signal) noexcept {
-                         if (LiveHelper* helper = current)
-                           helper->say({Ending::signal, static_cast<std::uint8_t>(signal)});
-                       },
-                       []() noexcept {
-                         if (LiveHelper* helper = current) helper->carry_on();
+  signal_watch::start({on_signal, []() noexcept {
+                         for_each_helper([](LiveHelper& helper) { helper.carry_on(); });
                        }});
 }
 
 // Programs and libraries go on installing handlers of their own.
 void keep_watching_signals() {
   const std::unique_lock lock{changing, std::try_to_lock};
-  if (lock && current != nullptr) watch_signals();
+  if (lock && (of_live != nullptr || of_backup != nullptr)) watch_signals();
 }
 
-// What can change: the options, and the rank's place once MPI has started.
-LivePlan revised(LivePlan plan, const LiveSettings& settings, const Membership& member) {
-  plan.folder = settings.folder;
-  plan.interval = settings.interval.value_or(default_live_interval(member.size()));
-  plan.rank = member.rank();
-  plan.origin.job_size = plan.process.job_size = member.size();
-  plan.process.counts_mpi = member.has_joined();
-  if (!member.job_name().empty()) plan.origin.job = member.job_name();
-  return plan;
-}
-
-LivePlan first_plan(const std::shared_ptr<const Log>& log, const Membership& member) {
-  LivePlan plan;
-  plan.log = log;
-  describe_process(plan.process);
-  plan.origin = {member.has_peers() ? job_name_from_launcher() : fresh_job_name(),
-                 1,
-                 plan.process.program,
-                 plan.process.host,
-                 getpid(),
-                 process_space(),
-                 seconds_since_1970()};
-  return plan;
-}
-
-void stop() {
-  LiveHelper* const helper = current.exchange(nullptr);
+// A watch that the program cannot see stays, to note a death after the profile has been saved.
+void stop(Slot& slot) {
+  LiveHelper* const helper = slot.exchange(nullptr);
   if (helper == nullptr) return;
-  signal_watch::stop();
+  if (of_live == nullptr && of_backup == nullptr && !signal_watch::is_hidden())
+    signal_watch::stop();
   helper->follow(nullptr);
+}
+
+// No helper is ever destroyed, since a signal handler may be using it.
+void start(Slot& slot, const std::shared_ptr<const LivePlan>& plan) {
+  static auto* const all = new std::forward_list<LiveHelper>;
+  LiveHelper& fresh = all->emplace_front();
+  fresh.follow(plan);
+  if (const auto error =
+          start_helper_thread([&fresh] { guarded([&] { fresh.run(keep_watching_signals); }); }))
+    return fresh.warn_once(*plan, "no thread could be started: " + error.message());
+  slot = &fresh;
+  if (on_main_thread()) signal_watch::lend_stack();
+}
+
+using Planner = std::optional<LivePlan> (*)(const std::shared_ptr<const Log>&, const Membership&,
+                                            const LivePlan*);
+
+void follow(Slot& slot, Planner planner, const std::shared_ptr<const Log>& log,
+            const Membership& member) {
+  LiveHelper* const helper = slot;
+  const auto earlier = helper != nullptr ? helper->plan() : nullptr;
+  std::optional<LivePlan> plan = planner(log, member, earlier.get());
+  if (!plan) return stop(slot);
+  if (!earlier) {
+    start(slot, std::make_shared<const LivePlan>(std::move(*plan)));
+  } else if (*plan != *earlier) {
+    helper->follow(std::make_shared<const LivePlan>(std::move(*plan)));
+  }
+  if (slot != nullptr) watch_signals();
+}
+
+std::optional<LivePlan> live_plan_for(const std::shared_ptr<const Log>& log,
+                                      const Membership& member, const LivePlan* earlier) {
+  const std::filesystem::path folder = log->live_settings().folder;
+  if (folder.empty()) return std::nullopt;
+  LivePlan plan = plan_for(log, member, earlier);
+  plan.folder = folder;
+  return plan;
 }
 
 }  // namespace
 
 void follow_options(const std::shared_ptr<const Log>& log, const Membership& member) {
-  const LiveSettings settings = log->live_settings();
   const std::lock_guard lock{changing};
-  if (settings.folder.empty() || log->logger().closed()) return stop();
-  if (LiveHelper* const helper = current) {
-    const auto earlier = helper->plan();
-    if (LivePlan plan = revised(*earlier, settings, member); plan != *earlier)
-      helper->follow(std::make_shared<const LivePlan>(std::move(plan)));
-  } else {
-    LiveHelper& fresh = new_helper();
-    const auto plan =
-        std::make_shared<const LivePlan>(revised(first_plan(log, member), settings, member));
-    fresh.follow(plan);
-    if (const auto error =
-            start_helper_thread([&fresh] { guarded([&] { fresh.run(keep_watching_signals); }); }))
-      return fresh.warn_once(*plan, "no thread could be started: " + error.message());
-    current = &fresh;
-    if (on_main_thread()) signal_watch::lend_stack();
-  }
-  watch_signals();
+  if (log->logger().closed()) return;
+  is_in_job = member.is_in_job();
+  follow(of_live, live_plan_for, log, member);
+  follow(of_backup, backup::plan_for, log, member);
 }
 
-void end(Ending ending) {
-  if (current != nullptr) signal_watch::let_signals_take_effect();
+std::uint8_t end(Ending ending) {
+  if (of_live != nullptr || of_backup != nullptr) signal_watch::let_signals_take_effect();
   const std::lock_guard lock{changing};
-  if (LiveHelper* const helper = current; helper != nullptr && !helper->say({ending})) {
-    if (const auto plan = helper->plan(); plan->rank == 0)
+  std::uint8_t signal = 0;
+  for_each_helper([&](const LiveHelper& helper) { signal = helper.last_words().signal; });
+  if (LiveHelper* const helper = of_live) {
+    helper->say({ending});
+    if (const auto plan = helper->plan(); !helper->wait() && plan->rank == 0)
       helper->warn_once(*plan, "the file system is slow");
   }
-  stop();
+  stop(of_live);
+  return signal;
 }
 
-void about_to_abort(int code) noexcept {
-  if (LiveHelper* const helper = current) helper->say({Ending::abort, 0, code});
+void hold(std::shared_ptr<const Profile> last) {
+  if (LiveHelper* const helper = of_backup) helper->hold(std::move(last));
+}
+
+void end_backup(Backup fate) {
+  const std::lock_guard lock{changing};
+  LiveHelper* const helper = of_backup;
+  if (helper == nullptr) return;
+  if (fate == Backup::is_removed) {
+    helper->withdraw();
+  } else {
+    helper->say({Ending::finished, 0, fate == Backup::is_kept_and_announced});
+  }
+  helper->wait();
+  stop(of_backup);
+}
+
+void about_to_abort(int code) noexcept { say_and_wait({Ending::abort, 0, true, code}); }
+
+void about_to_exit() noexcept {
+  say_and_wait({is_in_job ? Ending::exit : Ending::finished, 0, true});
 }
 
 void after_fork_in_child() {
   new (&changing) std::mutex;
-  if (current.exchange(nullptr) != nullptr) signal_watch::stop();
+  of_live = of_backup = nullptr;
+  signal_watch::stop();
 }
 
 }  // namespace flopwatch::impl::live

@@ -1,12 +1,12 @@
 #include "runtime/live/writer.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "reports/json.hpp"
 #include "runtime/live/whereabouts.hpp"
-#include "system/processes.hpp"
-#include "system/signal_watch.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -22,38 +22,48 @@ Activity since(const Activity& before, const Activity& now) {
 }  // namespace
 
 // A rank that recorded before MPI started learns its job only then, and takes back its first file.
-std::string LiveWriter::write(const LivePlan& plan, const LastWords& words) {
-  std::optional<LiveFile> outdated;
-  if (!file_ || plan.origin.job != planned_job_ || plan.folder != file_->folder()) {
-    outdated = std::exchange(file_, LiveFile{plan.folder, plan.origin.job, plan.rank});
+std::string LiveWriter::write(const LivePlan& plan, Profile snapshot) {
+  if (!file_ || plan.origin.job != planned_job_ || plan.folder != planned_folder_) {
+    const std::optional<LiveFile> outdated =
+        std::exchange(file_, LiveFile{plan.folder, plan.origin.job, plan.rank});
+    if (outdated && (plan.backup || outdated->folder() == plan.folder)) outdated->remove();
     planned_job_ = plan.origin.job;
+    planned_folder_ = plan.folder;
+    has_made_folder_ = false;
   }
-  const Profile profile = snapshot(plan, words);
-  if (profile.ranks() == 0) return {};
-  std::string problem = file_->replace(json_report(profile));
-  if (outdated && outdated->folder() == plan.folder && problem.empty()) outdated->remove();
-  return problem;
+  const Activity activity = activity_in(snapshot);
+  snapshot.states.front().recent = since(std::exchange(so_far_, activity), activity);
+  std::error_code error = write_to_file(plan, snapshot);
+  if (!plan.backup) return error && file_->is_worth_a_warning() ? error.message() : "";
+
+  // Only last words move, since a passing failure would scatter the ranks' files.
+  if (!error || snapshot.states.front().ending == Ending::none) return {};
+  for (const std::filesystem::path& spare : plan.backup->spare_folders) {
+    rmdir(file_->folder().c_str());
+    file_.emplace(spare / plan.folder.filename(), plan.origin.job, plan.rank);
+    if (!write_to_file(plan, snapshot)) return {};
+  }
+  return plan.rank == 0 ? error.message() : "";
 }
 
-Profile LiveWriter::snapshot(const LivePlan& plan, const LastWords& words) {
-  const Logger& logger = plan.log->logger();
-  Profile profile = plan.log->snapshot(plan.rank, plan.process);
-  if (profile.ranks() == 0) return profile;
+// The folder of -log_live is not made a second time, since the user may have removed it on purpose.
+std::error_code LiveWriter::write_to_file(const LivePlan& plan, Profile& snapshot) {
+  std::error_code error;
+  if (plan.backup) {
+    std::filesystem::create_directory(file_->folder(), error);
+  } else if (!has_made_folder_) {
+    std::filesystem::create_directories(file_->folder(), error);
+  }
+  snapshot.states.front().origin.job = file_->job();
+  if (!error) error = file_->replace(json_report(snapshot));
+  has_made_folder_ |= !error;
+  return error;
+}
 
-  RankState& state = profile.states.emplace_back();
-  state.rank = plan.rank;
-  state.origin = plan.origin;
-  state.origin.job = file_->job();
-  state.taken = seconds_since_1970();
-  state.interval = plan.interval;
-  state.ending = words.ending;
-  if (words.signal != 0) state.signal = signal_watch::name_of(words.signal);
-  state.abort_code = words.abort_code;
-  state.threads = whereabouts(profile, logger);
-  add_open_mpi_call(profile, state.threads.front(), logger.main_thread_stage());
-  const Activity activity = activity_in(profile);
-  state.recent = since(std::exchange(so_far_, activity), activity);
-  return profile;
+void LiveWriter::remove() {
+  if (!file_) return;
+  file_->remove();
+  rmdir(file_->folder().c_str());
 }
 
 }  // namespace flopwatch::impl

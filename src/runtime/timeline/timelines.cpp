@@ -51,7 +51,7 @@ void stop_writing(Shared& state, std::optional<Ticks> end) {
 
 TimelineWriter::Place place_of(const TimelineSettings& settings, const Membership& member,
                                std::string job_so_far) {
-  return {settings.folder, member.job_name().empty() ? std::move(job_so_far) : member.job_name(),
+  return {settings.folder, member.has_joined() ? member.name() : std::move(job_so_far),
           member.rank(), member.size(), member.rank() == settings.first_rank()};
 }
 

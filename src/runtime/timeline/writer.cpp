@@ -12,6 +12,7 @@
 #include "runtime/timeline/clock_alignment.hpp"
 #include "system/helper_thread.hpp"
 #include "system/rank_files.hpp"
+#include "system/self_deadlock.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {
@@ -109,6 +110,7 @@ void TimelineWriter::run(Timeline& timeline) {
   for (auto due = Bell::Clock::now(); !has_failed_;) {
     const std::uint32_t rings = wake_.rings();
     const bool is_due = Bell::Clock::now() >= due;
+    if (is_due) end_self_deadlock();
     if (is_due && only_helpers_are_left()) state_ = State::finished;
     const State state = state_;
     const bool is_last = state != State::running;

@@ -1,0 +1,178 @@
+#include "readers/stand_ins.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+#include <optional>
+
+#include "profile/json_text.hpp"
+#include "profile/numbers.hpp"
+#include "profile/printable.hpp"
+#include "readers/rank_merge.hpp"
+#include "readers/words.hpp"
+#include "system/earlier_run.hpp"
+#include "system/files.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Nanoseconds = std::int64_t;
+
+// 0 if there is no such file.
+Nanoseconds time_of(const fs::path& file, timespec stat::*which = &stat::st_mtim) {
+  struct stat status {};
+  if (::stat(file.c_str(), &status) != 0) return 0;
+  return (status.*which).tv_sec * 1'000'000'000 + (status.*which).tv_nsec;
+}
+
+struct RankFile {
+  fs::path path;
+  JobAndRank whose;
+  bool is_snapshot;
+  Nanoseconds written = time_of(path);
+};
+using RankFiles = std::vector<RankFile>;
+
+// A saved profile names its job in its first bytes, if at all. Nothing for any other file.
+std::optional<std::string> job_named_in(const fs::path& file) {
+  std::array<char, 256> buffer{};
+  std::ifstream{file}.read(buffer.data(), buffer.size() - 1);
+  const std::string_view start{buffer.data()};
+  if (!has(start, json_format_name)) return std::nullopt;
+  constexpr std::string_view key = R"("job": ")";
+  const std::size_t found = start.find(key);
+  const std::string_view rest =
+      found != std::string_view::npos ? start.substr(found + key.size()) : "";
+  return std::string{rest.substr(0, rest.find('"'))};
+}
+
+void add_snapshots(const fs::path& folder, RankFiles& found) {
+  std::error_code ignored;
+  for (const auto& [job, files] : rank_files_by_job(folder, snapshot_ending, ignored)) {
+    for (const auto& [rank, file] : files) found.push_back({file, {job, rank}, true});
+  }
+}
+
+// With no name, for any report.
+RankFiles rank_files_in(const fs::path& folder, const std::optional<fs::path>& name) {
+  RankFiles found;
+  std::error_code error;
+  for (fs::directory_iterator entry{folder.empty() ? "." : folder, error};
+       !error && entry != fs::directory_iterator{}; entry.increment(error)) {
+    const fs::path& path = entry->path();
+    const std::string ending = path.extension();
+    if (ending.empty() || (name && path.stem() != *name)) continue;
+    if (ending == snapshot_folder_ending) add_snapshots(path, found);
+    const auto rank = number_from<Rank>(ending.substr(1));
+    if (std::error_code ignored; !rank || *rank < 0 || !entry->is_regular_file(ignored)) continue;
+    if (const auto job = job_named_in(path)) found.push_back({path, {*job, *rank}, false});
+  }
+  return found;
+}
+
+// A rank's snapshot comes after any report that it has written.
+FilesByRank of_chosen_job(RankFiles files, const ReadOptions& options) {
+  std::sort(files.begin(), files.end(), [](const RankFile& a, const RankFile& b) {
+    return std::tie(a.written, a.is_snapshot) < std::tie(b.written, b.is_snapshot);
+  });
+  std::vector<std::string> jobs;  // by their last writing
+  for (const RankFile& file : files) {
+    std::erase(jobs, file.whose.job);
+    jobs.push_back(file.whose.job);
+  }
+  if (jobs.empty()) return {};
+  if (options.log > jobs.size())
+    throw ReadError{fmt::format("there is no job {}; it holds {}", options.log, jobs.size())};
+  const std::size_t chosen = (options.log > 0 ? options.log : jobs.size()) - 1;
+  FilesByRank by_rank;
+  for (const RankFile& file : files) {
+    if (file.whose.job == jobs[chosen]) by_rank[file.whose.rank] = file.path;
+  }
+  for (std::string& job : jobs) job = printable(job);
+  if (jobs.size() > 1 && options.log == 0) options.warn(ReadError{choice_among_jobs(jobs, chosen)});
+  return by_rank;
+}
+
+// Renaming a file is a change of its status.
+Nanoseconds start_of_latest_run(const fs::path& report) {
+  Nanoseconds start = 0;
+  for (const std::string_view suffix : {std::string_view{}, {".0"}, snapshot_folder_ending}) {
+    const fs::path earlier = with_suffix(with_suffix(report, suffix), earlier_ending);
+    start = std::max(start, time_of(earlier, &stat::st_ctim));
+  }
+  return start;
+}
+
+// Users keep copies of whole profiles under such names too.
+bool is_of_one_rank(const RankFile& file) {
+  try {
+    if (file.is_snapshot) return true;
+    const Profile profile = read_whole_file(file.path);
+    return profile.ranks() == 1 && profile.run.job_size != 1;
+  } catch (const ReadError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+FilesByRank stand_ins_for(const fs::path& report, const ReadOptions& options) {
+  RankFiles files = rank_files_in(report.parent_path(), report.filename());
+  const Nanoseconds written = time_of(report);
+  const Nanoseconds start = start_of_latest_run(report);
+  std::erase_if(files,
+                [=](const RankFile& file) { return file.written < std::max(written, start); });
+  if (written != 0 && std::none_of(files.begin(), files.end(), is_of_one_rank)) return {};
+  if (written == 0 && start != 0 && files.empty())
+    throw ReadError{
+        fmt::format("its latest run has saved nothing; an earlier one's is kept as {}*{}",
+                    printable(report.filename().native()), earlier_ending)};
+  return of_chosen_job(std::move(files), options);
+}
+
+FilesByRank stand_ins_in(const fs::path& folder, const ReadOptions& options) {
+  return of_chosen_job(rank_files_in(folder, std::nullopt), options);
+}
+
+FilesByRank as_one_job(const std::vector<std::string>& paths, const ReadOptions& options) {
+  RankFiles snapshots;
+  FilesByRank files;
+  std::optional<Run> first;
+  for (const fs::path path : paths) {
+    if (path.extension() == earlier_ending) continue;
+    if (std::error_code ignored; fs::is_directory(path, ignored)) {
+      add_snapshots(path, snapshots);
+      continue;
+    }
+    const auto refuse = [&](const std::string& why) {
+      return ReadError{printable(path.native()) + ": " + why};
+    };
+    Profile profile;
+    try {
+      profile = read_whole_file(path);
+    } catch (const ReadError& error) {
+      throw refuse(error.what());
+    }
+    if (profile.ranks() != 1 || !profile.run.read_from.empty())
+      throw refuse(
+          "several inputs must each be the saved profile of one rank; 'flopwatch diff' compares "
+          "runs");
+    if (!first) first = profile.run;
+    const Rank rank = profile.total.bins.front().first_rank;
+    if (!files.emplace(rank, path).second || profile.run.job_size != first->job_size)
+      throw refuse("it is of another job than the ones before it; 'flopwatch diff' compares runs");
+    if (std::exchange(first->job, profile.run.job) != profile.run.job)
+      options.warn(
+          refuse("it names another job than the one before it, and is merged all the same"));
+  }
+  for (const auto& [rank, file] : of_chosen_job(std::move(snapshots), options)) files[rank] = file;
+  if (files.empty()) throw ReadError{"there is no rank's profile among them"};
+  return files;
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,180 @@
+#include "runtime/report_output.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "profile/printable.hpp"
+#include "reports/overview.hpp"
+#include "reports/terminal.hpp"
+#include "runtime/boundary.hpp"
+#include "runtime/run_mode.hpp"
+#include "system/earlier_run.hpp"
+#include "system/environment.hpp"
+#include "system/streams.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path file_of(const fs::path& file, std::string_view suffix) {
+  return is_a_device(file) ? file : with_suffix(file, suffix);
+}
+
+const char* stream_name(int stream) {
+  return stream == STDOUT_FILENO ? "standard output" : "standard error";
+}
+
+// Why a file must not or cannot be written, given what the attempt returns; empty if all is well.
+template <class Attempt>
+std::string obstacle(const View& view, const fs::path& file, Attempt attempt) {
+  if (view.may_be_the_programs && holds_something_else(file)) {
+    return "it holds something other than a report (put ':' before its name to replace it)";
+  }
+  const std::error_code error = attempt();
+  return error ? error.message() : "";
+}
+
+std::error_code replace_report(const fs::path& file, std::string_view report) {
+  const std::error_code error = write_file(file, report, WriteMode::replace);
+  if (!error && !is_a_device(file)) discard_earlier_run(file);
+  return error;
+}
+
+bool may_be_replaced(const fs::path& file, std::uint64_t replaceable) {
+  std::error_code ignored;
+  return (replaceable != 0 && file_version(file.c_str()) == replaceable) ||
+         fs::is_other(file, ignored) ||
+         (fs::is_symlink(file, ignored) && !fs::exists(file, ignored));
+}
+
+// A name is taken by creating the file, since other jobs may be finishing in the same folder.
+// Returns where the report went.
+fs::path write_under_a_free_name(const fs::path& wanted, std::uint64_t replaceable,
+                                 std::string_view report, std::string_view suffix,
+                                 std::error_code& error) {
+  for (int number = 1;; ++number) {
+    fs::path file = file_of(number == 1 ? wanted : numbered(wanted, number), suffix);
+    const bool is_free = may_be_replaced(file, replaceable);
+    const int created = is_free ? -1 : open_file(file.c_str(), O_WRONLY | O_CREAT | O_EXCL);
+    if (created >= 0) close(created);
+    if (!is_free && created < 0 && errno == EEXIST) continue;
+    error = replace_report(file, report);
+    if (error && created >= 0) unlink(file.c_str());
+    return file;
+  }
+}
+
+// Empty if no folder takes it.
+fs::path rescue(const View& view, std::string_view report, std::string_view suffix) {
+  const fs::path name = is_a_device(view.file) ? "flopwatch.json" : view.file.filename();
+  for (const fs::path& folder : spare_folders()) {
+    std::error_code error;
+    fs::path file = write_under_a_free_name(folder / name, 0, report, suffix, error);
+    if (!error) return file;
+  }
+  return {};
+}
+
+// Of ranks that each save their own, the first speaks for all.
+Status save(const View& view, std::string_view report, std::string_view suffix, Paths& saved) {
+  const fs::path wanted = file_of(view.file, suffix);
+  fs::path file = wanted;
+  const std::string why = obstacle(view, wanted, [&] {
+    if (!view.replaceable) return replace_report(file, report);
+    std::error_code error;
+    file = write_under_a_free_name(view.file, *view.replaceable, report, suffix, error);
+    return error;
+  });
+  if (!why.empty()) {
+    warn("cannot write the report to " + quote(file.native()) + ": " + why);
+    file = view.is_saved_profile() ? rescue(view, report, suffix) : fs::path{};
+  }
+  if (file.empty())
+    return std::max(write_report(view_of_file("stderr"), report, suffix), FLOPWATCH_CANNOT_WRITE);
+
+  if (view.is_saved_profile() && !is_a_device(file)) saved.push_back(file);
+  const std::string where = "the profile is saved in " + printable(file.native());
+  if (file != wanted || (view.is_of_run && suffix.empty() && file != "/dev/null")) {
+    warn(where);
+  } else if (view.is_of_run && suffix == ".0" && file != "/dev/null") {
+    warn(where, ", and those of any other ranks beside it");
+  }
+  return why.empty() ? FLOPWATCH_OK : FLOPWATCH_CANNOT_WRITE;
+}
+
+Status write_view(const View& view, const Profile& profile, std::string_view suffix, Paths& saved) {
+  if (view.format->needs == Format::tree && profile.tree.empty()) {
+    warn("the call tree was not gathered, so it cannot be shown; ",
+         "ask for it in -log_view, or call flopwatch_tree_start");
+    return FLOPWATCH_NOT_RECORDING;
+  }
+  // A launcher may give its ranks a terminal, even when the job's output goes to a file.
+  const bool to_stream = view.file.empty() && view.writer == nullptr;
+  if (view.format->name == "overview" && to_stream && !place_from_launcher())
+    return write_report(view, overview_report(profile, style_of(view.stream)), suffix);
+  const std::string report = view.format->draw(profile);
+  return view.replaceable || view.is_saved_profile() ? save(view, report, suffix, saved)
+                                                     : write_report(view, report, suffix);
+}
+
+}  // namespace
+
+bool is_a_device(const fs::path& file) {
+  std::error_code ignored;
+  return fs::is_other(file, ignored) || file.parent_path() == "/dev";
+}
+
+void check_views(Views& views, std::string_view suffix, Problems& problems) {
+  for (View& view : views) {
+    if (view.file.empty() || view.found_unwritable) continue;
+    const fs::path file = file_of(view.file, suffix);
+    if (const auto why = obstacle(view, file, [&] { return check_writable(file); }); !why.empty()) {
+      view.found_unwritable = true;
+      problems.push_back("cannot write the report to " + quote(file.native()) + ": " + why +
+                         "; unless that changes by the end, it will go to " +
+                         (view.is_saved_profile() ? "another folder" : "standard output"));
+    } else if (!view.was_checked && !view.is_of_run && view.mode == WriteMode::replace) {
+      set_earlier_run_aside(suffix == ".0" ? view.file : file);
+    }
+    view.was_checked = true;
+  }
+}
+
+Status write_report(const View& view, std::string_view report, std::string_view suffix) {
+  if (view.writer != nullptr) {
+    view.writer(view.writer_context, report.data(), report.size());
+    return FLOPWATCH_OK;
+  }
+  const bool to_file = !view.file.empty();
+  const fs::path file = to_file ? file_of(view.file, suffix) : fs::path{};
+  const std::string why = obstacle(view, file, [&] {
+    if (!to_file) return write_all(view.stream, report);
+    return view.mode == WriteMode::replace ? replace_report(file, report)
+                                           : write_file(file, report, view.mode);
+  });
+  if (why.empty()) return FLOPWATCH_OK;
+
+  // Under `flopwatch run`, standard output is the program's alone, and the profile is saved anyway.
+  if (run_mode::is_on() && !to_file && view.stream == STDERR_FILENO) return FLOPWATCH_CANNOT_WRITE;
+  const bool to_output = view.found_unwritable || (!to_file && view.stream == STDERR_FILENO);
+  const int fallback = to_output ? STDOUT_FILENO : STDERR_FILENO;
+  warn("cannot write the report to " + (to_file ? quote(file.native()) : stream_name(view.stream)) +
+       ": " + why + "; it goes to " + stream_name(fallback));
+  if (write_all(fallback, report) && to_file) {
+    write_all(to_output ? STDERR_FILENO : STDOUT_FILENO, report);
+  }
+  return FLOPWATCH_CANNOT_WRITE;
+}
+
+Status write_views(const Views& views, const Profile& profile, std::string_view suffix,
+                   Paths& saved) {
+  Status status = FLOPWATCH_OK;
+  for (const View& view : views) {
+    status = std::max(status, guarded([&] { return write_view(view, profile, suffix, saved); }));
+  }
+  return status;
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,46 @@
+#include "runtime/unknown_figures.hpp"
+
+#include <initializer_list>
+
+namespace flopwatch::impl {
+namespace {
+
+void withhold(Cell& cell, std::initializer_list<MetricId> metrics) {
+  for (const MetricId id : metrics) {
+    if (id >= cell.spreads.size()) continue;
+    cell.spreads[id] = unknown_spread;
+    cell.bins.front().sums.set(id, unknown);
+  }
+}
+
+}  // namespace
+
+void withhold_times(Profile& snapshot, const std::set<EventId>& events) {
+  if (events.empty()) return;
+  const auto is_withheld = [&](std::uint32_t event) {
+    return events.contains(static_cast<EventId>(event));
+  };
+  for (StageProfile& stage : snapshot.stages) {
+    for (auto& [event, cell] : stage.events) {
+      if (is_withheld(event)) withhold(cell, {metric::time, metric::thread_time});
+    }
+  }
+  for (TreeNode& node : snapshot.tree) {
+    if (node.kind == NodeKind::event && is_withheld(node.name) && node.cell[metric::flops].sum > 0)
+      withhold(node.cell, {metric::flops});
+  }
+}
+
+void withhold_received_bytes(Profile& snapshot) {
+  const auto withhold_if_any = [](Cell& cell) {
+    if (cell[metric::receives].sum > 0) withhold(cell, {metric::received_bytes});
+  };
+  withhold(snapshot.total, {metric::received_bytes, metric::message_bytes});
+  for (StageProfile& stage : snapshot.stages) {
+    withhold_if_any(stage.total);
+    for (auto& [event, cell] : stage.events) withhold_if_any(cell);
+  }
+  for (TreeNode& node : snapshot.tree) withhold_if_any(node.cell);
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,29 @@
+// Descriptors inside a program that knows nothing of them. It may close any one, and get the same
+// number back for a file of its own.
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+
+namespace flopwatch::impl {
+
+struct FileIdentity {
+  dev_t device;
+  ino_t inode;
+
+  bool operator==(const FileIdentity&) const = default;
+};
+
+// Nothing if the descriptor is not open. Safe in a signal handler.
+std::optional<FileIdentity> identity_of(int descriptor) noexcept;
+
+// Like open, but never with the descriptor of a standard stream that has been closed.
+int open_file(const char* path, int flags) noexcept;
+
+// For a file that stays open. Its number is a high one, so that the program's own files get the
+// numbers that they would get without it.
+int open_lasting_file(const char* path, int flags) noexcept;
+int lasting_copy_of(int descriptor) noexcept;
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,80 @@
+#include "system/earlier_run.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "system/descriptors.hpp"
+#include "system/files.hpp"
+#include "system/rank_files.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+namespace fs = std::filesystem;
+
+enum class Content : std::uint8_t { nothing, report, something_else };
+
+Content content_of(const fs::path& path) {
+  std::error_code ignored;
+  const int file = fs::is_regular_file(path, ignored) ? open_file(path.c_str(), O_RDONLY) : -1;
+  if (file < 0) return Content::nothing;
+  std::array<char, 1024> buffer{};
+  const ssize_t length = read(file, buffer.data(), buffer.size());
+  close(file);
+  if (length <= 0) return Content::nothing;
+  const std::string_view start{buffer.data(), static_cast<std::size_t>(length)};
+  constexpr std::array marks{"flopwatch Performance Summary", "\"flopwatch-profile\"",
+                             "content=\"flopwatch", "Stage Name,Event Name,", "<petscroot"};
+  const bool is_marked = std::any_of(marks.begin(), marks.end(), [=](const char* mark) {
+    return start.find(mark) != std::string_view::npos;
+  });
+  return is_marked || start.starts_with("Main Stage") ? Content::report : Content::something_else;
+}
+
+fs::path set_aside(const fs::path& path) { return with_suffix(behind_links(path), earlier_ending); }
+
+// Any other file keeps the folder there.
+void remove_snapshots(const fs::path& folder) {
+  std::error_code error;
+  for (const auto& [job, files] : rank_files_by_job(folder, snapshot_ending, error)) {
+    for (const auto& [rank, file] : files) fs::remove(file, error);
+    fs::remove(end_marker(folder, job), error);
+  }
+  rmdir(folder.c_str());
+}
+
+}  // namespace
+
+bool holds_something_else(const fs::path& file) {
+  return content_of(file) == Content::something_else;
+}
+
+void set_earlier_run_aside(const fs::path& report) {
+  std::error_code ignored;
+  for (const fs::path& file : {report, with_suffix(report, ".0")}) {
+    if (content_of(file) == Content::report && !is_a_standard_stream(file) && !check_writable(file))
+      fs::rename(behind_links(file), set_aside(file), ignored);
+  }
+  const fs::path snapshots = with_suffix(report, snapshot_folder_ending);
+  if (rank_files_by_job(snapshots, snapshot_ending, ignored).empty()) return;
+  remove_snapshots(set_aside(snapshots));
+  fs::rename(snapshots, set_aside(snapshots), ignored);
+}
+
+void discard_earlier_run(const fs::path& report) {
+  std::error_code ignored;
+  if (const fs::path earlier = set_aside(report); content_of(earlier) == Content::report) {
+    fs::permissions(report, fs::status(earlier, ignored).permissions(), ignored);
+    fs::remove(earlier, ignored);
+  }
+  // No report replaces rank 0's own, which is now the older one and so can go back.
+  if (const fs::path earlier = set_aside(with_suffix(report, ".0"));
+      content_of(earlier) == Content::report)
+    fs::rename(earlier, with_suffix(report, ".0"), ignored);
+  remove_snapshots(set_aside(with_suffix(report, snapshot_folder_ending)));
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,57 @@
+/* After five barriers, the last rank ends as the first argument says. The others wait for it. */
+#include <mpi.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char* how;
+static int* volatile nowhere;
+static int is(const char* scenario) { return strcmp(how, scenario) == 0; }
+
+/* NOLINTNEXTLINE(bugprone-signal-handler): programs do */
+static void exit_at_once(int signal) { exit(signal); }
+static void take_note(int signal) { (void)signal; }
+
+/* The signal mostly finds the allocator locked. */
+static void exit_from_a_handler_while_allocating(void) {
+  signal(SIGALRM, exit_at_once);
+  ualarm(20000, 0);
+  for (;;) {
+    void* volatile blocks[100];
+    for (size_t i = 0; i < 100; ++i) blocks[i] = malloc(2000 + i);
+    for (size_t i = 0; i < 100; ++i) free(blocks[i]);
+  }
+}
+
+static void wait_to_be_killed(int rank) {
+  char name[32];
+  snprintf(name, sizeof name, "rank%d.pid%d", rank, (int)getpid());
+  fclose(fopen(name, "w"));
+  for (;;) pause();
+}
+
+int main(int argc, char** argv) {
+  how = argv[1];
+  MPI_Init(&argc, &argv);
+  int rank = 0;
+  int size = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  for (int i = 0; i < 5; ++i) MPI_Barrier(MPI_COMM_WORLD);
+  if (is("waiting")) wait_to_be_killed(rank);
+  if (rank == size - 1) {
+    if (is("abort")) MPI_Abort(MPI_COMM_WORLD, 7);
+    if (is("exit")) exit(3);
+    if (is("fault")) *nowhere = 1;
+    if (is("handler")) exit_from_a_handler_while_allocating();
+    if (is("limit")) signal(SIGTERM, take_note);
+    if (is("limit") || is("term")) raise(SIGTERM);
+    if (is("kill")) raise(SIGKILL);
+  }
+  MPI_Allreduce(MPI_IN_PLACE, &rank, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Finalize();
+  return is("failure") && rank == size - 1 ? 4 : 0;
+}

@@ -1,0 +1,149 @@
+"""With no option, a run that dies keeps its profile, and never passes for one that went well."""
+
+import os
+import re
+import signal
+
+import pytest
+
+from live import wait_until
+from report import Report
+from saved import Saved
+
+
+@pytest.fixture(scope="module")
+def dying(run_once):
+    return run_once.compile("unmodified/dying.c")
+
+
+def viewed(run, path="run.json"):
+    """The profile, and what is said of it."""
+    run.flopwatch("view", path, "-o", "viewed.out", "-f", "json")
+    result = run.flopwatch("view", path)
+    return Saved(run.folder / "viewed.out"), " ".join((result.stdout + result.stderr).split())
+
+
+def barriers(profile):
+    columns = profile["MPI_Barrier"]["per_rank"]
+    return dict(zip(columns["rank"], columns["count"], strict=True))
+
+
+def refusal_of_gate(run):
+    return run.flopwatch("diff", "run.json", "run.json", "--fail-over", "5%", status=2).stderr
+
+
+def processes(run, ranks):
+    wait_until(lambda: len(list(run.folder.glob("rank*.pid*"))) == ranks)
+    return [int(path.suffix.removeprefix(".pid")) for path in run.folder.glob("rank*.pid*")]
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+@pytest.mark.parametrize(
+    ("how", "words"),
+    [
+        ("abort", "called MPI_Abort with code 7"),
+        ("exit", "exited before MPI_Finalize"),
+        ("fault", "ended by SIGSEGV"),
+        ("term", "ended by SIGTERM"),
+        ("handler", "exited before MPI_Finalize"),
+    ],
+)
+def test_a_rank_dies(run, dying, ranks, how, words):
+    if how == "handler" and run.mpi_family() == "mpich":
+        pytest.skip("the UCX in Debian's MPICH then hangs, with or without flopwatch")
+    assert run.profiled(dying, how, ranks=ranks, status=None).returncode != 0
+    profile, said = viewed(run)
+    assert barriers(profile)[ranks - 1] == 5
+    assert f"Rank {ranks - 1} {words}" in said
+    assert "cannot gate" in refusal_of_gate(run)
+
+
+def test_a_linked_job_dies(run):
+    (run.folder / "go").touch()
+    run.job(*2 * [[run.program("doomed"), "abort"]], options="-log_view :log.txt", status=None)
+    profile, said = viewed(run, "log.txt")
+    assert profile["Solve", "ReadMesh"]["count"]["sum"] == 1
+    assert "Rank 1 called MPI_Abort with code 42 in Solve > ReadMesh" in said
+
+
+def test_a_time_limit_ends_all_ranks(run, dying):
+    command = run.program("flopwatch"), "run", "-o", "run.json", dying, "waiting"
+    with run.start(run.mpiexec, "-n", 3, *command) as job:
+        for process in processes(run, 3):
+            os.kill(process, signal.SIGTERM)
+        job.communicate(timeout=60)
+    for path in ("run.json", "run.json.ranks", "."):
+        profile, said = viewed(run, path)
+        assert barriers(profile) == {0: 5, 1: 5, 2: 5}
+        assert "3 ranks (0-2) ended by SIGTERM" in said
+
+
+def test_a_job_that_is_killed_outright_leaves_its_last_snapshot(run, dying):
+    options = "-o", "run.json", "-log_live_interval", 0.02
+    command = run.program("flopwatch"), "run", *options, "--", dying, "waiting"
+    with run.start(run.mpiexec, "-n", 2, *command) as job:
+        ranks = processes(run, 2)
+        wait_until(lambda: run.flopwatch("view", "run.json", status=None).returncode == 0)
+        wait_until(lambda: viewed(run)[0].sums("count") == {"MPI_Barrier": 10})
+        os.kill(ranks[0], signal.SIGKILL)
+        job.communicate(timeout=60)
+    wait_until(lambda: "ended without last words" in viewed(run)[1])
+
+
+def test_snapshots_are_gone_after_a_normal_finish(run, dying):
+    run.profiled(dying, "well", before=["-log_live_interval", 0.001])
+    assert run.files() == ["run.json"]
+    assert Saved(run.folder / "run.json").whole["run"]["exit_status"] == 0
+    run.flopwatch("diff", "run.json", "run.json", "--fail-over", "5%")
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_failure_after_mpi_finalize_is_in_the_profile(run, dying, ranks):
+    run.profiled(dying, "failure", ranks=ranks, status=4)
+    assert "The run failed, with exit status 4" in viewed(run)[1]
+    assert "cannot gate on a run that failed" in refusal_of_gate(run)
+
+
+def test_a_run_that_winds_up_at_its_time_limit_was_cut_short(run, dying):
+    run.profiled(dying, "limit")
+    assert "cannot gate on a run that was cut short by SIGTERM" in refusal_of_gate(run)
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_an_earlier_runs_file_is_kept_but_never_taken_for_this_runs(run, dying, linked):
+    def play(kills):
+        if not linked:
+            return run.profiled(dying, "kill" if kills else "well", ranks=1, status=None)
+        scenario = "killed" if kills else "plain"
+        return run(run.program("alone"), scenario, options="-log_view :run.json", status=None)
+
+    play(kills=False)
+    earlier = run.read("run.json")
+    play(kills=True)
+    assert "its latest run has saved nothing" in run.flopwatch("view", "run.json", status=2).stderr
+    assert run.read("run.json.earlier") == earlier
+    play(kills=False)
+    assert run.files() == ["run.json"]
+
+
+def test_a_dead_runs_snapshots_give_way_to_the_next_run(run, dying):
+    run.profiled(dying, "abort", status=None)
+    run.profiled(dying, "well")
+    assert run.files() == ["run.json"]
+    run.profiled(dying, "term", status=None)
+    assert "Rank 1 ended by SIGTERM" in viewed(run)[1]
+
+
+def test_a_report_without_a_file_is_kept_in_the_working_folder(run):
+    (run.folder / "go").touch()
+    result = run.job(*2 * [[run.program("doomed"), "fault"]], options="-log_view", status=None)
+    [folder] = run.folder.glob("flopwatch-*.ranks")
+    assert re.findall(r"flopwatch view (\S+)", result.stderr) == [str(folder.with_suffix(""))]
+    assert "Rank 1 ended by SIGSEGV" in viewed(run, folder.stem)[1]
+
+
+def test_a_program_that_is_alone_writes_the_report_that_was_asked_for(run):
+    result = run(run.program("alone"), "terminated", options="-log_view", status=-signal.SIGTERM)
+    assert Report(result.stdout)["Work"].flops == 1500
+    assert "SIGTERM" in result.stdout
+    assert run.files() == []
