@@ -20,11 +20,10 @@ def costs_of_calls(flopwatch: Path, folder: Path) -> dict[str, float]:
     """In nanoseconds."""
     program = build(folder / "calls", "mpicc", "unmodified_calls.c", [])
     quiet = [str(flopwatch), "run", "-o", "/dev/null", "-log_view", ":/dev/null"]
-    times = measure(
-        {manner: [*quiet, *options, "--", program] for manner, options in MANNERS.items()}, 12
-    )
+    runs = {manner: [*quiet, *options, "--", program] for manner, options in MANNERS.items()}
+    times = measure(runs | {"bare": [program]}, 12)
     cases = ("usual.sendrecv", "usual.allreduce", "usual.testany", "batched.testany")
-    return {case: times[case] - times[f"{case}_bare"] for case in cases}
+    return {case: times[case] - times[f"bare.{case.split('.')[1]}"] for case in cases}
 
 
 def run_lammps(launch: list[str], folder: Path) -> list[str]:

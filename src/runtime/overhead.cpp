@@ -66,7 +66,7 @@ Prices measure_prices(const Logger& logger, bool has_tree) {
   prices.mpi_call = std::max(call - prices.pair, 0.0);
   prices.message = std::max(2 * (around([&] { call_mpi(true); }) - call), prices.pair / 2);
   if (logger.others_work()) {
-    scratch.announce_others_work();
+    scratch.admit_thread().updated().add_flops(1);
     recorder.updated();
     prices.pair_on_main_thread = around([] {});
   }

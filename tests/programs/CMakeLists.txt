@@ -97,7 +97,8 @@ if(TARGET flopwatch::mpi)
               ${PROJECT_SOURCE_DIR}/bench/perfstubs.c ${PROJECT_SOURCE_DIR}/bench/unmodified_calls.c
               ${PROJECT_SOURCE_DIR}/bench/mpi_calls.c ${PROJECT_SOURCE_DIR}/bench/pairs.c
               ${PROJECT_SOURCE_DIR}/bench/long_timeline.c ${PROJECT_SOURCE_DIR}/bench/long_run.c
-              ${PROJECT_SOURCE_DIR}/bench/many_events.c ${PROJECT_SOURCE_DIR}/bench/sized.c)
+              ${PROJECT_SOURCE_DIR}/bench/many_events.c ${PROJECT_SOURCE_DIR}/bench/sized.c
+              ${PROJECT_SOURCE_DIR}/bench/costly.c)
   target_compile_options(built_by_scripts PRIVATE -Wno-unknown-pragmas)
   target_compile_definitions(built_by_scripts PRIVATE WITH_MPI WORK=work)
   target_link_libraries(built_by_scripts PRIVATE flopwatch::mpi flopwatch::perfstubs)

@@ -44,7 +44,9 @@ void Completing::copy_many_handles() const noexcept {
   if (count_ < worth_timing) return copy();
   const auto start = std::chrono::steady_clock::now();
   copy();
-  host->spent(std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count());
+  constexpr std::chrono::nanoseconds allocating_and_timing{200};
+  const auto taken = std::chrono::steady_clock::now() - start + allocating_and_timing;
+  host->spent(std::chrono::duration<double>{taken}.count());
 }
 
 void Completing::give_up(int count) noexcept {
