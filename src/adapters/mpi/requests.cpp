@@ -32,17 +32,21 @@ Operation Requests::take_persistent(MPI_Request handle) noexcept {
 
 void Requests::forget(MPI_Request handle) noexcept {
   const auto lock = lock_if_concurrent();
-  if (Entry* entry = find(handle)) {
-    entry->at_start = {};
-    take_pending(*entry).lose_sight();
-  }
+  Entry* entry = find(handle);
+  if (entry == nullptr) return;
+  entry->at_start = {};
+  const Operation receive = take_pending(*entry);
+  receive.lose_sight();
+  if (receive.is_receive() && !entry->is_cancelled)
+    host->remark("MPI_Request_free", "receives that were freed while under way are not counted");
 }
 
 void Requests::note_cancel(MPI_Request handle) noexcept {
   const auto lock = lock_if_concurrent();
   Entry* entry = find(handle);
-  if (entry != nullptr && entry->pending.kind == Operation::Kind::receive)
-    entry->pending.peer = MPI_ANY_SOURCE;
+  if (entry == nullptr || entry->pending.kind != Operation::Kind::receive) return;
+  entry->pending.peer = MPI_ANY_SOURCE;
+  entry->is_cancelled = true;
 }
 
 void Requests::post(MPI_Request handle, const Operation& receive) noexcept {
@@ -53,6 +57,7 @@ void Requests::post(MPI_Request handle, const Operation& receive) noexcept {
   if (!entry->pending.is_receive()) count_pending(1);
   entry->pending = receive;
   entry->posted = tick();
+  entry->is_cancelled = false;
 }
 
 Operation Requests::take(MPI_Request handle, Time when) noexcept {

@@ -55,6 +55,7 @@ class Requests {
     Operation at_start{};
     Operation pending{};
     Time posted = 0;
+    bool is_cancelled = false;
   };
   struct Displaced {
     Operation receive;

@@ -42,7 +42,8 @@ static void receive_then_send(void (*finish)(void)) {
     receive(large);
     return;
   }
-  MPI_Irecv(bytes, large, MPI_BYTE, 0, 0, MPI_COMM_WORLD, &request);
+  static char room[100];
+  MPI_Irecv(room, sizeof room, MPI_BYTE, 0, 0, MPI_COMM_WORLD, &request);
   finish();
   MPI_Issend(bytes, large, MPI_BYTE, 0, 0, MPI_COMM_WORLD, &request);
   MPI_Wait(&request, MPI_STATUS_IGNORE);
@@ -68,6 +69,9 @@ static void peek_until_done(void) {
 static void peek_and_free(void) { peek_until_done(), MPI_Request_free(&request); }
 static void peek_and_wait(void) { peek_until_done(), MPI_Wait(&request, MPI_STATUS_IGNORE); }
 
+static void free_at_once(void) { MPI_Request_free(&request); }
+
+static void abandoned(void) { receive_then_send(free_at_once); }
 static void in_callback(void) { receive_then_send(wait_in_a_callback); }
 static void freed(void) { receive_then_send(peek_and_free); }
 static void seen_twice(void) { receive_then_send(peek_and_wait); }
@@ -156,6 +160,6 @@ int main(int argc, char** argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 #define PLAY(scenario) (strcmp(argv[1], #scenario) == 0 ? scenario() : (void)0)
   PLAY(restarted), PLAY(in_callback), PLAY(freed), PLAY(seen_twice), PLAY(jump), PLAY(controlled);
-  PLAY(pointers), PLAY(files), PLAY(spawn), PLAY(forked), PLAY(exchange);
+  PLAY(pointers), PLAY(files), PLAY(spawn), PLAY(forked), PLAY(exchange), PLAY(abandoned);
   return MPI_Finalize();
 }
