@@ -8,6 +8,8 @@
 
 enum { MOST_REQUESTS = 10000, IDLE_THREADS = 63 };
 static MPI_Request requests[MOST_REQUESTS];
+static MPI_Status* volatile ignored =
+    MPI_STATUSES_IGNORE; /* GCC takes MPICH's for an empty array */
 static const char* use;
 static pthread_barrier_t all_here;
 
@@ -18,14 +20,13 @@ static double complete_receives(int count, int polls) {
   int done = 0;
   for (int i = 0; i < count; ++i) MPI_Irecv(NULL, 0, MPI_BYTE, 0, 0, MPI_COMM_SELF, &requests[i]);
   const double start = nanoseconds();
-  for (int i = 0; is("testall") && i < polls; ++i)
-    MPI_Testall(count, requests, &done, MPI_STATUSES_IGNORE);
+  for (int i = 0; is("testall") && i < polls; ++i) MPI_Testall(count, requests, &done, ignored);
   for (int i = 0; !is("testall") && i < polls; ++i)
     MPI_Testany(count, requests, &index, &done, MPI_STATUS_IGNORE);
   for (int i = 0; i < count; ++i) MPI_Send(NULL, 0, MPI_BYTE, 0, 0, MPI_COMM_SELF);
   for (int i = 0; is("waitany") && i < count; ++i)
     MPI_Waitany(count, requests, &index, MPI_STATUS_IGNORE);
-  MPI_Waitall(count, requests, MPI_STATUSES_IGNORE);
+  MPI_Waitall(count, requests, ignored);
   return nanoseconds() - start;
 }
 
