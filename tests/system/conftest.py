@@ -71,10 +71,10 @@ class Runner:
         assert status is None or process.returncode == status, f"{output}\n{errors}"
         return subprocess.CompletedProcess(command, process.returncode, output, errors)
 
-    def job(self, *ranks, **keywords):
+    def job(self, *ranks, env=None, **keywords):
         """Each argument is one rank's command line."""
         command = [word for rank in ranks for word in (":", "-n", "1", *rank)][1:]
-        return self(self.mpiexec, *command, env=self.without_leak_check, **keywords)
+        return self(self.mpiexec, *command, env=self.without_leak_check | (env or {}), **keywords)
 
     @property
     def without_leak_check(self):

@@ -8,6 +8,14 @@ from report import Report
 from saved import Saved
 
 MIXED = "not all ranks have flopwatch"
+HOSTS = {"openmpi": "127.0.0.2 slots=2\n127.0.0.3 slots=2\n", "mpich": "127.0.0.2:2\n127.0.0.3:2\n"}
+SSH = """#!/bin/sh
+while [ "${1#-}" != "$1" ]; do shift; done
+export TMPDIR=$(dirname "$0")/$1
+mkdir -p "$TMPDIR"
+shift
+exec sh -c "$*"
+"""
 
 
 @pytest.fixture(scope="module")
@@ -82,9 +90,30 @@ def test_files_of_different_jobs_are_not_merged(run, answer):
     assert "of another job" in run.flopwatch("view", "run.json.0", "run.json.1", status=2).stderr
 
 
+@pytest.mark.parametrize("profiled", [[0, 1, 2, 3], [0, 1, 3], [3]])
+def test_on_two_hosts(run, answer, profiled):
+    """In place of ssh, a script starts the launcher's daemon for each address on this machine."""
+    ssh = run.folder / "ssh"
+    ssh.write_text(SSH)
+    ssh.chmod(0o755)
+    (run.folder / "hosts").write_text(HOSTS[run.mpi_family()])
+    environment = {
+        "OMPI_MCA_plm_rsh_agent": ssh, "PRTE_MCA_plm_ssh_agent": ssh, "HYDRA_LAUNCHER_EXEC": ssh,
+        "OMPI_MCA_orte_default_hostfile": "hosts", "PRTE_MCA_prte_default_hostfile": "hosts",
+        "HYDRA_HOST_FILE": "hosts", "HYDRA_LAUNCHER": "ssh", "HYDRA_IFACE": "lo",
+        "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,tcp", "OMPI_MCA_btl_tcp_if_include": "lo",
+        "OMPI_MCA_oob_tcp_if_include": "lo", "PRTE_MCA_prte_if_include": "lo",
+    }  # fmt: skip
+    plain = [answer, "MPI_Recv"]
+    ranks = [under_run(run, *plain) if rank in profiled else plain for rank in range(4)]
+    assert (MIXED in launch(run, ranks, env=environment)) == (len(profiled) < 4)
+    assert ranks_in(run, "run.json") == profiled
+    assert (run.folder / "127.0.0.3").exists()
+
+
 def test_a_launcher_that_tells_nothing_still_gives_one_report(run, answer):
     if run.mpi_family() != "mpich":
         pytest.skip("only MPICH's launcher can be disguised")
-    rank = ["env", "-u", "HYDI_CONTROL_FD", *under_run(run, answer, "MPI_Recv")]
+    rank = ["env", "-u", "MPI_LOCALNRANKS", *under_run(run, answer, "MPI_Recv")]
     launch(run, 3 * [rank])
     assert (run.files(), Saved(run.folder / "run.json").ranks) == (["run.json"], 3)

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <initializer_list>
 #include <string_view>
 #include <utility>
 
@@ -24,7 +25,7 @@ namespace {
 class Pmi {
  public:
   static bool is_offered() {
-    return !environment_variable("HYDI_CONTROL_FD").empty() && number_in_variable("PMI_FD");
+    return number_in_variable("MPI_LOCALNRANKS") && number_in_variable("PMI_FD");
   }
 
   // The first "init" on a host makes older launchers forget all keys, so it must come before ours.
@@ -98,17 +99,14 @@ class Pmix {
     }
   }
 
+  // The keys of another host's ranks may have to be fetched. Only a refresh does that without going on
+  // to wait for a key that is not among them.
   bool has(Rank rank) const {
-    if (get_ == nullptr) return false;
-    Process process{{}, static_cast<std::uint32_t>(rank)};
-    environment_variable("PMIX_NAMESPACE").copy(process.job.data(), process.job.size() - 1);
-    constexpr int seconds = 20;
-    const Info how = has_all_keys() ? Info{{"pmix.immediate"}, 0, {Value::boolean, {1}}}
-                                    : Info{{"pmix.timeout"}, 0, {Value::integer, {seconds}}};
-    Value* value = nullptr;
-    const bool found = get_(&process, key, &how, 1, &value) == 0;
-    if (found) std::free(value);
-    return found;
+    const Info at_once{{"pmix.immediate"}, 0, {Value::boolean, {1}}};
+    const Info afresh{{"pmix.get.refresh"}, 0, {Value::boolean, {1}}};
+    const Info in_20_seconds{{"pmix.timeout"}, 0, {Value::integer, {20}}};
+    return get_ != nullptr && (finds(rank, {at_once}) || finds(rank, {afresh, in_20_seconds}) ||
+                               (may_start_without_waiting() && finds(rank, {in_20_seconds})));
   }
 
  private:
@@ -127,14 +125,20 @@ class Pmix {
   };
   using Get = int(const Process*, const char*, const Info*, std::size_t, Value**);
 
-  // Open MPI can be told to fetch keys only when they are asked for.
-  static bool has_all_keys() {
-    const auto setting = [](std::string_view name, bool usual) {
-      const auto library = LoadedObject::defining(name);
-      return library ? *library->find_as<const bool>(name) : usual;
-    };
-    return setting("opal_pmix_collect_all_data", true) &&
-           !setting("opal_pmix_base_async_modex", false);
+  bool finds(Rank rank, std::initializer_list<Info> how) const {
+    Process process{{}, static_cast<std::uint32_t>(rank)};
+    environment_variable("PMIX_NAMESPACE").copy(process.job.data(), process.job.size() - 1);
+    Value* value = nullptr;
+    const bool found = get_(&process, key, how.begin(), how.size(), &value) == 0;
+    if (found) std::free(value);
+    return found;
+  }
+
+  // Open MPI can be told to leave MPI_Init before the other ranks have committed their keys.
+  static bool may_start_without_waiting() {
+    constexpr std::string_view setting = "opal_pmix_base_async_modex";
+    const auto library = LoadedObject::defining(setting);
+    return library && *library->find_as<const bool>(setting);
   }
 
   static constexpr const char* key = "flopwatch";
