@@ -108,6 +108,7 @@ add_library(flopwatch_objects OBJECT
   runtime/api/switches.cpp
   runtime/api/tools.cpp
   runtime/api/views.cpp
+  runtime/before_start.cpp
   runtime/boundary.cpp
   runtime/exit_hooks.cpp
   runtime/exit_status.cpp

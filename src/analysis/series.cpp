@@ -102,6 +102,10 @@ std::vector<std::string> differences_in_setup(std::span<const Profile> profiles)
     sentences.emplace_back("Part of a log could not be read, so rows may be missing.");
   if (std::any_of(profiles.begin(), profiles.end(), is_unfinished))
     sentences.emplace_back("A run did not finish, so its figures cover only a part of it.");
+  if (std::any_of(profiles.begin(), profiles.end(), [](const Profile& profile) {
+        return std::ranges::any_of(profile.metadata, tells_of_uncounted_calls, &Metadata::key);
+      }))
+    sentences.emplace_back("A run left some MPI calls uncounted; 'flopwatch view' says which.");
   for (const Profile& profile : profiles) {
     if (std::string failure = failure_of(profile.run); !failure.empty()) {
       sentences.push_back("A" + failure.substr(std::string_view{"The"}.size()));

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <cmath>
 #include <cstdlib>
 #include <ctime>
 #include <filesystem>
@@ -14,6 +15,7 @@
 #include "system/earlier_run.hpp"
 #include "system/environment.hpp"
 #include "system/files.hpp"
+#include "system/processes.hpp"
 #include "system/run_variables.hpp"
 #include "system/streams.hpp"
 
@@ -117,6 +119,8 @@ void describe_run(const RunRequest& request) {
   set_variable(run_variable::file, file.native());
   set_variable(run_variable::old_version,
                std::to_string(replaces ? file_version(file.c_str()) : 0));
+  set_variable(run_variable::start,
+               replaces ? std::to_string(std::llround(1e9 * seconds_since_1970())) : "");
   set_variable(run_variable::leader, std::to_string(getpid()));
   set_variable(run_variable::owner, run_variable::no_owner);
   set_variable(run_variable::mpi, request.mpi);

@@ -5,8 +5,12 @@
 #include <array>
 #include <charconv>
 #include <optional>
+#include <string_view>
 
 namespace flopwatch::impl {
+
+// The job's name comes just before it.
+inline constexpr std::string_view before_job_name = R"("job": ")";
 
 using ExitStatusField = std::array<char, 4>;
 

@@ -7,7 +7,9 @@
 #include <array>
 #include <fstream>
 #include <optional>
+#include <set>
 
+#include "profile/exit_status_field.hpp"
 #include "profile/json_text.hpp"
 #include "profile/numbers.hpp"
 #include "profile/printable.hpp"
@@ -44,10 +46,9 @@ std::optional<std::string> job_named_in(const fs::path& file) {
   std::ifstream{file}.read(buffer.data(), buffer.size() - 1);
   const std::string_view start{buffer.data()};
   if (!has(start, json_format_name)) return std::nullopt;
-  constexpr std::string_view key = R"("job": ")";
-  const std::size_t found = start.find(key);
+  const std::size_t found = start.find(before_job_name);
   const std::string_view rest =
-      found != std::string_view::npos ? start.substr(found + key.size()) : "";
+      found != std::string_view::npos ? start.substr(found + before_job_name.size()) : "";
   return std::string{rest.substr(0, rest.find('"'))};
 }
 
@@ -58,21 +59,40 @@ void add_snapshots(const fs::path& folder, RankFiles& found) {
   }
 }
 
-// With no name, for any report.
-RankFiles rank_files_in(const fs::path& folder, const std::optional<fs::path>& name) {
+// Of the reports whose names pass the test.
+template <class IsWanted>
+RankFiles rank_files_in(const fs::path& folder, IsWanted is_wanted) {
   RankFiles found;
   std::error_code error;
   for (fs::directory_iterator entry{folder.empty() ? "." : folder, error};
        !error && entry != fs::directory_iterator{}; entry.increment(error)) {
     const fs::path& path = entry->path();
     const std::string ending = path.extension();
-    if (ending.empty() || (name && path.stem() != *name)) continue;
+    if (ending.empty() || !is_wanted(path.stem().native())) continue;
     if (ending == snapshot_folder_ending) add_snapshots(path, found);
     const auto rank = number_from<Rank>(ending.substr(1));
     if (std::error_code ignored; !rank || *rank < 0 || !entry->is_regular_file(ignored)) continue;
     if (const auto job = job_named_in(path)) found.push_back({path, {*job, *rank}, false});
   }
   return found;
+}
+
+// Each rank of a mixed job makes up a name from the time at which it started, unless it is given
+// one.
+RankFiles rank_files_of(const fs::path& report) {
+  const std::string name = report.filename();
+  RankFiles files =
+      rank_files_in(report.parent_path(), [&](std::string_view other) { return other == name; });
+  if (files.empty() || !name.starts_with("flopwatch-2")) return files;
+  std::set<std::string> jobs;
+  for (const RankFile& file : files) jobs.insert(file.whose.job);
+  const auto is_made_up_too = [&](std::string_view other) {
+    return other != name && other.starts_with("flopwatch-2");
+  };
+  for (const RankFile& file : rank_files_in(report.parent_path(), is_made_up_too)) {
+    if (!file.whose.job.empty() && jobs.contains(file.whose.job)) files.push_back(file);
+  }
+  return files;
 }
 
 // A rank's snapshot comes after any report that it has written.
@@ -122,7 +142,7 @@ bool is_of_one_rank(const RankFile& file) {
 }  // namespace
 
 FilesByRank stand_ins_for(const fs::path& report, const ReadOptions& options) {
-  RankFiles files = rank_files_in(report.parent_path(), report.filename());
+  RankFiles files = rank_files_of(report);
   const Nanoseconds written = time_of(report);
   const Nanoseconds start = start_of_latest_run(report);
   std::erase_if(files,
@@ -136,7 +156,8 @@ FilesByRank stand_ins_for(const fs::path& report, const ReadOptions& options) {
 }
 
 FilesByRank stand_ins_in(const fs::path& folder, const ReadOptions& options) {
-  return of_chosen_job(rank_files_in(folder, std::nullopt), options);
+  return of_chosen_job(rank_files_in(folder, [](std::string_view /*name*/) { return true; }),
+                       options);
 }
 
 FilesByRank as_one_job(const std::vector<std::string>& paths, const ReadOptions& options) {

@@ -173,6 +173,10 @@ std::string overview(const Profile& profile, const OverviewChoices& choices) {
     out += '\n' + situation_text(situation_of(profile.states), style, choices.stages);
   if (const std::string failure = failure_of(profile.run); !failure.empty())
     out += '\n' + style.bold(wrapped(failure, style.width, 2));
+  for (const Metadata& fact : profile.metadata) {
+    if (tells_of_uncounted_calls(fact.key))
+      out += wrapped(printable(fact.key + ": " + fact.value), style.width, 2);
+  }
   std::vector<Row> stages = Row{profile}.stages();
   std::vector<Row> events;
   for (const Row& stage : stages) {

@@ -70,10 +70,12 @@ std::optional<int> known() {
 
 void add_to(const Paths& paths, const std::string& job, bool wrote_them) {
   for (const auto& path : paths) {
-    profiles = new SavedProfile{path, R"("job": ")" + job + R"(", "exit_status": )", wrote_them,
-                                getpid(), profiles};
+    profiles = new SavedProfile{path, std::string{before_job_name} + job + R"(", "exit_status": )",
+                                wrote_them, getpid(), profiles};
   }
 }
+
+bool is_awaited() { return profiles != nullptr; }
 
 void note(int status) noexcept {
   const int hosts_errno = errno;

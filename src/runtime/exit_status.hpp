@@ -16,6 +16,8 @@ std::optional<int> known();
 // it in only if it fails.
 void add_to(const Paths& profiles, const std::string& job, bool wrote_them);
 
+bool is_awaited();
+
 // Safe in a signal handler.
 void note(int status) noexcept;
 

@@ -104,6 +104,12 @@ Status save(const View& view, std::string_view report, std::string_view suffix, 
   return why.empty() ? FLOPWATCH_OK : FLOPWATCH_CANNOT_WRITE;
 }
 
+// A run's script may start several programs, whose profiles must all stay.
+bool is_from_before(const View& view, const fs::path& file) {
+  return !view.file.empty() && view.mode == WriteMode::replace &&
+         (!view.is_of_run || run_mode::is_older_than_the_run(file));
+}
+
 Status write_view(const View& view, const Profile& profile, std::string_view suffix, Paths& saved) {
   if (view.format->needs == Format::tree && profile.tree.empty()) {
     warn("the call tree was not gathered, so it cannot be shown; ",
@@ -135,10 +141,16 @@ void check_views(Views& views, std::string_view suffix, Problems& problems) {
       problems.push_back("cannot write the report to " + quote(file.native()) + ": " + why +
                          "; unless that changes by the end, it will go to " +
                          (view.is_saved_profile() ? "another folder" : "standard output"));
-    } else if (!view.was_checked && !view.is_of_run && view.mode == WriteMode::replace) {
-      set_earlier_run_aside(suffix == ".0" ? view.file : file);
+    } else if (view.checked_suffix != suffix && is_from_before(view, file)) {
+      set_earlier_run_aside(suffix == ".0" && !view.is_of_run ? view.file : file);
     }
-    view.was_checked = true;
+    view.checked_suffix = suffix;
+  }
+}
+
+void set_reports_of_whole_jobs_aside(const Views& views) {
+  for (const View& view : views) {
+    if (is_from_before(view, view.file)) set_earlier_report_aside(view.file);
   }
 }
 

@@ -16,6 +16,8 @@ bool is_a_device(const std::filesystem::path& file);
 
 // At the start: finds the files that cannot be written, and sets an earlier run's aside.
 void check_views(Views& views, std::string_view suffix, Problems& problems);
+// For a mixed job, whose rank 0 may lack flopwatch.
+void set_reports_of_whole_jobs_aside(const Views& views);
 
 // A report that cannot be written is not lost. After a warning, a saved profile goes to another
 // folder, and any other report to a standard stream.

@@ -1,6 +1,7 @@
 #include "runtime/run_mode.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -8,7 +9,9 @@
 #include <utility>
 
 #include "runtime/process.hpp"
+#include "runtime/report_output.hpp"
 #include "system/processes.hpp"
+#include "system/rank_files.hpp"
 #include "system/run_variables.hpp"
 
 namespace flopwatch::impl::run_mode {
@@ -43,11 +46,34 @@ bool is_owned_by(pid_t process) { return number_in_variable(run_variable::owner)
 
 constinit bool descends_from_owner = false;
 
-View saved_profile() {
-  View view = view_of_file(std::string{file()});
+std::uint64_t old_version() {
+  return number_in_variable<std::uint64_t>(run_variable::old_version).value_or(0);
+}
+
+// An earlier program of the run may have left its profile, or the snapshots of its death.
+bool is_taken(const std::filesystem::path& file) {
+  const std::filesystem::path snapshots = with_suffix(file, snapshot_folder_ending);
+  std::error_code ignored;
+  return (std::filesystem::is_regular_file(file, ignored) &&
+          file_version(file.c_str()) != old_version()) ||
+         (std::filesystem::exists(snapshots, ignored) && !is_older_than_the_run(snapshots));
+}
+
+std::string& chosen_file() {
+  static auto* const file = new std::string;
+  return *file;
+}
+
+// Another job may still take the name, so the profile's writer looks again.
+View saved_profile(Rank rank) {
+  const std::string wanted{environment_variable(run_variable::file)};
+  std::string& file = chosen_file() = wanted;
+  for (int number = 2; rank == 0 && !is_a_device(file) && is_taken(file); ++number)
+    file = numbered(wanted, number);
+  View view = view_of_file(file);
   view.is_of_run = true;
   view.format = &format_named("json");
-  view.replaceable = number_in_variable<std::uint64_t>(run_variable::old_version).value_or(0);
+  view.replaceable = old_version();
   return view;
 }
 
@@ -69,7 +95,14 @@ void inherit() {
   if (descends_from_owner && owner != nullptr) write_owner(owner);
 }
 
-std::string_view file() { return environment_variable(run_variable::file); }
+std::string_view file() { return chosen_file(); }
+
+bool is_older_than_the_run(const std::filesystem::path& file) {
+  struct stat status {};
+  return stat(file.c_str(), &status) == 0 &&
+         status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec <
+             number_in_variable<std::int64_t>(run_variable::start);
+}
 
 std::vector<Option> prepare(Log& log, std::vector<Option> given, Rank rank, Problems& problems) {
   if (!is_on()) return given;
@@ -79,7 +112,7 @@ std::vector<Option> prepare(Log& log, std::vector<Option> given, Rank rank, Prob
     std::erase_if(given, [](const Option& option) { return option.name != "-log_per_rank"; });
     return given;
   }
-  log.also_report(saved_profile());
+  log.also_report(saved_profile(rank));
   std::vector<Option> defaults{{"-log_mpi_calls", "", source}};
   if (rank == 0) defaults.push_back({"-log_view", ":stderr:overview", source});
   return followed_by(std::move(defaults), given);

@@ -4,6 +4,7 @@
 // down that records owns the run and reports. Its descendants are helpers, and stay silent.
 #pragma once
 
+#include <filesystem>
 #include <string_view>
 #include <vector>
 
@@ -19,8 +20,10 @@ bool claim();
 void note_fork_in_child();
 void inherit();
 
-// Where the profile goes. Empty outside a run.
+// Where the profile goes, once `prepare` has chosen that. Otherwise empty.
 std::string_view file();
+// Whether it is there, and was written before a run that was told to replace such files.
+bool is_older_than_the_run(const std::filesystem::path& file);
 
 // Readies a new log for the run, if there is one, and returns the options that it is to follow in
 // place of those `given` in FLOPWATCH_OPTIONS.

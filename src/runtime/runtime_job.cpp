@@ -2,7 +2,9 @@
 #include <utility>
 
 #include "ports/gate.hpp"
+#include "runtime/before_start.hpp"
 #include "runtime/boundary.hpp"
+#include "runtime/report_output.hpp"
 #include "runtime/run_mode.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/timeline/timelines.hpp"
@@ -12,6 +14,7 @@ namespace flopwatch::impl {
 void Runtime::expect_job(bool (*was_bypassed)()) {
   const std::lock_guard lock{mutex_};
   membership_.expect(was_bypassed);
+  if (!started_) prepare_for_failure_before_start();
 }
 
 // It must not start the log, whose time is to leave out MPI's start.
@@ -89,6 +92,7 @@ void Runtime::meet_ranks(RollCall occasion) {
   if (!log_) return;
   if (greeting && job->rank() != 0) log_->forget_options_that_communicate(membership_.from_root());
   if (membership_.is_mixed()) log_->stop_synchronising();
+  if (membership_.speaks_of_mixed_job()) set_reports_of_whole_jobs_aside(log_->views());
   configure(membership_.from_root().options, {});
   log_->set_speculating(false);
   unlock_and_start_tools(lock);

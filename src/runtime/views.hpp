@@ -27,7 +27,7 @@ struct View {
   // In "app -log_view mesh.dat", the word may be meant for the program.
   bool may_be_the_programs = false;
   bool found_unwritable = false;  // the user has been told to expect it on standard output
-  bool was_checked = false;
+  std::optional<std::string> checked_suffix;
   std::uint64_t version_at_start = 0;  // of the file
   // With this, only that file_version is replaced. Beside any other, the report gets a numbered
   // name.

@@ -36,6 +36,13 @@ Content content_of(const fs::path& path) {
 
 fs::path set_aside(const fs::path& path) { return with_suffix(behind_links(path), earlier_ending); }
 
+// It never replaces a file.
+void bring_back(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::exists(path, ignored) && !holds_something_else(set_aside(path)))
+    fs::rename(set_aside(path), behind_links(path), ignored);
+}
+
 // Any other file keeps the folder there.
 void remove_snapshots(const fs::path& folder) {
   std::error_code error;
@@ -52,12 +59,17 @@ bool holds_something_else(const fs::path& file) {
   return content_of(file) == Content::something_else;
 }
 
+void set_earlier_report_aside(const fs::path& report) {
+  std::error_code ignored;
+  if (content_of(report) == Content::report && !is_a_standard_stream(report) &&
+      !check_writable(report) && !holds_something_else(set_aside(report)))
+    fs::rename(behind_links(report), set_aside(report), ignored);
+}
+
 void set_earlier_run_aside(const fs::path& report) {
   std::error_code ignored;
-  for (const fs::path& file : {report, with_suffix(report, ".0")}) {
-    if (content_of(file) == Content::report && !is_a_standard_stream(file) && !check_writable(file))
-      fs::rename(behind_links(file), set_aside(file), ignored);
-  }
+  set_earlier_report_aside(report);
+  set_earlier_report_aside(with_suffix(report, ".0"));
   const fs::path snapshots = with_suffix(report, snapshot_folder_ending);
   if (rank_files_by_job(snapshots, snapshot_ending, ignored).empty()) return;
   remove_snapshots(set_aside(snapshots));
@@ -71,10 +83,13 @@ void discard_earlier_run(const fs::path& report) {
     fs::remove(earlier, ignored);
   }
   // No report replaces rank 0's own, which is now the older one and so can go back.
-  if (const fs::path earlier = set_aside(with_suffix(report, ".0"));
-      content_of(earlier) == Content::report)
-    fs::rename(earlier, with_suffix(report, ".0"), ignored);
+  bring_back(with_suffix(report, ".0"));
   remove_snapshots(set_aside(with_suffix(report, snapshot_folder_ending)));
+}
+
+void bring_earlier_run_back(const fs::path& report) {
+  for (const std::string_view suffix : {std::string_view{}, {".0"}, snapshot_folder_ending})
+    bring_back(with_suffix(report, suffix));
 }
 
 }  // namespace flopwatch::impl

@@ -13,6 +13,9 @@ inline constexpr std::string_view no_owner = "0000000000";
 // Where the profile goes, as an absolute path, and the file_version of what was there at the start.
 inline constexpr const char* file = "FLOPWATCH_RUN_FILE";
 inline constexpr const char* old_version = "FLOPWATCH_RUN_OLD_VERSION";
+// When `run` started, in nanoseconds since 1970. Empty without -o, since no file is then to be
+// replaced.
+inline constexpr const char* start = "FLOPWATCH_RUN_START";
 // The value of --mpi.
 inline constexpr const char* mpi = "FLOPWATCH_RUN_MPI";
 // "1" if `run` was not itself started as a rank, so that a launcher may be among the processes.

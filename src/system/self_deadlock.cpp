@@ -1,9 +1,11 @@
 #include "system/self_deadlock.hpp"
 
 #include <linux/futex.h>
+#include <poll.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cinttypes>
 #include <cstdio>
 #include <ctime>
@@ -65,20 +67,38 @@ bool are_exactly_so_many_others_asleep(int expected) {
   return expected == 0;
 }
 
+bool release_if_stuck() {
+  const std::uintptr_t address = has_main_thread_stood_still() ? lock_that_main_thread_awaits() : 0;
+  if (address == 0 || !is_in_the_c_library(address) ||
+      !are_exactly_so_many_others_asleep(running_helper_threads()) ||
+      !has_main_thread_stood_still())
+    return false;
+  auto* const lock = reinterpret_cast<int*>(address);  // NOLINT(performance-no-int-to-ptr)
+  __atomic_store_n(lock, 0, __ATOMIC_RELEASE);
+  syscall(SYS_futex, lock, FUTEX_WAKE_PRIVATE, 1);
+  return true;
+}
+
+constinit std::atomic<pid_t> closely_watched{0};
+
+// A handler that has done it once is likely to do it again.
+void watch_closely() noexcept {
+  try {
+    while (poll(nullptr, 0, 2) >= 0 && !only_helpers_are_left()) release_if_stuck();
+  } catch (const std::exception&) {  // the other helpers take over again
+  }
+  closely_watched = 0;
+}
+
 }  // namespace
 
 void end_self_deadlock() noexcept {
   try {
-    const std::uintptr_t address =
-        has_main_thread_stood_still() ? lock_that_main_thread_awaits() : 0;
-    if (address == 0 || !is_in_the_c_library(address) ||
-        !are_exactly_so_many_others_asleep(running_helper_threads()) ||
-        !has_main_thread_stood_still())
-      return;
-    auto* const lock = reinterpret_cast<int*>(address);  // NOLINT(performance-no-int-to-ptr)
-    __atomic_store_n(lock, 0, __ATOMIC_RELEASE);
-    syscall(SYS_futex, lock, FUTEX_WAKE_PRIVATE, 1);
+    if (closely_watched == getpid() || !release_if_stuck()) return;
+    if (closely_watched.exchange(getpid()) != getpid() && start_helper_thread(watch_closely))
+      closely_watched = 0;
   } catch (const std::exception&) {  // it is called again soon
+    closely_watched = 0;
   }
 }
 

@@ -185,8 +185,6 @@ void hide_behind(int (*real_sigaction)(int, const Action*, Action*)) {
   hidden_sigaction = real_sigaction;
 }
 
-bool is_hidden() { return hidden_sigaction != nullptr; }
-
 void restore(int signal, Action& action) noexcept {
   const Watched* const watch = find_watch(signal);
   const std::size_t layer = layer_of(action);
@@ -228,6 +226,7 @@ void lend_stack() {
 }
 
 bool is_fault(int signal) { return watch_of(signal).is_fault; }
+bool is_a_time_limit(int signal) { return signal == SIGTERM || signal == SIGXCPU; }
 const char* name_of(int signal) { return watch_of(signal).name; }
 
 }  // namespace flopwatch::impl::signal_watch

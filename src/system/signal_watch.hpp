@@ -24,7 +24,6 @@ void stop();
 // that the system reported into the one that the program set, and `changed` is to follow each that
 // it sets. Those two are safe in a signal handler.
 void hide_behind(int (*real_sigaction)(int, const SignalAction*, SignalAction*));
-bool is_hidden();
 void restore(int signal, SignalAction& action) noexcept;
 void changed(int signal) noexcept;
 
@@ -42,6 +41,7 @@ bool is_in_a_handler() noexcept;
 // As opposed to a request from outside.
 bool is_fault(int signal);
 // "SIGTERM".
+bool is_a_time_limit(int signal);
 const char* name_of(int signal);
 
 }  // namespace flopwatch::impl::signal_watch

@@ -67,7 +67,7 @@ if(TARGET flopwatch::mpi)
   target_compile_definitions(doomed PRIVATE MARKED)
   target_link_libraries(doomed PRIVATE flopwatch::mpi)
 
-  foreach(name answer awkward)
+  foreach(name answer awkward dying)
     add_executable(linked_${name} unmodified/${name}.c)
     target_link_libraries(linked_${name} PRIVATE flopwatch::mpi)
   endforeach()
@@ -93,7 +93,7 @@ if(TARGET flopwatch::mpi)
   # Scripts build these for real. Here they only meet the warnings and the linter.
   add_library(built_by_scripts OBJECT ../system/consumer/app.c ../system/consumer/library.c
               mixed/driver.cpp mixed/threads.c unmodified/helpers.c unmodified/polling.c unmodified/traffic.c
-              unmodified/dying.c unmodified/kokkos_on_a_gpu.c unmodified/surroundings.c
+              unmodified/kokkos_on_a_gpu.c unmodified/surroundings.c
               ${PROJECT_SOURCE_DIR}/bench/perfstubs.c ${PROJECT_SOURCE_DIR}/bench/unmodified_calls.c
               ${PROJECT_SOURCE_DIR}/bench/mpi_calls.c ${PROJECT_SOURCE_DIR}/bench/pairs.c
               ${PROJECT_SOURCE_DIR}/bench/long_timeline.c ${PROJECT_SOURCE_DIR}/bench/long_run.c

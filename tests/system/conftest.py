@@ -15,6 +15,8 @@ CONSENT = {
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
 }
+# Open MPI 5 complains of a machine's other interfaces if it cannot pair them.
+LOOPBACK = {"OMPI_MCA_btl_tcp_if_include": "lo"}
 
 
 # A shell's background job and nohup ignore these, and the tests' programs would inherit that.
@@ -46,7 +48,7 @@ class Runner:
     def start(self, *command, options=None, env=None, stdout=None):
         """Whatever still runs at the end of the block is ended."""
         environment = {k: v for k, v in os.environ.items() if not k.startswith("FLOPWATCH_")}
-        environment |= CONSENT | {"TSAN_OPTIONS": "atexit_sleep_ms=0"} | (env or {})
+        environment |= CONSENT | LOOPBACK | {"TSAN_OPTIONS": "atexit_sleep_ms=0"} | (env or {})
         if options is not None:
             environment["FLOPWATCH_OPTIONS"] = options
         with subprocess.Popen(

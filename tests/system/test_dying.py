@@ -46,15 +46,15 @@ def processes(run, ranks):
         ("fault", "ended by SIGSEGV"),
         ("term", "ended by SIGTERM"),
         ("handler", "exited before MPI_Finalize"),
+        ("quick", "exited before MPI_Finalize"),
+        ("error", "(exited before MPI_Finalize|called MPI_Abort)"),
     ],
 )
 def test_a_rank_dies(run, dying, ranks, how, words):
-    if how == "handler" and run.mpi_family() == "mpich":
-        pytest.skip("the UCX in Debian's MPICH then hangs, with or without flopwatch")
     assert run.profiled(dying, how, ranks=ranks, status=None).returncode != 0
     profile, said = viewed(run)
     assert barriers(profile)[ranks - 1] == 5
-    assert f"Rank {ranks - 1} {words}" in said
+    assert re.search(f"(Rank {ranks - 1}|2 ranks .0-1.) {words}", said)
     assert "cannot gate" in refusal_of_gate(run)
 
 
@@ -90,8 +90,9 @@ def test_a_job_that_is_killed_outright_leaves_its_last_snapshot(run, dying):
     wait_until(lambda: "ended without last words" in viewed(run)[1])
 
 
-def test_snapshots_are_gone_after_a_normal_finish(run, dying):
-    run.profiled(dying, "well", before=["-log_live_interval", 0.001])
+@pytest.mark.parametrize("how", ["well", "stumble"])
+def test_a_normal_finish_leaves_no_snapshot_and_passes_the_gate(run, dying, how):
+    run.profiled(dying, how, before=["-log_live_interval", 0.001])
     assert run.files() == ["run.json"]
     assert Saved(run.folder / "run.json").whole["run"]["exit_status"] == 0
     run.flopwatch("diff", "run.json", "run.json", "--fail-over", "5%")
@@ -102,6 +103,33 @@ def test_a_failure_after_mpi_finalize_is_in_the_profile(run, dying, ranks):
     run.profiled(dying, "failure", ranks=ranks, status=4)
     assert "The run failed, with exit status 4" in viewed(run)[1]
     assert "cannot gate on a run that failed" in refusal_of_gate(run)
+
+
+def linked_job(run, how):
+    return run.job(
+        *2 * [[run.program("linked_dying"), how]], options="-log_view :run.json", status=None
+    )
+
+
+def test_a_linked_jobs_fault_after_mpi_finalize_is_in_the_profile(run):
+    linked_job(run, "late_fault")
+    assert "cannot gate on a run that failed" in refusal_of_gate(run)
+
+
+def test_a_linked_job_that_fails_before_mpi_init_is_not_taken_for_the_last_one(run):
+    for how in ("well", "help"):
+        linked_job(run, how)
+        assert run.files() == ["run.json"]
+    linked_job(run, "bad_input")
+    assert run.files() == ["run.json.earlier"]
+
+
+@pytest.mark.parametrize("order", [("abort", "well"), ("well", "abort")])
+def test_a_dead_job_and_a_good_one_in_one_script_have_a_name_each(run, dying, order):
+    script = "; ".join(f"{run.mpiexec} -n 2 {dying} {how}" for how in order)
+    run.flopwatch("run", "-o", "run.json", "--", "sh", "-c", script, status=None)
+    for how, name in zip(order, ("run.json", "run-2.json"), strict=True):
+        assert ("MPI_Abort" in viewed(run, name)[1]) == (how == "abort")
 
 
 def test_a_run_that_winds_up_at_its_time_limit_was_cut_short(run, dying):

@@ -82,6 +82,27 @@ def test_a_script_may_drop_flopwatch(run, answer, dropping):
     assert 0 in ranks_in(run, "run.json")
 
 
+@pytest.mark.parametrize("profiled", [[1], [0, 1]])
+def test_a_second_run_takes_the_place_of_the_first(run, answer, profiled):
+    launch(run, 3 * [under_run(run, answer, "MPI_Recv")])
+    for call in ("MPI_Comm_dup", "MPI_Ibcast"):
+        plain = [answer, call]
+        launch(run, [under_run(run, *plain) if rank in profiled else plain for rank in range(3)])
+    assert run.files() == [*(f"run.json.{rank}" for rank in profiled), "run.json.earlier"]
+    assert ranks_in(run, "run.json") == profiled
+    assert Saved(run.folder / "merged.out").sums("count")["MPI_Ibcast"] == len(profiled)
+
+
+def test_ranks_that_made_up_different_names_are_merged(run, answer):
+    plain = [answer, "MPI_Ibcast"]
+    launch(run, [under_run(run, *plain), under_run(run, *plain), plain])
+    for rank in (0, 1):
+        (run.folder / f"run.json.{rank}").rename(
+            run.folder / f"flopwatch-20300101-12000{rank}.json.{rank}"
+        )
+    assert ranks_in(run, "flopwatch-20300101-120000.json") == [0, 1]
+
+
 def test_files_of_different_jobs_are_not_merged(run, answer):
     plain = [answer, "MPI_Ibcast"]
     launch(run, [plain, under_run(run, *plain)])
@@ -101,8 +122,7 @@ def test_on_two_hosts(run, answer, profiled):
         "OMPI_MCA_plm_rsh_agent": ssh, "PRTE_MCA_plm_ssh_agent": ssh, "HYDRA_LAUNCHER_EXEC": ssh,
         "OMPI_MCA_orte_default_hostfile": "hosts", "PRTE_MCA_prte_default_hostfile": "hosts",
         "HYDRA_HOST_FILE": "hosts", "HYDRA_LAUNCHER": "ssh", "HYDRA_IFACE": "lo",
-        "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,tcp", "OMPI_MCA_btl_tcp_if_include": "lo",
-        "OMPI_MCA_oob_tcp_if_include": "lo", "PRTE_MCA_prte_if_include": "lo",
+        "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,tcp", "OMPI_MCA_oob_tcp_if_include": "lo",
     }  # fmt: skip
     plain = [answer, "MPI_Recv"]
     ranks = [under_run(run, *plain) if rank in profiled else plain for rank in range(4)]

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from real_petsc import petsc_prefix
+from real_petsc import build_against_petsc, petsc_prefix
 from saved import Saved
 
 # The calls that are not in calls.def, as patterns. None of them waits for another rank or moves the
@@ -21,7 +21,7 @@ LEFT_OUT = {
     "attributes and errors": """Attr_.* Keyval_.* .*_(keyval|attr|errhandler) Errhandler_.* Error_.*
         (Add|Remove)_error_.* .*_(get|set)_name""",
     "questions about an object": """Comm_(rank|size|group|compare|test_inter|remote_.*|get_.*)
-        Win_(get_.*|shared_query) Session_get_.* Topo_test Dims_create .*dims?_get
+        Win_(get_.*|shared_query) Session_(get_.*|set_info) Topo_test Dims_create .*dims?_get
         Cart_(coords|get|map|rank|shift) Graph_(get|map|neighbors.*) Dist_graph_neighbors.*
         File_get_(amode|atomicity|byte_offset|group|info|position|type_extent|view)""",
 }
@@ -92,8 +92,9 @@ def test_counting_goes_on_after_an_error_handler_has_jumped_out(play):
     assert profile.paths()[1:] == ["Main Stage > MPI_Send", "Main Stage > MPI_Barrier"]
 
 
-def test_mpi_pcontrol_switches_the_counting(play):
+def test_mpi_pcontrol_switches_the_counting(run, play):
     assert play("controlled").sums("count") == {"MPI_Barrier": 10}
+    assert "MPI_Pcontrol: the program kept" in run.flopwatch("view", "run.json").stdout
 
 
 def test_calls_through_pointers_from_before_mpi_init(play):
@@ -109,6 +110,20 @@ def test_file_calls_are_counted_and_what_they_call_is_not(play, library):
 
 def test_a_session_needs_no_world(play):
     assert play("session").sums("count")["MPI_Barrier"] == 2
+
+
+def test_a_session_may_come_before_mpi_init(run, play):
+    assert play("session_first").ranks == 2
+    assert "run.json" in run.files()
+
+
+def test_a_session_may_come_before_mpi_init_in_a_later_mpich(run):
+    prefix = petsc_prefix(run)
+    if run.mpi_family() != "mpich":
+        pytest.skip("needs the layer for MPICH")
+    program = build_against_petsc(run, "unmodified/awkward.c")
+    run.profiled(program, "session_first", mpiexec=prefix / "bin/mpiexec", timeout=60)
+    assert Saved(run.folder / "run.json").ranks == 2
 
 
 def test_the_rank_may_be_the_child_of_a_fork(play):

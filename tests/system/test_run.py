@@ -162,7 +162,7 @@ def kernels(run_once):
     if not os.path.exists("/usr/include/trilinos/Kokkos_Core.hpp"):
         pytest.skip("needs Debian's Kokkos")
     flags = "-I/usr/include/trilinos", "-ltrilinos_kokkoscore"
-    return run_once.compile("unmodified/kernels.cpp", *flags, compiler="c++")
+    return run_once.compile("unmodified/kernels.cpp", *flags, compiler="/usr/bin/c++")
 
 
 def test_kokkos_reports_its_kernels_regions_and_memory(run, kernels):

@@ -36,8 +36,8 @@ def test_fortran(run, binding):
 
 
 def test_python(run):
-    if run.mpi_family() != "openmpi" or not os.path.isdir("/usr/lib/python3/dist-packages/mpi4py"):
-        pytest.skip("needs Debian's mpi4py, which is for Open MPI")
+    if run.mpicc != "/usr/bin/mpicc" or not os.path.isdir("/usr/lib/python3/dist-packages/mpi4py"):
+        pytest.skip("needs Debian's mpi4py, which is for its default MPI")
     script = run.source / "tests/programs/unmodified/traffic.py"
     check_traffic(run, run.profiled("/usr/bin/python3", script))
 

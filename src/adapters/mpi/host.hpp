@@ -52,6 +52,9 @@ T& lasting() {
 }
 
 // False, since the call itself needs no attention. It may come from inside another, in a handler.
+// Before MPI_Init, and before a session starts, since MPI_Init would then pass no keys round again.
+void about_to_start_mpi();
+
 inline bool note_abort(int code) {
   if (attached()) host->about_to_abort(code);
   return false;

@@ -99,8 +99,8 @@ class Pmix {
     }
   }
 
-  // The keys of another host's ranks may have to be fetched. Only a refresh does that without going on
-  // to wait for a key that is not among them.
+  // The keys of another host's ranks may have to be fetched. Only a refresh does that without going
+  // on to wait for a key that is not among them.
   bool has(Rank rank) const {
     const Info at_once{{"pmix.immediate"}, 0, {Value::boolean, {1}}};
     const Info afresh{{"pmix.get.refresh"}, 0, {Value::boolean, {1}}};
@@ -136,9 +136,11 @@ class Pmix {
 
   // Open MPI can be told to leave MPI_Init before the other ranks have committed their keys.
   static bool may_start_without_waiting() {
-    constexpr std::string_view setting = "opal_pmix_base_async_modex";
-    const auto library = LoadedObject::defining(setting);
-    return library && *library->find_as<const bool>(setting);
+    const auto is_on = [](std::string_view setting) {
+      const auto library = LoadedObject::defining(setting);
+      return library && *library->find_as<const bool>(setting);
+    };
+    return is_on("opal_pmix_base_async_modex") && is_on("ompi_async_mpi_init");
   }
 
   static constexpr const char* key = "flopwatch";

@@ -2,6 +2,7 @@
 #include <mpi.h>
 
 #include <array>
+#include <atomic>
 #include <exception>
 #include <optional>
 #include <string_view>
@@ -9,6 +10,7 @@
 
 #include "adapters/mpi/communicators.hpp"
 #include "adapters/mpi/diversion.hpp"
+#include "adapters/mpi/fatal_errors.hpp"
 #include "adapters/mpi/host.hpp"
 #include "adapters/mpi/launcher.hpp"
 #include "adapters/mpi/requests.hpp"
@@ -76,6 +78,7 @@ void join(bool is_late) {
 
   communicators().note_predefined();
   watch_for_newer_calls();
+  watch_for_fatal_errors();
   try {
     world.emplace(is_late);
   } catch (const std::exception&) {
@@ -100,7 +103,7 @@ int start_and_join(const char* call, Start start) {
   }
   if (!attached() || world || mpi_was_started() || std::exchange(is_starting, true)) return start();
 
-  if (host->about_to_start_job()) launcher::announce();
+  about_to_start_mpi();
   const bool counted =
       (gate::get() & gate::unknown) == 0 && recording() && host->enter_start(function);
   const bool was_observing = is_observing.exchange(false);  // MPI's calls of itself
@@ -119,6 +122,14 @@ bool mpi_is_running() {
 }
 
 }  // namespace
+
+void about_to_start_mpi() {
+  static constinit std::atomic<bool> done{false};
+  if (attached() && !done && !done.exchange(true) && !mpi_was_started() &&
+      host->about_to_start_job())
+    launcher::announce();
+}
+
 }  // namespace flopwatch::impl::mpi
 
 using namespace flopwatch::impl::mpi;

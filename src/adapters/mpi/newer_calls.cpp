@@ -32,6 +32,7 @@ struct NewerCall {
 constinit std::array<NewerCall, 256> newer_calls{};
 
 [[gnu::noinline]] AnyCall* note_call(NewerCall& call) {
+  about_to_start_mpi();  // it may be MPI_Session_init
   if (recording() && !call.was_made.exchange(true)) {
     constexpr const char* why =
         " is not counted: flopwatch's MPI layer was built for an older release of this MPI. "

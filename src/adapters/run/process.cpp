@@ -1,5 +1,6 @@
 // What every process of a run does when it starts and when it ends.
 #include <dlfcn.h>
+#include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -107,11 +108,18 @@ struct AtExit {
 
 using Words = char* const*;
 constinit Hidden<void(int)> real_exit{"_exit"};
+constinit Hidden<void(int)> real_quick_exit{"quick_exit"};
 constinit Hidden<int(const char*, Words, Words)> real_execve{"execve"};
 constinit Hidden<int(const char*, Words, Words)> real_execvpe{"execvpe"};
 
+// The child of a vfork runs in its parent's memory, and its exit is not the run's.
+constinit pid_t process_with_this_memory = 0;
+
 [[gnu::constructor]] void on_load() {
+  process_with_this_memory = getpid();
+  pthread_atfork(nullptr, nullptr, [] { process_with_this_memory = getpid(); });
   real_exit.get();
+  real_quick_exit.get();
   real_execve.get();
   real_execvpe.get();
   if (environment_variable(run_variable::owner).empty()) return;
@@ -131,10 +139,11 @@ constinit Hidden<int(const char*, Words, Words)> real_execvpe{"execvpe"};
   });
 }
 
-[[noreturn]] void exit_at_once(int status) {
-  if (has_recorded()) with_host([=](const ToolHost& host) { host.about_to_exit(status); });
+[[noreturn]] void exit_through(Hidden<void(int)>& hidden, int status) {
+  if (has_recorded() && getpid() == process_with_this_memory)
+    with_host([=](const ToolHost& host) { host.about_to_exit(status); });
   if (leader != nullptr && !has_recorded()) leader->explain_unless_saved();
-  if (auto* const real = real_exit.get()) real(status);
+  if (auto* const real = hidden.get()) real(status);
   for (;;) syscall(SYS_exit_group, status);
 }
 
@@ -150,8 +159,9 @@ int replace_process(Hidden<int(const char*, Words, Words)>& real, const char* pr
 using namespace flopwatch::impl::run;
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, bugprone-reserved-identifier)
-PRELOADED void _exit(int status) { exit_at_once(status); }
-PRELOADED void _Exit(int status) noexcept { exit_at_once(status); }
+PRELOADED void _exit(int status) { exit_through(real_exit, status); }
+PRELOADED void _Exit(int status) noexcept { exit_through(real_exit, status); }
+PRELOADED void quick_exit(int status) noexcept { exit_through(real_quick_exit, status); }
 
 PRELOADED int execve(const char* path, Words arguments, Words variables) noexcept {
   return replace_process(real_execve, path, arguments, variables);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <csignal>
 #include <utility>
 
 #include "profile/printable.hpp"
@@ -147,7 +146,7 @@ bool LiveHelper::wait() noexcept {
 void LiveHelper::carry_on() noexcept {
   const LastWords words = words_;
   if (getpid() != process_ || words.ending != Ending::signal || words.is_final) return;
-  const bool is_a_limit = words.signal == SIGTERM || words.signal == SIGXCPU;
+  const bool is_a_limit = signal_watch::is_a_time_limit(words.signal);
   words_ = LastWords{Ending::none, is_a_limit ? words.signal : std::uint8_t{0}};
   ask();
 }

@@ -52,11 +52,11 @@ void keep_watching_signals() {
   if (lock && (of_live != nullptr || of_backup != nullptr)) watch_signals();
 }
 
-// A watch that the program cannot see stays, to note a death after the profile has been saved.
+// The watch stays for as long as a saved profile may still have to be told of a death.
 void stop(Slot& slot) {
   LiveHelper* const helper = slot.exchange(nullptr);
   if (helper == nullptr) return;
-  if (of_live == nullptr && of_backup == nullptr && !signal_watch::is_hidden())
+  if (of_live == nullptr && of_backup == nullptr && !exit_status::is_awaited())
     signal_watch::stop();
   helper->follow(nullptr);
 }
@@ -114,6 +114,9 @@ std::uint8_t end(Ending ending) {
   const std::lock_guard lock{changing};
   std::uint8_t signal = 0;
   for_each_helper([&](const LiveHelper& helper) { signal = helper.last_words().signal; });
+  // A handler may have left by longjmp, as when a library tries out an instruction.
+  if (signal != 0 && !signal_watch::is_a_time_limit(signal) && !signal_watch::is_in_a_handler())
+    signal = 0;
   if (LiveHelper* const helper = of_live) {
     helper->say({ending});
     if (const auto plan = helper->plan(); !helper->wait() && plan->rank == 0)

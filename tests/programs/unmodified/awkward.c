@@ -132,22 +132,41 @@ static void exchange(void) {
   MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
+static MPI_Comm all_ranks_of_a_new(MPI_Session* own) {
+  MPI_Group all = MPI_GROUP_NULL;
+  MPI_Comm comm = MPI_COMM_NULL;
+  MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, own);
+  MPI_Group_from_session_pset(*own, "mpi://WORLD", &all);
+  MPI_Comm_create_from_group(all, "all", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+  MPI_Group_free(&all);
+  return comm;
+}
+
 static int session(void) {
   MPI_Session own = MPI_SESSION_NULL;
-  MPI_Group all = MPI_GROUP_NULL;
-  MPI_Comm comms[2];
-  MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &own);
-  MPI_Group_from_session_pset(own, "mpi://WORLD", &all);
-  MPI_Comm_create_from_group(all, "all", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comms[0]);
+  MPI_Comm comms[2] = {all_ranks_of_a_new(&own)};
   MPI_Comm_split(comms[0], 0, 0, &comms[1]);
   MPI_Barrier(comms[1]);
   for (int i = 0; i < 2; ++i) MPI_Comm_free(&comms[i]);
-  MPI_Group_free(&all);
+  return MPI_Session_finalize(&own);
+}
+
+/* Rank 1 comes late to MPI_Init, which no longer has to wait for it. */
+static int session_first(void) {
+  MPI_Session own = MPI_SESSION_NULL;
+  MPI_Comm comm = all_ranks_of_a_new(&own);
+  MPI_Comm_rank(comm, &rank);
+  MPI_Barrier(comm);
+  if (rank == 1) usleep(200000);
+  MPI_Init(NULL, NULL);
+  MPI_Comm_free(&comm);
+  MPI_Finalize();
   return MPI_Session_finalize(&own);
 }
 #else
 static void exchange(void) { puts("needs MPI 4"); }
 static int session(void) { return puts("needs MPI 4") < 0; }
+static int session_first(void) { return session(); }
 #endif
 /* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
@@ -156,6 +175,7 @@ int main(int argc, char** argv) {
   chosen_early = MPI_Barrier;
   if (strcmp(argv[1], "session") == 0) return session();
   if (strcmp(argv[1], "forked") == 0 && fork() != 0) return wait(NULL) < 0;
+  if (strcmp(argv[1], "session_first") == 0) return session_first();
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 #define PLAY(scenario) (strcmp(argv[1], #scenario) == 0 ? scenario() : (void)0)

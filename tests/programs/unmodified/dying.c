@@ -1,5 +1,7 @@
 /* After five barriers, the last rank ends as the first argument says. The others wait for it. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include <mpi.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,15 +16,14 @@ static int is(const char* scenario) { return strcmp(how, scenario) == 0; }
 static void exit_at_once(int signal) { exit(signal); }
 static void take_note(int signal) { (void)signal; }
 
-/* The signal mostly finds the allocator locked. */
-static void exit_from_a_handler_while_allocating(void) {
-  signal(SIGALRM, exit_at_once);
-  ualarm(20000, 0);
-  for (;;) {
-    void* volatile blocks[100];
-    for (size_t i = 0; i < 100; ++i) blocks[i] = malloc(2000 + i);
-    for (size_t i = 0; i < 100; ++i) free(blocks[i]);
-  }
+static sigjmp_buf way_back;
+static void jump_back(int signal) { siglongjmp(way_back, signal); }
+
+/* Failures that the program gets over: an instruction that it tries out, and a missing helper. */
+static void stumble(void) {
+  signal(SIGILL, jump_back);
+  if (sigsetjmp(way_back, 1) == 0) raise(SIGILL);
+  if (vfork() == 0) _exit(127); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
 }
 
 static void wait_to_be_killed(int rank) {
@@ -34,6 +35,8 @@ static void wait_to_be_killed(int rank) {
 
 int main(int argc, char** argv) {
   how = argv[1];
+  if (is("bad_input")) return 2;
+  if (is("help")) return 0;
   MPI_Init(&argc, &argv);
   int rank = 0;
   int size = 0;
@@ -45,7 +48,10 @@ int main(int argc, char** argv) {
     if (is("abort")) MPI_Abort(MPI_COMM_WORLD, 7);
     if (is("exit")) exit(3);
     if (is("fault")) *nowhere = 1;
-    if (is("handler")) exit_from_a_handler_while_allocating();
+    if (is("quick")) quick_exit(3);
+    if (is("error")) MPI_Send(&rank, 1, MPI_INT, size, 0, MPI_COMM_WORLD);
+    if (is("handler")) signal(SIGALRM, exit_at_once), raise(SIGALRM);
+    if (is("stumble")) stumble();
     if (is("limit")) signal(SIGTERM, take_note);
     if (is("limit") || is("term")) raise(SIGTERM);
     if (is("kill")) raise(SIGKILL);
@@ -53,5 +59,6 @@ int main(int argc, char** argv) {
   MPI_Allreduce(MPI_IN_PLACE, &rank, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Finalize();
+  if (is("late_fault") && rank == size - 1) *nowhere = 1;
   return is("failure") && rank == size - 1 ? 4 : 0;
 }
