@@ -52,8 +52,8 @@ double Row::messages() const {
 }
 
 double Row::message_bytes() const {
-  if (is_mpi_call())
-    return std::max((*this)[metric::sent_bytes].sum, (*this)[metric::received_bytes].sum);
+  if (is_mpi_call())  // in this order, unknown bytes received stay unknown
+    return std::max((*this)[metric::received_bytes].sum, (*this)[metric::sent_bytes].sum);
   return profile_->knows(metric::message_bytes) ? message_bytes_in(cell_->sums()) / 2 : unknown;
 }
 

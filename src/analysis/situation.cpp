@@ -21,6 +21,8 @@ std::string how_it_ended(const RankState& state) {
   if (state.ending == Ending::exit) return "exited before MPI_Finalize";
   if (state.ending == Ending::signal) return "ended by " + printable(state.signal);
   if (state.ending != Ending::abort) return {};
+  if (state.signal.empty() && !state.threads.empty() && !state.threads.front().mpi.function.empty())
+    return fmt::format("aborted with code {}", state.abort_code);  // as on a fatal error
   return fmt::format("{}called MPI_Abort with code {}",
                      state.signal.empty() ? "" : "got " + printable(state.signal) + " and ",
                      state.abort_code);

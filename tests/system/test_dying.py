@@ -47,7 +47,7 @@ def processes(run, ranks):
         ("term", "ended by SIGTERM"),
         ("handler", "exited before MPI_Finalize"),
         ("quick", "exited before MPI_Finalize"),
-        ("error", "(exited before MPI_Finalize|called MPI_Abort)"),
+        ("error", "(exited before MPI_Finalize|aborted with code [0-9]+) in MPI_Send"),
     ],
 )
 def test_a_rank_dies(run, dying, ranks, how, words):
