@@ -146,7 +146,9 @@ add_library(flopwatch_objects OBJECT
   runtime/views.cpp
   system/growing_file.cpp
   system/helper_thread.cpp
+  system/loaded_object.cpp
   system/self_deadlock.cpp
+  system/signal_hiding.cpp
   system/signal_watch.cpp)
 flopwatch_library_code(flopwatch_objects)
 target_link_libraries(flopwatch_objects PUBLIC fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})

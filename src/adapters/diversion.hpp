@@ -10,7 +10,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "adapters/loaded_object.hpp"
+#include "system/loaded_object.hpp"
 
 namespace flopwatch::impl {
 

@@ -19,13 +19,12 @@ struct EventTotal {
 
 using SignalAction = struct sigaction;
 
-// For a library that stands in for sigaction, and hides flopwatch's signal handlers from the
-// program. Both are safe in a signal handler.
+// For a library that stands in for sigaction, and for `signal` and its like, to hide flopwatch's
+// signal handlers from the program. Both are safe in a signal handler.
 struct SignalHooks {
-  // Turns an action that the system reported into the one that the program set.
-  void (*restore)(int signal, SignalAction& action) noexcept;
-  // The program has set a new one.
-  void (*changed)(int signal) noexcept;
+  int (*set_action)(int signal, const SignalAction* action, SignalAction* earlier) noexcept;
+  sighandler_t (*set_handler)(sighandler_t (*real)(int, sighandler_t), int signal,
+                              sighandler_t handler) noexcept;
 };
 
 // None of these throws, and all may be called from any thread.

@@ -296,7 +296,6 @@ class alignas(128) Recorder {
   bool has_logged_work_ = false;
   bool others_work_ = false;  // this is the main thread, and others have logged work
   Published<std::uint64_t> serial_;
-  Published<std::uint64_t> additions_;
   std::vector<std::unique_ptr<Frame>> frames_;  // a floor, depth_ open ones, then spare ones
   std::vector<const Site*> last_sites_;         // by event
   TickSource ticks_;
@@ -314,6 +313,7 @@ class alignas(128) Recorder {
   PollBatches polls_;
   Listener* hearer_of_transfers_ = nullptr;
 
+  Published<std::uint64_t> additions_;
   Published<double> told_cost_;
   SampledCost cost_of_listeners_;
   SampledCost cost_of_others_work_;

@@ -71,7 +71,7 @@ constinit const ToolHost tool_host{
     .hide_signal_handlers =
         [](int (*real_sigaction)(int, const SignalAction*, SignalAction*)) {
           signal_watch::hide_behind(real_sigaction);
-          return SignalHooks{signal_watch::restore, signal_watch::changed};
+          return SignalHooks{signal_watch::set_programs_action, signal_watch::set_programs_handler};
         },
     .about_to_exit =
         [](int status) noexcept {

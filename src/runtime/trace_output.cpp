@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <chrono>
 #include <memory>
 #include <mutex>
 
@@ -31,14 +32,30 @@ class LineOutput {
 
   void write(std::string_view line) {
     if (failed_) return;
-    if (descriptor_ > STDERR_FILENO && !is_ours()) open_again();
-    const std::error_code error =
-        needs_care_ ? write_in_turn(line) : write_unshielded(descriptor_, line);
+    if (may_have_been_reused() && !is_ours()) open_again();
+    std::error_code error = write_once(line);
+    if (error == std::errc::bad_file_descriptor && descriptor_ > STDERR_FILENO) {
+      open_again();
+      error = write_once(line);
+    }
     if (error && !failed_.exchange(true)) warn("the trace ends here: ", error.message());
   }
 
  private:
   bool is_ours() const { return identity_of(descriptor_) == identity_; }
+
+  // To come to a high descriptor, the program has to open hundreds of files, which takes time.
+  bool may_have_been_reused() {
+    if (descriptor_ < first_lasting_descriptor) return descriptor_ > STDERR_FILENO;
+    const auto now = std::chrono::steady_clock::now();
+    if (now < next_check_.load(std::memory_order_relaxed)) return false;
+    next_check_.store(now + std::chrono::microseconds{50}, std::memory_order_relaxed);
+    return true;
+  }
+
+  std::error_code write_once(std::string_view line) {
+    return needs_care_ ? write_in_turn(line) : write_unshielded(descriptor_, line);
+  }
 
   void open_again() {
     const std::lock_guard lock{mutex_};
@@ -56,6 +73,7 @@ class LineOutput {
   std::optional<FileIdentity> identity_;
   std::filesystem::path path_;
   bool needs_care_;
+  std::atomic<std::chrono::steady_clock::time_point> next_check_{};
   std::atomic<bool> failed_{false};
   std::mutex mutex_;
 };

@@ -36,8 +36,7 @@ int open_lasting_file(const char* path, int flags) noexcept {
 }
 
 int lasting_copy_of(int descriptor) noexcept {
-  constexpr int high = 960;  // the usual limit is 1,024
-  const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, high);
+  const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, first_lasting_descriptor);
   return copy >= 0 ? copy : copy_above_streams(descriptor);
 }
 

@@ -21,6 +21,8 @@ std::optional<FileIdentity> identity_of(int descriptor) noexcept;
 // Like open, but never with the descriptor of a standard stream that has been closed.
 int open_file(const char* path, int flags) noexcept;
 
+inline constexpr int first_lasting_descriptor = 960;  // the usual limit is 1,024
+
 // For a file that stays open. Its number is a high one, so that the program's own files get the
 // numbers that they would get without it.
 int open_lasting_file(const char* path, int flags) noexcept;

@@ -47,7 +47,7 @@ constinit std::atomic<decltype(Callbacks::after)> tell_after{nullptr};
 constinit std::atomic<int> held_back{0};
 
 constinit std::atomic<bool> is_watching{false};
-int (*hidden_sigaction)(int, const Action*, Action*) = nullptr;
+constinit std::atomic<SetAction*> hidden_sigaction{nullptr};
 
 Watched* find_watch(int signal) {
   auto* const found = std::find_if(watched.begin(), watched.end(),
@@ -60,11 +60,13 @@ Watched& watch_of(int signal) { return *find_watch(signal); }
 // Returns the earlier action.
 Action exchange(int signal, const Action* action) {
   Action earlier{};
-  (hidden_sigaction != nullptr ? hidden_sigaction : sigaction)(signal, action, &earlier);
+  (is_hidden() ? hidden_sigaction.load() : sigaction)(signal, action, &earlier);
   return earlier;
 }
 
 Action action_for(int signal) { return exchange(signal, nullptr); }
+
+void restore(int signal, Action& action);
 
 bool has_default_action(int signal) {
   Action action = action_for(signal);
@@ -133,6 +135,14 @@ std::size_t layer_of(const Action& action) {
                                   handlers.begin());
 }
 
+// Turns an action that the system reported into the one that the program set.
+void restore(int signal, Action& action) {
+  const std::size_t layer = layer_of(action);
+  if (layer == layers) return;
+  action.sa_handler = watch_of(signal).beneath[layer].sa_handler;
+  action.sa_flags = watch_of(signal).beneath[layer].sa_flags;
+}
+
 void install_layer(Watched& watch) {
   const Action theirs = action_for(watch.signal);
   if (theirs.sa_handler == SIG_IGN || layer_of(theirs) < layers) return;
@@ -181,20 +191,24 @@ void stop() {
   }
 }
 
-void hide_behind(int (*real_sigaction)(int, const Action*, Action*)) {
-  hidden_sigaction = real_sigaction;
+void hide_behind(SetAction* real_sigaction) { hidden_sigaction = real_sigaction; }
+bool is_hidden() { return hidden_sigaction != nullptr; }
+
+int set_programs_action(int signal, const Action* action, Action* earlier) noexcept {
+  const int result = hidden_sigaction.load()(signal, action, earlier);
+  if (result != 0 || find_watch(signal) == nullptr) return result;
+  if (earlier != nullptr) restore(signal, *earlier);
+  if (action != nullptr) step_in_front(watch_of(signal));
+  return 0;
 }
 
-void restore(int signal, Action& action) noexcept {
-  const Watched* const watch = find_watch(signal);
-  const std::size_t layer = layer_of(action);
-  if (watch == nullptr || layer == layers) return;
-  action.sa_handler = watch->beneath[layer].sa_handler;
-  action.sa_flags = watch->beneath[layer].sa_flags;
-}
-
-void changed(int signal) noexcept {
-  if (Watched* const watch = find_watch(signal)) step_in_front(*watch);
+sighandler_t set_programs_handler(SetHandler* real, int signal, sighandler_t handler) noexcept {
+  Action earlier{};
+  earlier.sa_handler = real(signal, handler);
+  if (earlier.sa_handler == SIG_ERR || find_watch(signal) == nullptr) return earlier.sa_handler;
+  restore(signal, earlier);
+  step_in_front(watch_of(signal));
+  return earlier.sa_handler;
 }
 
 // The unwinder knows the frame that the kernel makes for a handler. It takes no memory.

@@ -20,12 +20,14 @@ void start(Callbacks callbacks);
 // Puts back the handlers in front of which it still stands.
 void stop();
 
-// For a stand-in for sigaction that hides the watch from the program. `restore` turns an action
-// that the system reported into the one that the program set, and `changed` is to follow each that
-// it sets. Those two are safe in a signal handler.
-void hide_behind(int (*real_sigaction)(int, const SignalAction*, SignalAction*));
-void restore(int signal, SignalAction& action) noexcept;
-void changed(int signal) noexcept;
+// To hide the watch from the program, its calls of sigaction, and of `signal` and its like, are led
+// to the last two. Those are safe in a signal handler.
+using SetAction = int(int, const SignalAction*, SignalAction*);
+using SetHandler = sighandler_t(int, sighandler_t);
+void hide_behind(SetAction* real_sigaction);
+bool is_hidden();
+int set_programs_action(int signal, const SignalAction* action, SignalAction* earlier) noexcept;
+sighandler_t set_programs_handler(SetHandler* real, int signal, sighandler_t handler) noexcept;
 
 // Waits, for a bounded time, while another thread is in `before`. Otherwise a program that was to
 // die of that signal could exit normally.
@@ -40,8 +42,8 @@ bool is_in_a_handler() noexcept;
 
 // As opposed to a request from outside.
 bool is_fault(int signal);
-// "SIGTERM".
 bool is_a_time_limit(int signal);
+// "SIGTERM".
 const char* name_of(int signal);
 
 }  // namespace flopwatch::impl::signal_watch

@@ -5,7 +5,7 @@ add_executable(alone alone.cpp)
 target_link_libraries(alone PRIVATE flopwatch::flopwatch Threads::Threads)
 
 add_executable(signalled signalled.cpp)
-target_link_libraries(signalled PRIVATE flopwatch::flopwatch Threads::Threads)
+target_link_libraries(signalled PRIVATE flopwatch::flopwatch Threads::Threads ${CMAKE_DL_LIBS})
 add_library(failing_disk MODULE failing_disk.c)
 
 add_executable(tour tour.c)

@@ -1,4 +1,5 @@
 // One process that meets a signal, as the first argument says. It prints a line when it is ready.
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -36,17 +37,28 @@ void handle_with(void (*handler)(int)) {
   sigaction(SIGTERM, &action, &earlier);
 }
 
-// The handler comes after flopwatch's, which then steps in front of it again.
+// A library that is loaded late does see flopwatch's handler, which then steps in front of it
+// again.
 void late_handler() {
   work("Work", 10);
-  const auto chaining = [](int signal) {
+  auto* const set_action = reinterpret_cast<decltype(&sigaction)>(dlsym(RTLD_DEFAULT, "sigaction"));
+  struct sigaction chaining {};
+  chaining.sa_handler = [](int signal) {
     earlier.sa_handler(signal);
     _exit(42);
   };
-  handle_with(chaining);
+  set_action(SIGTERM, &chaining, &earlier);
   for (struct sigaction now{};
-       sigaction(SIGTERM, nullptr, &now) == 0 && now.sa_handler == chaining;)
+       set_action(SIGTERM, nullptr, &now) == 0 && now.sa_handler == chaining.sa_handler;)
     usleep(1000);
+  work_and_wait();
+}
+
+// It leaves the signal to any handler that was there before it.
+void polite_handler() {
+  work("Work", 10);
+  handle_with(
+      [](int signal) { earlier.sa_handler == SIG_DFL ? _exit(42) : earlier.sa_handler(signal); });
   work_and_wait();
 }
 
@@ -73,6 +85,7 @@ Scenarios scenarios() {
       {"handler_lingers", [] { handle_with([](int) { sleep(90), _exit(1); }), work_and_wait(); }},
       {"ignores", [] { handle_with(SIG_IGN), work("Work", 10), std::raise(SIGTERM); }},
       {"late_handler", late_handler},
+      {"polite_handler", polite_handler},
       {"fault", [] { work("Work", 10), *nowhere = 1; }},
       {"abort", [] { work("Work", 10), std::abort(); }},
       {"overflow", [] { work("Work", 10), overflow(""); }},

@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from consuming import pkg_config
 from saved import Saved
 
 NOTHING = "flopwatch: nothing was recorded"
@@ -53,6 +54,14 @@ def test_the_program_sees_the_same_symbols_signals_and_files(run, with_mpi):
     assert flopwatch_run(run, "-o", "run.json", program).stdout == plain
     assert run.read("result") == "the program's own"
     assert ("run.json" in run.files()) == with_mpi
+
+
+@pytest.mark.parametrize("flags", [[], ["-fno-pie", "-no-pie"], ["-fno-plt", "-Wl,-z,now"]])
+def test_so_does_a_program_that_is_linked_with_the_layer(run, prefix, flags):
+    flags = *flags, "-Wl,--no-as-needed", *pkg_config(run, prefix, "flopwatch-mpi")
+    program = run.compile("unmodified/surroundings.c", *flags)
+    assert run(program, options="-log_view :run.json").stdout == run(program).stdout
+    assert "run.json" in run.files()
 
 
 def test_a_deleted_working_folder_stops_nothing(run):

@@ -182,8 +182,13 @@ def test_a_bridge_for_other_configure_options_is_refused(run, prefix, solve):
     bridge = next(run.folder.glob("installed/lib*/**/libflopwatch_petsc_3*"))
     folders = "include", prefix / "include", run.source / "include", run.source / "src"
     flags = "-std=c++20", "-shared", "-fPIC", *(f"-I{folder}" for folder in folders)
-    names = "petsc/bridge", "petsc/attach", "diversion", "loaded_object"
-    run("c++", *flags, *(run.source / f"src/adapters/{name}.cpp" for name in names), "-o", bridge)
+    names = (
+        "adapters/petsc/bridge",
+        "adapters/petsc/attach",
+        "adapters/diversion",
+        "system/loaded_object",
+    )
+    run("c++", *flags, *(run.source / f"src/{name}.cpp" for name in names), "-o", bridge)
     result = run("installed/bin/flopwatch", "run", "-o", "run.json", solve)
     assert "built for one with other configure options. Its events come through" in result.stderr
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "adapters/loaded_object.hpp"
+#include "system/loaded_object.hpp"
 
 namespace flopwatch::impl {
 

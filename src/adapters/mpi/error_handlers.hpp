@@ -2,7 +2,7 @@
 // wrapper. So the call is ended before the handler runs.
 #pragma once
 
-#include "adapters/loaded_object.hpp"
+#include "system/loaded_object.hpp"
 
 namespace flopwatch::impl::mpi {
 

@@ -9,9 +9,9 @@
 #include <exception>
 #include <string_view>
 
-#include "adapters/loaded_object.hpp"
 #include "adapters/mpi/host.hpp"
 #include "system/environment.hpp"
+#include "system/loaded_object.hpp"
 
 namespace flopwatch::impl::mpi {
 namespace {

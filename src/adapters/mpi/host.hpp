@@ -51,10 +51,10 @@ T& lasting() {
   return the.value;
 }
 
-// False, since the call itself needs no attention. It may come from inside another, in a handler.
 // Before MPI_Init, and before a session starts, since MPI_Init would then pass no keys round again.
 void about_to_start_mpi();
 
+// False, since the call itself needs no attention. It may come from inside another, in a handler.
 inline bool note_abort(int code) {
   if (attached()) host->about_to_abort(code);
   return false;

@@ -5,7 +5,7 @@
 
 #include <atomic>
 
-#include "adapters/loaded_object.hpp"
+#include "system/loaded_object.hpp"
 
 #define PRELOADED extern "C" [[gnu::visibility("default")]]
 

@@ -16,16 +16,13 @@ constinit Hidden<SetHandler> real_sysv_signal{"sysv_signal"};
 constinit Hidden<SetHandler> real_sigset{"sigset"};
 
 // Until they are set, the runtime's own calls come through here too.
-constinit SignalHooks hooks{[](int, SignalAction&) noexcept {}, [](int) noexcept {}};
-
-sighandler_t set_handler(Hidden<SetHandler>& real, int signal, sighandler_t handler) {
-  SignalAction earlier{};
-  earlier.sa_handler = real.get()(signal, handler);
-  if (earlier.sa_handler == SIG_ERR) return SIG_ERR;
-  hooks.restore(signal, earlier);
-  hooks.changed(signal);
-  return earlier.sa_handler;
-}
+constinit SignalHooks hooks{
+    [](int signal, const SignalAction* action, SignalAction* earlier) noexcept {
+      return real_sigaction.get()(signal, action, earlier);
+    },
+    [](SetHandler* real, int signal, sighandler_t handler) noexcept {
+      return real(signal, handler);
+    }};
 
 }  // namespace
 
@@ -41,15 +38,12 @@ using namespace flopwatch::impl::run;
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, bugprone-reserved-identifier)
 PRELOADED int sigaction(int signal, const struct sigaction* action,
                         struct sigaction* earlier) noexcept {
-  const int result = real_sigaction.get()(signal, action, earlier);
-  if (result == 0 && earlier != nullptr) hooks.restore(signal, *earlier);
-  if (result == 0 && action != nullptr) hooks.changed(signal);
-  return result;
+  return hooks.set_action(signal, action, earlier);
 }
 
 #define SETS_HANDLER(name, real)                                           \
   PRELOADED sighandler_t name(int number, sighandler_t handler) noexcept { \
-    return set_handler(real, number, handler);                             \
+    return hooks.set_handler((real).get(), number, handler);               \
   }
 SETS_HANDLER(signal, real_signal)
 SETS_HANDLER(bsd_signal, real_signal)

@@ -11,6 +11,7 @@
 #include "runtime/live/helper.hpp"
 #include "runtime/process.hpp"
 #include "system/helper_thread.hpp"
+#include "system/signal_hiding.hpp"
 #include "system/signal_watch.hpp"
 
 namespace flopwatch::impl::live {
@@ -87,7 +88,9 @@ void follow(Slot& slot, Planner planner, const std::shared_ptr<const Log>& log,
   } else if (*plan != *earlier) {
     helper->follow(std::make_shared<const LivePlan>(std::move(*plan)));
   }
-  if (slot != nullptr) watch_signals();
+  if (slot == nullptr) return;
+  hide_signal_watch();
+  watch_signals();
 }
 
 std::optional<LivePlan> live_plan_for(const std::shared_ptr<const Log>& log,

@@ -1,4 +1,4 @@
-#include "adapters/loaded_object.hpp"
+#include "system/loaded_object.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>
