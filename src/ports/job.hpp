@@ -36,7 +36,7 @@ class Job {
 enum class RollCall : std::uint8_t { at_start, at_init, at_report };
 
 struct Attendance {
-  enum Kind : std::uint8_t { all, only_some, unknown } kind;
+  enum Kind : std::uint8_t { all, only_some, in_doubt } kind;
   bool is_first = false;  // of a group of ranks that have found each other
 };
 

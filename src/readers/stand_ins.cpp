@@ -45,7 +45,7 @@ std::optional<std::string> job_named_in(const fs::path& file) {
   std::array<char, 256> buffer{};
   std::ifstream{file}.read(buffer.data(), buffer.size() - 1);
   const std::string_view start{buffer.data()};
-  if (!has(start, json_format_name)) return std::nullopt;
+  if (start.find(json_format_name) == std::string_view::npos) return std::nullopt;
   const std::size_t found = start.find(before_job_name);
   const std::string_view rest =
       found != std::string_view::npos ? start.substr(found + before_job_name.size()) : "";

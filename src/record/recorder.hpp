@@ -41,7 +41,7 @@ class alignas(128) Recorder {
   // A call is plain if it is on and neither muted nor paused, someone listens, the clock is the
   // processor's, and no other thread's work has to be gathered for it. Only plain calls that nest
   // are handled inline.
-  Status begin(EventId event) {
+  [[gnu::always_inline]] Status begin(EventId event) {
     if (position(event) < plain_events_ && depth_ < ready_depth_) [[likely]] {
       const Site& site = *last_sites_[position(event)];
       if (site.stage == stay_.stage && site.plain.load(std::memory_order_relaxed)) [[likely]] {
@@ -54,7 +54,7 @@ class alignas(128) Recorder {
     return begin_generally(event);
   }
 
-  Status end(EventId event) {
+  [[gnu::always_inline]] Status end(EventId event) {
     Frame& frame = *frames_[depth_];
     if (frame.tag != position(event)) [[unlikely]] {
       return end_generally(event);

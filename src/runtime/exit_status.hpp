@@ -14,7 +14,7 @@ std::optional<int> known();
 
 // The job's saved profiles are to get the status. A rank other than the one that wrote them fills
 // it in only if it fails.
-void add_to(const Paths& profiles, const std::string& job, bool wrote_them);
+void add_to(const Paths& paths, const std::string& job, bool wrote_them);
 
 bool is_awaited();
 

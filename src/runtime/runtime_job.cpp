@@ -74,7 +74,7 @@ void Runtime::meet_ranks(RollCall occasion) {
 
   // With no way to know, only options that all ranks are likely to have can make them meet now.
   const bool may_all_come =
-      attendance.kind == Attendance::unknown &&
+      attendance.kind == Attendance::in_doubt &&
       (occasion != RollCall::at_report || !environment_variable("FLOPWATCH_OPTIONS").empty());
   std::optional<Greeting> greeting;
   if (attendance.kind == Attendance::all || may_all_come)

@@ -39,14 +39,36 @@ void explain_mixed_job(const std::shared_ptr<const Log>& log, const Membership& 
       printable(plan->backup->report.native()));
 }
 
+struct EndOfLog {
+  Ticks time;
+  bool is_early;
+  std::uint8_t signal;
+};
+
 void note_how_it_ended(Profile& profile, const std::shared_ptr<const Log>& log,
-                       const Membership& member, bool is_early, std::uint8_t signal) {
+                       const Membership& member, const EndOfLog& end) {
   profile.run.exit_status = exit_status::known();
-  if (is_early) {
-    add_state(profile, plan_for(log, member), {Ending::exit, signal});
-  } else if (signal != 0) {
-    profile.run.early_end = std::string{"was cut short by "} + signal_watch::name_of(signal);
+  if (end.is_early) {
+    add_state(profile, plan_for(log, member), {Ending::exit, end.signal});
+  } else if (end.signal != 0) {
+    profile.run.early_end = std::string{"was cut short by "} + signal_watch::name_of(end.signal);
   }
+}
+
+// All that a rank does by itself, once its last figures have been taken.
+Status close_log(const std::shared_ptr<Log>& log, const Membership& member, Delivery& delivery,
+                 const EndOfLog& end) {
+  guarded([&] {
+    if (delivery.profile().ranks() == 0) return;
+    note_how_it_ended(*delivery.own, log, member, end);
+    if (!delivery.is_confined) live::hold(delivery.own);
+  });
+  guarded([&] { timelines::end(end.time); });
+  const Status status = guarded(
+      [&] { return write_dumps(*log, delivery.profile(), log->dumps(), member.rank_suffix()); });
+  guarded([&] { log->handlers().destroy_all(false); });
+  guarded([&] { log->logger().close(); });
+  return status;
 }
 
 // When a job fails, a report from each rank would bury the program's own message. Its snapshots
@@ -156,23 +178,12 @@ Status Runtime::end_log(Occasion occasion, bool is_early) {
     });
   const Ticks end = clock_.now();
   Delivery delivery = prepare_delivery(ending.get(), true);
-  Status status = FLOPWATCH_OK;
-  if (ending) {
-    guarded([&] {
-      if (delivery.profile().ranks() == 0) return;
-      note_how_it_ended(*delivery.own, ending, member, is_early, signal);
-      if (!delivery.is_confined) live::hold(delivery.own);
-    });
-    guarded([=] { timelines::end(end); });
-    status = guarded([&] {
-      return write_dumps(*ending, delivery.profile(), ending->dumps(), member.rank_suffix());
-    });
-    guarded([&] { ending->handlers().destroy_all(false); });
-    guarded([&] { ending->logger().close(); });
-  }
+  const Status closing =
+      ending ? close_log(ending, member, delivery, {end, is_early, signal}) : FLOPWATCH_OK;
   const bool leaves_others = is_early && member.size() > 1;
   if (leaves_others) guarded([&] { leave_out_for_early_exit(views, member.rank()); });
-  status = std::max(status, guarded([&] { return delivery.deliver(views, occasion); }));
+  const Status status =
+      std::max(closing, guarded([&] { return delivery.deliver(views, occasion); }));
 
   guarded([&] {
     exit_status::add_to(delivery.saved, delivery.profile().run.job, true);

@@ -201,8 +201,8 @@ def test_a_reports_mpi_calls_are_few_and_do_not_depend_on_its_events(run, spied)
     def calls(scenario, options="-log_view :log.txt"):
         return re.findall(r"spied (\d+)", run.job(*2 * [spied(scenario)], options=options).stdout)
 
-    # The roll call, the duplicate, four broadcasts of options, three passes at the end, the profile's
-    # offer with its answer, and where it was saved.
+    # The roll call, the duplicate, four broadcasts of options, three passes at the end, the
+    # profile's offer with its answer, and where it was saved.
     assert calls("local_work") == calls("many_events") == ["12", "12"]
     assert calls("local_work", "-log_view :log.txt -log_per_rank") == ["0", "0"]
 

@@ -16,10 +16,11 @@ LEFT_OUT = {
     "conversions": r".*_(c2f|f2c|c2f08|f082c|f2f08|f082f|toint|fromint) Aint_(add|diff)",
     "datatypes": """Type_.* (Pack|Unpack)(_external)?(_size)? Get_address Address Register_datarep
         Get_count Get_elements(_x)?""",
-    "local objects": """Group_.* Info_.* Op_.* Status_.* Test_cancelled Reduce_local (Alloc|Free)_mem
-        (Open|Close)_port Grequest_complete (Buffer_attach|(Comm|Session)_attach_buffer)""",
-    "attributes and errors": """Attr_.* Keyval_.* .*_(keyval|attr|errhandler) Errhandler_.* Error_.*
-        (Add|Remove)_error_.* .*_(get|set)_name""",
+    "local objects": """Group_.* Info_.* Op_.* Status_.* Test_cancelled Reduce_local
+        (Alloc|Free)_mem (Open|Close)_port Grequest_complete
+        (Buffer_attach|(Comm|Session)_attach_buffer)""",
+    "attributes and errors": """Attr_.* Keyval_.* .*_(keyval|attr|errhandler) Errhandler_.*
+        Error_.* (Add|Remove)_error_.* .*_(get|set)_name""",
     "questions about an object": """Comm_(rank|size|group|compare|test_inter|remote_.*|get_.*)
         Win_(get_.*|shared_query) Session_(get_.*|set_info) Topo_test Dims_create .*dims?_get
         Cart_(coords|get|map|rank|shift) Graph_(get|map|neighbors.*) Dist_graph_neighbors.*

@@ -16,7 +16,7 @@ namespace {
 
 class FakeNeighbours final : public Neighbours {
  public:
-  FakeNeighbours(FakeJob job, const std::vector<bool>& present) : job_{job}, present_{present} {}
+  FakeNeighbours(Job& job, const std::vector<bool>& present) : job_{job}, present_{present} {}
 
   bool is_present(Rank rank) override { return ++questions, has(rank); }
   void tell(Rank rank, bool are_all_present) override {
@@ -31,7 +31,7 @@ class FakeNeighbours final : public Neighbours {
  private:
   bool has(Rank rank) const { return present_[static_cast<std::size_t>(rank)]; }
 
-  FakeJob job_;
+  Job& job_;
   const std::vector<bool>& present_;
 };
 
@@ -44,7 +44,8 @@ void check_roll_call(const std::vector<bool>& present) {
     for (Rank rank = 0; rank < size; ++rank) {
       if (!present[static_cast<std::size_t>(rank)]) continue;
       ranks.emplace_back([&, rank] {
-        FakeNeighbours neighbours{{post, rank, size}, present};
+        FakeJob job{post, rank, size};
+        FakeNeighbours neighbours{job, present};
         EXPECT_EQ(call_roll(neighbours, rank, size).kind,
                   all ? Attendance::all : Attendance::only_some);
         EXPECT_LE(neighbours.questions, std::bit_width(present.size()));

@@ -11,8 +11,8 @@
 namespace flopwatch::impl::mpi {
 namespace {
 
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): too many to deduce
 constexpr const char* known_calls[] = {
-// NOLINT(modernize-avoid-c-arrays): too many to deduce
 #define EVERY_CALL
 #define WRAP(name, ...) "PMPI_" #name,
 #define WRAPPED_BY_HAND WRAP

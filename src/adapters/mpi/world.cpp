@@ -159,7 +159,7 @@ Attendance World::call_roll(RollCall occasion, double seconds) {
     PublishedNeighbours neighbours{occasion, rank(), seconds};
     attendance = mpi::call_roll(neighbours, rank(), size());
   } else {
-    attendance = {launcher::has_several_programs() ? Attendance::only_some : Attendance::unknown,
+    attendance = {launcher::has_several_programs() ? Attendance::only_some : Attendance::in_doubt,
                   rank() == 0};
   }
   are_all_here_ = attendance.kind == Attendance::all;

@@ -55,6 +55,7 @@ PRELOADED void __gmon_start__() {
 }
 
 // The PerfStubs client in PETSc and ADIOS2 prints this line when it finds a tool.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 PRELOADED int puts(const char* line) {
   if (std::strcmp(line, "Found ps_tool_initialize(), registering tool") == 0 &&
       run::is_our_perfstubs_tool())

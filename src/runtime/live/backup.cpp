@@ -54,7 +54,7 @@ std::optional<LivePlan> plan_for(const std::shared_ptr<const Log>& log, const Me
     return std::nullopt;
 
   LivePlan plan = impl::plan_for(log, member, earlier);
-  LivePlan::Backup& backup = plan.backup.emplace();
+  LivePlan::Backup& backup = *(plan.backup = LivePlan::Backup{});
   // Each rank's `flopwatch run` makes up a name, of which only rank 0's is used.
   const fs::path of_run = member.from_root().file_of_run;
   const auto report = of_run.empty() || is_a_device(of_run) ? main_report(views) : of_run;

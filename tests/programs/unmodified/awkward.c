@@ -77,8 +77,8 @@ static void freed(void) { receive_then_send(peek_and_free); }
 static void seen_twice(void) { receive_then_send(peek_and_wait); }
 
 static jmp_buf way_back;
-static void jump_back(MPI_Comm* comm, int* code,
-                      ...) { /* NOLINT(readability-non-const-parameter) */
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
+static void jump_back(MPI_Comm* comm, int* code, ...) {
   (void)comm, (void)code;
   longjmp(way_back, 1);
 }

@@ -33,6 +33,19 @@ static void wait_to_be_killed(int rank) {
   for (;;) pause();
 }
 
+static void come_to_grief(int size) {
+  if (is("abort")) MPI_Abort(MPI_COMM_WORLD, 7);
+  if (is("exit")) exit(3);
+  if (is("fault")) *nowhere = 1;
+  if (is("quick")) quick_exit(3);
+  if (is("error")) MPI_Send(&size, 1, MPI_INT, size, 0, MPI_COMM_WORLD);
+  if (is("handler")) signal(SIGALRM, exit_at_once), raise(SIGALRM);
+  if (is("stumble")) stumble();
+  if (is("limit")) signal(SIGTERM, take_note);
+  if (is("limit") || is("term")) raise(SIGTERM);
+  if (is("kill")) raise(SIGKILL);
+}
+
 int main(int argc, char** argv) {
   how = argv[1];
   if (is("bad_input")) return 2;
@@ -44,18 +57,7 @@ int main(int argc, char** argv) {
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   for (int i = 0; i < 5; ++i) MPI_Barrier(MPI_COMM_WORLD);
   if (is("waiting")) wait_to_be_killed(rank);
-  if (rank == size - 1) {
-    if (is("abort")) MPI_Abort(MPI_COMM_WORLD, 7);
-    if (is("exit")) exit(3);
-    if (is("fault")) *nowhere = 1;
-    if (is("quick")) quick_exit(3);
-    if (is("error")) MPI_Send(&rank, 1, MPI_INT, size, 0, MPI_COMM_WORLD);
-    if (is("handler")) signal(SIGALRM, exit_at_once), raise(SIGALRM);
-    if (is("stumble")) stumble();
-    if (is("limit")) signal(SIGTERM, take_note);
-    if (is("limit") || is("term")) raise(SIGTERM);
-    if (is("kill")) raise(SIGKILL);
-  }
+  if (rank == size - 1) come_to_grief(size);
   MPI_Allreduce(MPI_IN_PLACE, &rank, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Finalize();
