@@ -65,10 +65,11 @@ std::string& chosen_file() {
 }
 
 // Another job may still take the name, so the profile's writer looks again.
-View saved_profile(Rank rank) {
+View saved_profile(const Membership& member) {
+  const bool takes_the_plain_name = member.rank() == 0 && member.job_suffix().empty();
   const std::string wanted{environment_variable(run_variable::file)};
   std::string& file = chosen_file() = wanted;
-  for (int number = 2; rank == 0 && !is_a_device(file) && is_taken(file); ++number)
+  for (int number = 2; takes_the_plain_name && !is_a_device(file) && is_taken(file); ++number)
     file = numbered(wanted, number);
   View view = view_of_file(file);
   view.is_of_run = true;
@@ -104,7 +105,8 @@ bool is_older_than_the_run(const std::filesystem::path& file) {
              number_in_variable<std::int64_t>(run_variable::start);
 }
 
-std::vector<Option> prepare(Log& log, std::vector<Option> given, Rank rank, Problems& problems) {
+std::vector<Option> prepare(Log& log, std::vector<Option> given, const Membership& member,
+                            Problems& problems) {
   if (!is_on()) return given;
   if (!claim()) {
     // Whether a helper's ranks communicate must not depend on which of them know that they are one.
@@ -112,9 +114,9 @@ std::vector<Option> prepare(Log& log, std::vector<Option> given, Rank rank, Prob
     std::erase_if(given, [](const Option& option) { return option.name != "-log_per_rank"; });
     return given;
   }
-  log.also_report(saved_profile(rank));
+  log.also_report(saved_profile(member));
   std::vector<Option> defaults{{"-log_mpi_calls", "", source}};
-  if (rank == 0) defaults.push_back({"-log_view", ":stderr:overview", source});
+  if (member.rank() == 0) defaults.push_back({"-log_view", ":stderr:overview", source});
   return followed_by(std::move(defaults), given);
 }
 

@@ -126,7 +126,7 @@ Status Runtime::start_log() {
   auto options = Forwarding::implied_options();
   if (uses_petsc_options_) options = followed_by(options, petsc_options(problems));
   auto given = options_in_variable("FLOPWATCH_OPTIONS", source::environment, problems);
-  given = run_mode::prepare(*log_, std::move(given), membership_.rank(), problems);
+  given = run_mode::prepare(*log_, std::move(given), membership_, problems);
   options = followed_by(options, membership_.permitted(std::move(given)));
   return configure(followed_by(options, membership_.from_root().options), std::move(problems));
 }
