@@ -68,7 +68,12 @@ def test_forked_children_neither_hang_nor_report(run, alone):
 
 
 def test_a_child_that_calls_init_gets_a_file_of_its_own(run, alone):
-    alone("fork_and_init", options="-log_view :log.txt", env=run.without_leak_check)
+    may_start_threads = {"TSAN_OPTIONS": "die_after_fork=0"}
+    alone(
+        "fork_and_init",
+        options="-log_view :log.txt",
+        env=run.without_leak_check | may_start_threads,
+    )
     parents, childs = run.files()
     assert Report(run.read(parents)).events == ["Parent"]
     assert Report(run.read(childs)).events == ["Child"]
