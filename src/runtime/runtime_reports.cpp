@@ -82,7 +82,7 @@ void leave_out_for_early_exit(Views& views, Rank rank) {
 
 // Collective. Any rank may yet fail, and so needs to know where the profile is. It also keeps the
 // ranks from dropping their snapshots before the report is safe.
-void share_saved_profiles(Job& job, const Paths& saved, const std::string& job_name) {
+void share_saved_profiles(Job& job, const Paths& saved, const Membership& member) {
   std::string names;
   guarded([&] {
     for (const auto& path : saved) names += path.native() + '\0';
@@ -91,7 +91,7 @@ void share_saved_profiles(Job& job, const Paths& saved, const std::string& job_n
   if (job.rank() == 0 || names.empty()) return;
   names.pop_back();
   const Words paths = split(names, '\0');
-  exit_status::add_to({paths.begin(), paths.end()}, job_name, false);
+  exit_status::add_to({paths.begin(), paths.end()}, member.name(), false);
 }
 
 }  // namespace
@@ -190,7 +190,7 @@ Status Runtime::end_log(Occasion occasion, bool is_early) {
     saved_.insert(saved_.end(), delivery.saved.begin(), delivery.saved.end());
   });
   if (occasion == Occasion::leave && delivery.job != nullptr)
-    guarded([&] { share_saved_profiles(*delivery.job, saved_, member.name()); });
+    guarded([&] { share_saved_profiles(*delivery.job, saved_, member); });
   const bool is_needed = delivery.job == nullptr &&
                          backup::is_needed_beside(views, delivery.profile(), member.is_mixed());
   live::end_backup(leaves_others ? live::Backup::is_kept_and_announced
