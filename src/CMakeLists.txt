@@ -96,6 +96,7 @@ add_library(flopwatch_objects OBJECT
   tools/mpe.cpp
   tools/nvtx.cpp
   tools/perfstubs.cpp
+  runtime/abrupt_exit.cpp
   runtime/adapter.cpp
   runtime/api/figures.cpp
   runtime/api/gpu.cpp
@@ -144,6 +145,7 @@ add_library(flopwatch_objects OBJECT
   runtime/trace_output.cpp
   runtime/unknown_figures.cpp
   runtime/views.cpp
+  system/diversion.cpp
   system/growing_file.cpp
   system/helper_thread.cpp
   system/loaded_object.cpp

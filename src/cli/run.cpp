@@ -16,6 +16,7 @@
 #include "system/environment.hpp"
 #include "system/files.hpp"
 #include "system/processes.hpp"
+#include "system/rank_files.hpp"
 #include "system/run_variables.hpp"
 #include "system/streams.hpp"
 
@@ -80,8 +81,7 @@ fs::path default_file() {
   const std::time_t now = std::time(nullptr);
   std::tm local{};
   std::array<char, 64> name{};
-  std::strftime(name.data(), name.size(), "flopwatch-%Y%m%d-%H%M%S.json",
-                localtime_r(&now, &local));
+  std::strftime(name.data(), name.size(), default_profile_name, localtime_r(&now, &local));
   fs::path file = name.data();
   for (int number = 2; file_version(file.c_str()) != 0; ++number)
     file = numbered(name.data(), number);

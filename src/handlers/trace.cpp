@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "profile/numbers.hpp"
 #include "profile/printable.hpp"
@@ -18,30 +19,40 @@ class Trace::Thread final : public Listener {
         outside_main_stage_{slot == 0} {}
 
   void begin(const Call& call) override {
-    write(depth_++, call.start(), " Event begin: ", names().events, call.event());
+    write(depth_++, call.start(), " Event begin: ", event_name(call.event()));
   }
   void end(const Call& call, Ticks now) override {
-    write(--depth_, now, " Event end: ", names().events, call.event());
+    write(--depth_, now, " Event end: ", event_name(call.event()));
   }
 
   // The push and pop of Main Stage that surround the whole run say nothing.
   void push(StageId stage, Ticks now) override {
     if (std::exchange(outside_main_stage_, false) && stage == main_stage) return;
     ++pushes_;
-    write(depth_, now, " Stage push: ", names().stages, stage);
+    const HostGuard guard;
+    write(depth_, now, " Stage push: ", printable(names().stages[stage].name));
   }
   void pop(StageId stage, Ticks now) override {
     outside_main_stage_ = pushes_ == 0;
     if (outside_main_stage_) return;
     --pushes_;
-    write(depth_, now, " Stage pop: ", names().stages, stage);
+    const HostGuard guard;
+    write(depth_, now, " Stage pop: ", printable(names().stages[stage].name));
   }
 
  private:
   const Registry& names() const { return trace_.logger_.registry(); }
 
-  void write(std::size_t depth, Ticks now, std::string_view what, const Names& kind,
-             std::int32_t id) {
+  const std::string& event_name(EventId event) {
+    if (position(event) >= event_names_.size() || event_names_[position(event)].empty()) {
+      const HostGuard guard;
+      event_names_.resize(std::max<std::size_t>(event_names_.size(), position(event) + 1));
+      event_names_[position(event)] = printable(names().events[event].name);
+    }
+    return event_names_[position(event)];
+  }
+
+  void write(std::size_t depth, Ticks now, std::string_view what, std::string_view name) {
     const HostGuard guard;
     Ticks zero = 0;
     if (trace_.time_zero_.compare_exchange_strong(zero, now)) zero = now;
@@ -50,7 +61,7 @@ class Trace::Thread final : public Listener {
                                       trace_.logger_.clock().seconds_per_tick());
     line_.assign(2 * std::min<std::size_t>(depth, Recorder::max_depth), ' ');
     line_.append(label_).append(general(seconds_)).append(what);
-    line_.append(printable(kind[id].name)).push_back('\n');
+    line_.append(name).push_back('\n');
     const std::shared_lock lock{trace_.write_mutex_};
     if (trace_.write_) trace_.write_(line_);
   }
@@ -62,6 +73,7 @@ class Trace::Thread final : public Listener {
   std::size_t pushes_ = 0;
   double seconds_ = 0;
   std::string line_;
+  std::vector<std::string> event_names_;  // printable, for those that have run
 };
 
 Trace::Trace(const Logger& logger, Rank rank, Write write)

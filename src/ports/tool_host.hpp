@@ -4,7 +4,6 @@
 
 #include <flopwatch/types.h>
 
-#include <csignal>
 #include <cstdint>
 #include <vector>
 
@@ -17,16 +16,6 @@ struct EventTotal {
   double seconds = 0;
 };
 
-using SignalAction = struct sigaction;
-
-// For a library that stands in for sigaction, and for `signal` and its like, to hide flopwatch's
-// signal handlers from the program. Both are safe in a signal handler.
-struct SignalHooks {
-  int (*set_action)(int signal, const SignalAction* action, SignalAction* earlier) noexcept;
-  sighandler_t (*set_handler)(sighandler_t (*real)(int, sighandler_t), int signal,
-                              sighandler_t handler) noexcept;
-};
-
 // None of these throws, and all may be called from any thread.
 struct ToolHost {
   // Starts the summary, and asks for its report unless the options say what to record.
@@ -36,11 +25,6 @@ struct ToolHost {
   void (*claim_run)();
   // Writes now what -log_view asks for, for this rank alone.
   void (*write_own_reports)();
-  // The runtime uses `real_sigaction` from now on.
-  SignalHooks (*hide_signal_handlers)(int (*real_sigaction)(int, const SignalAction*,
-                                                            SignalAction*));
-  // The process is ending without its exit handlers. Safe in a signal handler.
-  void (*about_to_exit)(int status) noexcept;
 
   // A call that no handler hears of, and that ends like any other.
   void (*begin_unrecorded)(flopwatch_event event);

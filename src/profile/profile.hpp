@@ -76,8 +76,11 @@ constexpr bool is_repeated_until_done(std::string_view function) {
          function == "MPI_Waitsome" || function == "MPI_Win_test" || function == "MPI_Parrived";
 }
 
-// Under the name of an MPI function, metadata says what the profile leaves out.
-constexpr bool tells_of_uncounted_calls(std::string_view key) { return key.starts_with("MPI_"); }
+// Under this prefix and the name of an MPI function, metadata says what the profile leaves out.
+inline constexpr std::string_view uncounted_prefix = "uncounted:";
+constexpr bool tells_of_uncounted_calls(std::string_view key) {
+  return key.starts_with(uncounted_prefix);
+}
 
 struct EventInfo {
   std::string name;

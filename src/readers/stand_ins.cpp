@@ -77,21 +77,22 @@ RankFiles rank_files_in(const fs::path& folder, IsWanted is_wanted) {
   return found;
 }
 
-// Each rank of a mixed job makes up a name from the time at which it started, unless it is given
-// one.
+// A default name comes from the time at which a rank started. So the ranks of a mixed job may have
+// several, and two jobs may have the same.
 RankFiles rank_files_of(const fs::path& report) {
   const std::string name = report.filename();
-  RankFiles files =
-      rank_files_in(report.parent_path(), [&](std::string_view other) { return other == name; });
-  if (files.empty() || !name.starts_with("flopwatch-2")) return files;
+  const bool is_default = is_a_default_name(name);
+  RankFiles files = rank_files_in(report.parent_path(), [&](std::string_view other) {
+    return is_default ? is_a_default_name(other) : other == name;
+  });
+  if (!is_default) return files;
   std::set<std::string> jobs;
-  for (const RankFile& file : files) jobs.insert(file.whose.job);
-  const auto is_made_up_too = [&](std::string_view other) {
-    return other != name && other.starts_with("flopwatch-2");
-  };
-  for (const RankFile& file : rank_files_in(report.parent_path(), is_made_up_too)) {
-    if (!file.whose.job.empty() && jobs.contains(file.whose.job)) files.push_back(file);
+  for (const RankFile& file : files) {
+    if ((file.is_snapshot ? file.path.parent_path() : file.path).stem() == name)
+      jobs.insert(file.whose.job);
   }
+  if (const auto job = job_named_in(report)) jobs = {*job};
+  std::erase_if(files, [&](const RankFile& file) { return !jobs.contains(file.whose.job); });
   return files;
 }
 

@@ -175,7 +175,8 @@ std::string overview(const Profile& profile, const OverviewChoices& choices) {
     out += '\n' + style.bold(wrapped(failure, style.width, 2));
   for (const Metadata& fact : profile.metadata) {
     if (tells_of_uncounted_calls(fact.key))
-      out += wrapped(printable(fact.key + ": " + fact.value), style.width, 2);
+      out += wrapped(printable(fact.key.substr(uncounted_prefix.size()) + ": " + fact.value),
+                     style.width, 2);
   }
   std::vector<Row> stages = Row{profile}.stages();
   std::vector<Row> events;

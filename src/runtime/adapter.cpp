@@ -103,8 +103,9 @@ void stop_perfstubs_timers() {
 }
 
 void remark(const char* key, const char* value) {
-  Request::serve(key,
-                 [=](const Request& request) { return request.log().set_metadata(key, value); });
+  Request::serve(key, [=](const Request& request) {
+    return request.log().set_metadata(std::string{uncounted_prefix} + key, value);
+  });
 }
 
 // They get the launcher's environment, which has flopwatch only if `run` was put around it.

@@ -35,8 +35,7 @@ void prepare_for_failure_before_start() {
       run_mode::is_on() && number_in_variable(run_variable::leader) != getpid();
   if (may_be_a_helper || !is_first_rank()) return;
   Problems for_later;
-  Options options;
-  options.set(options_in_variable("FLOPWATCH_OPTIONS", source::environment, for_later));
+  const Options options = options_in_environment();
   const Option* const wanted = options.find("-log_view");
   if (wanted == nullptr) return;
 

@@ -169,6 +169,13 @@ std::vector<Option> followed_by(std::vector<Option> first, const std::vector<Opt
   return first;
 }
 
+Options options_in_environment() {
+  Problems ignored;
+  Options options;
+  options.set(options_in_variable("FLOPWATCH_OPTIONS", source::environment, ignored));
+  return options;
+}
+
 void Options::set(const std::vector<Option>& options) {
   for (const Option& option : options) {
     erase(option.name);

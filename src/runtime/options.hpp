@@ -47,6 +47,9 @@ class Options {
   std::vector<Option> options_;
 };
 
+// Those of FLOPWATCH_OPTIONS. Their problems are told when the log starts.
+Options options_in_environment();
+
 std::string lower_case(std::string_view text);
 // What a word such as "yes" or "0" means, if it is one.
 std::optional<bool> as_flag(std::string_view word);

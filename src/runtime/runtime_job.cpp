@@ -20,11 +20,7 @@ void Runtime::expect_job(bool (*was_bypassed)()) {
 // It must not start the log, whose time is to leave out MPI's start.
 Options Runtime::options_so_far() {
   const std::lock_guard lock{mutex_};
-  if (log_) return log_->options();
-  Problems for_later;
-  Options options;
-  options.set(options_in_variable("FLOPWATCH_OPTIONS", source::environment, for_later));
-  return options;
+  return log_ ? log_->options() : options_in_environment();
 }
 
 // Several children that each start a job without a launcher must not share a file.

@@ -1,13 +1,9 @@
 #include "ports/tool_host.hpp"
 
 #include "handlers/summary.hpp"
-#include "runtime/exit_status.hpp"
-#include "runtime/live/live.hpp"
 #include "runtime/names.hpp"
 #include "runtime/request.hpp"
 #include "runtime/run_mode.hpp"
-#include "runtime/timeline/timelines.hpp"
-#include "system/signal_watch.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -68,17 +64,6 @@ constinit const ToolHost tool_host{
     .start_as_perfstubs_tool = start_as_perfstubs_tool,
     .claim_run = [] { guarded([] { run_mode::claim(); }); },
     .write_own_reports = write_own_reports,
-    .hide_signal_handlers =
-        [](int (*real_sigaction)(int, const SignalAction*, SignalAction*)) {
-          signal_watch::hide_behind(real_sigaction);
-          return SignalHooks{signal_watch::set_programs_action, signal_watch::set_programs_handler};
-        },
-    .about_to_exit =
-        [](int status) noexcept {
-          exit_status::note(status);
-          live::about_to_exit();
-          timelines::about_to_abort();
-        },
     .begin_unrecorded =
         [](EventId event) {
           this_thread::record([=](Recorder& recorder) { return recorder.begin_unheard(event); });

@@ -93,8 +93,10 @@ std::vector<const char*> LoadedObject::needed() const {
 // dlsym would not do: it needs a handle, and opening a library runs its constructors.
 LoadedObject::Symbol* LoadedObject::find(std::string_view name) const {
   auto* const symbols = table<Symbol>(DT_SYMTAB);
+  const auto* const versions = table<const ElfW(Versym)>(DT_VERSYM);
   const auto matches = [&](const Symbol& symbol) {
-    return symbol.st_shndx != SHN_UNDEF && name_of(symbol) == name;
+    const bool is_old_version = versions != nullptr && (versions[&symbol - symbols] & 0x8000) != 0;
+    return symbol.st_shndx != SHN_UNDEF && !is_old_version && name_of(symbol) == name;
   };
   const auto* const header = table<const std::uint32_t>(DT_GNU_HASH);
   if (header == nullptr) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 
@@ -14,6 +15,10 @@ namespace {
 constexpr std::string_view rank_infix = ".rank";
 
 }  // namespace
+
+bool is_a_default_name(std::string_view name) {
+  return fnmatch("flopwatch-[0-9]*-[0-9]*.json", std::string{name}.c_str(), 0) == 0;
+}
 
 std::filesystem::path rank_file(const std::filesystem::path& folder, const JobAndRank& whose,
                                 std::string_view ending) {

@@ -19,6 +19,10 @@ inline constexpr std::string_view timeline_ending = ".timeline";
 // Added to the name of a report, it gives the folder of the snapshots that stand in for it.
 inline constexpr std::string_view snapshot_folder_ending = ".ranks";
 
+// What `flopwatch run` calls a profile unless it is told, as a format of strftime.
+inline constexpr const char* default_profile_name = "flopwatch-%Y%m%d-%H%M%S.json";
+bool is_a_default_name(std::string_view name);
+
 struct JobAndRank {
   std::string job;
   Rank rank = 0;

@@ -60,7 +60,7 @@ Watched& watch_of(int signal) { return *find_watch(signal); }
 // Returns the earlier action.
 Action exchange(int signal, const Action* action) {
   Action earlier{};
-  (is_hidden() ? hidden_sigaction.load() : sigaction)(signal, action, &earlier);
+  (hidden_sigaction != nullptr ? hidden_sigaction.load() : sigaction)(signal, action, &earlier);
   return earlier;
 }
 
@@ -192,7 +192,6 @@ void stop() {
 }
 
 void hide_behind(SetAction* real_sigaction) { hidden_sigaction = real_sigaction; }
-bool is_hidden() { return hidden_sigaction != nullptr; }
 
 int set_programs_action(int signal, const Action* action, Action* earlier) noexcept {
   const int result = hidden_sigaction.load()(signal, action, earlier);

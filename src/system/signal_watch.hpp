@@ -25,7 +25,6 @@ void stop();
 using SetAction = int(int, const SignalAction*, SignalAction*);
 using SetHandler = sighandler_t(int, sighandler_t);
 void hide_behind(SetAction* real_sigaction);
-bool is_hidden();
 int set_programs_action(int signal, const SignalAction* action, SignalAction* earlier) noexcept;
 sighandler_t set_programs_handler(SetHandler* real, int signal, sighandler_t handler) noexcept;
 

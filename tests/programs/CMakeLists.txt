@@ -7,6 +7,7 @@ target_link_libraries(alone PRIVATE flopwatch::flopwatch Threads::Threads)
 add_executable(signalled signalled.cpp)
 target_link_libraries(signalled PRIVATE flopwatch::flopwatch Threads::Threads ${CMAKE_DL_LIBS})
 add_library(failing_disk MODULE failing_disk.c)
+add_library(killing_launcher MODULE killing_launcher.c)
 
 add_executable(tour tour.c)
 target_link_libraries(tour PRIVATE flopwatch::flopwatch Threads::Threads)

@@ -37,20 +37,15 @@ void handle_with(void (*handler)(int)) {
   sigaction(SIGTERM, &action, &earlier);
 }
 
-// A library that is loaded late does see flopwatch's handler, which then steps in front of it
-// again.
+// Looks the function up as a library that is loaded late does, and passes the signal on.
 void late_handler() {
   work("Work", 10);
   auto* const set_action = reinterpret_cast<decltype(&sigaction)>(dlsym(RTLD_DEFAULT, "sigaction"));
   struct sigaction chaining {};
   chaining.sa_handler = [](int signal) {
-    earlier.sa_handler(signal);
-    _exit(42);
+    earlier.sa_handler == SIG_DFL ? _exit(42) : earlier.sa_handler(signal);
   };
   set_action(SIGTERM, &chaining, &earlier);
-  for (struct sigaction now{};
-       set_action(SIGTERM, nullptr, &now) == 0 && now.sa_handler == chaining.sa_handler;)
-    usleep(1000);
   work_and_wait();
 }
 

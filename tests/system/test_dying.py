@@ -162,11 +162,32 @@ def test_a_dead_runs_snapshots_give_way_to_the_next_run(run, dying):
     assert "Rank 1 ended by SIGTERM" in viewed(run)[1]
 
 
+def test_a_dead_job_does_not_hide_a_good_one_that_started_in_the_same_second(run, dying):
+    name = "flopwatch-20300101-120000.json"
+    run.profiled(dying, "well")
+    (run.folder / "run.json").rename(run.folder / name)
+    run.profiled(dying, "abort", status=None)
+    (run.folder / "run.json.ranks").rename(run.folder / f"{name}.ranks")
+    assert "MPI_Abort" not in viewed(run, name)[1]
+    assert "MPI_Abort" in viewed(run, f"{name}.ranks")[1]
+
+
+@pytest.mark.parametrize("how", ["quick", "_exit"])
+def test_a_linked_job_ends_without_its_exit_handlers(run, how):
+    linked_job(run, how)
+    assert "Rank 1 exited before MPI_Finalize" in viewed(run)[1]
+
+
+def test_a_launcher_kills_the_rank_that_tells_it_of_a_fatal_error(run, dying):
+    run.profiled(dying, "launcher", status=None, env=run.preloading("killing_launcher"))
+    assert "Rank 1 aborted with code 9" in viewed(run)[1].replace("called MPI_Abort", "aborted")
+
+
 def test_a_report_without_a_file_is_kept_in_the_working_folder(run):
     (run.folder / "go").touch()
     result = run.job(*2 * [[run.program("doomed"), "fault"]], options="-log_view", status=None)
     [folder] = run.folder.glob("flopwatch-*.ranks")
-    assert re.findall(r"flopwatch view (\S+)", result.stderr) == [str(folder.with_suffix(""))]
+    assert re.findall(r"flopwatch view (\S+)", result.stderr) == [str(folder)]
     assert "Rank 1 ended by SIGSEGV" in viewed(run, folder.stem)[1]
 
 

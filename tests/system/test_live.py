@@ -48,8 +48,8 @@ def test_a_crash_gets_last_words(run, scenario, raised):
     ("scenario", "status", "ending"),
     [
         ("handler_exits", 42, ("finished", "SIGTERM", 1)),
-        ("late_handler", 42, ("signal", "SIGTERM", 2)),
-        ("polite_handler", 42, ("signal", "SIGTERM", 2)),
+        ("late_handler", 42, ("finished", "SIGTERM", 2)),
+        ("polite_handler", 42, ("finished", "SIGTERM", 2)),
         ("handler_returns", 0, ("finished", "SIGTERM", 1)),
     ],
 )

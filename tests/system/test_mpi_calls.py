@@ -80,7 +80,7 @@ def test_a_receive_is_counted_once_however_it_ends(play, scenario):
 def test_a_receive_that_is_freed_while_under_way_is_said_to_be_missing(play):
     profile = play("abandoned")
     assert messages(profile) == [2, 10**6 + 8, 1, 10**6]
-    assert [fact["key"] for fact in profile.whole["metadata"]] == ["MPI_Request_free"]
+    assert [fact["key"] for fact in profile.whole["metadata"]] == ["uncounted:MPI_Request_free"]
 
 
 def test_an_exchange_never_counts_its_buffer_as_received(play):

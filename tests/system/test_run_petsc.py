@@ -89,7 +89,7 @@ def test_the_programs_own_events_are_among_petscs(run, prefix):
     run.profiled(program, mpiexec=prefix / "bin/mpiexec")
     profile = Saved(run.folder / "run.json")
     assert "Main Stage > Mine > VecDot > MPI_Allreduce" in profile.paths()
-    assert profile.sums("flops") == dict.fromkeys(["Mine", "VecDot"], 2 * 2 * 19)
+    assert profile.sums("flops") == {"Mine": 2 * 2 * 119, "VecDot": 2 * 2 * 19}
     assert profile.whole["misuses"] == []
 
 

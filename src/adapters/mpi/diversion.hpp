@@ -5,7 +5,7 @@
 // is counted once.
 #pragma once
 
-#include "adapters/diversion.hpp"
+#include "system/diversion.hpp"
 
 namespace flopwatch::impl::mpi {
 

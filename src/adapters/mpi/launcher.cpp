@@ -11,7 +11,7 @@
 #include <string_view>
 #include <utility>
 
-#include "adapters/diversion.hpp"
+#include "system/diversion.hpp"
 #include "system/environment.hpp"
 
 namespace flopwatch::impl::mpi::launcher {

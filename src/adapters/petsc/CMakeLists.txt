@@ -54,7 +54,7 @@ endif()
 string(REGEX MATCH "^[0-9]+\\.[0-9]+" release ${FLOPWATCH_PETSC_VERSION})
 message(STATUS "flopwatch: building the bridge for PETSc ${release} (${abi})")
 
-add_library(flopwatch_petsc_bridge SHARED attach.cpp bridge.cpp ../diversion.cpp
+add_library(flopwatch_petsc_bridge SHARED attach.cpp bridge.cpp ../../system/diversion.cpp
             ../../system/loaded_object.cpp)
 flopwatch_tool_library(flopwatch_petsc_bridge)
 target_link_libraries(flopwatch_petsc_bridge PRIVATE flopwatch_petsc_headers)

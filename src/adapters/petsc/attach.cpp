@@ -6,9 +6,9 @@
 #include <cstddef>
 #include <utility>
 
-#include "adapters/diversion.hpp"
 #include "adapters/petsc/bridge.hpp"
 #include "adapters/with_host.hpp"
+#include "system/diversion.hpp"
 
 namespace flopwatch::impl::petsc {
 namespace {

@@ -1,6 +1,7 @@
 #include "adapters/petsc/bridge.hpp"
 
 #include <flopwatch/flopwatch.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <array>
@@ -13,6 +14,7 @@
 #include <vector>
 
 #include "adapters/with_host.hpp"
+#include "system/diversion.hpp"
 
 namespace flopwatch::impl::petsc {
 namespace {
@@ -27,12 +29,10 @@ namespace {
 int as_int(PetscBool flag) { return static_cast<int>(flag); }
 
 // PETSc only keeps running totals, so work is passed on whenever it tells of something else.
-class Total {
- public:
-  double gain_until(double now) { return now - std::exchange(passed_on_, now); }
+struct Total {
+  double passed_on = 0;
 
- private:
-  double passed_on_ = 0;
+  double gain_until(double now) { return now - std::exchange(passed_on, now); }
 };
 
 struct Copies {
@@ -218,11 +218,43 @@ PetscErrorCode offer_switches(PetscLogHandler handler, bool offered) {
   return done ? PETSC_SUCCESS : PETSC_ERR_MEM;
 }
 
+constinit pthread_t petscs_thread{};
+
+// `call` is the library's own function, since this library's calls are not diverted.
+template <auto call, class... Arguments>
+flopwatch_status after_passing_on_work(Arguments... arguments) {
+  if (PetscDefined(HAVE_THREADSAFETY) || pthread_equal(pthread_self(), petscs_thread) != 0)
+    pass_on_work();
+  return call(arguments...);
+}
+
+// What PetscLogFlops adds must also reach an event or a stage that PETSc does not know of.
+void pass_on_work_at_programs_calls() {
+  const auto own = LoadedObject::holding(address_in(pass_on_work));
+  if (!own) return;
+  Diversion diversion;
+#define DIVERT(name) diversion.add<decltype(name)>(#name, after_passing_on_work<name>)
+  DIVERT(flopwatch_event_begin);
+  DIVERT(flopwatch_event_begin_with);
+  DIVERT(flopwatch_event_end);
+  DIVERT(flopwatch_event_end_with);
+  DIVERT(flopwatch_stage_push);
+  DIVERT(flopwatch_stage_pop);
+  DIVERT(flopwatch_stage_leave);
+#undef DIVERT
+  diversion.apply({&*own, 1});
+}
+
 }  // namespace
 
 PetscErrorCode construct_bridge(PetscLogHandler handler) {
-  totals.flops.gain_until(petsc_TotalFlops_th);
-  totals.gpu_flops.gain_until(petsc_gflops_th);
+  totals = {Total{petsc_TotalFlops_th},
+            Total{petsc_gflops_th},
+            Total{petsc_gtime_th},
+            {Total{petsc_ctog_ct_th}, Total{petsc_ctog_sz_th}},
+            {Total{petsc_gtoc_ct_th}, Total{petsc_gtoc_sz_th}}};
+  petscs_thread = pthread_self();
+  with_host([](const ToolHost& /*host*/) { pass_on_work_at_programs_calls(); });
   handler->data = new (std::nothrow) Bridge{handler};
   if (handler->data == nullptr) return PETSC_ERR_MEM;
   auto& ops = *handler->ops;

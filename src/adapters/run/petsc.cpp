@@ -8,10 +8,10 @@
 #include <optional>
 #include <stdexcept>
 
-#include "adapters/diversion.hpp"
 #include "adapters/loading/mpi_layer.hpp"
 #include "adapters/loading/notes.hpp"
 #include "adapters/run/run.hpp"
+#include "system/diversion.hpp"
 #include "system/run_variables.hpp"
 
 namespace flopwatch::impl::run {

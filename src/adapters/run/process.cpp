@@ -1,6 +1,5 @@
 // What every process of a run does when it starts and when it ends.
 #include <dlfcn.h>
-#include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -112,19 +111,13 @@ constinit Hidden<void(int)> real_quick_exit{"quick_exit"};
 constinit Hidden<int(const char*, Words, Words)> real_execve{"execve"};
 constinit Hidden<int(const char*, Words, Words)> real_execvpe{"execvpe"};
 
-// The child of a vfork runs in its parent's memory, and its exit is not the run's.
-constinit pid_t process_with_this_memory = 0;
-
 [[gnu::constructor]] void on_load() {
-  process_with_this_memory = getpid();
-  pthread_atfork(nullptr, nullptr, [] { process_with_this_memory = getpid(); });
   real_exit.get();
   real_quick_exit.get();
   real_execve.get();
   real_execvpe.get();
   if (environment_variable(run_variable::owner).empty()) return;
   note_standard_streams(Redirection::is_private);
-  hide_signal_handlers();
   or_explain([] {
     watch_loaded_libraries();
     // A program with MPI will record, so a helper that it starts before that must not.
@@ -140,8 +133,6 @@ constinit pid_t process_with_this_memory = 0;
 }
 
 [[noreturn]] void exit_through(Hidden<void(int)>& hidden, int status) {
-  if (has_recorded() && getpid() == process_with_this_memory)
-    with_host([=](const ToolHost& host) { host.about_to_exit(status); });
   if (leader != nullptr && !has_recorded()) leader->explain_unless_saved();
   if (auto* const real = hidden.get()) real(status);
   for (;;) syscall(SYS_exit_group, status);

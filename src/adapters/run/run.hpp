@@ -35,6 +35,4 @@ bool mpi_lacks_pmpi();
 // For a library that has PetscInitialize.
 void watch_petsc(const LoadedObject& library);
 
-void hide_signal_handlers();
-
 }  // namespace flopwatch::impl::run

@@ -97,7 +97,7 @@ void tell_of_early_end(const LivePlan& plan, const LiveFile& written) {
   if (const int file = open_file(marker.c_str(), O_WRONLY | O_CREAT | O_EXCL); file >= 0) {
     close(file);
     warn("the run has ended early. To see what was recorded: flopwatch view ",
-         printable(fs::path{written.folder()}.replace_extension().native()));
+         printable(written.folder().native()));
   }
   if (!plan.backup->has_company) return;
 

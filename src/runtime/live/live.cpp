@@ -4,7 +4,9 @@
 #include <forward_list>
 #include <mutex>
 #include <new>
+#include <utility>
 
+#include "runtime/abrupt_exit.hpp"
 #include "runtime/boundary.hpp"
 #include "runtime/exit_status.hpp"
 #include "runtime/live/backup.hpp"
@@ -47,7 +49,16 @@ void watch_signals() {
                        }});
 }
 
-// Programs and libraries go on installing handlers of their own.
+void divert_c_library_once() {
+  static constinit bool is_done = false;
+  if (std::exchange(is_done, true)) return;
+  Diversion diversion;
+  hide_signal_watch(diversion);
+  watch_abrupt_exits(diversion);
+  diversion.apply();
+}
+
+// A handler can be installed past the diversion, as by a system call.
 void keep_watching_signals() {
   const std::unique_lock lock{changing, std::try_to_lock};
   if (lock && (of_live != nullptr || of_backup != nullptr)) watch_signals();
@@ -89,7 +100,7 @@ void follow(Slot& slot, Planner planner, const std::shared_ptr<const Log>& log,
     helper->follow(std::make_shared<const LivePlan>(std::move(*plan)));
   }
   if (slot == nullptr) return;
-  hide_signal_watch();
+  divert_c_library_once();
   watch_signals();
 }
 

@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+__attribute__((weak)) int PMI_Abort(int code, const char* message);
+
 static const char* how;
 static int* volatile nowhere;
 static int is(const char* scenario) { return strcmp(how, scenario) == 0; }
@@ -38,6 +40,8 @@ static void come_to_grief(int size) {
   if (is("exit")) exit(3);
   if (is("fault")) *nowhere = 1;
   if (is("quick")) quick_exit(3);
+  if (is("_exit")) _exit(3);
+  if (is("launcher") && PMI_Abort != NULL) PMI_Abort(9, "fatal error");
   if (is("error")) MPI_Send(&size, 1, MPI_INT, size, 0, MPI_COMM_WORLD);
   if (is("handler")) signal(SIGALRM, exit_at_once), raise(SIGALRM);
   if (is("stumble")) stumble();

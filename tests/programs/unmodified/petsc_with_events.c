@@ -10,8 +10,10 @@ int main(int argc, char** argv) {
     PetscScalar product;
     PetscCall(PetscInitializeNoArguments());
     PetscCall(VecCreateMPI(PETSC_COMM_WORLD, 10, PETSC_DECIDE, &vector));
+    PetscCall(PetscLogFlops(1000));
     flopwatch_event_begin(mine);
     PetscCall(VecDot(vector, vector, &product));
+    PetscCall(PetscLogFlops(100));
     flopwatch_event_end(mine);
     PetscCall(VecDestroy(&vector));
     PetscCall(PetscFinalize());

@@ -1,4 +1,4 @@
-#include "adapters/diversion.hpp"
+#include "system/diversion.hpp"
 
 #include <algorithm>
 #include <bitset>
@@ -6,11 +6,12 @@
 namespace flopwatch::impl {
 
 Address Diversion::add(std::string_view name, Address replacement) {
-  LoadedObject::Symbol* const symbol = library_.find(name);
+  const std::optional<LoadedObject> library = library_ ? library_ : LoadedObject::defining(name);
+  LoadedObject::Symbol* const symbol = library ? library->find(name) : nullptr;
   if (symbol == nullptr || ELF64_ST_TYPE(symbol->st_info) != STT_FUNC) return 0;
-  const Address original = library_.address_of(*symbol);
-  if (!library_.holds(original)) return 0;
-  entries_.insert({name, {symbol, original, replacement}});
+  const Address original = library->address_of(*symbol);
+  if (!library->holds(original)) return 0;
+  entries_.insert({name, {*library, symbol, original, replacement}});
   return original;
 }
 
@@ -36,7 +37,7 @@ bool Diversion::bind_to_originals(const LoadedObject& caller) const {
 
 bool Diversion::apply(std::span<const LoadedObject> exempt_callers) const {
   const auto divert_definition = [&](const auto& entry) {
-    return library_.define(*entry.second.symbol, entry.second.replacement);
+    return entry.second.library.define(*entry.second.symbol, entry.second.replacement);
   };
   const auto divert_references = [&](const LoadedObject& caller) {
     return std::count(exempt_callers.begin(), exempt_callers.end(), caller) > 0 ||

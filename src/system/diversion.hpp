@@ -6,6 +6,7 @@
 // Changing the definitions as well covers whatever is looked up or loaded later.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
 #include <unordered_map>
@@ -16,7 +17,8 @@ namespace flopwatch::impl {
 
 class Diversion {
  public:
-  explicit Diversion(const LoadedObject& library) : library_{library} {}
+  // With no library, each function is taken from the first object that defines it.
+  explicit Diversion(std::optional<LoadedObject> library = {}) : library_{library} {}
 
   // Returns the library's own function, or null if it has none or that is diverted already.
   // `name` must outlive this.
@@ -33,6 +35,7 @@ class Diversion {
 
  private:
   struct Entry {
+    LoadedObject library;
     LoadedObject::Symbol* symbol;
     Address original;
     Address replacement;
@@ -41,7 +44,7 @@ class Diversion {
   template <class Visit>
   bool for_each_reference(const LoadedObject& caller, Visit visit) const;
 
-  LoadedObject library_;
+  std::optional<LoadedObject> library_;
   std::unordered_map<std::string_view, Entry> entries_;
 };
 
