@@ -35,6 +35,7 @@ constexpr std::array<Standard, metric::first_dof> standard{{
     {"open", ""},
     {"sync_time", "s", OverThreads::busiest},
     {"time_outside_mpi", "s", OverThreads::busiest},
+    {"other_threads_flops", "flop"},
     {"gpu_spans", ""},
     {"gpu_device_spans", ""},
     {"gpu_host_spans", ""},

@@ -43,6 +43,7 @@ enum : MetricId {
   sync_time,  // waiting in the barriers of -log_sync, before the event
   // Time less mpi_time, once ranks share bins, from which its extremes could no longer be had.
   time_outside_mpi,
+  other_threads_flops,  // the part of an event's flops that other threads did for the main thread
 
   // For -log_view_gpu_time: the spans that began, and those timed on each side.
   gpu_spans,
@@ -98,6 +99,15 @@ struct Values {
 
   double operator[](MetricId id) const { return id < numbers.size() ? numbers[id] : 0; }
   MetricId size() const { return static_cast<MetricId>(numbers.size()); }
+
+  bool empty() const { return numbers.empty(); }
+  // Visits those that are not zero, in order.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (MetricId id = 0; id < size(); ++id) {
+      if (numbers[id] != 0) visit(id, numbers[id]);
+    }
+  }
 
   void set(MetricId id, double value);
   void add(MetricId id, double amount) { set(id, (*this)[id] + amount); }

@@ -8,8 +8,7 @@ add_library(flopwatch_timeline STATIC
   record_reader.cpp
   replay.cpp
   survey.cpp
-  traffic.cpp
-  ../system/scratch_file.cpp)
+  traffic.cpp)
 flopwatch_library_code(flopwatch_timeline)
 target_link_libraries(flopwatch_timeline PRIVATE fmt::fmt-header-only)
 
