@@ -82,21 +82,6 @@ bool is_option(std::string_view word) { return word.starts_with('-'); }
 
 }  // namespace
 
-std::string lower_case(std::string_view text) {
-  std::string lower{text};
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return lower;
-}
-
-std::optional<bool> as_flag(std::string_view word) {
-  const std::string lower = lower_case(word);
-  if (lower == "1" || lower == "true" || lower == "yes" || lower == "on") return true;
-  if (lower == "0" || lower == "false" || lower == "no" || lower == "off") return false;
-  return std::nullopt;
-}
-
 Words split(std::string_view text, char separator) {
   Words parts(1);
   for (const char letter : text) {

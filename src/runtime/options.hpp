@@ -1,11 +1,11 @@
 // Reading -log_* options.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "profile/flag.hpp"
 #include "profile/profile.hpp"
 
 namespace flopwatch::impl {
@@ -49,9 +49,5 @@ class Options {
 
 // Those of FLOPWATCH_OPTIONS. Their problems are told when the log starts.
 Options options_in_environment();
-
-std::string lower_case(std::string_view text);
-// What a word such as "yes" or "0" means, if it is one.
-std::optional<bool> as_flag(std::string_view word);
 
 }  // namespace flopwatch::impl
