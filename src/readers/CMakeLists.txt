@@ -12,6 +12,7 @@ add_library(flopwatch_readers STATIC
   landmarks.cpp
   line_reader.cpp
   live_folder.cpp
+  log_scanner.cpp
   path.cpp
   printed.cpp
   rank_merge.cpp

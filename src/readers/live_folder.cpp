@@ -60,13 +60,13 @@ RankState first_state_of(const LiveJob& job) {
   return {};
 }
 
-std::string choices_among(const std::vector<LiveJob>& jobs, std::size_t chosen) {
+std::vector<std::string> names_of_jobs(const std::vector<LiveJob>& jobs) {
   std::vector<std::string> names;
   names.reserve(jobs.size());
   for (const LiveJob& job : jobs)
     names.push_back(
         fmt::format("{} ({})", printable(job.first.origin.program), printable(job.name)));
-  return choice_among_jobs(names, chosen);
+  return names;
 }
 
 LiveJob chosen_job(const fs::path& folder, const ReadOptions& options) {
@@ -80,20 +80,16 @@ LiveJob chosen_job(const fs::path& folder, const ReadOptions& options) {
   if (jobs.empty() && !rank_files_by_job(folder, timeline_ending, error).empty())
     throw ReadError{"it holds a timeline, which 'flopwatch timeline' converts"};
   if (jobs.empty()) throw ReadError{"it is a folder, and holds no snapshots or ranks' profiles"};
-  if (options.log > jobs.size())
-    throw ReadError{fmt::format("there is no job {}; it holds {}", options.log, jobs.size())};
   std::stable_sort(jobs.begin(), jobs.end(), [](const LiveJob& a, const LiveJob& b) {
     return known_or(a.first.origin.started, 0) < known_or(b.first.origin.started, 0);
   });
-  if (options.log > 0) return std::move(jobs[options.log - 1]);
 
   // A later one that has already finished may be a helper that the running one started.
-  std::size_t chosen = jobs.size() - 1;
+  std::size_t usual = jobs.size() - 1;
   for (std::size_t i = 0; i < jobs.size() && jobs.back().first.ending == Ending::finished; ++i) {
-    if (jobs[i].first.seems_to_run()) chosen = i;
+    if (jobs[i].first.seems_to_run()) usual = i;
   }
-  if (jobs.size() > 1) options.warn(ReadError{choices_among(jobs, chosen)});
-  return std::move(jobs[chosen]);
+  return std::move(jobs[choose_job(names_of_jobs(jobs), usual, options)]);
 }
 
 }  // namespace

@@ -1,162 +1,20 @@
 #include "readers/read.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <array>
-#include <map>
-#include <optional>
+#include <utility>
 
-#include "readers/collector.hpp"
-#include "readers/decoration.hpp"
-#include "readers/line_reader.hpp"
+#include "profile/json_text.hpp"
+#include "readers/log_scanner.hpp"
 #include "readers/words.hpp"
 
 namespace flopwatch::impl {
 namespace {
 
-// A JSON tool may have moved the name of the format anywhere, and old flame graphs have no
-// landmark.
-Landmark landmark_of_whole(std::string_view head) {
-  if (head.size() > 1 && has("{[", head.substr(0, 1)) &&
-      has("\"{[", trimmed_left(head.substr(1)).substr(0, 1)))
-    return Landmark::json_start;
-  if (!has(head, ";") || has(head, "Main Stage")) return Landmark::none;
-  std::size_t stacks = 0;
-  for (std::size_t end = 0; (end = head.find('\n')) != std::string_view::npos;
-       head.remove_prefix(end + 1)) {
-    const std::string_view line = trimmed(head.substr(0, end));
-    if (!line.empty() && !is_stack(line)) return Landmark::none;
-    if (has(line, ";")) ++stacks;
-  }
-  return stacks > 0 ? Landmark::flame_without_root : Landmark::none;
-}
+constexpr std::size_t head_size = 4096;
 
-// Looks through the input once, and keeps the log that is wanted. Ranks may write theirs at the
-// same time, so there is a collector for each label.
-class Search {
- public:
-  explicit Search(const ReadOptions& options) : options_{options} {}
-
-  void run(LineReader& lines) {
-    const std::string_view head = trimmed_left(lines.head());
-    if (const Landmark start = landmark_of_whole(head); start != Landmark::none)
-      open_.emplace("", Open{Collector{start}, false, true});
-    starts_as_xml_ = head.starts_with("<?xml") || head.starts_with("<root>");
-
-    for (bool near_top = starts_as_xml_;;) {
-      if (open_.empty() && !near_top) lines.skip_to_marker();
-      const bool in_document = !open_.empty() && open_.begin()->second.collector.is_document();
-      const auto line =
-          lines.next(near_top || in_document || trimmed_left(lines.head()).starts_with("{\""));
-      if (!line) break;
-      near_top = near_top && line->number < 4;
-      consider(*line, lines.line_was_ended());
-    }
-    while (!open_.empty()) close(open_.begin());
-  }
-
-  const Excerpt& chosen() const {
-    if (count_ == 0 && doubtful_ && options_.log <= 1) return *doubtful_;
-    if (count_ == 0) throw ReadError{why_none()};
-    if (!kept_)
-      throw ReadError{fmt::format("there is no log {}; it holds {}", options_.log, count_)};
-    if (count_ > 1 && options_.log == 0) {
-      options_.warn(ReadError{
-          fmt::format("it holds {} logs, {}{}; this is the last (choose with --log N)", count_,
-                      fmt::join(starts_, ", "), count_ > starts_.size() ? " and on" : "")});
-    }
-    return *kept_;
-  }
-
- private:
-  struct Open {
-    Collector collector;
-    bool quoted;
-    bool is_empty;
-    std::size_t prefix_words = 0;  // of a kind that only the title line shows to be there
-  };
-  using Opens = std::map<std::string, Open, std::less<>>;
-
-  void consider(Line raw, bool was_ended) {
-    auto open = open_.find("");
-    // The lines of a bare document can be long, and must stay as they are.
-    const bool verbatim =
-        open != open_.end() && open->second.collector.is_document() && !open->second.quoted;
-    const std::size_t prefix_words = open != open_.end() ? open->second.prefix_words : 0;
-    const std::string plain =
-        plain_text(verbatim ? raw.text.substr(0, 200) : without_words(raw.text, prefix_words));
-    const auto [label, text] = split_label(unquoted(plain));
-    const Landmark landmark = landmark_in(text);
-    if (landmark == Landmark::python || landmark == Landmark::tree) unreadable_ = landmark;
-
-    if (open == open_.end()) open = open_.find(label);
-    if (open != open_.end() && !open->second.is_empty &&
-        open->second.collector.is_ended_by(landmark)) {
-      close(open);
-      if (verbatim || prefix_words > 0) return consider(raw, was_ended);
-      open = open_.end();
-    }
-    if (open == open_.end()) {
-      if (landmark >= Landmark::python) return;
-      const bool quoted = unquoted(plain).size() != trimmed(plain).size();
-      open =
-          open_.insert_or_assign(std::string{label}, Open{Collector{landmark}, quoted, true}).first;
-      if (landmark == Landmark::title && label.empty() && !text.starts_with("---"))
-        open->second.prefix_words = words_before_rule(raw.text);
-    }
-
-    auto& [collector, quoted, is_empty, skipped] = open->second;
-    std::string_view own = !open->first.empty() ? text : quoted ? unquoted(plain) : trimmed(plain);
-    if (collector.is_document() && open->first.empty() && !quoted) own = raw.text;
-    collector.add({raw.number, own}, landmark, was_ended);
-    is_empty = false;
-    if (collector.is_complete()) close(open);
-  }
-
-  void close(Opens::iterator open) {
-    Collector& collector = open->second.collector;
-    const bool doubtful = collector.is_doubtful();
-    Excerpt log = collector.finish();
-    open_.erase(open);
-    if (doubtful) {
-      if (!doubtful_ || doubtful_->text.size() < log.text.size()) doubtful_ = std::move(log);
-      return;
-    }
-    constexpr std::size_t most_listed = 6;
-    constexpr std::array kind_names{"a summary", "a CSV", "a flame graph", "XML", "a profile"};
-    if (++count_ <= most_listed)
-      starts_.push_back(fmt::format(
-          "{} from line {}", kind_names[static_cast<std::size_t>(log.kind)], log.line_at(0)));
-    if (options_.log == 0 || options_.log == count_) kept_ = std::move(log);
-  }
-
-  std::string why_none() const {
-    if (unreadable_ != Landmark::none) {
-      return fmt::format(
-          "it holds {}, which cannot be read back; save the run with -log_view :run.json, or use "
-          "PETSc's summary or CSV",
-          unreadable_ == Landmark::python ? "a report in Python" : "a call tree for the terminal");
-    }
-    if (starts_as_xml_) return "it is XML, but has no <petscroot> and so is no PETSc log";
-    return "no log was found in it: no saved profile, and no -log_view summary, CSV, XML or flame "
-           "graph";
-  }
-
-  const ReadOptions& options_;
-  Opens open_;
-  std::size_t count_ = 0;
-  std::vector<std::string> starts_;
-  std::optional<Excerpt> kept_;
-  std::optional<Excerpt> doubtful_;  // the largest, for when there is nothing better
-  Landmark unreadable_ = Landmark::none;
-
-  bool starts_as_xml_ = false;
-};
-
-// A job's output may have some binary rubbish in it, so only a start that is all so counts.
-void refuse_unless_text(std::string_view head) {
-  if (trimmed(head).empty() && head.size() < 4096) throw ReadError{"it is empty"};
+void refuse_archives(std::string_view head) {
   using namespace std::string_view_literals;
   for (const auto& [magic, kind] : {std::pair{"BZh9"sv, "compressed by bzip2"},
                                     {"\xfd"
@@ -168,23 +26,30 @@ void refuse_unless_text(std::string_view head) {
       throw ReadError{fmt::format(
           "it is {}; unpack it, or save it as text (only gzip is read directly)", kind)};
   }
-  const auto is_rubbish = [](char byte) {
-    return byte >= 0 && byte < ' ' && byte != '\x1b' && (byte < '\a' || byte > '\r');
-  };
-  const bool is_binary = static_cast<std::size_t>(std::count_if(head.begin(), head.end(),
-                                                                is_rubbish)) > head.size() / 20;
-  if (is_binary && !has(head, "Performance Summary:"))
-    throw ReadError{"it is binary data, not a log"};
+}
+
+bool starts_as_saved_profile(std::string_view head) {
+  return trimmed_left(head).starts_with('{') && has(head, json_format_name);
 }
 
 }  // namespace
 
 Profile read_profile(Source bytes, const ReadOptions& options) {
-  LineReader lines{as_utf8(std::move(bytes)), landmark_markers};
-  refuse_unless_text(lines.head());
-  Search search{options};
-  search.run(lines);
-  const Excerpt& log = search.chosen();
+  Source rest = as_utf8(std::move(bytes));
+  Excerpt start;
+  read_up_to(head_size, rest, start.text);
+  if (trimmed(start.text).empty() && start.text.size() < head_size) throw ReadError{"it is empty"};
+  refuse_archives(start.text);
+
+  if (starts_as_saved_profile(start.text) && options.log <= 1) {
+    read_up_to(max_log_bytes, rest, start.text);
+    try {
+      if (trimmed(start.text).ends_with('}')) return read_json(start, options);
+    } catch (const ReadError&) {  // more follows it, or the scanner will say what is wrong
+    }
+  }
+
+  const Excerpt log = find_log(preceded_by(std::move(start.text), std::move(rest)), options);
   constexpr std::array readers{read_text, read_csv, read_flame_graph, read_xml, read_json};
   return readers[static_cast<std::size_t>(log.kind)](log, options);
 }

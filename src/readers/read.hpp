@@ -1,4 +1,4 @@
-// Finding a log in whatever holds it, and reading it by its content.
+// Reading an input by its content.
 #pragma once
 
 #include "readers/reading.hpp"

@@ -1,6 +1,10 @@
 #include "readers/reading.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+
+#include "system/rank_files.hpp"
 
 namespace flopwatch::impl {
 
@@ -50,6 +54,15 @@ void report_gap(const ReadError& sign, const ReadOptions& options, Profile& prof
   options.warn(sign);
   if (!profile.is_incomplete())
     profile.metadata.push_back({std::string{incomplete_key}, sign.what()});
+}
+
+std::size_t choose_job(const std::vector<std::string>& jobs, std::size_t usual,
+                       const ReadOptions& options) {
+  if (options.log > jobs.size())
+    throw ReadError{fmt::format("there is no job {}; it holds {}", options.log, jobs.size())};
+  if (options.log > 0) return options.log - 1;
+  if (jobs.size() > 1) options.warn(ReadError{choice_among_jobs(jobs, usual)});
+  return usual;
 }
 
 }  // namespace flopwatch::impl

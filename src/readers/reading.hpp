@@ -65,6 +65,11 @@ void report_damage(const ReadError& damage, const ReadOptions& options, Profile&
 // throws.
 void report_gap(const ReadError& sign, const ReadOptions& options, Profile& profile);
 
+// The position in `jobs`, which has their printable names, of the one that the options choose. If
+// they choose none, it is `usual`, with a warning that there are others.
+std::size_t choose_job(const std::vector<std::string>& jobs, std::size_t usual,
+                       const ReadOptions& options);
+
 // Each throws ReadError.
 Profile read_text(const Excerpt& log, const ReadOptions& options);
 Profile read_csv(const Excerpt& log, const ReadOptions& options);

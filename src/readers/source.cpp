@@ -6,10 +6,10 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "readers/reading.hpp"
-#include "readers/words.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {
@@ -19,56 +19,24 @@ ReadError too_large() {
   return ReadError{"it is larger than the limit of 5 GiB; cut the log out of it, as with tail"};
 }
 
-// Gives `start`, and then what `rest` has.
-Source preceded_by(std::string start, Source rest) {
-  return
-      [start = std::move(start), rest = std::move(rest)](char* buffer, std::size_t size) mutable {
-        const std::size_t own = start.copy(buffer, size);
-        start.erase(0, own);
-        return own + (own < size ? rest(buffer + own, size - own) : 0);
-      };
+// iconv takes the byte order from the mark, and drops that. A last character may be cut off.
+std::string decoded_utf16(std::string bytes) {
+  if (bytes.size() > max_log_bytes)
+    throw ReadError{"it is UTF-16 text of more than 1 GiB; convert it to UTF-8, as with iconv"};
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = text.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1)
+    throw ReadError{"it is UTF-16 text, which this system cannot convert; save it as UTF-8"};
+  const bool failed = iconv(converter, &in, &in_left, &out, &out_left) != 0 && errno != EINVAL;
+  iconv_close(converter);
+  if (failed) throw ReadError{"it starts as UTF-16 text, but does not go on as that"};
+  text.resize(text.size() - out_left);
+  return text;
 }
-
-class Utf16 {
- public:
-  Utf16(const char* encoding, Source bytes)
-      : converter_{iconv_open("UTF-8", encoding)}, bytes_{std::move(bytes)} {}
-  ~Utf16() { iconv_close(converter_); }
-  Utf16(const Utf16&) = delete;
-  Utf16& operator=(const Utf16&) = delete;
-
-  std::size_t read(char* buffer, std::size_t size) {
-    while (converted_.size() < size && convert_more()) continue;
-    size = converted_.copy(buffer, size);
-    converted_.erase(0, size);
-    return size;
-  }
-
- private:
-  bool convert_more() {
-    constexpr std::size_t chunk = 1 << 16;
-    const std::size_t kept = raw_.size();
-    raw_.resize(kept + chunk);
-    raw_.resize(kept + bytes_(raw_.data() + kept, chunk));
-    if (raw_.size() == kept) return false;
-
-    char* in = raw_.data();
-    std::size_t in_left = raw_.size();
-    std::size_t out_left = 2 * in_left;
-    converted_.resize(converted_.size() + out_left);
-    char* out = converted_.data() + converted_.size() - out_left;
-    if (iconv(converter_, &in, &in_left, &out, &out_left) != 0 && errno != EINVAL)
-      throw ReadError{"it starts as UTF-16 text, but does not go on as that"};
-    converted_.resize(converted_.size() - out_left);
-    raw_.erase(0, raw_.size() - in_left);
-    return true;
-  }
-
-  iconv_t converter_;
-  Source bytes_;
-  std::string raw_;
-  std::string converted_;
-};
 
 }  // namespace
 
@@ -98,22 +66,35 @@ Source open_source(const std::string& path, const Progress& progress) {
   };
 }
 
-Source as_utf8(Source bytes) {
-  std::string start(4, '\0');
-  start.resize(bytes(start.data(), start.size()));
-  std::string_view rest = start;
-  const auto is_zero = [&](std::size_t at) {
-    return start.size() == 4 && start[at] == 0 && start[at + 2] == 0;
+Source preceded_by(std::string start, Source rest) {
+  return [start = std::move(start), rest = std::move(rest), given = std::size_t{0}](
+             char* buffer, std::size_t size) mutable {
+    const std::size_t own = start.copy(buffer, size, given);
+    given += own;
+    return own + (own < size ? rest(buffer + own, size - own) : 0);
   };
-  const char* encoding = nullptr;
-  if (take(rest, "\xff\xfe") || (is_zero(1) && !is_zero(0))) encoding = "UTF-16LE";
-  if (take(rest, "\xfe\xff") || (is_zero(0) && !is_zero(1))) encoding = "UTF-16BE";
-  take(rest, "\xef\xbb\xbf");
+}
 
-  Source unmarked = preceded_by(std::string{rest}, std::move(bytes));
-  if (encoding == nullptr) return unmarked;
-  return [decoder = std::make_shared<Utf16>(encoding, std::move(unmarked))](
-             char* buffer, std::size_t size) { return decoder->read(buffer, size); };
+void read_up_to(std::size_t limit, const Source& source, std::string& text) {
+  constexpr std::size_t least_step = 1 << 12;
+  constexpr std::size_t greatest_step = 1 << 20;
+  for (std::size_t had = text.size(); had < limit; had = text.size()) {
+    const std::size_t step = std::min(limit - had, std::clamp(had, least_step, greatest_step));
+    text.resize(had + step);
+    text.resize(had + source(text.data() + had, step));
+    if (text.size() < had + step) return;
+  }
+}
+
+Source as_utf8(Source bytes) {
+  constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
+  std::string start;
+  read_up_to(utf8_mark.size(), bytes, start);
+  if (start == utf8_mark) return bytes;
+  if (!start.starts_with("\xff\xfe") && !start.starts_with("\xfe\xff"))
+    return preceded_by(std::move(start), std::move(bytes));
+  read_up_to(max_log_bytes + 1, bytes, start);
+  return preceded_by(decoded_utf16(std::move(start)), source_of({}));
 }
 
 }  // namespace flopwatch::impl

@@ -25,7 +25,13 @@ inline Source source_of(std::string_view bytes) {
   };
 }
 
-// The same as UTF-8, without a byte-order mark.
+// Gives `start`, and then what `rest` has.
+Source preceded_by(std::string start, Source rest);
+
+// Appends to `text` until that has `limit` bytes, or the source ends.
+void read_up_to(std::size_t limit, const Source& source, std::string& text);
+
+// Without a byte-order mark. Bytes are taken as they are unless they have that of UTF-16.
 Source as_utf8(Source bytes);
 
 }  // namespace flopwatch::impl

@@ -107,15 +107,13 @@ FilesByRank of_chosen_job(RankFiles files, const ReadOptions& options) {
     jobs.push_back(file.whose.job);
   }
   if (jobs.empty()) return {};
-  if (options.log > jobs.size())
-    throw ReadError{fmt::format("there is no job {}; it holds {}", options.log, jobs.size())};
-  const std::size_t chosen = (options.log > 0 ? options.log : jobs.size()) - 1;
+  std::vector<std::string> names = jobs;
+  for (std::string& name : names) name = printable(name);
+  const std::size_t chosen = choose_job(names, jobs.size() - 1, options);
   FilesByRank by_rank;
   for (const RankFile& file : files) {
     if (file.whose.job == jobs[chosen]) by_rank[file.whose.rank] = file.path;
   }
-  for (std::string& job : jobs) job = printable(job);
-  if (jobs.size() > 1 && options.log == 0) options.warn(ReadError{choice_among_jobs(jobs, chosen)});
   return by_rank;
 }
 

@@ -60,7 +60,8 @@ TEST_P(AnyFormat, ReadsTheSameInAnyWrapping) {
       {"BOM", "\xef\xbb\xbf" + log},
       {"UTF-16LE", "\xff\xfe" + as_utf16(each_line(log, "", "\r\n"), false)},
       {"UTF-16BE", "\xfe\xff" + as_utf16(log, true)},
-      {"UTF-16 unmarked", as_utf16(log, false)},
+      {"after binary data", std::string(100'000, '\0') + '\n' + log},
+      {"before other output", log + "done {1}\n"},
       {"e-mail", "You wrote:\n" + each_line(log, "> > ") + "Thanks\n"},
       {"Markdown", "See:\n\n```\n" + each_line(log, "    ") + "```\n"},
       {"srun", each_line(log, " 0: ", "\n12: step 1 2 3 4 5 6 7\n")},
@@ -106,6 +107,14 @@ TEST_F(FindingLogs, LineNumbersAreThoseOfTheInput) {
   const std::string log = edited(log_in("csv"), "Solve,Dot,0,1", "Solve,Dot,0,x");
   EXPECT_THAT(refusal(std::string(300'000, '\n') + "job\n" + each_line(log, "0: ", "\n1: hello\n")),
               HasSubstr("300012: 'x' under 'Count'"));
+}
+
+TEST_F(FindingLogs, ASavedProfileNeedsNoLineStructure) {
+  const std::string log = log_in("json");
+  // To the scanner, the line with this name would start a summary.
+  const std::string name = "\"--- PETSc Performance\"";
+  const Profile profile = read(edited(log, "\"name\": \"Dot\"", "\n\"name\"\n:" + name));
+  EXPECT_EQ(event_of(profile, "--- PETSc Performance").seconds(), 2);
 }
 
 TEST_F(FindingLogs, AnOldFlameGraphHasNoRoot) {
@@ -154,6 +163,8 @@ TEST_F(FindingLogs, WhatIsNoLogIsCalledWhatItIs) {
            {" \n\n", "it is empty"},
            {"hello\n", "no log was found"},
            {std::string(100'000, '\0'), "binary"},
+           {as_utf16(log_in("text"), false), "UTF-16 needs its byte-order mark"},
+           {"\xfe\xff\xdc\x01\xdc\x01", "starts as UTF-16 text, but"},
            {"PK\x03\x04", "spreadsheet"},
            {"{\"a\": 1}", "not a profile saved by flopwatch"},
            {"<?xml version='1.0'?><a/>", "no <petscroot>"},

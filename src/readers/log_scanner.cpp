@@ -1,0 +1,175 @@
+#include "readers/log_scanner.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+#include <map>
+#include <optional>
+
+#include "readers/collector.hpp"
+#include "readers/decoration.hpp"
+#include "readers/line_reader.hpp"
+#include "readers/words.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+// A JSON tool may have moved the name of the format anywhere, and old flame graphs have no
+// landmark.
+Landmark landmark_of_whole(std::string_view head) {
+  if (head.size() > 1 && has("{[", head.substr(0, 1)) &&
+      has("\"{[", trimmed_left(head.substr(1)).substr(0, 1)))
+    return Landmark::json_start;
+  if (!has(head, ";") || has(head, "Main Stage")) return Landmark::none;
+  std::size_t stacks = 0;
+  for (std::size_t end = 0; (end = head.find('\n')) != std::string_view::npos;
+       head.remove_prefix(end + 1)) {
+    const std::string_view line = trimmed(head.substr(0, end));
+    if (!line.empty() && !is_stack(line)) return Landmark::none;
+    if (has(line, ";")) ++stacks;
+  }
+  return stacks > 0 ? Landmark::flame_without_root : Landmark::none;
+}
+
+// Looks through the input once, and keeps the log that is wanted. Ranks may write theirs at the
+// same time, so there is a collector for each label.
+class LogScanner {
+ public:
+  explicit LogScanner(const ReadOptions& options) : options_{options} {}
+
+  void run(LineReader& lines) {
+    const std::string_view head = trimmed_left(lines.head());
+    if (const Landmark start = landmark_of_whole(head); start != Landmark::none)
+      pending_.emplace("", PendingLog{Collector{start}, false, true});
+    starts_as_xml_ = head.starts_with("<?xml") || head.starts_with("<root>");
+    starts_with_nul_bytes_ = head.find('\0') != std::string_view::npos;
+
+    for (bool near_top = starts_as_xml_;;) {
+      if (pending_.empty() && !near_top) lines.skip_to_marker();
+      const bool in_document =
+          !pending_.empty() && pending_.begin()->second.collector.is_document();
+      const auto line =
+          lines.next(near_top || in_document || trimmed_left(lines.head()).starts_with("{\""));
+      if (!line) break;
+      near_top = near_top && line->number < 4;
+      consider(*line, lines.line_was_ended());
+    }
+    while (!pending_.empty()) close(pending_.begin());
+  }
+
+  Excerpt chosen() && {
+    if (count_ == 0 && doubtful_ && options_.log <= 1) return std::move(*doubtful_);
+    if (count_ == 0) throw ReadError{why_none()};
+    if (!kept_)
+      throw ReadError{fmt::format("there is no log {}; it holds {}", options_.log, count_)};
+    if (count_ > 1 && options_.log == 0) {
+      options_.warn(ReadError{
+          fmt::format("it holds {} logs, {}{}; this is the last (choose with --log N)", count_,
+                      fmt::join(starts_, ", "), count_ > starts_.size() ? " and on" : "")});
+    }
+    return std::move(*kept_);
+  }
+
+ private:
+  struct PendingLog {
+    Collector collector;
+    bool quoted;
+    bool is_empty;
+    std::size_t prefix_words = 0;  // of a kind that only the title line shows to be there
+  };
+  using PendingLogs = std::map<std::string, PendingLog, std::less<>>;
+
+  void consider(Line raw, bool was_ended) {
+    auto pending = pending_.find("");
+    // The lines of a bare document can be long, and must stay as they are.
+    const bool verbatim = pending != pending_.end() && pending->second.collector.is_document() &&
+                          !pending->second.quoted;
+    const std::size_t prefix_words = pending != pending_.end() ? pending->second.prefix_words : 0;
+    const std::string plain =
+        plain_text(verbatim ? raw.text.substr(0, 200) : without_words(raw.text, prefix_words));
+    const auto [label, text] = split_label(unquoted(plain));
+    const Landmark landmark = landmark_in(text);
+    if (landmark == Landmark::python || landmark == Landmark::tree) unreadable_ = landmark;
+
+    if (pending == pending_.end()) pending = pending_.find(label);
+    if (pending != pending_.end() && !pending->second.is_empty &&
+        pending->second.collector.is_ended_by(landmark)) {
+      close(pending);
+      if (verbatim || prefix_words > 0) return consider(raw, was_ended);
+      pending = pending_.end();
+    }
+    if (pending == pending_.end()) {
+      if (landmark >= Landmark::python) return;
+      const bool quoted = unquoted(plain).size() != trimmed(plain).size();
+      pending =
+          pending_
+              .insert_or_assign(std::string{label}, PendingLog{Collector{landmark}, quoted, true})
+              .first;
+      if (landmark == Landmark::title && label.empty() && !text.starts_with("---"))
+        pending->second.prefix_words = words_before_rule(raw.text);
+    }
+
+    auto& [collector, quoted, is_empty, skipped] = pending->second;
+    std::string_view own = !pending->first.empty() ? text
+                           : quoted                ? unquoted(plain)
+                                                   : trimmed(plain);
+    if (collector.is_document() && pending->first.empty() && !quoted) own = raw.text;
+    collector.add({raw.number, own}, landmark, was_ended);
+    is_empty = false;
+    if (collector.is_complete()) close(pending);
+  }
+
+  void close(PendingLogs::iterator pending) {
+    Collector& collector = pending->second.collector;
+    const bool doubtful = collector.is_doubtful();
+    Excerpt log = collector.finish();
+    pending_.erase(pending);
+    if (doubtful) {
+      if (!doubtful_ || doubtful_->text.size() < log.text.size()) doubtful_ = std::move(log);
+      return;
+    }
+    constexpr std::size_t most_listed = 6;
+    constexpr std::array kind_names{"a summary", "a CSV", "a flame graph", "XML", "a profile"};
+    if (++count_ <= most_listed)
+      starts_.push_back(fmt::format(
+          "{} from line {}", kind_names[static_cast<std::size_t>(log.kind)], log.line_at(0)));
+    if (options_.log == 0 || options_.log == count_) kept_ = std::move(log);
+  }
+
+  std::string why_none() const {
+    if (unreadable_ != Landmark::none) {
+      return fmt::format(
+          "it holds {}, which cannot be read back; save the run with -log_view :run.json, or use "
+          "PETSc's summary or CSV",
+          unreadable_ == Landmark::python ? "a report in Python" : "a call tree for the terminal");
+    }
+    if (starts_as_xml_) return "it is XML, but has no <petscroot> and so is no PETSc log";
+    if (starts_with_nul_bytes_)
+      return "it has NUL bytes and no log: it is binary data, or text that must be saved as UTF-8 "
+             "(UTF-16 needs its byte-order mark)";
+    return "no log was found in it: no saved profile, and no -log_view summary, CSV, XML or flame "
+           "graph";
+  }
+
+  const ReadOptions& options_;
+  PendingLogs pending_;
+  std::size_t count_ = 0;
+  std::vector<std::string> starts_;
+  std::optional<Excerpt> kept_;
+  std::optional<Excerpt> doubtful_;  // the largest, for when there is nothing better
+  Landmark unreadable_ = Landmark::none;
+  bool starts_as_xml_ = false;
+  bool starts_with_nul_bytes_ = false;
+};
+
+}  // namespace
+
+Excerpt find_log(Source text, const ReadOptions& options) {
+  LineReader lines{std::move(text), landmark_markers};
+  LogScanner scanner{options};
+  scanner.run(lines);
+  return std::move(scanner).chosen();
+}
+
+}  // namespace flopwatch::impl
