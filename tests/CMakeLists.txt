@@ -23,6 +23,7 @@ endfunction()
 
 if(FLOPWATCH_UNIT_TESTS)
   add_executable(unit_tests
+    unit/analysis_report_test.cpp
     unit/clock_alignment_test.cpp
     unit/clock_test.cpp
     unit/comparison_test.cpp
@@ -48,6 +49,7 @@ if(FLOPWATCH_UNIT_TESTS)
     unit/tree_test.cpp)
   target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(unit_tests PRIVATE flopwatch_objects flopwatch_reports GTest::gmock_main)
+  target_compile_definitions(unit_tests PRIVATE FLOPWATCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   flopwatch_add_test(unit unit_tests)
 
   if(TARGET flopwatch_readers)

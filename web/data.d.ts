@@ -38,6 +38,8 @@ export interface Row extends Named {
   in_mpi: Figure;
   calls: Figure;
   flop_rate: Figure;
+  /** The part of an event's flops that other threads did. */
+  other_threads_share: number;
   messages: Figure;
   bytes: Figure;
   reductions: Figure;
@@ -51,6 +53,7 @@ export interface Row extends Named {
 }
 
 export interface Finding {
+  id: string;
   what: string;
   evidence: string;
   advice: string;

@@ -2,7 +2,7 @@
 import { hint, html, percentOf, swatch, tiles, toolbar } from "./dom.js";
 import { nameOfNode, pathTo } from "./flame.js";
 import { rankAxis } from "./heat.js";
-import { amount, counted, duration, isPrefixed, nameOf, ranksIn, share, unknown } from "./units.js";
+import { amount, counted, duration, isPrefixed, nameOf, ranksIn, share } from "./units.js";
 
 /** @import { Figure, Row, Run } from "./data.d.ts" */
 /** @import { Child } from "./dom.js" */
@@ -109,10 +109,12 @@ export function panelFor(run, row, show) {
     event: `Event in ${row.stage}. `,
   }[row.kind];
   const part = row.kind === "run" || row.share === null ? "" : `, ${share(row.share)} of the run`;
-  const time = duration(row.seconds) === unknown ? "" : `${duration(row.seconds)}${part}.`;
+  const time = row.seconds === null ? "" : `${duration(row.seconds)}${part}.`;
   return [
     html("h2", {}, nameOf(row)),
     html("p", { class: "hint" }, place + time),
+    row.other_threads_share > 0 &&
+      hint(`Other threads did ${share(row.other_threads_share)} of its flops.`),
     ...(Number(run.ranks) > 1
       ? [html("h3", {}, "Time over ranks"), ...spreadOverRanks(run, row)]
       : []),

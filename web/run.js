@@ -52,7 +52,7 @@ function findingList(run, select) {
     const link = { class: "link", click: () => select(row) };
     return html(
       "li",
-      {},
+      { "data-id": finding.id },
       html("h3", {}, finding.what),
       finding.seconds !== null &&
         html(

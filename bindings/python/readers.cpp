@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "analysis/findings.hpp"
 #include "analysis/situation.hpp"
 #include "readers/path.hpp"
 #include "readers/read.hpp"
@@ -53,21 +52,13 @@ nb::str report(const Profile& profile, const nb::str& name) {
   return decoded(format.draw(profile));
 }
 
-nb::list findings(const Profile& profile) {
-  nb::list all;
-  for (const impl::Finding& each : findings_of(profile))
-    all.append(nb::make_tuple(decoded(each.what), decoded(each.evidence), decoded(each.advice),
-                              each.seconds, decoded(each.stage), decoded(each.event)));
-  return all;
-}
-
 }  // namespace
 }  // namespace flopwatch::python
 
 NB_MODULE(_readers, module) {  // NOLINT(performance-unnecessary-value-param)
   using namespace flopwatch::python;
   nb::set_leak_warnings(false);
-  nb::class_<Profile>(module, "Profile").def("report", report).def("findings", findings);
+  nb::class_<Profile>(module, "Profile").def("report", report);
   module.def("read", flopwatch::python::read);
   module.def("parse", parse);
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
-#include <stdexcept>
 
 #include "analysis/situation.hpp"
 #include "analysis/wording.hpp"
@@ -99,23 +98,22 @@ double rounding_of(Figure figure, std::span<const Profile> profiles) {
 // Work that a profile lacks would pass a gate as a gain.
 void require_whole(std::span<const Profile> profiles) {
   if (std::any_of(profiles.begin(), profiles.end(), std::mem_fn(&Profile::is_incomplete)))
-    throw std::invalid_argument{"cannot gate on a log of which a part could not be read"};
+    throw GateRefusal{"incomplete", "a log of which a part could not be read"};
   if (std::any_of(profiles.begin(), profiles.end(), is_unfinished))
-    throw std::invalid_argument{"cannot gate on a run that did not finish"};
+    throw GateRefusal{"unfinished", "a run that did not finish"};
   const bool same_ranks = std::all_of(profiles.begin(), profiles.end(), [&](const Profile& each) {
     return each.ranks() == profiles.front().ranks();
   });
   for (const Profile& profile : profiles) {
     if (const int status = profile.run.exit_status.value_or(0); status != 0)
-      throw std::invalid_argument{"cannot gate on a run that failed, with exit status " +
-                                  std::to_string(status)};
+      throw GateRefusal{"failed", "a run that failed, with exit status " + std::to_string(status)};
     if (!profile.run.early_end.empty())
-      throw std::invalid_argument{"cannot gate on a run that " + printable(profile.run.early_end)};
+      throw GateRefusal{"cut-short", "a run that " + printable(profile.run.early_end)};
     if (profile.ranks() < profile.run.job_size && !same_ranks)
-      throw std::invalid_argument{"cannot gate on a profile that lacks some of its job's ranks"};
+      throw GateRefusal{"missing-ranks", "a profile that lacks some of its job's ranks"};
     if (std::any_of(profile.misuses.begin(), profile.misuses.end(),
                     [](const Misuse& misuse) { return misuse.what == failed_call; }))
-      throw std::invalid_argument{"cannot gate on a run in which calls of flopwatch failed"};
+      throw GateRefusal{"failed-calls", "a run in which calls of flopwatch failed"};
   }
 }
 
@@ -134,8 +132,8 @@ void apply_gate(Comparison& comparison, const Gate& gate, std::span<const Profil
       if (fails(change, figure, gate, rounding, run_seconds)) change.failures.push_back(figure);
     }
     if (judged == 0)
-      throw std::invalid_argument{"cannot gate on " + name +
-                                  ": the two sides have no row for which both give it"};
+      throw GateRefusal{"missing-metric",
+                        name + ": the two sides have no row for which both give it"};
     if (unjudged_events > 0)
       comparison.warnings.push_back("The gate cannot see the " + name + " of " +
                                     std::to_string(unjudged_events) +

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -46,6 +47,14 @@ struct Gate {
   double least_share = 0.02;  // of the run, below which a row's time does not matter
 };
 
+// Why a gate can neither pass nor fail. docs/command.md lists the ids, and the message ends in one.
+struct GateRefusal : std::invalid_argument {
+  GateRefusal(const char* its_id, const std::string& input)
+      : invalid_argument{"cannot gate on " + input + " [" + its_id + ']'}, id{its_id} {}
+
+  std::string_view id;
+};
+
 struct Comparison {
   std::size_t runs_before = 0;
   std::size_t runs_after = 0;
@@ -56,8 +65,7 @@ struct Comparison {
   std::size_t failures() const;
 };
 
-// The first `runs_before` profiles are the old ones. Throws std::invalid_argument if the gate is
-// on a figure that a profile does not have.
+// The first `runs_before` profiles are the old ones. Throws GateRefusal, or what line_up throws.
 Comparison compare(std::span<const Profile> profiles, std::size_t runs_before,
                    const std::optional<Gate>& gate = std::nullopt);
 

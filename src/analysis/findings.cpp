@@ -1,98 +1,92 @@
 #include "analysis/findings.hpp"
 
 #include <algorithm>
-#include <iterator>
+#include <utility>
 
 #include "analysis/rules.hpp"
 
 namespace flopwatch::impl {
 namespace rules {
-
-Subject::Subject(const Row& its_stage)
-    : stage{its_stage}, run_seconds{Row{stage.profile()}.seconds()}, events{stage.events()} {
-  constexpr double least_share = 0.02;
-  std::copy_if(events.begin(), events.end(), std::back_inserter(large),
-               [this](const Row& row) { return row.seconds() >= least_share * run_seconds; });
-}
-
-const Row* Subject::event(std::string_view name) const {
-  const auto found = std::find_if(events.begin(), events.end(),
-                                  [&](const Row& row) { return row.event_name() == name; });
-  return found != events.end() ? &*found : nullptr;
-}
-
-const Row& Subject::solve() const {
-  const Row* longest = nullptr;
-  for (const char* name : {"KSPSolve", "SNESSolve", "TSStep", "TaoSolve"}) {
-    const Row* solver = event(name);
-    if (solver != nullptr && solver->seconds() > (longest != nullptr ? longest->seconds() : 0))
-      longest = solver;
-  }
-  return longest != nullptr ? *longest : stage;
-}
-
-}  // namespace rules
-
 namespace {
 
-double stake_of(const rules::Result& result) { return result ? known_or(result->seconds, 0) : 0; }
-
-// Then the ranks' times differ for that reason alone.
-bool has_snapshots_of_different_ages(const Profile& profile) {
-  return !profile.states.empty() && ratio_of(profile.total[metric::time]) > 1.05;
+Rules table() {
+  Rules all;
+#define RULE_GROUP(name) \
+  for (const Rule& rule : name()) all.push_back(rule);
+#include "analysis/rule_groups.def"
+#undef RULE_GROUP
+  return all;
 }
 
-// Several rules can see the same seconds. The one that names their cause speaks for the others.
-std::vector<rules::Result> examine(const rules::Subject& subject) {
-  using namespace rules;
-  std::vector<Result> results{gpu_copies(subject), left_on_the_cpu(subject), costly_setup(subject),
-                              too_small_to_time(subject)};
-  double explained = 0;
-  if (subject.stage.profile().ranks() > 1) {
-    for (const auto rule : {uneven_ranks, tiny_messages, bound_by_communication, waiting}) {
-      if ((rule == uneven_ranks || rule == waiting) &&
-          has_snapshots_of_different_ages(subject.stage.profile()))
-        continue;
-      Result result = rule(subject);
-      if (rule == waiting && stake_of(result) < 2 * explained) continue;
-      explained = std::max(explained, stake_of(result));
-      results.push_back(std::move(result));
+struct Match {
+  const Rule* rule;
+  Finding finding;
+
+  double stake() const { return known_or(finding.seconds, 0); }
+  std::pair<bool, double> sort_key() const {
+    return rule->priority == Priority::first ? std::pair{false, 0.0} : std::pair{true, -stake()};
+  }
+};
+
+// Applies the rules that take this kind of context.
+template <class Context>
+std::vector<Match> matches_in(const Context& context, const Rules& rules) {
+  std::vector<Match> matches;
+  for (const Rule& rule : rules) {
+    const auto* find = std::get_if<Result (*)(const Context&)>(&rule.find);
+    if (Result result = find != nullptr ? (*find)(context) : std::nullopt) {
+      result->id = rule.id;
+      matches.push_back({&rule, std::move(*result)});
     }
   }
-  if (Result callbacks = costly_callbacks(subject); stake_of(callbacks) > 2 * explained)
-    results.push_back(std::move(callbacks));
-  return results;
+  return matches;
+}
+
+void add_unless_explained(std::vector<Match>& all, std::vector<Match> of_stage) {
+  double explained = 0;
+  for (const Match& match : of_stage) {
+    if (match.rule->overlap == Overlap::cause) explained = std::max(explained, match.stake());
+  }
+  for (Match& match : of_stage) {
+    if (match.rule->overlap == Overlap::symptom) {
+      if (match.stake() < 2 * explained) continue;
+      explained = match.stake();
+    }
+    all.push_back(std::move(match));
+  }
 }
 
 }  // namespace
+}  // namespace rules
 
 std::vector<Finding> findings_of(const Profile& profile) {
-  if (rules::is_mostly_a_hang(profile)) return {*rules::unfinished(profile)};
-  constexpr double least_stake = 0.03;
-  const Row run{profile};
-  std::vector<rules::Result> results{rules::outside_any_event(profile),
-                                     rules::outside_the_solvers(profile),
-                                     rules::disturbed_by_timeline(profile)};
-  for (const Row& stage : run.stages()) {
-    for (rules::Result& result : examine(rules::Subject{stage}))
-      results.push_back(std::move(result));
-  }
-  std::erase_if(results, [&](const rules::Result& result) {
-    return !(stake_of(result) > least_stake * run.seconds());
-  });
+  using rules::Match;
+  const rules::Rules table = rules::table();
+  const rules::RunContext context{profile};
+  std::vector<Match> found = rules::matches_in(context, table);
+  for (const rules::StageContext& stage : context.stages)
+    rules::add_unless_explained(found, rules::matches_in(stage, table));
 
-  for (const auto caveat : {rules::added_barriers, rules::added_gpu_waits,
-                            rules::withheld_gpu_times, rules::dropped_from_timeline})
-    results.push_back(caveat(profile));
-  std::stable_sort(results.begin(), results.end(),
-                   [](const auto& a, const auto& b) { return stake_of(a) > stake_of(b); });
-  results.insert(results.begin(), {rules::unfinished(profile), rules::debug_build(profile)});
+  constexpr double least_share = 0.03;
+  std::erase_if(found, [&](const Match& match) {
+    return match.rule->priority == rules::Priority::by_stake &&
+           !(match.stake() > least_share * context.run.seconds());
+  });
+  std::stable_sort(found.begin(), found.end(),
+                   [](const Match& a, const Match& b) { return a.sort_key() < b.sort_key(); });
 
   std::vector<Finding> findings;
-  for (rules::Result& result : results) {
-    if (result) findings.push_back(std::move(*result));
+  for (Match& match : found) {
+    if (match.finding.hides_others) return {std::move(match.finding)};
+    findings.push_back(std::move(match.finding));
   }
   return findings;
+}
+
+std::vector<std::string_view> finding_ids() {
+  std::vector<std::string_view> ids;
+  for (const rules::Rule& rule : rules::table()) ids.push_back(rule.id);
+  return ids;
 }
 
 }  // namespace flopwatch::impl

@@ -2,24 +2,36 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "profile/profile.hpp"
+#include "profile/rank_set.hpp"
 
 namespace flopwatch::impl {
 
-// The sentences are printable.
 struct Finding {
-  std::string stage;  // empty if it concerns the whole run
-  double seconds;     // at stake; may be unknown
+  double seconds = unknown;  // at stake
+
+  // Printable sentences, which are only for people.
   std::string what;
   std::string evidence;
   std::string advice;
-  std::string event{};  // the one that shows it best, if there is one
+
+  // Where it shows best. Each is empty if no particular one is concerned.
+  std::string stage{};
+  std::string event{};
+  std::string function{};
+  RankSet ranks{};  // those at which to look for the cause
+
+  bool hides_others = false;  // any other finding would only show its effects
+  std::string_view id{};      // filled in from its rule's row
 };
 
-// A run that did not finish and a debug build come first, since they qualify the rest. Then they
-// fall by the seconds at stake.
+// The most pressing first.
 std::vector<Finding> findings_of(const Profile& profile);
+
+// Of all that there can be.
+std::vector<std::string_view> finding_ids();
 
 }  // namespace flopwatch::impl

@@ -1,76 +1,44 @@
-// The rules behind the findings. docs/findings.md lists their thresholds.
+// The rules behind the findings. docs/findings.md lists their ids and thresholds.
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <string_view>
+#include <variant>
 #include <vector>
 
 #include "analysis/findings.hpp"
-#include "analysis/row.hpp"
+#include "analysis/rule_context.hpp"
 #include "analysis/wording.hpp"
 
 namespace flopwatch::impl::rules {
 
-// A stage under examination. Real logs have ratios above 100,000 on events of a millisecond, so
-// most rules look only at the `large` ones.
-struct Subject {
-  explicit Subject(const Row& its_stage);
-
-  // Null if the stage has no event of that name.
-  const Row* event(std::string_view name) const;
-  const Row& event_or_stage(std::string_view name) const {
-    return event(name) != nullptr ? *event(name) : stage;
-  }
-  // Its longest solver, or else the stage.
-  const Row& solve() const;
-  // `about` is the stage or one of its events.
-  Finding finding(const Row& about, double seconds, std::string what, std::string evidence,
-                  std::string advice) const {
-    return {std::string{stage.stage_name()},
-            seconds,
-            std::move(what),
-            std::move(evidence),
-            std::move(advice),
-            std::string{about.event_name()}};
-  }
-
-  Row stage;
-  double run_seconds;
-  std::vector<Row> events;
-  std::vector<Row> large;
-};
-
 using Result = std::optional<Finding>;
 
-// Whether the profile tells each rank's time inside MPI.
-bool has_mpi_times(const Row& row);
-// By PETSc's name for it.
-bool waits_for_other_ranks(std::string_view event);
+enum class Priority : std::uint8_t {
+  first,     // qualifies the rest, so it comes before them, in the table's order
+  by_stake,  // by falling seconds at stake, and left out if those are few
+  always,    // the same, but never left out
+};
 
-bool has_uneven_work(const Subject& subject);
+// Several rules can see the same seconds of a stage. A symptom is told only if it has twice the
+// stake of each cause, and of each symptom above it in the table.
+enum class Overlap : std::uint8_t { none, cause, symptom };
 
-Result uneven_ranks(const Subject& subject);
-Result waiting(const Subject& subject);
-Result bound_by_communication(const Subject& subject);
-Result tiny_messages(const Subject& subject);
+// A row of the table of findings.
+struct Rule {
+  using OfRun = Result (*)(const RunContext&);
+  using OfStage = Result (*)(const StageContext&);
 
-Result gpu_copies(const Subject& subject);
-Result left_on_the_cpu(const Subject& subject);
-Result costly_callbacks(const Subject& subject);
-Result costly_setup(const Subject& subject);
-Result outside_the_solvers(const Profile& profile);
+  std::string_view id;
+  std::variant<OfRun, OfStage> find;
+  Priority priority = Priority::by_stake;
+  Overlap overlap = Overlap::none;
+};
+using Rules = std::vector<Rule>;
 
-Result unfinished(const Profile& profile);
-// Then every other rule would only see its effects.
-bool is_mostly_a_hang(const Profile& profile);
-
-// These are about the measurement itself.
-Result too_small_to_time(const Subject& subject);
-Result outside_any_event(const Profile& profile);
-Result disturbed_by_timeline(const Profile& profile);
-Result dropped_from_timeline(const Profile& profile);
-Result debug_build(const Profile& profile);
-Result added_barriers(const Profile& profile);
-Result added_gpu_waits(const Profile& profile);
-Result withheld_gpu_times(const Profile& profile);
+#define RULE_GROUP(name) Rules name();
+#include "analysis/rule_groups.def"
+#undef RULE_GROUP
 
 }  // namespace flopwatch::impl::rules

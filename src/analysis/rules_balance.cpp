@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
+#include "analysis/mpi_time.hpp"
 #include "analysis/rules.hpp"
 
 namespace flopwatch::impl::rules {
@@ -12,32 +12,16 @@ namespace {
 // How a row's time is spread. Waiting evens it out, so where that is known it is left out.
 struct Load {
   explicit Load(const Row& of_row)
-      : row{of_row}, time{row[metric::time]}, flops{row[metric::flops]} {
-    if (has_mpi_times(row)) leave_out_mpi();
-    mean = known_or(time.sum / row.profile().ranks(), time.min);
-  }
-
-  void leave_out_mpi() {
-    const bool is_binned = row.profile().bin_width > 1;
-    without_mpi = true;
-    if (is_binned && row.profile().knows(metric::time_outside_mpi)) {
-      time = row[metric::time_outside_mpi];
-      return;
-    }
-    std::vector<Bin> bins;
-    for (const Bin& bin : row.cell().bins)
-      bins.push_back({bin.first_rank, bin.ranks, {{std::max(busy_time(bin), 0.0)}}});
-    time = Cell::of_bins(std::move(bins))[0];
-    if (row.cell().ranks < row.profile().ranks()) time.min = 0;
-    if (is_binned) time.max_rank = unknown_rank;
-  }
-
-  static double busy_time(const Bin& bin) {
-    return bin.sums[metric::time] - bin.sums[metric::mpi_time];
-  }
+      : row{of_row},
+        without_mpi{has_mpi_times(row)},
+        time{without_mpi ? time_outside_mpi(row) : row[metric::time]},
+        flops{row[metric::flops]},
+        mean{known_or(time.sum / row.profile().ranks(), time.min)} {}
 
   // What evening it out would save.
   double excess() const { return time.max > 1.1 * mean ? time.max - mean : 0; }
+
+  bool has_even_flops() const { return flops.max > 0 && ratio_of(flops) < 1.2; }
 
   bool follows_the_flops() const {
     const bool some_have_more = !(flops.max < 1.1 * row.mean(metric::flops));
@@ -50,7 +34,7 @@ struct Load {
     if (row.profile().bin_width > 1 || bins.size() < 3 || row.cell().ranks < row.profile().ranks())
       return std::nullopt;
     std::vector<double> times(bins.size());
-    std::transform(bins.begin(), bins.end(), times.begin(), busy_time);
+    std::transform(bins.begin(), bins.end(), times.begin(), seconds_outside_mpi);
     times.erase(std::max_element(times.begin(), times.end()));
     const double usual = median(times);
     const double second = *std::max_element(times.begin(), times.end());
@@ -72,10 +56,10 @@ struct Load {
   }
 
   const Row& row;
+  bool without_mpi;
   Spread time;
   Spread flops;
   double mean;
-  bool without_mpi = false;
 };
 
 // Times alone differ by a few percent from one run to the next.
@@ -94,7 +78,7 @@ double excess_from_elsewhere(const Row& row) {
   return stands_out && !load.follows_the_flops() ? beyond_noise(load.excess(), row) : 0;
 }
 
-Finding uneven_work(const Subject& subject, const Load& load) {
+Finding uneven_work(const Load& load) {
   const Spread& flops = load.flops;
   const std::string most =
       flops.max_rank != unknown_rank ? fmt::format("rank {}", flops.max_rank) : "one rank";
@@ -104,98 +88,72 @@ Finding uneven_work(const Subject& subject, const Load& load) {
       flops.min > 0
           ? fmt::format("{} does {:.1f} times the flops of {}", most, ratio_of(flops), least)
           : fmt::format("{} does {} flops and {} none", most, say::number(flops.max), least);
-  return subject.finding(
+  return finding_in(
       load.row, load.excess(),
       fmt::format("The work of {} is split unevenly: {}.", say::place(load.row), split),
       load.times(),
-      "Repartition so that the ranks get equal work, weighting rows or cells by what they cost.");
+      "Repartition so that the ranks get equal work, weighting rows or cells by what they cost.",
+      flops.max_rank);
 }
 
-Finding uneven_time(const Subject& subject, const Load& load) {
-  const std::string place = say::place(load.row);
-  const bool has_flops = load.flops.max > 0;
-  const bool same_flops = has_flops && ratio_of(load.flops) < 1.2;
-  const std::string evidence = load.times() + (same_flops  ? " The flops are even."
-                                               : has_flops ? ""
-                                                           : " No flops are counted there.");
+std::string times_and_flops(const Load& load) {
+  return load.times() + (load.has_even_flops() ? " The flops are even."
+                         : load.flops.max > 0  ? ""
+                                               : " No flops are counted there.");
+}
 
-  if (const auto usual = load.median_below_a_straggler()) {
-    return subject.finding(
-        load.row, load.excess(),
-        fmt::format("Rank {} straggles in {}: it takes {}, where the others take about {}.",
-                    load.time.max_rank, place, say::duration(load.time.max), say::duration(*usual)),
-        evidence,
-        "See whether that rank has a job of its own, such as output. If not, check its node for a "
-        "shared core or another process, and whether it moves in another run.");
-  }
-  if (load.mean < load.time.max / 4) {
-    return subject.finding(
-        load.row, load.excess(),
-        fmt::format("A few ranks spend long in {}, and the rest must wait for them.", place),
-        evidence,
-        "Look for work that only some ranks do, such as reading a file or a serial step, and share "
-        "it out.");
-  }
-  const bool may_be_waiting = !load.without_mpi && load.row.messages() > 0;
-  return subject.finding(
+Finding straggler(const Load& load) {
+  return finding_in(
       load.row, load.excess(),
-      fmt::format("Ranks take unequal times in {}{}.", place, same_flops ? " for equal work" : ""),
-      evidence,
+      fmt::format("Rank {} straggles in {}: it takes {}, where the others take about {}.",
+                  load.time.max_rank, say::place(load.row), say::duration(load.time.max),
+                  say::duration(load.median_below_a_straggler().value_or(unknown))),
+      times_and_flops(load),
+      "See whether that rank has a job of its own, such as output. If not, check its node for a "
+      "shared core or another process, and whether it moves in another run.",
+      load.time.max_rank);
+}
+
+Finding few_busy_ranks(const Load& load) {
+  return finding_in(
+      load.row, load.excess(),
+      fmt::format("A few ranks spend long in {}, and the rest must wait for them.",
+                  say::place(load.row)),
+      times_and_flops(load),
+      "Look for work that only some ranks do, such as reading a file or a serial step, and share "
+      "it out.",
+      load.time.max_rank);
+}
+
+Finding uneven_time(const Load& load) {
+  const bool may_be_waiting = !load.without_mpi && load.row.messages() > 0;
+  return finding_in(
+      load.row, load.excess(),
+      fmt::format("Ranks take unequal times in {}{}.", say::place(load.row),
+                  load.has_even_flops() ? " for equal work" : ""),
+      times_and_flops(load),
       may_be_waiting
           ? "It sends messages, so the slow ranks are probably waiting for neighbours. Check the "
             "binding of ranks to cores and the network, and run again to rule out noise."
-      : same_flops
+      : load.has_even_flops()
           ? "Check the binding of ranks to cores and memory, and run again to rule out noise."
-          : "Check whether the ranks have equal work there, and then their binding to cores.");
+          : "Check whether the ranks have equal work there, and then their binding to cores.",
+      load.time.max_rank);
 }
 
-}  // namespace
-
-bool has_mpi_times(const Row& row) {
-  const Profile& profile = row.profile();
-  return profile.run.counts_mpi && profile.knows(metric::mpi_time) &&
-         (profile.total.bins.size() > 1 ||
-          (profile.bin_width > 1 && profile.knows(metric::time_outside_mpi)));
+template <Imbalance::Kind kind, Finding (*describe)(const Load&)>
+Result if_imbalance_is(const StageContext& context) {
+  if (!context.imbalance || context.imbalance->kind != kind) return std::nullopt;
+  return describe(Load{context.imbalance->row});
 }
 
-bool waits_for_other_ranks(std::string_view event) {
-  constexpr std::array<std::string_view, 14> starts{
-      "VecNorm",          "VecDot",        "VecTDot",        "VecMDot",       "VecMTDot",
-      "VecMax",           "VecMin",        "VecReduce",      "VecScatterEnd", "VecAssemblyBegin",
-      "MatAssemblyBegin", "BuildTwoSided", "KSPGMRESOrthog", "SFSetUp"};
-  return std::any_of(starts.begin(), starts.end(),
-                     [&](std::string_view start) { return event.starts_with(start); }) ||
-         event.ends_with("Barrier") || (event.starts_with("SF") && event.ends_with("End"));
-}
-
-bool has_uneven_work(const Subject& subject) {
-  return std::any_of(subject.large.begin(), subject.large.end(), [&](const Row& row) {
-    return !waits_for_other_ranks(row.event_name()) &&
-           excess_from_work(row) > 0.03 * subject.stage.seconds();
-  });
-}
-
-Result uneven_ranks(const Subject& subject) {
-  std::vector<Row> rows = subject.large;
-  if (!has_mpi_times(subject.stage))
-    std::erase_if(rows, [](const Row& row) { return waits_for_other_ranks(row.event_name()); });
-
-  // The stage stands for its events unless one of them accounts for it.
-  const auto culprit = [&](double (*excess)(const Row&)) {
-    const Row* event = innermost_of_the_worst(rows, excess);
-    const double of_event = event != nullptr ? excess(*event) : 0;
-    return excess(subject.stage) > 1.5 * of_event ? &subject.stage : event;
-  };
-  const Row* by_work = culprit(excess_from_work);
-  const Row* otherwise = culprit(excess_from_elsewhere);
-  if (by_work != nullptr &&
-      (otherwise == nullptr || 2 * excess_from_work(*by_work) > excess_from_elsewhere(*otherwise)))
-    return uneven_work(subject, Load{*by_work});
-  return otherwise != nullptr ? Result{uneven_time(subject, Load{*otherwise})} : std::nullopt;
+bool can_compare_ranks(const StageContext& context) {
+  return context.is_parallel() && !has_snapshots_of_different_ages(context.stage.profile());
 }
 
 // The rank that arrives last waits least, so what the others take beyond that is waiting.
-Result waiting(const Subject& subject) {
+Result waiting(const StageContext& context) {
+  if (!can_compare_ranks(context)) return std::nullopt;
   const auto wait = [](const Row& row) {
     const Spread time = row[metric::time];
     const bool synchronises = has_mpi_times(row) ? row[metric::mpi_time].sum > time.sum / 2
@@ -204,17 +162,65 @@ Result waiting(const Subject& subject) {
                ? beyond_noise(row.mean(metric::time) - time.min, row)
                : 0;
   };
-  const Row* row = innermost_of_the_worst(subject.large, wait);
+  const Row* row = innermost_of_the_worst(context.large, wait);
   if (row == nullptr) return std::nullopt;
   const Spread time = (*row)[metric::time];
-  return subject.finding(
+  return finding_in(
       *row, wait(*row), fmt::format("Ranks wait for each other in {}.", say::place(*row)),
       fmt::format("It takes {} on average, but only {} on {}, which arrives last.",
                   say::duration(row->mean(metric::time)), say::duration(time.min),
                   time.min_rank != unknown_rank ? fmt::format("rank {}", time.min_rank)
                                                 : "the fastest rank"),
       "The cause is uneven work before it, not the event itself. Put events around that work, or "
-      "run with -log_sync to see the wait apart.");
+      "run with -log_sync to see the wait apart.",
+      time.min_rank);
+}
+
+}  // namespace
+
+bool has_uneven_work(const StageContext& context) {
+  return std::any_of(context.large.begin(), context.large.end(), [&](const Row& row) {
+    return !waits_for_other_ranks(row.event_name()) &&
+           excess_from_work(row) > 0.03 * context.stage.seconds();
+  });
+}
+
+std::optional<Imbalance> imbalance_in(const StageContext& context) {
+  if (!can_compare_ranks(context)) return std::nullopt;
+  std::vector<Row> rows = context.large;
+  if (!has_mpi_times(context.stage))
+    std::erase_if(rows, [](const Row& row) { return waits_for_other_ranks(row.event_name()); });
+
+  // The stage stands for its events unless one of them accounts for it.
+  const auto culprit = [&](double (*excess)(const Row&)) {
+    const Row* event = innermost_of_the_worst(rows, excess);
+    const double of_event = event != nullptr ? excess(*event) : 0;
+    return excess(context.stage) > 1.5 * of_event ? &context.stage : event;
+  };
+  const Row* by_work = culprit(excess_from_work);
+  const Row* otherwise = culprit(excess_from_elsewhere);
+  if (by_work != nullptr &&
+      (otherwise == nullptr || 2 * excess_from_work(*by_work) > excess_from_elsewhere(*otherwise)))
+    return Imbalance{Imbalance::Kind::work, *by_work};
+  if (otherwise == nullptr) return std::nullopt;
+  const Load load{*otherwise};
+  if (load.median_below_a_straggler()) return Imbalance{Imbalance::Kind::straggler, load.row};
+  const bool most_are_idle = load.mean < load.time.max / 4;
+  return Imbalance{most_are_idle ? Imbalance::Kind::few_busy_ranks : Imbalance::Kind::time,
+                   load.row};
+}
+
+Rules balance_rules() {
+  using Kind = Imbalance::Kind;
+  return {
+      {"uneven-work", if_imbalance_is<Kind::work, uneven_work>, Priority::by_stake, Overlap::cause},
+      {"straggler", if_imbalance_is<Kind::straggler, straggler>, Priority::by_stake,
+       Overlap::cause},
+      {"few-busy-ranks", if_imbalance_is<Kind::few_busy_ranks, few_busy_ranks>, Priority::by_stake,
+       Overlap::cause},
+      {"uneven-time", if_imbalance_is<Kind::time, uneven_time>, Priority::by_stake, Overlap::cause},
+      {"waiting", waiting, Priority::by_stake, Overlap::symptom},
+  };
 }
 
 }  // namespace flopwatch::impl::rules

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "analysis/mpi_time.hpp"
 #include "analysis/rules.hpp"
 
 namespace flopwatch::impl::rules {
@@ -12,7 +13,7 @@ namespace {
 constexpr double most_communication = 0.3;
 
 // Mean seconds, and the events that they are in.
-struct Tally {
+struct CommunicationTime {
   double seconds = 0;
   std::vector<std::string> parts;
 };
@@ -20,10 +21,10 @@ struct Tally {
 // What an event spends communicating, as a mean over ranks. Where that was not measured, its
 // arithmetic is taken to run as fast as VecAXPY's. With uneven work, it is the least of any rank:
 // the others are only waiting for that one.
-double communication_in(const Row& row, const Subject& subject, bool is_uneven) {
+double communication_in(const Row& row, const StageContext& context, bool is_uneven) {
   if (row.profile().knows(metric::mpi_time) && row.profile().run.counts_mpi && !is_uneven)
     return row.mean(metric::mpi_time);
-  const Row* axpy = subject.event("VecAXPY");
+  const Row* axpy = context.event("VecAXPY");
   const double seconds_per_flop =
       axpy != nullptr
           ? axpy->seconds() / known_or((*axpy)[metric::flops].max, axpy->mean(metric::flops))
@@ -36,23 +37,24 @@ double communication_in(const Row& row, const Subject& subject, bool is_uneven) 
 }
 
 // None of the events may include another.
-Tally communication_in(const Subject& subject, std::initializer_list<const char*> names) {
-  const bool is_uneven = has_uneven_work(subject);
-  Tally tally;
+CommunicationTime communication_in(const StageContext& context,
+                                   std::initializer_list<const char*> names) {
+  const bool is_uneven = has_uneven_work(context);
+  CommunicationTime total;
   for (const char* name : names) {
-    const Row* row = subject.event(name);
-    const double seconds = row != nullptr ? communication_in(*row, subject, is_uneven) : 0;
+    const Row* row = context.event(name);
+    const double seconds = row != nullptr ? communication_in(*row, context, is_uneven) : 0;
     if (!(seconds > 0)) continue;
-    tally.seconds += seconds;
-    if (seconds > 0.02 * subject.stage.seconds())
-      tally.parts.push_back(fmt::format("{} in {}", say::duration(seconds), name));
+    total.seconds += seconds;
+    if (seconds > 0.02 * context.stage.seconds())
+      total.parts.push_back(fmt::format("{} in {}", say::duration(seconds), name));
   }
-  return tally;
+  return total;
 }
 
-Finding bound_finding(const Subject& subject, const Row& solve, double seconds,
-                      std::string evidence, bool mostly_reductions) {
-  return subject.finding(
+Finding bound_finding(const Row& solve, double seconds, std::string evidence,
+                      bool mostly_reductions) {
+  return finding_in(
       solve, seconds,
       fmt::format("Communication takes {} of {}.",
                   say::share(std::min(seconds / solve.mean(metric::time), 1.0)), say::place(solve)),
@@ -65,53 +67,53 @@ Finding bound_finding(const Subject& subject, const Row& solve, double seconds,
 }
 
 // Imbalance does not delay the busiest rank, so its time in MPI is the cost of communicating.
-Result bound_by_mpi_time(const Subject& subject) {
-  const Row& stage = subject.stage;
+Result bound_by_mpi_time(const StageContext& context) {
+  const Row& stage = context.stage;
   double least = stage[metric::mpi_time].min;
-  for (const Row& event : subject.events)
+  for (const Row& event : context.events)
     least -= starts_mpi(event.event_name()) ? event.seconds() : 0;
   if (!(least > most_communication * stage.seconds())) return std::nullopt;
   std::string evidence = fmt::format(
       "Every rank spends at least {} inside MPI, in {} call{} on average.", say::duration(least),
       say::number(stage.mean(metric::mpi_calls)), stage.mean(metric::mpi_calls) == 1 ? "" : "s");
-  const Row* most = innermost_of_the_worst(subject.large, [](const Row& row) {
+  const Row* most = innermost_of_the_worst(context.large, [](const Row& row) {
     return starts_mpi(row.event_name()) ? 0 : row.mean(metric::mpi_time);
   });
   if (most != nullptr)
     evidence += fmt::format(" Of their mean, {} is in {}.",
                             say::duration(most->mean(metric::mpi_time)), say::name(*most));
   const Row& judged = most != nullptr ? *most : stage;
-  return bound_finding(subject, stage, least, evidence,
-                       judged[metric::reductions].sum > judged.messages());
+  return bound_finding(stage, least, evidence, judged[metric::reductions].sum > judged.messages());
 }
 
-}  // namespace
+Result bound_by_communication(const StageContext& context) {
+  if (!context.is_parallel()) return std::nullopt;
+  if (has_mpi_times(context.stage)) return bound_by_mpi_time(context);
 
-Result bound_by_communication(const Subject& subject) {
-  if (has_mpi_times(subject.stage)) return bound_by_mpi_time(subject);
-
-  const Tally reductions =
-      communication_in(subject, {"VecDot", "VecTDot", "VecMDot", "VecMTDot", "VecNorm",
+  const CommunicationTime reductions =
+      communication_in(context, {"VecDot", "VecTDot", "VecMDot", "VecMTDot", "VecNorm",
                                  "VecDotNorm2", "VecReduceComm", "VecReduceEnd"});
   // In some versions of PETSc, the first of these includes the second.
-  const Tally scatters = communication_in(subject, {"VecScatterEnd"});
-  const Tally forests = communication_in(subject, {"SFBcastEnd", "SFBcastOpEnd", "SFReduceEnd"});
-  const Tally& exchanges = scatters.seconds > forests.seconds ? scatters : forests;
+  const CommunicationTime scatters = communication_in(context, {"VecScatterEnd"});
+  const CommunicationTime forests =
+      communication_in(context, {"SFBcastEnd", "SFBcastOpEnd", "SFReduceEnd"});
+  const CommunicationTime& exchanges = scatters.seconds > forests.seconds ? scatters : forests;
 
   const double seconds = reductions.seconds + exchanges.seconds;
-  const Row& solve = subject.solve().mean(metric::time) > subject.stage.seconds() / 2
-                         ? subject.solve()
-                         : subject.stage;
+  const Row& solve = context.solve().mean(metric::time) > context.stage.seconds() / 2
+                         ? context.solve()
+                         : context.stage;
   if (!(seconds > most_communication * solve.mean(metric::time))) return std::nullopt;
   std::vector<std::string> parts = reductions.parts;
   parts.insert(parts.end(), exchanges.parts.begin(), exchanges.parts.end());
-  return bound_finding(subject, solve, seconds,
+  return bound_finding(solve, seconds,
                        fmt::format("Beyond their arithmetic, ranks spend {}.", say::list(parts)),
                        reductions.seconds > exchanges.seconds);
 }
 
-Result tiny_messages(const Subject& subject) {
-  const double ranks = subject.stage.profile().ranks();
+Result tiny_messages(const StageContext& context) {
+  if (!context.is_parallel()) return std::nullopt;
+  const double ranks = context.stage.profile().ranks();
   const auto per_call = [=](const Row& row) { return row.messages() / ranks / row.calls(); };
   const auto cost = [&](const Row& row) {
     constexpr double tiny_bytes = 256;
@@ -121,9 +123,9 @@ Result tiny_messages(const Subject& subject) {
     const bool does_little_else = per_call(row) >= 1000 && row[metric::flops].max == 0;
     return does_little_else ? available : std::min(available, latency * row.messages() / ranks);
   };
-  const Row* row = innermost_of_the_worst(subject.large, cost);
+  const Row* row = innermost_of_the_worst(context.large, cost);
   if (row == nullptr) return std::nullopt;
-  return subject.finding(
+  return finding_in(
       *row, cost(*row), fmt::format("Many tiny messages are sent in {}.", say::place(*row)),
       fmt::format("Each rank sends {} a call, of {} on average, so their cost is all latency.",
                   say::number(per_call(*row)), say::bytes(row->message_bytes() / row->messages())),
@@ -131,6 +133,15 @@ Result tiny_messages(const Subject& subject) {
           ? "Every rank talks to nearly every other. Use a collective, or an algorithm that talks "
             "only to neighbours."
           : "Pack the data for each neighbour into one message.");
+}
+
+}  // namespace
+
+Rules communication_rules() {
+  return {
+      {"tiny-messages", tiny_messages, Priority::by_stake, Overlap::cause},
+      {"communication", bound_by_communication, Priority::by_stake, Overlap::cause},
+  };
 }
 
 }  // namespace flopwatch::impl::rules

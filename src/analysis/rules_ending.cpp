@@ -10,9 +10,22 @@
 namespace flopwatch::impl::rules {
 namespace {
 
+enum class Cause : std::uint8_t {
+  rank_failed,
+  rank_lost,
+  early_finalize,
+  mpi_not_started,
+  deadlock,
+  hang,
+  still_running,
+  not_known,
+};
+
 struct Diagnosis {
+  Cause cause;
   std::string what;
   const char* advice;
+  RankSet ranks{};
 };
 
 bool is_stuck_in_mpi(const RankGroup& group, double run_seconds) {
@@ -23,14 +36,16 @@ Diagnosis diagnose(const Situation& situation, double run_seconds) {
   const RankGroup& oddest = situation.groups.front();
   if (oddest.fate == Fate::failed)
     return {
-        clause(oddest),
-        "Look at that rank's own output or core dump. The others probably ended because it did."};
+        Cause::rank_failed, clause(oddest),
+        "Look at that rank's own output or core dump. The others probably ended because it did.",
+        oddest.ranks};
   if ((oddest.fate == Fate::vanished || oddest.fate == Fate::silent) &&
       oddest.ranks.size() < situation.groups.back().ranks.size() &&
       situation.groups.back().fate != oddest.fate)
-    return {clause(oddest),
+    return {Cause::rank_lost, clause(oddest),
             "Look in its output for an error of MPI, and see whether its node ran out of memory or "
-            "went down."};
+            "went down.",
+            oddest.ranks};
 
   std::int64_t waiting = 0;
   std::vector<const RankGroup*> others;
@@ -45,56 +60,89 @@ Diagnosis diagnose(const Situation& situation, double run_seconds) {
       std::find_if(situation.groups.begin(), situation.groups.end(),
                    [](const RankGroup& group) { return group.fate == Fate::finished; });
   if (waiting > 0 && others.empty() && finished != situation.groups.end())
-    return {
-        fmt::format("ranks wait inside MPI, but {} went on to MPI_Finalize",
-                    say::ranks(finished->ranks)),
-        "Look there for an error or exception that skipped a call which the others are making."};
+    return {Cause::early_finalize,
+            fmt::format("ranks wait inside MPI, but {} went on to MPI_Finalize",
+                        say::ranks(finished->ranks)),
+            "Look there for an error or exception that skipped a call which the others are making.",
+            finished->ranks};
   if (waiting > 0 && others.empty() &&
       std::any_of(situation.groups.begin(), situation.groups.end(),
                   [](const RankGroup& group) { return group.is_starting_mpi; }))
     return {
-        "MPI has not started on every rank",
+        Cause::mpi_not_started, "MPI has not started on every rank",
         "That can take minutes in a large job. If it never ends, check that every rank was "
         "launched, that the launcher belongs to this MPI, and that the nodes reach each other."};
   if (waiting > 0 && others.empty() && situation.missing.size() == 0)
-    return {"every rank that is left waits inside MPI",
+    return {Cause::deadlock, "every rank that is left waits inside MPI",
             "Unless that call is a very long one, it looks like a deadlock. Check that their peers "
-            "and tags match, and that all make "
-            "the same collective calls."};
+            "and tags match, and that all make the same collective calls."};
   if (waiting > 0 && !others.empty())
     return {
+        Cause::hang,
         fmt::format("ranks wait inside MPI for {}, in {}", say::ranks(others.front()->ranks),
                     others.front()->where),
-        "Find out what takes so long there. The time of the ranks that wait is only its effect."};
+        "Find out what takes so long there. The time of the ranks that wait is only its effect.",
+        others.front()->ranks};
   if (situation.has(Fate::running))
-    return {"", "The figures are those so far. 'flopwatch top' follows the run."};
-  return {"", "If it hit a limit of time or memory, the figures so far show where that went."};
+    return {Cause::still_running, "",
+            "The figures are those so far. 'flopwatch top' follows the run."};
+  return {Cause::not_known, "",
+          "If it hit a limit of time or memory, the figures so far show where that went."};
 }
 
-}  // namespace
-
-bool is_mostly_a_hang(const Profile& profile) {
-  if (!is_unfinished(profile)) return false;
-  const double run_seconds = Row{profile}.seconds();
-  const auto groups = situation_of(profile.states).groups;
-  return std::any_of(groups.begin(), groups.end(), [=](const RankGroup& group) {
+bool is_mostly_a_hang(const Situation& situation, double run_seconds) {
+  return std::any_of(situation.groups.begin(), situation.groups.end(), [=](const RankGroup& group) {
     return is_stuck_in_mpi(group, run_seconds) && group.seconds >= run_seconds / 4;
   });
 }
 
-Result unfinished(const Profile& profile) {
-  if (const std::string failure = failure_of(profile.run); !is_unfinished(profile)) {
-    if (failure.empty()) return std::nullopt;
-    return Finding{"", unknown, failure, "Its figures may cover only a part of its work.",
-                   "Look at its output for the cause before you draw conclusions from them."};
-  }
+template <Cause cause>
+Result if_cause_is(const RunContext& context) {
+  if (!context.unfinished) return std::nullopt;
+  const Situation& situation = *context.unfinished;
+  const Diagnosis diagnosis = diagnose(situation, known_or(context.run.seconds(), 0));
+  if (diagnosis.cause != cause) return std::nullopt;
   constexpr std::size_t most_groups = 3;
-  const Situation situation = situation_of(profile.states);
-  const auto [cause, advice] = diagnose(situation, known_or(Row{profile}.seconds(), 0));
-  return Finding{"", unknown, verdict(situation) + (cause.empty() ? "" : ": " + cause) + '.',
-                 fmt::format("{} {}.", fmt::join(sentences(situation, most_groups), " "),
-                             age_of_data(situation)),
-                 advice};
+  return Finding{
+      .what = verdict(situation) + (diagnosis.what.empty() ? "" : ": " + diagnosis.what) + '.',
+      .evidence = fmt::format("{} {}.", fmt::join(sentences(situation, most_groups), " "),
+                              age_of_data(situation)),
+      .advice = diagnosis.advice,
+      .ranks = diagnosis.ranks,
+      .hides_others = is_mostly_a_hang(situation, context.run.seconds())};
+}
+
+// Snapshots say more than the run's end does.
+Result bad_end(const RunContext& context) {
+  std::string failure = failure_of(context.profile.run);
+  if (context.unfinished || failure.empty()) return std::nullopt;
+  return Finding{unknown, std::move(failure), "Its figures may cover only a part of its work.",
+                 "Look at its output for the cause before you draw conclusions from them."};
+}
+
+Result failed(const RunContext& context) {
+  return context.profile.run.exit_status.value_or(0) != 0 ? bad_end(context) : std::nullopt;
+}
+
+Result cut_short(const RunContext& context) {
+  return context.profile.run.exit_status.value_or(0) == 0 ? bad_end(context) : std::nullopt;
+}
+
+}  // namespace
+
+Rules ending_rules() {
+  return {
+      {"failed", failed, Priority::first},
+      {"cut-short", cut_short, Priority::first},
+      {"rank-failed", if_cause_is<Cause::rank_failed>, Priority::first},
+      {"rank-lost", if_cause_is<Cause::rank_lost>, Priority::first},
+      {"early-finalize", if_cause_is<Cause::early_finalize>, Priority::first},
+      {"mpi-not-started", if_cause_is<Cause::mpi_not_started>, Priority::first},
+      {"deadlock", if_cause_is<Cause::deadlock>, Priority::first},
+      {"hang", if_cause_is<Cause::hang>, Priority::first},
+      {"still-running", if_cause_is<Cause::still_running>, Priority::first},
+      {"unfinished", if_cause_is<Cause::not_known>, Priority::first},
+  };
 }
 
 }  // namespace flopwatch::impl::rules

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "analysis/rules.hpp"
+#include "profile/flag.hpp"
 
 namespace flopwatch::impl::rules {
 namespace {
@@ -43,15 +44,14 @@ double spanning_seconds(const Row& run) {
   return seconds;
 }
 
-}  // namespace
-
-Result outside_any_event(const Profile& profile) {
+Result outside_any_event(const RunContext& context) {
+  const Profile& profile = context.profile;
   // With only MPI's events, that is where the program computes.
   const auto is_the_programs = [](const EventInfo& event) { return event.class_name != mpi_class; };
   if (!profile.events.empty() &&
       std::none_of(profile.events.begin(), profile.events.end(), is_the_programs))
     return std::nullopt;
-  const Row run{profile};
+  const Row& run = context.run;
   const bool exact = !profile.tree.empty();
   auto by_tree = uncovered_by_tree(profile);
   std::multimap<double, std::string, std::greater<>> parts;
@@ -73,7 +73,7 @@ Result outside_any_event(const Profile& profile) {
   }
   if (largest.empty()) largest.push_back(fmt::format("parts of {} stages", parts.size()));
   return Finding{
-      "", seconds,
+      seconds,
       fmt::format("{}{} of the run is outside any event.",
                   exact || seconds > 0.99 * run.seconds() ? "" : "At least ",
                   say::share(seconds / run.seconds())),
@@ -81,22 +81,23 @@ Result outside_any_event(const Profile& profile) {
       "Put events around the program's own code there, such as assembly, input and output."};
 }
 
-Result too_small_to_time(const Subject& subject) {
+Result too_small_to_time(const StageContext& context) {
   constexpr double petscs_pair = 100e-9;
-  const Run& run = subject.stage.profile().run;
+  const Run& run = context.stage.profile().run;
   const double pair =
       run.seconds_per_pair > 0 || run.producer != "PETSc" ? run.seconds_per_pair : petscs_pair;
   const bool is_batching =
-      std::any_of(run.options.begin(), run.options.end(),
-                  [](const Option& option) { return option.name == "-log_batch_polls"; });
+      std::any_of(run.options.begin(), run.options.end(), [](const Option& option) {
+        return option.name == "-log_batch_polls" && as_flag(option.value).value_or(true);
+      });
   const auto cost = [&](const Row& row) {
     if (row.is_mpi_call() && (is_batching || !is_mpi_poll(row.event_name()))) return 0.0;
     const double calls = row.calls() / std::fmax(row[metric::threads].max, 1);
-    return row.seconds() < 10 * pair * calls ? std::min(pair * calls, subject.run_seconds) : 0;
+    return row.seconds() < 10 * pair * calls ? std::min(pair * calls, context.run_seconds) : 0;
   };
-  const Row* row = innermost_of_the_worst(subject.events, cost);
+  const Row* row = innermost_of_the_worst(context.events, cost);
   if (row == nullptr) return std::nullopt;
-  return subject.finding(
+  return finding_in(
       *row, cost(*row), fmt::format("The calls of {} are too short to time.", say::place(*row)),
       fmt::format("There are {} of {} each, and timing one costs about {}.",
                   say::number(row->calls()), say::duration(row->seconds() / row->calls()),
@@ -106,59 +107,41 @@ Result too_small_to_time(const Subject& subject) {
           : "Time the loop around it instead.");
 }
 
-Result disturbed_by_timeline(const Profile& profile) {
-  const Spread wait = Row{profile}[metric::timeline_wait];
-  if (!(wait.max > 0)) return std::nullopt;
-  return Finding{"", wait.max, "The program waited for its timeline to be written.",
-                 fmt::format("Rank {} waited {}, which is counted in whatever was open.",
-                             wait.max_rank, say::duration(wait.max)),
-                 "Give -log_timeline a faster disk, or limit it to some ranks or stages."};
-}
-
-Result dropped_from_timeline(const Profile& profile) {
-  const Spread dropped = Row{profile}[metric::timeline_dropped];
-  if (!(dropped.sum > 0)) return std::nullopt;
-  return Finding{"", unknown, "The timeline stopped early.",
-                 fmt::format("It reached its limit or could not be written, and dropped {} calls, "
-                             "sends and receives, most on rank {}. "
-                             "This report has them all.",
-                             say::number(dropped.sum), dropped.max_rank),
-                 "Raise -log_timeline_limit, or choose what to record with -log_timeline_stages."};
-}
-
-Result debug_build(const Profile& profile) {
-  if (!profile.run.debug_build) return std::nullopt;
+Result debug_build(const RunContext& context) {
+  if (!context.profile.run.debug_build) return std::nullopt;
   return Finding{
-      "", Row{profile}.seconds() / 2, "This is a debug build, so none of its times can be trusted.",
+      context.run.seconds() / 2, "This is a debug build, so none of its times can be trusted.",
       "The log says that PETSc was compiled for debugging, which makes it two or three times "
       "slower.",
       "Configure PETSc with --with-debugging=0, and measure again before acting on anything else."};
 }
 
-Result added_barriers(const Profile& profile) {
+Result added_barriers(const RunContext& context) {
+  const Profile& profile = context.profile;
   if (!profile.run.synchronised || profile.ranks() == 1) return std::nullopt;
-  return Finding{"", unknown, "Barriers were added to this run.",
+  return Finding{unknown, "Barriers were added to this run.",
                  "-log_sync keeps waiting out of the events' times, and slows the run.",
                  "Leave it out to measure the run's real speed."};
 }
 
-Result added_gpu_waits(const Profile& profile) {
-  if (!profile.run.waits_for_gpu) return std::nullopt;
+Result added_gpu_waits(const RunContext& context) {
+  if (!context.profile.run.waits_for_gpu) return std::nullopt;
   return Finding{
-      "", unknown, "PETSc waited for the GPU after every kernel.",
+      unknown, "PETSc waited for the GPU after every kernel.",
       "-log_view_gpu_time gives true kernel times, but removes their overlap with the host.",
       "Leave it out to measure the run's real speed."};
 }
 
-Result withheld_gpu_times(const Profile& profile) {
+Result withheld_gpu_times(const RunContext& context) {
+  const Profile& profile = context.profile;
   std::size_t withheld = 0;
-  for (const Row& stage : Row{profile}.stages()) {
-    for (const Row& event : stage.events()) withheld += is_known(event.seconds()) ? 0U : 1U;
+  for (const StageContext& stage : context.stages) {
+    for (const Row& event : stage.events) withheld += is_known(event.seconds()) ? 0U : 1U;
   }
   if (withheld == 0 || !profile.knows(metric::gpu_flops)) return std::nullopt;
   const bool is_measured = profile.run.read_from.empty();
   return Finding{
-      "", unknown,
+      unknown,
       fmt::format("The {} has no time for {} of its rows, so little can be judged.",
                   is_measured ? "profile" : "log", withheld),
       fmt::format("{} withholds the times of events that may only have launched work on a GPU.",
@@ -166,6 +149,19 @@ Result withheld_gpu_times(const Profile& profile) {
       is_measured ? "Run again with PETSc's own -log_view_gpu_time, or for Kokkos with "
                     "-log_kokkos_fences. Both wait for each kernel."
                   : "Run again with -log_view_gpu_time."};
+}
+
+}  // namespace
+
+Rules measurement_rules() {
+  return {
+      {"debug-build", debug_build, Priority::first},
+      {"outside-events", outside_any_event},
+      {"tiny-events", too_small_to_time},
+      {"added-barriers", added_barriers, Priority::always},
+      {"added-gpu-waits", added_gpu_waits, Priority::always},
+      {"withheld-times", withheld_gpu_times, Priority::always},
+  };
 }
 
 }  // namespace flopwatch::impl::rules

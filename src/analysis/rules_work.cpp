@@ -6,8 +6,9 @@
 #include "analysis/rules.hpp"
 
 namespace flopwatch::impl::rules {
+namespace {
 
-Result gpu_copies(const Subject& subject) {
+Result gpu_copies(const StageContext& context) {
   const auto copies = [](const Row& row) {
     return row.mean(metric::copies_to_gpu) + row.mean(metric::copies_from_gpu);
   };
@@ -20,9 +21,9 @@ Result gpu_copies(const Subject& subject) {
     if (!(row.calls() >= 10 && copies(row) >= 0.9 * row.calls())) return 0.0;
     return std::fmin(copies(row) * seconds_per_copy + bytes(row) / bytes_per_second, row.seconds());
   };
-  const Row* row = innermost_of_the_worst(subject.events, cost);
+  const Row* row = innermost_of_the_worst(context.events, cost);
   if (row == nullptr) return std::nullopt;
-  return subject.finding(
+  return finding_in(
       *row, cost(*row),
       fmt::format("Data moves between the CPU and the GPU in every call of {}.", say::place(*row)),
       fmt::format("Each rank makes {} copies, {} in all, in {} calls. Their time is an estimate.",
@@ -31,27 +32,26 @@ Result gpu_copies(const Subject& subject) {
       "MPI.");
 }
 
-Result left_on_the_cpu(const Subject& subject) {
+Result left_on_the_cpu(const StageContext& context) {
   const auto on_gpu = [](const Row& row) { return row[metric::gpu_flops].sum > 0; };
-  if (std::none_of(subject.events.begin(), subject.events.end(), on_gpu)) return std::nullopt;
+  if (std::none_of(context.events.begin(), context.events.end(), on_gpu)) return std::nullopt;
   const auto cost = [&](const Row& row) {
     const double flops = row[metric::flops].sum;
     const bool computes =
-        flops > 0.01 * subject.stage[metric::flops].sum && !waits_for_other_ranks(row.event_name());
+        flops > 0.01 * context.stage[metric::flops].sum && !waits_for_other_ranks(row.event_name());
     return computes && row[metric::gpu_flops].sum == 0 ? row.seconds() : 0;
   };
-  const Row* row = innermost_of_the_worst(subject.large, cost);
+  const Row* row = innermost_of_the_worst(context.large, cost);
   if (row == nullptr) return std::nullopt;
-  return subject.finding(
-      *row, cost(*row),
-      fmt::format("The CPU does all the work of {}, while other events use the GPU.",
-                  say::place(*row)),
-      fmt::format("None of its {} flops is counted on the GPU.",
-                  say::number((*row)[metric::flops].sum)),
-      "Choose a type or method that has a GPU version, or port it.");
+  return finding_in(*row, cost(*row),
+                    fmt::format("The CPU does all the work of {}, while other events use the GPU.",
+                                say::place(*row)),
+                    fmt::format("None of its {} flops is counted on the GPU.",
+                                say::number((*row)[metric::flops].sum)),
+                    "Choose a type or method that has a GPU version, or port it.");
 }
 
-Result costly_callbacks(const Subject& subject) {
+Result costly_callbacks(const StageContext& context) {
   // A time stepper's callbacks run inside the nonlinear solver's.
   for (const auto& names :
        {std::vector{"SNESFunctionEval", "SNESJacobianEval"},
@@ -60,7 +60,7 @@ Result costly_callbacks(const Subject& subject) {
     double seconds = 0;
     std::vector<std::string> parts;
     for (const char* name : names) {
-      const Row* row = subject.event(name);
+      const Row* row = context.event(name);
       if (row == nullptr || !is_known(row->mean(metric::time))) continue;
       seconds += row->mean(metric::time);
       parts.push_back(fmt::format("{} takes {} in {} calls", name,
@@ -68,10 +68,10 @@ Result costly_callbacks(const Subject& subject) {
                                   say::number(row->calls())));
     }
     const Row& solve =
-        subject.solve().mean(metric::time) >= seconds ? subject.solve() : subject.stage;
-    if (!(seconds > 0.3 * solve.mean(metric::time) && seconds > 0.1 * subject.run_seconds))
+        context.solve().mean(metric::time) >= seconds ? context.solve() : context.stage;
+    if (!(seconds > 0.3 * solve.mean(metric::time) && seconds > 0.1 * context.run_seconds))
       continue;
-    return subject.finding(
+    return finding_in(
         solve, seconds,
         fmt::format("The program's own callbacks take {} of {}.",
                     say::share(seconds / solve.mean(metric::time)), say::place(solve)),
@@ -81,47 +81,53 @@ Result costly_callbacks(const Subject& subject) {
   return std::nullopt;
 }
 
-// PCSetUp may or may not run inside KSPSolve. For a direct solver, it is meant to be the cost.
-Result costly_setup(const Subject& subject) {
-  const auto seconds = [&](const char* name) {
-    const Row* row = subject.event(name);
-    return row != nullptr ? row->seconds() : 0;
-  };
-  const double solves = seconds("KSPSolve");
+double seconds_in(const StageContext& context, std::string_view event) {
+  const Row* row = context.event(event);
+  return row != nullptr ? row->seconds() : 0;
+}
+
+Result costly_multigrid_setup(const StageContext& context) {
+  const double solves = seconds_in(context, "KSPSolve");
   const double products =
-      std::max(seconds("MatPtAP"), seconds("MatPtAPSymbolic") + seconds("MatPtAPNumeric"));
-  if (solves > 0 && products > 2 * solves) {
-    return subject.finding(
-        subject.event_or_stage("MatPtAP"), products - solves,
-        fmt::format("Setting up multigrid costs more than solving with it, in {}.",
-                    say::name(subject.stage)),
-        fmt::format("MatPtAP takes {}, and KSPSolve {}.", say::duration(products),
-                    say::duration(solves)),
-        "Coarsen faster, so that the coarse operators stay sparse, or reuse the set-up between "
-        "solves.");
-  }
-  const double setup = seconds("PCSetUp");
-  const bool is_direct = seconds("MatLUFactorNum") + seconds("MatCholFctrNum") > setup / 2;
-  if (is_direct || !(solves > 0 && setup > 0.6 * solves && setup > 0.25 * subject.run_seconds))
+      std::max(seconds_in(context, "MatPtAP"),
+               seconds_in(context, "MatPtAPSymbolic") + seconds_in(context, "MatPtAPNumeric"));
+  if (!(solves > 0 && products > 2 * solves)) return std::nullopt;
+  return finding_in(
+      context.event_or_stage("MatPtAP"), products - solves,
+      fmt::format("Setting up multigrid costs more than solving with it, in {}.",
+                  say::name(context.stage)),
+      fmt::format("MatPtAP takes {}, and KSPSolve {}.", say::duration(products),
+                  say::duration(solves)),
+      "Coarsen faster, so that the coarse operators stay sparse, or reuse the set-up between "
+      "solves.");
+}
+
+// PCSetUp may or may not run inside KSPSolve. For a direct solver, it is meant to be the cost.
+Result costly_setup(const StageContext& context) {
+  if (costly_multigrid_setup(context)) return std::nullopt;
+  const double solves = seconds_in(context, "KSPSolve");
+  const double setup = seconds_in(context, "PCSetUp");
+  const bool is_direct =
+      seconds_in(context, "MatLUFactorNum") + seconds_in(context, "MatCholFctrNum") > setup / 2;
+  if (is_direct || !(solves > 0 && setup > 0.6 * solves && setup > 0.25 * context.run_seconds))
     return std::nullopt;
-  return subject.finding(
-      subject.event_or_stage("PCSetUp"), setup,
-      fmt::format("Setting up the preconditioner takes much of {}.", say::name(subject.stage)),
+  return finding_in(
+      context.event_or_stage("PCSetUp"), setup,
+      fmt::format("Setting up the preconditioner takes much of {}.", say::name(context.stage)),
       fmt::format("PCSetUp takes {}, and KSPSolve, which may include it, {}.", say::duration(setup),
                   say::duration(solves)),
       "Reuse it between solves, as with -ksp_reuse_preconditioner, or try one that is cheaper to "
       "build.");
 }
 
-Result outside_the_solvers(const Profile& profile) {
-  const Row run{profile};
+Result outside_the_solvers(const RunContext& context) {
+  const Row& run = context.run;
   double solving = 0;
   std::optional<Row> longest;  // of the events without flops that no solver can hold
-  for (const Row& stage : run.stages()) {
-    const Subject subject{stage};
-    const double in_solver = subject.solve().is_event() ? subject.solve().seconds() : 0;
+  for (const StageContext& stage : context.stages) {
+    const double in_solver = stage.solve().is_event() ? stage.solve().seconds() : 0;
     solving += in_solver;
-    for (const Row& event : subject.large) {
+    for (const Row& event : stage.large) {
       const bool is_apart =
           !event.is_mpi_call() && event.seconds() > in_solver && event[metric::flops].max == 0;
       if (is_apart && event.seconds() > (longest ? longest->seconds() : 0.1 * run.seconds()))
@@ -129,14 +135,25 @@ Result outside_the_solvers(const Profile& profile) {
     }
   }
   if (!longest || !(solving > 0 && solving < 0.4 * run.seconds())) return std::nullopt;
-  return Finding{
-      std::string{longest->stage_name()},
-      longest->seconds(),
+  return finding_in(
+      *longest, longest->seconds(),
       fmt::format("Only {} of the run is in the solvers.", say::share(solving / run.seconds())),
       fmt::format("Of the rest, {} takes the most, and counts no flops.", say::place(*longest)),
       "Tuning the solver will gain little. Start with that event: do it once, or save its result "
-      "for the next run.",
-      std::string{longest->event_name()}};
+      "for the next run.");
+}
+
+}  // namespace
+
+Rules work_rules() {
+  return {
+      {"gpu-copies", gpu_copies},
+      {"left-on-cpu", left_on_the_cpu},
+      {"multigrid-set-up", costly_multigrid_setup},
+      {"preconditioner-set-up", costly_setup},
+      {"callbacks", costly_callbacks, Priority::by_stake, Overlap::symptom},
+      {"outside-solvers", outside_the_solvers},
+  };
 }
 
 }  // namespace flopwatch::impl::rules

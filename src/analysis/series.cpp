@@ -5,10 +5,9 @@
 #include <set>
 #include <stdexcept>
 
+#include "analysis/situation.hpp"
 #include "analysis/wording.hpp"
 #include "profile/printable.hpp"
-
-#include "analysis/situation.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -107,8 +106,8 @@ std::vector<std::string> differences_in_setup(std::span<const Profile> profiles)
       }))
     sentences.emplace_back("A run left some MPI calls uncounted; 'flopwatch view' says which.");
   for (const Profile& profile : profiles) {
-    if (std::string failure = failure_of(profile.run); !failure.empty()) {
-      sentences.push_back("A" + failure.substr(std::string_view{"The"}.size()));
+    if (std::string failure = failure_of(profile.run, "A run"); !failure.empty()) {
+      sentences.push_back(std::move(failure));
       break;
     }
   }

@@ -109,7 +109,8 @@ RankSet missing_from(std::span<const RankState> states) {
 }
 
 std::string as_sentence(std::string clause) {
-  if (clause.starts_with('r')) clause.front() = 'R';
+  if (char& first = clause.front(); first >= 'a' && first <= 'z')
+    first = static_cast<char>(first - 'a' + 'A');
   return clause + '.';
 }
 
@@ -155,10 +156,14 @@ bool is_unfinished(const Profile& profile) {
   return !profile.states.empty() && !situation_of(profile.states).is_finished();
 }
 
-std::string failure_of(const Run& run) {
+bool has_snapshots_of_different_ages(const Profile& profile) {
+  return !profile.states.empty() && ratio_of(profile.total[metric::time]) > 1.05;
+}
+
+std::string failure_of(const Run& run, const std::string& subject) {
   if (run.exit_status.value_or(0) != 0)
-    return fmt::format("The run failed, with exit status {}.", *run.exit_status);
-  return run.early_end.empty() ? "" : "The run " + printable(run.early_end) + '.';
+    return fmt::format("{} failed, with exit status {}.", subject, *run.exit_status);
+  return run.early_end.empty() ? "" : subject + ' ' + printable(run.early_end) + '.';
 }
 
 std::string verdict(const Situation& situation) {

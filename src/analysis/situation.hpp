@@ -45,8 +45,11 @@ struct Situation {
 Situation situation_of(std::span<const RankState> states);
 
 bool is_unfinished(const Profile& profile);
+// Then the ranks' times differ for that reason alone.
+bool has_snapshots_of_different_ages(const Profile& profile);
+
 // A sentence such as "The run failed, with exit status 3.", or nothing. Snapshots may say more.
-std::string failure_of(const Run& run);
+std::string failure_of(const Run& run, const std::string& subject = "The run");
 
 // "The run did not finish", "The data is 5 s old", and the two as sentences.
 std::string verdict(const Situation& situation);

@@ -9,6 +9,7 @@
 #include "cli/commands.hpp"
 #include "profile/printable.hpp"
 #include "readers/words.hpp"
+#include "reports/formats.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl::cli {
@@ -156,9 +157,10 @@ class CommandLine {
   // Without --format, the output's ending chooses.
   void infer_medium(const char* command, StudyChoices& choices) const {
     if (app_.get_subcommand(command)->count("--format") > 0) return;
-    if (common_.output.ends_with(".json")) choices.medium = Medium::json;
-    if (common_.output.ends_with(".md")) choices.medium = Medium::markdown;
-    if (common_.output.ends_with(".html")) choices.medium = Medium::html;
+    const auto* const found =
+        std::find(medium_names.begin(), medium_names.end(), format_name_of_file(common_.output));
+    if (found != medium_names.end())
+      choices.medium = static_cast<Medium>(found - medium_names.begin());
   }
 
   void add_run() {
@@ -239,7 +241,7 @@ class CommandLine {
     if (timeline_.cut.to <= timeline_.cut.from)
       throw std::invalid_argument{"--to must be later than --from"};
     if (timeline_.format == TimelineFormat::chrome)
-      timeline_.gzipped |= timeline_.output.ends_with(".gz");
+      timeline_.gzipped |= format_name_of_file(timeline_.output) == "gzip";
     return timeline_;
   }
 
@@ -253,8 +255,7 @@ class CommandLine {
                      "A profile, a PETSc log, or the files or folder of a job's ranks")
         ->required()
         ->type_name("");
-    command.option("-f,--format", "F",
-                   "overview, text, tree, findings, html, json, csv, python, xml or flamegraph",
+    command.option("-f,--format", "F", (format_names() + "; by default overview").c_str(),
                    [this](const auto& name) { view_.format = name; });
     command.option("--sort", "KEY",
                    "time, count, flops, rate, messages, reductions, imbalance or name",

@@ -12,6 +12,7 @@
 #include "cli/commands.hpp"
 #include "cli/executable.hpp"
 #include "profile/printable.hpp"
+#include "reports/formats.hpp"
 #include "system/earlier_run.hpp"
 #include "system/environment.hpp"
 #include "system/files.hpp"
@@ -98,13 +99,11 @@ fs::path anchored(const fs::path& file) {
 }
 
 void describe_run(const RunRequest& request) {
-  for (const char* ending : {".csv", ".xml", ".html", ".txt", ".gz"}) {
-    if (request.output.ends_with(ending))
-      throw std::invalid_argument{
-          fmt::format("-o saves the profile as JSON, not as {}; use -log_view, or convert it with "
-                      "'flopwatch view'",
-                      ending)};
-  }
+  if (const auto format = format_name_of_file(request.output); !format.empty() && format != "json")
+    throw std::invalid_argument{
+        fmt::format("-o saves the profile as JSON, not as {}; use -log_view, or convert it with "
+                    "'flopwatch view'",
+                    fs::path{request.output}.extension().native())};
   const bool named = !request.output.empty();
   const fs::path file = request.output == "-"
                             ? "/dev/stdout"

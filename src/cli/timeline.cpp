@@ -8,6 +8,7 @@
 #include "cli/progress_bar.hpp"
 #include "cli/streamed_output.hpp"
 #include "profile/printable.hpp"
+#include "reports/formats.hpp"
 #include "reports/terminal.hpp"
 #include "system/files.hpp"
 #include "system/rank_files.hpp"
@@ -43,7 +44,7 @@ void check_output(const TimelineRequest& request) {
       throw std::invalid_argument{
           quote(output) +
           " would be taken for a recorded timeline; give the output another ending, such as .json"};
-    if (output.ends_with(".otf2"))
+    if (format_name_of_file(output) == "otf2")
       throw std::invalid_argument{"for OTF2, give --format otf2, and a folder with -o"};
     if (output != "-") error = check_writable(output);
   } else {

@@ -8,17 +8,10 @@ namespace {
 
 // Null for the overview.
 const Format* format_for(const ViewRequest& request, const Common& common) {
-  std::string name = request.format;
-  for (const auto& [ending, implied] : {std::pair{".json", "json"},
-                                        {".csv", "csv"},
-                                        {".xml", "xml"},
-                                        {".py", "python"},
-                                        {".folded", "flamegraph"},
-                                        {".html", "html"}}) {
-    if (request.format.empty() && common.output.ends_with(ending)) name = implied;
-  }
-  if (name.empty() || name == "overview") return nullptr;
-  const Format& format = format_named(name);
+  const Format* chosen =
+      request.format.empty() ? format_of_file(common.output) : &format_named(request.format);
+  if (chosen == nullptr || chosen->name == "overview") return nullptr;
+  const Format& format = *chosen;
   const auto refuse = [&](bool given, const char* options, const char* why) {
     if (given)
       throw std::invalid_argument{
@@ -30,8 +23,8 @@ const Format* format_for(const ViewRequest& request, const Common& common) {
          "a tree with holes would not add up");
   refuse(format.name == "findings" && (request.event || request.rank), "--event and --rank",
          "findings compare all events and ranks");
-  refuse(format.name == "html" && (request.stage || request.event || request.rank),
-         "--stage, --event and --rank", "the page shows the whole run, and has its own search");
+  refuse(format.has(Format::whole_run_only) && (request.stage || request.event || request.rank),
+         "--stage, --event and --rank", "it always covers the whole run");
   return &format;
 }
 
@@ -83,8 +76,8 @@ ExitStatus view(const ViewRequest& request, const Common& common) {
   const Format* format = format_for(request, common);
   const std::string& input = request.inputs.front();
   Profile profile = load(request.inputs, common);
-  if (format != nullptr && format->name != "text" && format->name != "findings" &&
-      format->name != "html")
+  // A saved profile tells it only to those who look for it.
+  if (format != nullptr && (!format->has(Format::tells_of_failure) || format->name == "json"))
     warn_if_unfinished(input, profile);
   try {
     deliver(draw(std::move(profile), format, request, style_of_output(common)), common);

@@ -2,9 +2,12 @@
 
 #include <array>
 #include <stdexcept>
+#include <utility>
 
+#include "profile/flag.hpp"
 #include "profile/numbers.hpp"
 #include "profile/printable.hpp"
+#include "reports/analysis.hpp"
 #include "reports/branches.hpp"
 #include "reports/findings.hpp"
 #include "reports/html.hpp"
@@ -17,13 +20,16 @@ namespace flopwatch::impl {
 
 std::span<const Format> formats() {
   static constexpr std::array all{
-      Format{"text", "ascii_info", text_report},
+      Format{"text", "ascii_info", text_report, Format::summary, Format::tells_of_failure},
       Format{"tree", "", tree_report, Format::tree},
       Format{"overview", "", [](const Profile& profile) { return overview_report(profile, {}); },
-             Format::all_there_is},
-      Format{"findings", "", findings_report, Format::all_there_is},
-      Format{"json", "", json_report, Format::all_there_is},
-      Format{"html", "", run_page, Format::all_there_is},
+             Format::all_there_is, Format::tells_of_failure},
+      Format{"findings", "", findings_report, Format::all_there_is, Format::tells_of_failure},
+      Format{"analysis", "", analysis_report, Format::all_there_is,
+             Format::tells_of_failure | Format::whole_run_only},
+      Format{"json", "", json_report, Format::all_there_is, Format::tells_of_failure},
+      Format{"html", "", run_page, Format::all_there_is,
+             Format::tells_of_failure | Format::whole_run_only},
       Format{"csv", "ascii_csv", csv_report, Format::every_rank},
       Format{"python", "ascii_info_detail", python_report, Format::every_rank},
       Format{"xml", "ascii_xml", xml_report, Format::tree},
@@ -32,14 +38,45 @@ std::span<const Format> formats() {
   return all;
 }
 
+std::string format_names() {
+  std::string names;
+  for (const Format& format : formats())
+    names.append(names.empty() ? "" : ", ").append(format.name);
+  return names;
+}
+
 const Format& format_named(std::string_view name) {
   if (name == "default") return formats().front();
-  std::string known;
   for (const Format& format : formats()) {
     if (name == format.name || (name == format.petsc_name && !name.empty())) return format;
-    known.append(known.empty() ? "" : ", ").append(format.name);
   }
-  throw std::invalid_argument{"the format " + quote(name) + " is not one of " + known};
+  throw std::invalid_argument{"the format " + quote(name) + " is not one of " + format_names()};
+}
+
+std::string_view format_name_of_file(std::string_view file) {
+  using FileEnding = std::pair<std::string_view, std::string_view>;
+  constexpr std::array endings{
+      FileEnding{".json", "json"},   FileEnding{".html", "html"},
+      FileEnding{".csv", "csv"},     FileEnding{".xml", "xml"},
+      FileEnding{".py", "python"},   FileEnding{".folded", "flamegraph"},
+      FileEnding{".md", "markdown"},  // of diff and scale
+      FileEnding{".otf2", "otf2"},    // of timeline
+      FileEnding{".gz", "gzip"},      // of timeline
+      FileEnding{".txt", "plain"},    // not "text", so that view keeps to its overview
+  };
+  const std::string lower = lower_case(file);
+  for (const auto& [ending, name] : endings) {
+    if (lower.ends_with(ending)) return name;
+  }
+  return {};
+}
+
+const Format* format_of_file(std::string_view file) {
+  const std::string_view name = format_name_of_file(file);
+  for (const Format& format : formats()) {
+    if (format.name == name) return &format;
+  }
+  return nullptr;
 }
 
 const Format& total_flops_format() {

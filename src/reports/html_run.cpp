@@ -10,6 +10,7 @@
 #include "reports/html_data.hpp"
 #include "reports/html_facts.hpp"
 #include "reports/layout.hpp"
+#include "reports/overview.hpp"
 
 namespace flopwatch::impl {
 namespace html {
@@ -85,6 +86,7 @@ class RunData {
   void write_findings() {
     const std::vector<Finding> findings = findings_of(profile_);
     json_.key("findings").objects(findings, [&](const Finding& finding) {
+      json_.key("id").value(finding.id);
       json_.key("what").value(finding.what);
       json_.key("evidence").value(finding.evidence);
       json_.key("advice").value(finding.advice);
@@ -118,6 +120,7 @@ class RunData {
                                      {"in_mpi", knows_waiting_ ? row.share_in_mpi() : unknown},
                                      {"calls", row.calls()},
                                      {"flop_rate", row.flop_rate()},
+                                     {"other_threads_share", share_of_other_threads(row)},
                                      {"messages", row.messages()},
                                      {"bytes", row.bytes_moved()},
                                      {"reductions", row.mean(metric::reductions)}})

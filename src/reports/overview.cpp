@@ -164,7 +164,24 @@ void add_figures(BarTable& table, const Profile& profile, Order order, bool of_e
       order == Order::reductions);
 }
 
+// As sentences, since a column would be the first to go on a narrow screen.
+std::string notes_on_other_threads(const std::vector<Row>& events, const Style& style) {
+  std::string out;
+  for (const Row& event : events) {
+    if (const double share = share_of_other_threads(event); share > 0)
+      out += wrapped(fmt::format("  Other threads did {} of the flops of {}.", say::share(share),
+                                 say::place(event)),
+                     style.width, 4);
+  }
+  return out;
+}
+
 }  // namespace
+
+double share_of_other_threads(const Row& row) {
+  if (!row.is_event()) return 0;
+  return known_or(quotient(row[metric::other_threads_flops].sum, row[metric::flops].sum), 0);
+}
 
 std::string overview(const Profile& profile, const OverviewChoices& choices) {
   const Style& style = choices.style;
@@ -201,7 +218,7 @@ std::string overview(const Profile& profile, const OverviewChoices& choices) {
   if (several_stages) table.add_names("Stage", &Row::stage_name, style.width / 5);
   table.add_times();
   add_figures(table, profile, choices.order, true);
-  return out + table.text() + others;
+  return out + table.text() + others + notes_on_other_threads(events, style);
 }
 
 std::string overview_of_findings(std::span<const Finding> findings, const Profile& profile,

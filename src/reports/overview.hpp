@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "analysis/findings.hpp"
+#include "analysis/row.hpp"
 #include "reports/layout.hpp"
 
 namespace flopwatch::impl {
@@ -22,6 +23,9 @@ struct OverviewChoices {
   std::size_t findings = 3;
   Style style;
 };
+
+// The part of an event's flops that other threads did; 0 for any other row.
+double share_of_other_threads(const Row& row);
 
 std::string overview(const Profile& profile, const OverviewChoices& choices);
 

@@ -7,13 +7,10 @@
 namespace flopwatch::impl {
 namespace {
 
-namespace fs = std::filesystem;
-
-const Format& format_for(std::string_view name, const fs::path& file) {
+const Format& format_for(std::string_view name, std::string_view file) {
   if (!name.empty()) return format_named(lower_case(name));
-  const std::string extension = lower_case(file.extension().native());
-  return extension == ".json" || extension == ".html" ? format_named(extension.substr(1))
-                                                      : formats().front();
+  const Format* implied = format_of_file(file);
+  return implied != nullptr ? *implied : formats().front();
 }
 
 WriteMode mode_named(std::string_view name) {

@@ -148,10 +148,21 @@ pageTest("one rank's work, and another thread's", ["view", "lopsided.json"], asy
   await button(page.locator("#chosen"), "Other threads").waitFor();
 });
 
+const threaded = JSON.parse(flopwatch("view", sample("uneven.json"), "-f", "json"));
+const solve = threaded.events.find(({ name }) => name === "CGSolve");
+solve.other_threads_flops = { ...solve.flops, sum: solve.flops.sum / 4 };
+writeFileSync(path.join(folder, "threaded.json"), JSON.stringify(threaded));
+
+pageTest("other threads' share of an event's flops", ["view", "threaded.json"], async (page) => {
+  await page.locator(".findings li").first().getByRole("button").click();
+  assert.match(await page.locator("#chosen").innerText(), /25% of its flops/);
+});
+
 pageTest("a finding leads to its evidence", ["view", sample("uneven.json")], async (page) => {
   const first = page.locator(".findings li").first();
   const words = flopwatch("view", sample("uneven.json"), "-f", "findings").replace(/\s+/g, " ");
   assert.ok(words.includes(await first.locator("h3").innerText()));
+  assert.equal(await first.getAttribute("data-id"), "uneven-work");
   await button(page.locator("#stages"), "Setup").click();
   await first.getByRole("button").click();
   const chosen = await page.locator("#chosen h2").innerText();

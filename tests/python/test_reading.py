@@ -21,6 +21,7 @@ def test_a_saved_profile():
     assert event(profile, "VecDot")["sends"]["sum"] == 0
     assert ("Main Stage", "Solve", "CGSolve") in [node["path"] for node in profile.tree]
     assert profile.findings[0]["what"] in " ".join(profile.report("findings").split())
+    assert [(each["id"], each["ranks"]) for each in profile.findings] == [("uneven-work", [1])]
     assert pickle.loads(pickle.dumps(profile)).events == profile.events
     assert repr(profile).startswith("<flopwatch.Profile: poisson on 2 ranks")
     assert html.escape(profile.report("html")) in profile._repr_html_()

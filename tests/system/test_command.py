@@ -9,11 +9,12 @@ from pathlib import Path
 
 import pytest
 
+from analysis import findings, ids
 from report import Report
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 UNEVEN, BALANCED = SAMPLES / "uneven.json", SAMPLES / "balanced.json"
-FORMATS = ["text", "tree", "findings", "json", "csv", "python", "xml", "flamegraph"]
+FORMATS = ["text", "tree", "findings", "analysis", "json", "csv", "python", "xml", "flamegraph"]
 
 
 def names_in(overview):
@@ -55,12 +56,31 @@ def test_reports_from_the_saved_profile_are_those_of_the_job(run):
         assert run.flopwatch("view", "saved.json", "--format", name).stdout == run.read(name)
 
 
+def test_an_ending_means_the_same_to_a_job_and_to_view(run):
+    files = {"r.csv": "csv", "r.XML": "xml", "r.py": "python", "r.folded": "flamegraph"}
+    for _ in range(2):  # a bare name replaces only what is known for a report
+        result = run(
+            run.program("alone"), "plain", "-log_view", ",".join([*files, "r.json", "r.md"])
+        )
+        assert result.stderr == ""
+    for file, name in files.items():
+        run.flopwatch("view", "r.json", "-o", f"again-{file}")
+        wanted = run.flopwatch("view", "r.json", "-f", name).stdout
+        assert run.read(file) == run.read(f"again-{file}") == wanted
+    assert run.read("r.md") == run.flopwatch("view", "r.json", "-f", "text").stdout
+    run.flopwatch("view", "r.json", "-o", "r.txt")
+    assert run.read("r.txt") == run.flopwatch("view", "r.json").stdout
+
+
 def test_the_findings_name_the_planted_imbalance_and_only_that(run):
-    findings = " ".join(run.flopwatch("view", UNEVEN, "-f", "findings").stdout.split())
-    assert (
-        "1. The work of 'CGSolve' in stage 'Solve' is split unevenly: rank 1 does 2.0" in findings
-    )
-    assert " 2. " not in findings
+    [found] = findings(run, UNEVEN)
+    place = [found[key] for key in ("id", "stage", "event", "function", "ranks")]
+    assert place == ["uneven-work", "Solve", "CGSolve", None, [1]]
+    assert "'CGSolve' in stage 'Solve'" in found["what"]
+    assert "rank 1 does 2.0" in found["what"]
+    shown = " ".join(run.flopwatch("view", UNEVEN, "-f", "findings").stdout.split())
+    assert f"1. {found['what']}" in shown
+    assert ids(run, BALANCED) == []
     assert "nothing stands out" in run.flopwatch("view", BALANCED).stdout
 
 
@@ -137,6 +157,7 @@ def test_the_same_run_in_another_kind_of_file_passes_an_exact_gate(run, other):
         ("view run.txt -f pdf", "'pdf' is not one of text, tree"),
         ("view run.txt -f text --top 3", "cannot be used with --format text"),
         ("view run.txt -f html --event Vec", "cannot be used with --format html"),
+        ("view run.txt -f analysis --rank 0", "cannot be used with --format analysis"),
         ("view run.txt --event nothing", "no event matches 'nothing'"),
         ("view run.txt --sort size", "--sort takes one of time,"),
         ("view run.txt --top 0", "--top takes a whole number from 1 up"),
@@ -145,7 +166,7 @@ def test_the_same_run_in_another_kind_of_file_passes_an_exact_gate(run, other):
         (f"view {UNEVEN} --rank 2", "there is no rank 2; the ranks are 0 to 1"),
         ("diff run.txt", "diff takes OLD NEW"),
         ("diff run.txt run.txt --fail-over 0.05", "a percentage such as 5%"),
-        ("diff run.txt cut.txt --keep-going --fail-over 5%", "cannot gate on a log of which"),
+        ("diff run.txt cut.txt --keep-going --fail-over 5%", "[incomplete]"),
         (f"diff run.txt {SAMPLES}/uneven.xml", "compared only with each other"),
         ("scale run.txt run.txt", "the same number of ranks"),
         ("look run.txt", "--help"),
@@ -189,11 +210,10 @@ def test_stored_live_snapshots_open_whole(run):
     assert again["total"]["per_rank"]["time"] == [
         snapshot["total"]["time"]["sum"] for snapshot in stored
     ]
-    findings = " ".join(run.flopwatch("view", SAMPLES / "live1", "-f", "findings").stdout.split())
-    assert (
-        "MPI_Recv (0 from rank 1, tag 7; 1 from any rank, tag 7; 2 from rank 1, tag 7)" in findings
-    )
-    assert findings.endswith("make the same collective calls.")
+    [found] = findings(run, SAMPLES / "live1")
+    assert found["id"] == "deadlock"
+    peers = "MPI_Recv (0 from rank 1, tag 7; 1 from any rank, tag 7; 2 from rank 1, tag 7)"
+    assert peers in found["evidence"]
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from analysis import findings
 from real_petsc import build_against_petsc, build_against_the_systems_petsc, petsc_prefix
 
 CORPUS = Path(os.environ.get("FLOPWATCH_CORPUS", "/nonexistent"))
@@ -62,29 +63,36 @@ def test_every_public_log_is_read_whole(run, entry):
 
 
 @public
+@pytest.mark.parametrize("log", ["strong_cpu_v3.5_np001.txt", "strong_cpu_v3.5_np016.txt"])
+def test_a_healthy_log_has_no_findings(run, log):
+    assert findings(run, CORPUS / log) == []
+
+
+@public
 @pytest.mark.parametrize(
-    ("log", "words"),
+    ("log", "place", "wanted", "words"),
     [
-        ("strong_cpu_v3.5_np001.txt", "nothing stands out"),
-        ("strong_cpu_v3.5_np016.txt", "nothing stands out"),
         (
             "strong_cpu_v3.5_np064.txt",
-            "unequal times in 'MatMult' in stage 'solvePoisson' for equal work",
+            3,
+            "uneven-time",
+            "'MatMult' in stage 'solvePoisson' for equal work",
         ),
         (
             "strong_cpu_v3.5_np128.txt",
-            "1. Communication takes 99% of 'KSPSolve' in stage 'solveVelocity'",
+            0,
+            "communication",
+            "99% of 'KSPSolve' in stage 'solveVelocity'",
         ),
-        (
-            "strong_cuda_v3.20_np256.txt",
-            "between the CPU and the GPU in every call of 'TSFunctionEval'",
-        ),
-        ("v3.5_debug_np128.txt", "1. This is a debug build"),
-        ("v3.7_weak_np24576.txt", "Many tiny messages"),
+        ("strong_cuda_v3.20_np256.txt", 2, "gpu-copies", "'TSFunctionEval'"),
+        ("v3.5_debug_np128.txt", 0, "debug-build", ""),
+        ("v3.7_weak_np24576.txt", 1, "tiny-messages", ""),
     ],
 )
-def test_findings(run, log, words):
-    assert words in " ".join(run.flopwatch("view", CORPUS / log, "-f", "findings").stdout.split())
+def test_findings(run, log, place, wanted, words):
+    found = findings(run, CORPUS / log)[place]
+    assert found["id"] == wanted
+    assert words in found["what"]
 
 
 @public

@@ -6,6 +6,7 @@ import signal
 
 import pytest
 
+from analysis import findings
 from live import wait_until
 from report import Report
 from saved import Saved
@@ -29,7 +30,9 @@ def barriers(profile):
 
 
 def refusal_of_gate(run):
-    return run.flopwatch("diff", "run.json", "run.json", "--fail-over", "5%", status=2).stderr
+    """Its id."""
+    result = run.flopwatch("diff", "run.json", "run.json", "--fail-over", "5%", status=2)
+    return re.search(r"\[([a-z-]+)\]$", result.stderr)[1]
 
 
 def processes(run, ranks):
@@ -55,7 +58,7 @@ def test_a_rank_dies(run, dying, ranks, how, words):
     profile, said = viewed(run)
     assert barriers(profile)[ranks - 1] == 5
     assert re.search(f"(Rank {ranks - 1}|2 ranks .0-1.) {words}", said)
-    assert "cannot gate" in refusal_of_gate(run)
+    assert refusal_of_gate(run) in ("unfinished", "failed")
 
 
 def test_a_linked_job_dies(run):
@@ -102,7 +105,7 @@ def test_a_normal_finish_leaves_no_snapshot_and_passes_the_gate(run, dying, how)
 def test_a_failure_after_mpi_finalize_is_in_the_profile(run, dying, ranks):
     run.profiled(dying, "failure", ranks=ranks, status=4)
     assert "The run failed, with exit status 4" in viewed(run)[1]
-    assert "cannot gate on a run that failed" in refusal_of_gate(run)
+    assert refusal_of_gate(run) == "failed"
 
 
 def linked_job(run, how):
@@ -113,7 +116,7 @@ def linked_job(run, how):
 
 def test_a_linked_jobs_fault_after_mpi_finalize_is_in_the_profile(run):
     linked_job(run, "late_fault")
-    assert "cannot gate on a run that failed" in refusal_of_gate(run)
+    assert refusal_of_gate(run) == "failed"
 
 
 def test_a_linked_job_that_fails_before_mpi_init_is_not_taken_for_the_last_one(run):
@@ -134,7 +137,10 @@ def test_a_dead_job_and_a_good_one_in_one_script_have_a_name_each(run, dying, or
 
 def test_a_run_that_winds_up_at_its_time_limit_was_cut_short(run, dying):
     run.profiled(dying, "limit")
-    assert "cannot gate on a run that was cut short by SIGTERM" in refusal_of_gate(run)
+    assert refusal_of_gate(run) == "cut-short"
+    first = findings(run, "run.json")[0]
+    assert first["id"] == "cut-short"
+    assert "SIGTERM" in first["what"]
 
 
 @pytest.mark.parametrize("linked", [False, True])

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from analysis import findings, ids
 from live import OFTEN, calls_saved, merged, states, top, wait_until
 
 HANG = (
@@ -43,15 +44,15 @@ def test_a_hang_is_shown_with_the_guilty_rank_while_the_job_runs(run):
         wait_until(lambda: re.search(HANG, top(run)))
         assert "events/s" in top(run)
         wait_until(
-            lambda: (
-                "wait inside MPI for rank 1, in Solve > ReadMesh"
-                in run.flopwatch("view", "live", "-f", "findings").stdout
+            lambda: any(
+                each["id"] == "hang" and "rank 1, in Solve > ReadMesh" in each["what"]
+                for each in findings(run, "live")
             )
         )
         norm = merged(run)[0]["Solve", "Norm"]
         assert norm["mpi_time"]["min"] >= 1
         assert (
-            "cannot gate"
+            "[unfinished]"
             in run.flopwatch("diff", "live", "live", "--fail-over", "5%", status=2).stderr
         )
         assert "The run has not finished" in run.flopwatch("diff", "live", "live").stderr
@@ -64,9 +65,7 @@ def test_a_hang_is_shown_with_the_guilty_rank_while_the_job_runs(run):
 def test_a_deadlock_is_shown_with_peers_and_tags(run):
     with doomed_job(run, "deadlock"):
         wait_until(lambda: "3 ranks (0-2) have been in Solve > MPI_Recv" in top(run))
-        wait_until(
-            lambda: "looks like a deadlock" in run.flopwatch("view", "live", status=None).stdout
-        )
+        wait_until(lambda: "deadlock" in ids(run, "live"))
         calls = [state["threads"][0]["mpi"] for state in states(run)]
     assert [(call["function"], call["peer"], call["tag"]) for call in calls] == [
         ("MPI_Recv", peer, 7) for peer in (1, None, 1)

@@ -91,6 +91,7 @@ def test_a_program_with_address_sanitizer_still_starts(run):
         (["-log_view", "true"], "put -- before the program"),
         (["--mpi", "lam", "--", "true"], "--mpi takes one of auto, openmpi, mpich"),
         (["-o", "run.csv", "--", "true"], "saves the profile as JSON"),
+        (["-o", "run.Folded", "--", "true"], "not as .Folded"),
         (["-o", "missing/run.json", "--", "true"], "cannot write the profile to"),
     ],
 )

@@ -95,12 +95,13 @@ def test_a_killed_program_shows_where_it_was(run):
 
 
 def test_the_limit_says_what_was_dropped(run):
-    result = record(run, "some", "-log_timeline_limit 50k -log_view ::text,::findings")
+    result = record(run, "some", "-log_timeline_limit 50k -log_view ::text,:found.json:analysis")
     kept, errors = calls_of_work(run)
     assert 40_000 < only_file(run).stat().st_size <= 50_000
     assert f"limit of 50 kB a rank, and dropped {100_000 - kept:,} calls" in result.stderr
     assert f"stopped early, and dropped {100_000 - kept} calls" in result.stdout
-    assert "Raise -log_timeline_limit" in result.stdout
+    found = {each["id"]: each for each in json.loads(run.read("found.json"))["findings"]}
+    assert "-log_timeline_limit" in found["timeline-stopped"]["advice"]
     assert "rank 0 reached -log_timeline_limit" in errors
 
 

@@ -23,6 +23,15 @@ std::size_t failures(const std::vector<Ticks>& before, const std::vector<Ticks>&
   return compare(runs, before.size(), Gate{0.05}).failures();
 }
 
+std::string_view refusal_of(const std::vector<Profile>& runs, const Gate& gate = {}) {
+  try {
+    compare(runs, 1, gate);
+  } catch (const GateRefusal& refusal) {
+    return refusal.id;
+  }
+  return {};
+}
+
 TEST(Comparison, SaysWhatChangedMostAndWhy) {
   const std::vector runs{run_of({{"Oftener", {.seconds = 10, .count = 2}},
                                  {"Slower", {10}},
@@ -75,10 +84,17 @@ TEST(Comparison, TheGateRefusesAProfileThatLostRanksOrCalls) {
   half.run.job_size = 4;
   Profile failing = whole;
   failing.misuses.push_back({std::string{failed_call}, 1, 1, 0});
-  EXPECT_THROW(compare(std::vector{whole, half}, 1, Gate{0}), std::invalid_argument);
-  EXPECT_THROW(compare(std::vector{half, whole}, 1, Gate{0}), std::invalid_argument);
-  EXPECT_THROW(compare(std::vector{whole, failing}, 1, Gate{0}), std::invalid_argument);
+  EXPECT_EQ(refusal_of({whole, half}), "missing-ranks");
+  EXPECT_EQ(refusal_of({half, whole}), "missing-ranks");
+  EXPECT_EQ(refusal_of({whole, failing}), "failed-calls");
   EXPECT_EQ(compare(std::vector{half, half}, 1, Gate{0}).failures(), 0);
+}
+
+TEST(Comparison, AFailedRunIsWarnedOfAndNotGated) {
+  std::vector runs{run_of({{"A", {1}}}), run_of({{"A", {1}}})};
+  runs[1].run.exit_status = 3;
+  EXPECT_THAT(compare(runs, 1).warnings, ElementsAre("A run failed, with exit status 3."));
+  EXPECT_EQ(refusal_of(runs), "failed");
 }
 
 TEST(Comparison, WarnsOfDifferentSetUpsAndRefusesABlindGate) {
@@ -90,7 +106,7 @@ TEST(Comparison, WarnsOfDifferentSetUpsAndRefusesABlindGate) {
               ElementsAre(HasSubstr("from 1 to 2 ranks"), HasSubstr("debug"),
                           "Their options differ: -pc_type."));
   runs[0].metrics[metric::flops].known = false;
-  EXPECT_THROW(compare(runs, 1, Gate{0, {Figure::flops}}), std::invalid_argument);
+  EXPECT_EQ(refusal_of(runs, Gate{0, {Figure::flops}}), "missing-metric");
 }
 
 TEST(Scaling, NamesWhereAndWhyStrongScalingStops) {

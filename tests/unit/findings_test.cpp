@@ -1,14 +1,27 @@
 #include "analysis/findings.hpp"
 
+#include <fstream>
+#include <set>
+
 #include "made_up_runs.hpp"
 #include "reports/findings.hpp"
 
 namespace flopwatch::impl {
 namespace {
 
-auto is_finding(const std::string& what, double seconds) {
-  return testing::AllOf(testing::Field(&Finding::what, HasSubstr(what)),
-                        testing::Field(&Finding::seconds, testing::DoubleNear(seconds, 1e-9)));
+// The sentence must carry `words`, which are its names and numbers.
+auto is_finding(std::string_view id, double seconds, const std::string& words = "") {
+  return testing::AllOf(
+      testing::Field(&Finding::id, id),
+      testing::Field(&Finding::seconds, testing::NanSensitiveDoubleNear(seconds, 1e-9)),
+      testing::Field(&Finding::what, HasSubstr(words)));
+}
+
+auto is_at(const std::string& event, Rank rank) {
+  return testing::Truly([=](const Finding& finding) {
+    return finding.stage == "Main Stage" && finding.event == event && finding.ranks.size() == 1 &&
+           finding.ranks.front() == rank;
+  });
 }
 
 // Each rank works, and then waits in a reduction for the slowest.
@@ -31,13 +44,14 @@ TEST(Findings, AHealthyRunHasNone) {
 
 TEST(Findings, UnevenWorkIsNamedOnceAndNotAlsoAsWaiting) {
   EXPECT_THAT(findings_of(in_step({{50, 1e9}, {100, 2e9}})),
-              ElementsAre(is_finding(
-                  "'Work' is split unevenly: rank 1 does 2.0 times the flops of rank 0", 25)));
+              ElementsAre(testing::AllOf(
+                  is_finding("uneven-work", 25, "rank 1 does 2.0 times the flops of rank 0"),
+                  is_at("Work", 1))));
 }
 
 TEST(Findings, OneSlowRankWithEqualWorkStraggles) {
   EXPECT_THAT(findings_of(in_step({{100, 1e9}, {100, 1e9}, {140, 1e9}, {100, 1e9}})),
-              ElementsAre(is_finding("Rank 2 straggles in 'Work'", 30)));
+              ElementsAre(testing::AllOf(is_finding("straggler", 30, "Rank 2"), is_at("Work", 2))));
 }
 
 TEST(Findings, RanksThatShareBinsKeepTheirSlowest) {
@@ -47,8 +61,9 @@ TEST(Findings, RanksThatShareBinsKeepTheirSlowest) {
   for (const std::size_t budget : {default_rank_budget, std::size_t{200}, std::size_t{1}}) {
     EXPECT_THAT(
         findings_of(made_up_run(16, program, budget)),
-        ElementsAre(testing::AllOf(is_finding("in 'Work'", 75),
-                                   testing::Field(&Finding::evidence, HasSubstr("on rank 5, ")))));
+        ElementsAre(testing::AllOf(
+            is_finding(budget == default_rank_budget ? "straggler" : "uneven-time", 75, "'Work'"),
+            is_at("Work", 5), testing::Field(&Finding::evidence, HasSubstr("on rank 5, ")))));
   }
 }
 
@@ -59,16 +74,17 @@ TEST(Findings, WaitingPointsAtWorkThatHasNoEvent) {
     own.spend("VecNorm", {.seconds = 20 - 18 * rank});
   });
   profile.run.counts_mpi = false;
-  EXPECT_THAT(findings_of(profile),
-              ElementsAre(is_finding("Ranks wait for each other in 'VecNorm'", 9)));
+  EXPECT_THAT(
+      findings_of(profile),
+      ElementsAre(testing::AllOf(is_finding("waiting", 9, "'VecNorm'"), is_at("VecNorm", 1))));
 }
 
 TEST(Findings, CommunicationIsMeasuredOrElseToldByPetscsNames) {
   Profile profile = in_step({{60, 1e9}, {60, 1e9}}, 40);
   EXPECT_THAT(findings_of(profile),
-              ElementsAre(is_finding("Communication takes 40% of stage 'Main Stage'", 40)));
+              ElementsAre(is_finding("communication", 40, "40% of stage 'Main Stage'")));
   profile.run.counts_mpi = false;
-  EXPECT_THAT(findings_of(profile), ElementsAre(is_finding("Communication takes 40%", 40)));
+  EXPECT_THAT(findings_of(profile), ElementsAre(is_finding("communication", 40, "40%")));
 }
 
 TEST(Findings, StartingMpiIsNotCommunication) {
@@ -80,7 +96,7 @@ TEST(Findings, StartingMpiIsNotCommunication) {
     }));
   };
   EXPECT_THAT(findings_with_exchange(1), IsEmpty());
-  EXPECT_THAT(findings_with_exchange(40), ElementsAre(is_finding("Communication takes 40%", 40)));
+  EXPECT_THAT(findings_with_exchange(40), ElementsAre(is_finding("communication", 40, "40%")));
 }
 
 TEST(Findings, TinyMessages) {
@@ -94,8 +110,7 @@ TEST(Findings, TinyMessages) {
                  {metric::received_bytes, 1e6 * bytes_each}});
     });
   };
-  EXPECT_THAT(findings_of(exchange(8)),
-              ElementsAre(is_finding("tiny messages are sent in 'Exchange'", 20)));
+  EXPECT_THAT(findings_of(exchange(8)), ElementsAre(is_finding("tiny-messages", 20, "'Exchange'")));
   EXPECT_THAT(findings_of(exchange(8000)), IsEmpty());
 }
 
@@ -108,11 +123,10 @@ TEST(Findings, ADebugBuildComesFirstAndTheRestByStake) {
   });
   profile.run.debug_build = true;
   profile.run.seconds_per_pair = 0.005;
-  EXPECT_THAT(findings_of(profile),
-              ElementsAre(is_finding("debug build", 50),
-                          is_finding("70% of the run is outside any event", 70),
-                          is_finding("between the CPU and the GPU in every call of 'Step'", 20),
-                          is_finding("'Tiny' are too short to time", 5)));
+  EXPECT_THAT(
+      findings_of(profile),
+      ElementsAre(is_finding("debug-build", 50), is_finding("outside-events", 70, "70%"),
+                  is_finding("gpu-copies", 20, "'Step'"), is_finding("tiny-events", 5, "'Tiny'")));
 }
 
 TEST(Findings, WhereASolversTimeGoes) {
@@ -125,12 +139,60 @@ TEST(Findings, WhereASolversTimeGoes) {
       own.main().end(own.event("KSPSolve"));
     }));
   };
-  EXPECT_THAT(solve("SNESJacobianEval", 0, 0), ElementsAre(is_finding("callbacks take 70%", 70)));
-  EXPECT_THAT(solve("PCSetUp", 0, 0), ElementsAre(is_finding("Setting up the preconditioner", 70)));
-  EXPECT_THAT(solve("MatSOR", 1e9, 0),
-              ElementsAre(is_finding("The CPU does all the work of 'MatSOR'", 70)));
-  EXPECT_THAT(solve("Other", 0, 300),
-              ElementsAre(is_finding("Only 25% of the run is in the solvers", 300)));
+  EXPECT_THAT(solve("SNESJacobianEval", 0, 0), ElementsAre(is_finding("callbacks", 70, "70%")));
+  EXPECT_THAT(solve("PCSetUp", 0, 0), ElementsAre(is_finding("preconditioner-set-up", 70)));
+  EXPECT_THAT(solve("MatSOR", 1e9, 0), ElementsAre(is_finding("left-on-cpu", 70, "'MatSOR'")));
+  EXPECT_THAT(solve("Other", 0, 300), ElementsAre(is_finding("outside-solvers", 300, "25%")));
+}
+
+TEST(Findings, MultigridsSetUpIsNotAlsoThePreconditioners) {
+  const Profile profile = made_up_run(1, [](MadeUpRank& own, Rank) {
+    own.main().begin(own.event("PCSetUp"));
+    own.spend("MatPtAP", {.seconds = 70, .flops = 1});
+    own.main().end(own.event("PCSetUp"));
+    own.spend("KSPSolve", {.seconds = 30});
+  });
+  EXPECT_THAT(findings_of(profile), ElementsAre(is_finding("multigrid-set-up", 40)));
+}
+
+TEST(Findings, AFewBusyRanksAreNoStraggler) {
+  std::vector<std::pair<Ticks, double>> ranks(10, {0, 0});
+  ranks[3] = ranks[4] = {100, 0};
+  EXPECT_THAT(findings_of(in_step(ranks)), ElementsAre(is_finding("few-busy-ranks", 80)));
+}
+
+TEST(Findings, PollsAreTooShortUnlessTheyAreBatched) {
+  Profile profile = made_up_run(
+      1, [](MadeUpRank& own, Rank) { own.spend("MPI_Test", {.seconds = 10, .count = 1000}); });
+  for (EventInfo& event : profile.events) event.class_name = mpi_class;
+  profile.run.seconds_per_pair = 0.005;
+  for (const char* off : {"0", "No"}) {
+    profile.run.options = {{"-log_batch_polls", off, ""}};
+    EXPECT_THAT(findings_of(profile), ElementsAre(is_finding("tiny-events", 5)));
+  }
+  for (const char* on : {"", "1"}) {
+    profile.run.options = {{"-log_batch_polls", on, ""}};
+    EXPECT_THAT(findings_of(profile), IsEmpty());
+  }
+}
+
+TEST(Findings, ABadEndComesFirstAndCaveatsLast) {
+  Profile profile = in_step({{50, 1e9}, {100, 2e9}});
+  profile.run.synchronised = true;
+  profile.run.exit_status = 3;
+  EXPECT_THAT(findings_of(profile),
+              ElementsAre(is_finding("failed", unknown, "3"), is_finding("uneven-work", 25),
+                          is_finding("added-barriers", unknown)));
+}
+
+TEST(Findings, TheDocsListEachIdOnce) {
+  std::vector<std::string> listed;
+  std::ifstream page{FLOPWATCH_SOURCE_DIR "/docs/findings.md"};
+  for (std::string line; std::getline(page, line);) {
+    if (line.starts_with("| `")) listed.push_back(line.substr(3, line.find('`', 3) - 3));
+  }
+  EXPECT_THAT(listed, testing::UnorderedElementsAreArray(finding_ids()));
+  EXPECT_EQ(std::set(listed.begin(), listed.end()).size(), listed.size());
 }
 
 }  // namespace

@@ -124,6 +124,17 @@ TEST(Top, KeepsTheLargestGroupWhenThereIsNoRoomForAll) {
   EXPECT_THAT(view, HasSubstr("47 more are elsewhere."));
 }
 
+// There is no other finding, since the wait is most of the run.
+auto is_diagnosed_as(std::string_view id, const std::vector<RankSet::Range>& ranks = {},
+                     const std::string& words = "") {
+  const auto ranges_of = [](const Finding& finding) {
+    return std::vector(finding.ranks.ranges().begin(), finding.ranks.ranges().end());
+  };
+  return ElementsAre(testing::AllOf(testing::Field(&Finding::id, id),
+                                    testing::ResultOf(ranges_of, ranks),
+                                    testing::Field(&Finding::what, HasSubstr(words))));
+}
+
 TEST_F(Whereabouts, TheFirstFindingOfADeadJobNamesTheRankThatHeldItUp) {
   pass(400);
   Profile profile = snapshot();
@@ -132,14 +143,14 @@ TEST_F(Whereabouts, TheFirstFindingOfADeadJobNamesTheRankThatHeldItUp) {
     state.ending = Ending::signal;
     state.signal = "SIGTERM";
   }
-  EXPECT_EQ(findings_of(profile).front().what,
-            "The run did not finish: ranks wait inside MPI for rank 17, in Solve > ReadMesh.");
+  EXPECT_THAT(findings_of(profile),
+              is_diagnosed_as("hang", {{17, 17}}, "rank 17, in Solve > ReadMesh."));
   profile.states[17].ending = Ending::finished;
   profile.states[17].signal = "";
-  EXPECT_THAT(findings_of(profile).front().what, HasSubstr("but rank 17 went on to MPI_Finalize"));
+  EXPECT_THAT(findings_of(profile), is_diagnosed_as("early-finalize", {{17, 17}}, "rank 17"));
   profile.states[30].signal = "SIGBUS";
-  EXPECT_THAT(findings_of(profile).front().what,
-              HasSubstr(": rank 30 ended by SIGBUS in Solve > Norm"));
+  EXPECT_THAT(findings_of(profile), is_diagnosed_as("rank-failed", {{30, 30}},
+                                                    "rank 30 ended by SIGBUS in Solve > Norm"));
 }
 
 TEST_F(Whereabouts, ASlowStartOfMpiIsNoDeadlock) {
@@ -148,20 +159,19 @@ TEST_F(Whereabouts, ASlowStartOfMpiIsNoDeadlock) {
   profile.states = hung_job(32);
   const auto move_rank_17_to = [&](const char* function) {
     profile.states[17].threads = {{0, {}, {function, 300}}};
-    return findings_of(profile).front().what;
+    return findings_of(profile);
   };
-  EXPECT_EQ(move_rank_17_to("MPI_Recv"),
-            "The run has not finished: every rank that is left waits inside MPI.");
-  const std::string starting = "The run has not finished: MPI has not started on every rank.";
-  EXPECT_EQ(move_rank_17_to("MPI_Init"), starting);
-  EXPECT_EQ(move_rank_17_to("MPI_Init_thread"), starting);
+  EXPECT_THAT(move_rank_17_to("MPI_Recv"), is_diagnosed_as("deadlock"));
+  const auto starting = is_diagnosed_as("mpi-not-started");
+  EXPECT_THAT(move_rank_17_to("MPI_Init"), starting);
+  EXPECT_THAT(move_rank_17_to("MPI_Init_thread"), starting);
 
   for (RankState& state : profile.states) state.threads = {{0, {}, {"MPI_Init", 300}}};
-  EXPECT_EQ(findings_of(profile).front().what, starting);
+  EXPECT_THAT(findings_of(profile), starting);
   profile.states.pop_back();  // one that was never launched
-  EXPECT_EQ(findings_of(profile).front().what, starting);
+  EXPECT_THAT(findings_of(profile), starting);
   profile.states[3].threads = {{0, {{"ReadMesh", false, 300}}, {}}};
-  EXPECT_THAT(findings_of(profile).front().what, HasSubstr("inside MPI for rank 3, in ReadMesh"));
+  EXPECT_THAT(findings_of(profile), is_diagnosed_as("hang", {{3, 3}}, "rank 3, in ReadMesh"));
 }
 
 }  // namespace

@@ -20,12 +20,15 @@ _NO_RANKS = {"min_rank": None, "max_rank": None}
 
 
 class Finding(TypedDict):
+    id: str
     what: str
     evidence: str
     advice: str
     seconds: float | None  # at stake
     stage: str | None
     event: str | None
+    function: str | None
+    ranks: list[int]
 
 
 class Profile:
@@ -79,17 +82,9 @@ class Profile:
     @cached_property
     def findings(self) -> list[Finding]:
         """What to fix, the most pressing first."""
-        return [
-            Finding(
-                what=what,
-                evidence=evidence,
-                advice=advice,
-                seconds=seconds if seconds >= 0 else None,
-                stage=stage or None,
-                event=event or None,
-            )
-            for what, evidence, advice, seconds, stage, event in self._native.findings()
-        ]
+        import json
+
+        return list(json.loads(self.report("analysis"))["findings"])
 
     def report(self, format: str = "text") -> str:
         """In any format of `flopwatch view`. Raises ValueError if the profile lacks its data."""

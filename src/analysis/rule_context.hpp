@@ -1,0 +1,64 @@
+// What the rules look at, worked out once for all of them. It points into the profile.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/findings.hpp"
+#include "analysis/row.hpp"
+#include "analysis/situation.hpp"
+
+namespace flopwatch::impl::rules {
+
+// The row of a stage in which uneven ranks cost most.
+struct Imbalance {
+  enum class Kind : std::uint8_t { work, straggler, few_busy_ranks, time };
+
+  Kind kind;
+  Row row;
+};
+
+// Real logs have ratios above 100,000 on events of a millisecond, so most rules look only at the
+// `large` ones.
+struct StageContext {
+  explicit StageContext(const Row& its_stage);
+
+  // Null if the stage has no event of that name.
+  const Row* event(std::string_view name) const;
+  const Row& event_or_stage(std::string_view name) const {
+    return event(name) != nullptr ? *event(name) : stage;
+  }
+  // Its longest solver, or else the stage.
+  const Row& solve() const;
+  bool is_parallel() const { return stage.profile().ranks() > 1; }
+
+  Row stage;
+  double run_seconds;
+  std::vector<Row> events;
+  std::vector<Row> large;
+  std::optional<Imbalance> imbalance;
+};
+
+struct RunContext {
+  explicit RunContext(const Profile& its_profile);
+
+  const Profile& profile;
+  Row run;
+  std::vector<StageContext> stages;
+  std::optional<Situation> unfinished;  // where the ranks are, unless all have finished
+};
+
+// Takes the stage and the event from the row.
+Finding finding_in(const Row& row, double seconds, std::string what, std::string evidence,
+                   std::string advice, Rank rank = unknown_rank);
+
+// By PETSc's name for it.
+bool waits_for_other_ranks(std::string_view event);
+
+std::optional<Imbalance> imbalance_in(const StageContext& context);
+bool has_uneven_work(const StageContext& context);
+
+}  // namespace flopwatch::impl::rules
