@@ -26,8 +26,13 @@ Content content_of(const fs::path& path) {
   close(file);
   if (length <= 0) return Content::nothing;
   const std::string_view start{buffer.data(), static_cast<std::size_t>(length)};
-  constexpr std::array marks{"flopwatch Performance Summary", "\"flopwatch-profile\"",
-                             "content=\"flopwatch", "Stage Name,Event Name,", "<petscroot"};
+  constexpr std::array marks{"flopwatch Performance Summary",
+                             "\"flopwatch-profile\"",
+                             "content=\"flopwatch",
+                             "Stage Name,Event Name,",
+                             "<petscroot",
+                             "\"flopwatch-analysis\"",
+                             "LocalMessageLens = {}"};
   const bool is_marked = std::any_of(marks.begin(), marks.end(), [=](const char* mark) {
     return start.find(mark) != std::string_view::npos;
   });

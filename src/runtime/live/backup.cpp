@@ -34,9 +34,7 @@ std::optional<fs::path> main_report(const Views& views) {
 }
 
 bool can_tell_of_failure(const View& view) {
-  const std::string_view name = view.format->name;
-  return !goes_to_a_file(view) || name == "json" || name == "text" || name == "html" ||
-         name == "overview" || name == "findings";
+  return !goes_to_a_file(view) || view.format->has(Format::tells_of_failure);
 }
 
 bool was_written_since(const fs::path& file, fs::file_time_type time) {
