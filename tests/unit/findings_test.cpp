@@ -59,11 +59,12 @@ TEST(Findings, RanksThatShareBinsKeepTheirSlowest) {
     own.spend("Work", {.seconds = 180, .flops = 1e9, .in_mpi = rank == 5 ? 0 : 80});
   };
   for (const std::size_t budget : {default_rank_budget, std::size_t{200}, std::size_t{1}}) {
+    const Profile profile = made_up_run(16, program, budget);
+    const char* const id = profile.bin_width == 1 ? "straggler" : "uneven-time";
     EXPECT_THAT(
-        findings_of(made_up_run(16, program, budget)),
-        ElementsAre(testing::AllOf(
-            is_finding(budget == default_rank_budget ? "straggler" : "uneven-time", 75, "'Work'"),
-            is_at("Work", 5), testing::Field(&Finding::evidence, HasSubstr("on rank 5, ")))));
+        findings_of(profile),
+        ElementsAre(testing::AllOf(is_finding(id, 75, "'Work'"), is_at("Work", 5),
+                                   testing::Field(&Finding::evidence, HasSubstr("on rank 5, ")))));
   }
 }
 
