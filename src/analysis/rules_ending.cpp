@@ -34,14 +34,14 @@ bool is_stuck_in_mpi(const RankGroup& group, double run_seconds) {
 
 Diagnosis diagnose(const Situation& situation, double run_seconds) {
   const RankGroup& oddest = situation.groups.front();
-  if (oddest.fate == Fate::failed)
+  if (oddest.status == RankStatus::failed)
     return {
         Cause::rank_failed, clause(oddest),
         "Look at that rank's own output or core dump. The others probably ended because it did.",
         oddest.ranks};
-  if ((oddest.fate == Fate::vanished || oddest.fate == Fate::silent) &&
+  if ((oddest.status == RankStatus::vanished || oddest.status == RankStatus::silent) &&
       oddest.ranks.size() < situation.groups.back().ranks.size() &&
-      situation.groups.back().fate != oddest.fate)
+      situation.groups.back().status != oddest.status)
     return {Cause::rank_lost, clause(oddest),
             "Look in its output for an error of MPI, and see whether its node ran out of memory or "
             "went down.",
@@ -52,13 +52,13 @@ Diagnosis diagnose(const Situation& situation, double run_seconds) {
   for (const RankGroup& group : situation.groups) {
     if (is_stuck_in_mpi(group, run_seconds)) {
       waiting += group.ranks.size();
-    } else if (group.fate != Fate::finished) {
+    } else if (group.status != RankStatus::finished) {
       others.push_back(&group);
     }
   }
   const auto finished =
       std::find_if(situation.groups.begin(), situation.groups.end(),
-                   [](const RankGroup& group) { return group.fate == Fate::finished; });
+                   [](const RankGroup& group) { return group.status == RankStatus::finished; });
   if (waiting > 0 && others.empty() && finished != situation.groups.end())
     return {Cause::early_finalize,
             fmt::format("ranks wait inside MPI, but {} went on to MPI_Finalize",
@@ -83,7 +83,7 @@ Diagnosis diagnose(const Situation& situation, double run_seconds) {
                     others.front()->where),
         "Find out what takes so long there. The time of the ranks that wait is only its effect.",
         others.front()->ranks};
-  if (situation.has(Fate::running))
+  if (situation.has(RankStatus::running))
     return {Cause::still_running, "",
             "The figures are those so far. 'flopwatch top' follows the run."};
   return {Cause::not_known, "",

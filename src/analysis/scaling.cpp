@@ -55,9 +55,9 @@ std::string name_of(const Curve& curve) {
 }
 
 // Where the time goes that perfect scaling between two points would have saved.
-class Blame {
+class ScalingLoss {
  public:
-  Blame(const Scaling& scaling, std::size_t from, std::size_t to)
+  ScalingLoss(const Scaling& scaling, std::size_t from, std::size_t to)
       : scaling_{scaling}, from_{from}, to_{to} {}
 
   // A row that appears only with more ranks is all loss.
@@ -90,7 +90,7 @@ class Blame {
     return innermost;
   }
 
-  std::string course(const Curve& curve) const {
+  std::string change_of_time(const Curve& curve) const {
     if (!is_known(curve.seconds[from_]))
       return "appears, with " + say::duration(curve.seconds[to_]);
     return fmt::format("goes from {} to {}", say::duration(curve.seconds[from_]),
@@ -123,24 +123,25 @@ class Blame {
 void explain_stop(Scaling& scaling, std::size_t to) {
   const Curve& run = scaling.curves.front();
   const std::size_t from = best_point_before(run, to);
-  const Blame blame{scaling, from, to};
-  scaling.verdict.push_back(fmt::format(
-      "Scaling stops after {} {}: from {} to {} ranks the run {}, an efficiency of {}.",
-      scaling.ranks[to - 1], scaling.ranks[to - 1] == 1 ? "rank" : "ranks", scaling.ranks[from],
-      scaling.ranks[to], blame.course(run), say::share(run.efficiency[to] / run.efficiency[from])));
+  const ScalingLoss lost{scaling, from, to};
+  scaling.verdict.push_back(
+      fmt::format("Scaling stops after {} {}: from {} to {} ranks the run {}, an efficiency of {}.",
+                  scaling.ranks[to - 1], scaling.ranks[to - 1] == 1 ? "rank" : "ranks",
+                  scaling.ranks[from], scaling.ranks[to], lost.change_of_time(run),
+                  say::share(run.efficiency[to] / run.efficiency[from])));
 
-  const Curve* stage = blame.worst_stage();
+  const Curve* stage = lost.worst_stage();
   if (stage == nullptr) return;
   std::string sentence =
-      fmt::format("Of the {} lost, {} is in {}", say::duration(blame.loss(run)),
-                  say::duration(std::min(blame.loss(*stage), blame.loss(run))), name_of(*stage));
-  const Curve* event = blame.worst_event(*stage);
+      fmt::format("Of the {} lost, {} is in {}", say::duration(lost.loss(run)),
+                  say::duration(std::min(lost.loss(*stage), lost.loss(run))), name_of(*stage));
+  const Curve* event = lost.worst_event(*stage);
   sentence += event != nullptr
-                  ? fmt::format(", where {} {}.", quote(event->event), blame.course(*event))
+                  ? fmt::format(", where {} {}.", quote(event->event), lost.change_of_time(*event))
                   : ", where no one event has a third of it.";
   scaling.verdict.push_back(sentence);
   if (event != nullptr && is_known(event->calls[to] - event->calls[from]))
-    scaling.verdict.push_back(blame.more_calls(*stage));
+    scaling.verdict.push_back(lost.more_calls(*stage));
 }
 
 // It is judged by the point at which it stops, so that what matters only later does not come first.

@@ -93,8 +93,9 @@ std::string peers_of(const RankGroup& group) {
 
 // The fewer share a place, the odder it is. Among equals, one that waits in MPI is the victim.
 auto oddness(const RankGroup& group) {
-  return std::tuple{group.fate != Fate::failed,  group.ranks.size(), group.fate, group.is_in_mpi,
-                    -known_or(group.seconds, 0), group.ranks.front()};
+  return std::tuple{
+      group.status != RankStatus::failed, group.ranks.size(), group.status, group.is_in_mpi,
+      -known_or(group.seconds, 0),        group.ranks.front()};
 }
 
 RankSet missing_from(std::span<const RankState> states) {
@@ -116,32 +117,33 @@ std::string as_sentence(std::string clause) {
 
 }  // namespace
 
-Fate fate_of(const RankState& state) {
-  if (state.ending == Ending::finished && state.signal.empty()) return Fate::finished;
+RankStatus status_of(const RankState& state) {
+  if (state.ending == Ending::finished && state.signal.empty()) return RankStatus::finished;
   const bool was_asked =
       state.signal == "SIGTERM" || state.signal == "SIGINT" || state.signal == "SIGXCPU";
-  if (state.ending != Ending::none) return was_asked ? Fate::stopped : Fate::failed;
-  if (state.process_is_gone) return Fate::vanished;
-  return state.seems_to_run() ? Fate::running : Fate::silent;
+  if (state.ending != Ending::none) return was_asked ? RankStatus::stopped : RankStatus::failed;
+  if (state.process_is_gone) return RankStatus::vanished;
+  return state.seems_to_run() ? RankStatus::running : RankStatus::silent;
 }
 
-bool Situation::has(Fate fate) const {
+bool Situation::has(RankStatus status) const {
   return std::any_of(groups.begin(), groups.end(),
-                     [=](const RankGroup& group) { return group.fate == fate; });
+                     [=](const RankGroup& group) { return group.status == status; });
 }
 
 Situation situation_of(std::span<const RankState> states) {
   Situation situation{{}, missing_from(states), states.front().age, states.front().age};
-  std::map<std::tuple<Fate, std::string, std::string>, std::size_t> positions;
+  std::map<std::tuple<RankStatus, std::string, std::string>, std::size_t> positions;
   for (const RankState& state : states) {
-    const Fate fate = fate_of(state);
+    const RankStatus status = status_of(state);
     const bool is_in_mpi =
         std::none_of(state.threads.begin(), state.threads.end(),
                      [](const ThreadState& thread) { return thread.mpi.function.empty(); });
-    const RankGroup like{fate, how_it_ended(state), fate == Fate::finished ? "" : place_of(state),
-                         is_in_mpi, starts_mpi(state.threads.front().mpi.function)};
+    const RankGroup like{status, how_it_ended(state),
+                         status == RankStatus::finished ? "" : place_of(state), is_in_mpi,
+                         starts_mpi(state.threads.front().mpi.function)};
     const auto [position, is_new] =
-        positions.try_emplace({fate, like.how, like.where}, situation.groups.size());
+        positions.try_emplace({status, like.how, like.where}, situation.groups.size());
     if (is_new) situation.groups.push_back(like);
     join(situation.groups[position->second], state);
     situation.least_age = std::fmin(situation.least_age, state.age);
@@ -168,9 +170,9 @@ std::string failure_of(const Run& run, const std::string& subject) {
 
 std::string verdict(const Situation& situation) {
   if (situation.is_finished()) return "The run has finished";
-  if (situation.groups.size() == 1 && situation.has(Fate::finished))
+  if (situation.groups.size() == 1 && situation.has(RankStatus::finished))
     return "The run may not have finished";
-  return situation.has(Fate::running) ? "The run has not finished" : "The run did not finish";
+  return situation.has(RankStatus::running) ? "The run has not finished" : "The run did not finish";
 }
 
 std::string age_of_data(const Situation& situation) {
@@ -195,16 +197,16 @@ std::string clause(const RankGroup& group) {
   const bool is_long = group.seconds >= 1;
   const std::string time = say::long_time(group.seconds);
   const std::string after = is_long ? ", after " + time + " there" : "";
-  switch (group.fate) {
-    case Fate::finished:
+  switch (group.status) {
+    case RankStatus::finished:
       return fmt::format("{} {} finished", who, has);
-    case Fate::running:
+    case RankStatus::running:
       return is_long ? fmt::format("{} {} been in {} for {}", who, has, where, time)
                      : fmt::format("{} {} in {}", who, one ? "is" : "are", where);
-    case Fate::silent:
+    case RankStatus::silent:
       return fmt::format("{} {} been silent for {}, and {} last seen in {}{}", who, has,
                          say::long_time(group.age), was, where, after);
-    case Fate::vanished:
+    case RankStatus::vanished:
       return fmt::format("{} ended without last words, and {} last seen in {}{}", who, was, where,
                          after);
     default:

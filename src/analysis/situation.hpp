@@ -12,13 +12,13 @@
 namespace flopwatch::impl {
 
 // One that failed may have brought the others down. One that was stopped got a signal from outside.
-enum class Fate : std::uint8_t { failed, vanished, silent, running, stopped, finished };
+enum class RankStatus : std::uint8_t { failed, vanished, silent, running, stopped, finished };
 
-Fate fate_of(const RankState& state);
+RankStatus status_of(const RankState& state);
 
 // Ranks of which the same is to be said. The words are printable.
 struct RankGroup {
-  Fate fate;
+  RankStatus status;
   std::string how;    // of one that failed or was stopped: "ended by SIGSEGV"
   std::string where;  // "Solve > Norm > MPI_Allreduce"
   bool is_in_mpi;
@@ -35,9 +35,9 @@ struct Situation {
   double least_age = 0;
   double greatest_age = 0;
 
-  bool has(Fate fate) const;
+  bool has(RankStatus status) const;
   bool is_finished() const {
-    return groups.size() == 1 && has(Fate::finished) && missing.size() == 0;
+    return groups.size() == 1 && has(RankStatus::finished) && missing.size() == 0;
   }
 };
 

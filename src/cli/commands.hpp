@@ -67,8 +67,8 @@ RunRequest take_run_arguments(std::vector<std::string>& words);
 ExitStatus run(const RunRequest& request);
 ExitStatus top(const TopRequest& request);
 ExitStatus convert_timeline(const TimelineRequest& request);
-ExitStatus view(const ViewRequest& request, const Common& common);
-ExitStatus diff(DiffRequest request, const Common& common);
-ExitStatus scale(ScaleRequest request, const Common& common);
+ExitStatus view(const ViewRequest& request, const CommonOptions& common);
+ExitStatus diff(DiffRequest request, const CommonOptions& common);
+ExitStatus scale(ScaleRequest request, const CommonOptions& common);
 
 }  // namespace flopwatch::impl::cli

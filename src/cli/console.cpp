@@ -37,11 +37,13 @@ auto reading(const std::string& path, ReadOptions options, Read read) {
   }
 }
 
-bool goes_to_a_file(const Common& common) { return !common.output.empty() && common.output != "-"; }
+bool goes_to_a_file(const CommonOptions& common) {
+  return !common.output.empty() && common.output != "-";
+}
 
 }  // namespace
 
-Profile load(const std::vector<std::string>& paths, const Common& common) {
+Profile load(const std::vector<std::string>& paths, const CommonOptions& common) {
   for (const std::string& path : paths) {
     if (std::error_code none;
         goes_to_a_file(common) && std::filesystem::equivalent(path, common.output, none))
@@ -70,7 +72,7 @@ void warn_if_unfinished(const std::string& path, const Profile& profile) {
   for (const std::string& sentence : sentences(situation, most_groups)) warn("  ", sentence);
 }
 
-std::vector<Profile> load_all(const std::vector<std::string>& paths, const Common& common) {
+std::vector<Profile> load_all(const std::vector<std::string>& paths, const CommonOptions& common) {
   if (std::count(paths.begin(), paths.end(), "-") > 1)
     throw std::runtime_error{"standard input can be read only once"};
   std::vector<Profile> profiles(paths.size());
@@ -83,7 +85,7 @@ std::vector<Profile> load_all(const std::vector<std::string>& paths, const Commo
 }
 
 // A reader such as `head` may stop early, which is no error.
-void deliver(std::string_view report, const Common& common) {
+void deliver(std::string_view report, const CommonOptions& common) {
   const bool to_file = goes_to_a_file(common);
   const std::error_code error = to_file ? write_file(common.output, report, WriteMode::replace)
                                         : write_all(STDOUT_FILENO, report);
@@ -93,7 +95,7 @@ void deliver(std::string_view report, const Common& common) {
                              error.message()};
 }
 
-Style style_of_output(const Common& common) {
+Style style_of_output(const CommonOptions& common) {
   return goes_to_a_file(common) ? Style{} : style_of(STDOUT_FILENO);
 }
 

@@ -2,7 +2,7 @@
 
 namespace flopwatch::impl::cli {
 
-ExitStatus diff(DiffRequest request, const Common& common) {
+ExitStatus diff(DiffRequest request, const CommonOptions& common) {
   std::vector<std::string> paths = request.old_inputs;
   paths.insert(paths.end(), request.new_inputs.begin(), request.new_inputs.end());
   const std::vector<Profile> profiles = load_all(paths, common);

@@ -76,7 +76,7 @@ class Subcommand {
     app_.add_option_function<std::string>(names, take, help)->type_name(value);
   }
 
-  void add_common(Common& common) {
+  void add_common(CommonOptions& common) {
     option("-o,--output", "FILE", "Writes there instead of to standard output",
            [&](const auto& path) { common.output = path; });
     option("--log", "N",
@@ -90,7 +90,7 @@ class Subcommand {
 
   void add_study(StudyChoices& choices) {
     option("-f,--format", "F", "text, markdown, json or html", [&](const auto& name) {
-      choices.medium = choice_named<Medium>(name, medium_names, "--format");
+      choices.format = choice_named<StudyFormat>(name, study_format_names, "--format");
     });
     option("--top", "N", "How many rows to show; by default 20",
            [&](const auto& n) { choices.rows = whole_in<std::size_t>(n, 1, "--top"); });
@@ -141,8 +141,8 @@ class CommandLine {
           fmt::format("{} (see 'flopwatch {}--help')", printable(error.what()),
                       chosen.empty() ? "" : chosen.front()->get_name() + ' ')};
     }
-    infer_medium("diff", diff_.choices);
-    infer_medium("scale", scale_.choices);
+    infer_format("diff", diff_.choices);
+    infer_format("scale", scale_.choices);
     if (app_.got_subcommand("run")) return cli::run(run_);
     if (app_.got_subcommand("top")) return top(top_);
     if (app_.got_subcommand("timeline")) return convert_timeline(timeline_request());
@@ -155,12 +155,12 @@ class CommandLine {
 
  private:
   // Without --format, the output's ending chooses.
-  void infer_medium(const char* command, StudyChoices& choices) const {
+  void infer_format(const char* command, StudyChoices& choices) const {
     if (app_.get_subcommand(command)->count("--format") > 0) return;
-    const auto* const found =
-        std::find(medium_names.begin(), medium_names.end(), format_name_of_file(common_.output));
-    if (found != medium_names.end())
-      choices.medium = static_cast<Medium>(found - medium_names.begin());
+    const auto* const found = std::find(study_format_names.begin(), study_format_names.end(),
+                                        format_name_of_file(common_.output));
+    if (found != study_format_names.end())
+      choices.format = static_cast<StudyFormat>(found - study_format_names.begin());
   }
 
   void add_run() {
@@ -335,7 +335,7 @@ class CommandLine {
 
   CLI::App app_{"Profiles programs, and explains and compares the logs of flopwatch and PETSc.",
                 "flopwatch"};
-  Common common_;
+  CommonOptions common_;
   RunRequest run_;
   TopRequest top_;
   TimelineRequest timeline_;

@@ -2,7 +2,7 @@
 
 namespace flopwatch::impl::cli {
 
-ExitStatus scale(ScaleRequest request, const Common& common) {
+ExitStatus scale(ScaleRequest request, const CommonOptions& common) {
   std::vector<Profile> profiles = load_all(request.inputs, common);
   for (std::size_t i = 0; i < profiles.size(); ++i) {
     const Profile& profile = profiles[i];

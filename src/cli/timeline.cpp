@@ -22,7 +22,7 @@ namespace flopwatch::impl::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using timeline::Survey;
+using timeline::JobIndex;
 
 // Chrome's own viewer stops here, and Perfetto and speedscope at about twice as much.
 constexpr double largest_for_a_browser = 256e6;
@@ -75,9 +75,9 @@ fs::path scratch_folder_for(const std::string& output) {
   return is_usual ? beside : fs::temp_directory_path();
 }
 
-std::string advice_on_size(const Survey& survey, double size) {
-  const double from = seconds_in(survey.cut.from);
-  const double fitting = (seconds_in(survey.cut.to) - from) * 0.8 * largest_for_a_browser / size;
+std::string advice_on_size(const JobIndex& index, double size) {
+  const double from = seconds_in(index.cut.from);
+  const double fitting = (seconds_in(index.cut.to) - from) * 0.8 * largest_for_a_browser / size;
   return fmt::format(
       "the JSON comes to {}, and browsers give up from about {}. Cut it, as with --from "
       "{:g} --to {:.6g}, "
@@ -91,25 +91,25 @@ class Conversion {
       : request_{request}, bar_{shown_path(request.folder)} {}
 
   void run() {
-    std::optional<Survey> survey;
+    std::optional<JobIndex> index;
     try {
-      survey_files(survey);
+      index_files(index);
     } catch (const std::runtime_error& problem) {
       throw std::runtime_error{shown_path(request_.folder) + ": " + problem.what()};
     }
-    for (const std::string& caveat : timeline::caveats_of(*survey)) tell(caveat);
+    for (const std::string& caveat : timeline::caveats_of(*index)) tell(caveat);
     const Interruption interruption;
     const std::uint64_t calls =
-        request_.format == TimelineFormat::chrome ? to_chrome(*survey) : to_otf2(*survey);
+        request_.format == TimelineFormat::chrome ? to_chrome(*index) : to_otf2(*index);
     bar_.erase();
     if (calls == 0) tell("no call is in the output");
     if (!is_terminal(STDERR_FILENO)) return;
-    const double error = survey->clock_error_in_seconds();
+    const double error = index->clock_error_in_seconds();
     warn(fmt::format("wrote {} calls and {} messages of {} rank{}, over {}{}",
                      say::whole(static_cast<std::int64_t>(calls)),
-                     say::whole(static_cast<std::int64_t>(survey->messages_shown)),
-                     survey->ranks.size(), survey->ranks.size() == 1 ? "" : "s",
-                     say::duration(seconds_in(survey->cut.to - survey->cut.from)),
+                     say::whole(static_cast<std::int64_t>(index->messages_shown)),
+                     index->ranks.size(), index->ranks.size() == 1 ? "" : "s",
+                     say::duration(seconds_in(index->cut.to - index->cut.from)),
                      error > 0 ? "; the clocks agree to " + say::duration(error) : ""));
   }
 
@@ -119,8 +119,8 @@ class Conversion {
     warn(shown_path(request_.folder) + ": " + what);
   }
 
-  // The bar gives the survey a fifth of its length.
-  void survey_files(std::optional<Survey>& survey) {
+  // The bar gives the first pass a fifth of its length.
+  void index_files(std::optional<JobIndex>& index) {
     int warnings_left = 20;
     const timeline::Warn warn_of = [&](const std::string& what) {
       if (warnings_left >= 0) tell(warnings_left-- > 0 ? what : "further warnings are left out");
@@ -136,35 +136,35 @@ class Conversion {
       throw std::runtime_error{
           fmt::format("it has none of those ranks; its lowest is {} and its highest {}",
                       files.begin()->first, files.rbegin()->first)};
-    survey.emplace(files, request_.cut, timeline::Scratch{scratch_folder_for(request_.output)},
-                   warn_of, [this](std::uint64_t bytes) { bar_.show(bytes / 5, size_); });
+    index.emplace(files, request_.cut, timeline::Scratch{scratch_folder_for(request_.output)},
+                  warn_of, [this](std::uint64_t bytes) { bar_.show(bytes / 5, size_); });
   }
 
-  std::uint64_t draw(const Survey& survey, timeline::Canvas& canvas) {
-    return timeline::replay(survey, canvas, [this](std::uint64_t bytes) {
+  std::uint64_t draw(const JobIndex& index, timeline::TraceWriter& writer) {
+    return timeline::replay(index, writer, [this](std::uint64_t bytes) {
       Interruption::check();
       bar_.show((size_ + 4 * bytes) / 5, size_);
     });
   }
 
-  std::uint64_t to_chrome(Survey& survey) {
+  std::uint64_t to_chrome(JobIndex& index) {
     StreamedOutput output{request_.output, request_.gzipped};
     double written = 0;
-    const auto canvas = timeline::chrome_canvas(survey, [&](std::string_view text) {
+    const auto writer = timeline::chrome_writer(index, [&](std::string_view text) {
       output.write(text);
       Interruption::check();
       written += static_cast<double>(text.size());
     });
-    const std::uint64_t calls = draw(survey, *canvas);
+    const std::uint64_t calls = draw(index, *writer);
     output.commit();
-    if (written > largest_for_a_browser) tell(advice_on_size(survey, written));
+    if (written > largest_for_a_browser) tell(advice_on_size(index, written));
     return calls;
   }
 
-  std::uint64_t to_otf2([[maybe_unused]] const Survey& survey) {
+  std::uint64_t to_otf2([[maybe_unused]] const JobIndex& index) {
 #if FLOPWATCH_HAS_OTF2
     try {
-      return draw(survey, *timeline::otf2_canvas(survey, request_.output));
+      return draw(index, *timeline::otf2_writer(index, request_.output));
     } catch (const std::runtime_error& problem) {
       std::error_code ignored;
       for (const fs::path& part : parts_of_archive(request_.output)) fs::remove_all(part, ignored);

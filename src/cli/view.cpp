@@ -7,7 +7,7 @@ namespace flopwatch::impl::cli {
 namespace {
 
 // Null for the overview.
-const Format* format_for(const ViewRequest& request, const Common& common) {
+const Format* format_for(const ViewRequest& request, const CommonOptions& common) {
   const Format* chosen =
       request.format.empty() ? format_of_file(common.output) : &format_named(request.format);
   if (chosen == nullptr || chosen->name == "overview") return nullptr;
@@ -72,7 +72,7 @@ std::string draw(Profile profile, const Format* format, const ViewRequest& reque
 
 }  // namespace
 
-ExitStatus view(const ViewRequest& request, const Common& common) {
+ExitStatus view(const ViewRequest& request, const CommonOptions& common) {
   const Format* format = format_for(request, common);
   const std::string& input = request.inputs.front();
   Profile profile = load(request.inputs, common);

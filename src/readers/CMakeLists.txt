@@ -1,7 +1,6 @@
 # Not part of libflopwatch, which lives in other people's processes.
 add_library(flopwatch_readers STATIC
   builder.cpp
-  collector.cpp
   csv.cpp
   csv_cells.cpp
   decoration.cpp
@@ -9,17 +8,18 @@ add_library(flopwatch_readers STATIC
   flame_graph.cpp
   json.cpp
   json_states.cpp
-  landmarks.cpp
   line_reader.cpp
   live_folder.cpp
+  log_collector.cpp
   log_scanner.cpp
   path.cpp
   printed.cpp
+  rank_file_search.cpp
   rank_merge.cpp
   read.cpp
   reading.cpp
+  signatures.cpp
   source.cpp
-  stand_ins.cpp
   text.cpp
   text_figures.cpp
   text_heading.cpp

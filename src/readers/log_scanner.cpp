@@ -7,29 +7,29 @@
 #include <map>
 #include <optional>
 
-#include "readers/collector.hpp"
 #include "readers/decoration.hpp"
 #include "readers/line_reader.hpp"
+#include "readers/log_collector.hpp"
 #include "readers/words.hpp"
 
 namespace flopwatch::impl {
 namespace {
 
 // A JSON tool may have moved the name of the format anywhere, and old flame graphs have no
-// landmark.
-Landmark landmark_of_whole(std::string_view head) {
+// signature.
+Signature signature_of_whole(std::string_view head) {
   if (head.size() > 1 && has("{[", head.substr(0, 1)) &&
       has("\"{[", trimmed_left(head.substr(1)).substr(0, 1)))
-    return Landmark::json_start;
-  if (!has(head, ";") || has(head, "Main Stage")) return Landmark::none;
+    return Signature::json_start;
+  if (!has(head, ";") || has(head, "Main Stage")) return Signature::none;
   std::size_t stacks = 0;
   for (std::size_t end = 0; (end = head.find('\n')) != std::string_view::npos;
        head.remove_prefix(end + 1)) {
     const std::string_view line = trimmed(head.substr(0, end));
-    if (!line.empty() && !is_stack(line)) return Landmark::none;
+    if (!line.empty() && !is_stack(line)) return Signature::none;
     if (has(line, ";")) ++stacks;
   }
-  return stacks > 0 ? Landmark::flame_without_root : Landmark::none;
+  return stacks > 0 ? Signature::flame_without_root : Signature::none;
 }
 
 // Looks through the input once, and keeps the log that is wanted. Ranks may write theirs at the
@@ -40,8 +40,8 @@ class LogScanner {
 
   void run(LineReader& lines) {
     const std::string_view head = trimmed_left(lines.head());
-    if (const Landmark start = landmark_of_whole(head); start != Landmark::none)
-      pending_.emplace("", PendingLog{Collector{start}, false, true});
+    if (const Signature start = signature_of_whole(head); start != Signature::none)
+      pending_.emplace("", PendingLog{LogCollector{start}, false, true});
     starts_as_xml_ = head.starts_with("<?xml") || head.starts_with("<root>");
     starts_with_nul_bytes_ = head.find('\0') != std::string_view::npos;
 
@@ -73,7 +73,7 @@ class LogScanner {
 
  private:
   struct PendingLog {
-    Collector collector;
+    LogCollector collector;
     bool quoted;
     bool is_empty;
     std::size_t prefix_words = 0;  // of a kind that only the title line shows to be there
@@ -89,24 +89,24 @@ class LogScanner {
     const std::string plain =
         plain_text(verbatim ? raw.text.substr(0, 200) : without_words(raw.text, prefix_words));
     const auto [label, text] = split_label(unquoted(plain));
-    const Landmark landmark = landmark_in(text);
-    if (landmark == Landmark::python || landmark == Landmark::tree) unreadable_ = landmark;
+    const Signature signature = signature_in(text);
+    if (signature == Signature::python || signature == Signature::tree) unreadable_ = signature;
 
     if (pending == pending_.end()) pending = pending_.find(label);
     if (pending != pending_.end() && !pending->second.is_empty &&
-        pending->second.collector.is_ended_by(landmark)) {
+        pending->second.collector.is_ended_by(signature)) {
       close(pending);
       if (verbatim || prefix_words > 0) return consider(raw, was_ended);
       pending = pending_.end();
     }
     if (pending == pending_.end()) {
-      if (landmark >= Landmark::python) return;
+      if (signature >= Signature::python) return;
       const bool quoted = unquoted(plain).size() != trimmed(plain).size();
-      pending =
-          pending_
-              .insert_or_assign(std::string{label}, PendingLog{Collector{landmark}, quoted, true})
-              .first;
-      if (landmark == Landmark::title && label.empty() && !text.starts_with("---"))
+      pending = pending_
+                    .insert_or_assign(std::string{label},
+                                      PendingLog{LogCollector{signature}, quoted, true})
+                    .first;
+      if (signature == Signature::title && label.empty() && !text.starts_with("---"))
         pending->second.prefix_words = words_before_rule(raw.text);
     }
 
@@ -115,13 +115,13 @@ class LogScanner {
                            : quoted                ? unquoted(plain)
                                                    : trimmed(plain);
     if (collector.is_document() && pending->first.empty() && !quoted) own = raw.text;
-    collector.add({raw.number, own}, landmark, was_ended);
+    collector.add({raw.number, own}, signature, was_ended);
     is_empty = false;
     if (collector.is_complete()) close(pending);
   }
 
   void close(PendingLogs::iterator pending) {
-    Collector& collector = pending->second.collector;
+    LogCollector& collector = pending->second.collector;
     const bool doubtful = collector.is_doubtful();
     Excerpt log = collector.finish();
     pending_.erase(pending);
@@ -138,11 +138,11 @@ class LogScanner {
   }
 
   std::string why_none() const {
-    if (unreadable_ != Landmark::none) {
+    if (unreadable_ != Signature::none) {
       return fmt::format(
           "it holds {}, which cannot be read back; save the run with -log_view :run.json, or use "
           "PETSc's summary or CSV",
-          unreadable_ == Landmark::python ? "a report in Python" : "a call tree for the terminal");
+          unreadable_ == Signature::python ? "a report in Python" : "a call tree for the terminal");
     }
     if (starts_as_xml_) return "it is XML, but has no <petscroot> and so is no PETSc log";
     if (starts_with_nul_bytes_)
@@ -158,7 +158,7 @@ class LogScanner {
   std::vector<std::string> starts_;
   std::optional<Excerpt> kept_;
   std::optional<Excerpt> doubtful_;  // the largest, for when there is nothing better
-  Landmark unreadable_ = Landmark::none;
+  Signature unreadable_ = Signature::none;
   bool starts_as_xml_ = false;
   bool starts_with_nul_bytes_ = false;
 };
@@ -166,7 +166,7 @@ class LogScanner {
 }  // namespace
 
 Excerpt find_log(Source text, const ReadOptions& options) {
-  LineReader lines{std::move(text), landmark_markers};
+  LineReader lines{std::move(text), signature_markers};
   LogScanner scanner{options};
   scanner.run(lines);
   return std::move(scanner).chosen();

@@ -4,9 +4,9 @@
 
 #include "profile/printable.hpp"
 #include "readers/live_folder.hpp"
+#include "readers/rank_file_search.hpp"
 #include "readers/rank_merge.hpp"
 #include "readers/read.hpp"
-#include "readers/stand_ins.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -20,11 +20,11 @@ Profile merged(const FilesByRank& files, const ReadOptions& options, const Progr
 Profile read_path(const std::string& path, const ReadOptions& options, const Progress& progress) {
   if (std::error_code none; std::filesystem::is_directory(path, none)) {
     const bool has_snapshots = !rank_files_by_job(path, snapshot_ending, none).empty();
-    const FilesByRank files = has_snapshots ? FilesByRank{} : stand_ins_in(path, options);
+    const FilesByRank files = has_snapshots ? FilesByRank{} : find_rank_files_in(path, options);
     return files.empty() ? read_live_folder(path, options, progress)
                          : merged(files, options, progress);
   }
-  if (const FilesByRank files = path != "-" ? stand_ins_for(path, options) : FilesByRank{};
+  if (const FilesByRank files = path != "-" ? find_rank_files_for(path, options) : FilesByRank{};
       !files.empty())
     return merged(files, options, progress);
   Profile profile = read_profile(open_source(path, progress), options);

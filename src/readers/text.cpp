@@ -1,6 +1,6 @@
 // PETSc's text summary, and flopwatch's: the table of stages and the event table.
 #include "readers/event_row.hpp"
-#include "readers/landmarks.hpp"
+#include "readers/signatures.hpp"
 #include "readers/text_figures.hpp"
 #include "readers/text_parts.hpp"
 #include "readers/words.hpp"
@@ -61,7 +61,7 @@ class SummaryReader {
 
   Profile read() {
     const auto first_stage = std::find_if(rest_.begin(), rest_.end(), [](const Line& line) {
-      return landmark_in(line.text) == Landmark::event_stage;
+      return signature_in(line.text) == Signature::event_stage;
     });
     const Lines top{rest_.begin(), first_stage};
     const bool has_table = first_stage != rest_.end();
@@ -127,7 +127,7 @@ class SummaryReader {
   void read_stages(Lines lines) {
     lines = {std::find_if(lines.begin(), lines.end(),
                           [](const Line& line) {
-                            return landmark_in(line.text) == Landmark::stage_summary;
+                            return signature_in(line.text) == Signature::stage_summary;
                           }),
              lines.end()};
     bool is_old = false;
@@ -196,7 +196,7 @@ class SummaryReader {
 
     for (StageProfile* stage = nullptr; !table.empty();) {
       const Line& line = table.front();
-      if (landmark_in(line.text) == Landmark::event_stage) {
+      if (signature_in(line.text) == Signature::event_stage) {
         stage = &stage_headed_by(line.text);
       } else if (resembles_a_row(line.text) && stage != nullptr) {
         const auto row = read_across_lines(

@@ -1,7 +1,7 @@
 #include <array>
 
-#include "readers/landmarks.hpp"
 #include "readers/printed.hpp"
+#include "readers/signatures.hpp"
 #include "readers/text_parts.hpp"
 #include "readers/words.hpp"
 
@@ -43,8 +43,8 @@ std::string identity_in(Lines lines) {
   for (const auto& [number, text] : lines) {
     const bool is_other = text.empty() || text.starts_with('#') || text.starts_with("Using") ||
                           has(text, "-----") || text.starts_with("Max");
-    if (is_other && landmark_in(paragraph) == Landmark::identity) break;
-    if (is_other || landmark_in(text) == Landmark::identity) paragraph.clear();
+    if (is_other && signature_in(paragraph) == Signature::identity) break;
+    if (is_other || signature_in(text) == Signature::identity) paragraph.clear();
     if (!is_other) paragraph.append(paragraph.empty() ? "" : " ").append(text);
   }
   return paragraph;
@@ -137,14 +137,14 @@ std::int32_t read_heading(Lines lines, Builder& builder, const ReadOptions& opti
   Run& run = builder.profile.run;
   const std::string identity = identity_in(lines);
   std::int32_t ranks =
-      landmark_in(identity) == Landmark::identity ? read_identity(identity, run) : 0;
+      signature_in(identity) == Signature::identity ? read_identity(identity, run) : 0;
   TotalRows rows;
   bool in_totals = false;
   for (const auto& [number, text] : lines) {
-    const Landmark landmark = landmark_in(text);
+    const Signature signature = signature_in(text);
 
-    if (landmark == Landmark::title && has(text, "flopwatch")) run.producer = "flopwatch";
-    if (landmark != Landmark::none) in_totals = landmark == Landmark::run_totals;
+    if (signature == Signature::title && has(text, "flopwatch")) run.producer = "flopwatch";
+    if (signature != Signature::none) in_totals = signature == Signature::run_totals;
     if (std::string_view rest = text; take(rest, "Using ") && !has(rest, "OpenMP"))
       set_version(run, rest);
     if (run.producer == "flopwatch") read_ending(text, run);

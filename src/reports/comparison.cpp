@@ -41,13 +41,13 @@ std::string comparison_json(const Comparison& comparison) {
   });
 }
 
-Table::Row names_of(const Change& change, const Page& page) {
+Table::Row names_of(const Change& change, const StudyText& page) {
   if (change.kind == Series::Kind::run) return {"(whole run)", ""};
   return {page.name(change.stage),
           change.kind == Series::Kind::event ? page.name(change.event) : "(whole stage)"};
 }
 
-Table::Row row_of(const Change& change, const Page& page) {
+Table::Row row_of(const Change& change, const StudyText& page) {
   const Shift& time = change[Figure::time];
   const bool both = change.presence == Change::Presence::both;
   const bool has_calls = both && change.kind == Series::Kind::event;
@@ -63,7 +63,7 @@ Table::Row row_of(const Change& change, const Page& page) {
   return row;
 }
 
-void add_changes(Page& page, const Comparison& comparison, std::size_t most) {
+void add_changes(StudyText& page, const Comparison& comparison, std::size_t most) {
   Table table{{"Stage", "Event", "Old", "New", "Change", "", "Calls", "Per call", "Why"}};
   table.align_left_too(1);
   table.align_left_too(8);
@@ -101,7 +101,7 @@ void add_changes(Page& page, const Comparison& comparison, std::size_t most) {
   }
 }
 
-void add_gate(Page& page, const Comparison& comparison) {
+void add_gate(StudyText& page, const Comparison& comparison) {
   page.add_headline(verdict_of_gate(comparison));
   Table table{{"Stage", "Event", "Figure", "Old", "New", "Change"}};
   table.align_left_too(1);
@@ -150,9 +150,9 @@ std::string verdict_of_gate(const Comparison& comparison) {
 
 std::string comparison_report(const Comparison& comparison, std::span<const Profile> profiles,
                               const StudyChoices& choices) {
-  if (choices.medium == Medium::json) return comparison_json(comparison);
-  if (choices.medium == Medium::html) return comparison_page(comparison, profiles);
-  Page page{choices};
+  if (choices.format == StudyFormat::json) return comparison_json(comparison);
+  if (choices.format == StudyFormat::html) return comparison_page(comparison, profiles);
+  StudyText page{choices};
   page.add_headline(headline_of(comparison));
   if (comparison.runs_before + comparison.runs_after > 2)
     page.add(fmt::format("Figures are the medians of {} old and {} new runs.",

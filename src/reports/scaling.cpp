@@ -40,8 +40,8 @@ Table run_table(const Scaling& scaling) {
   return table;
 }
 
-Table part_table(const Scaling& scaling, const std::vector<const Curve*>& parts, const Page& page,
-                 std::string_view indent) {
+Table part_table(const Scaling& scaling, const std::vector<const Curve*>& parts,
+                 const StudyText& page, std::string_view indent) {
   Table::Row headings{"Stage and event", fmt::format("Time on {}", scaling.ranks.front())};
   for (const std::int32_t ranks : std::span{scaling.ranks}.subspan(1))
     headings.push_back(fmt::format("On {}", ranks));
@@ -82,9 +82,9 @@ std::vector<const Curve*> largest_parts(const Scaling& scaling, std::size_t most
 }
 
 std::string scaling_report(const Scaling& scaling, const StudyChoices& choices) {
-  if (choices.medium == Medium::json) return scaling_json(scaling);
-  if (choices.medium == Medium::html) return scaling_page(scaling, choices.rows);
-  Page page{choices};
+  if (choices.format == StudyFormat::json) return scaling_json(scaling);
+  if (choices.format == StudyFormat::html) return scaling_page(scaling, choices.rows);
+  StudyText page{choices};
   for (const std::string& sentence : scaling.verdict)
     page.add(sentence, &sentence == scaling.verdict.data());
   page.add_warnings(scaling.warnings);
@@ -92,7 +92,7 @@ std::string scaling_report(const Scaling& scaling, const StudyChoices& choices) 
   const auto parts = largest_parts(scaling, choices.rows);
   page.add(fmt::format("Speed-up and efficiency of the largest parts ({} scaling):",
                        name_of(scaling.kind)));
-  page.add(part_table(scaling, parts, page, choices.medium == Medium::text ? "  " : "\u2003"));
+  page.add(part_table(scaling, parts, page, choices.format == StudyFormat::text ? "  " : "\u2003"));
   return page.text();
 }
 

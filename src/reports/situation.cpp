@@ -32,7 +32,8 @@ std::string rates_line(std::span<const RankState> states) {
   double ranks = 0;
   for (const RankState& state : states) {
     const Activity& recent = state.recent;
-    if (fate_of(state) != Fate::running || !(recent.seconds >= state.interval / 10)) continue;
+    if (status_of(state) != RankStatus::running || !(recent.seconds >= state.interval / 10))
+      continue;
     ++ranks;
     per_second.seconds += recent.seconds;
     for (const auto figure : {&Activity::mpi_time, &Activity::calls, &Activity::flops,

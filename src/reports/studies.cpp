@@ -4,26 +4,26 @@
 
 namespace flopwatch::impl {
 
-void Page::add(std::string_view sentence, bool stressed) {
-  if (choices_.medium == Medium::markdown)
+void StudyText::add(std::string_view sentence, bool stressed) {
+  if (choices_.format == StudyFormat::markdown)
     return print(out_, "{0}{1}{0}\n\n", stressed ? "**" : "", markdown_text(sentence));
   const std::string lines = wrapped(sentence, choices_.style.width, 2);
   out_ += stressed ? choices_.style.bold(lines) : lines;
 }
 
-void Page::add(const Table& table) {
+void StudyText::add(const Table& table) {
   if (table.empty()) return;
-  if (choices_.medium == Medium::markdown) return void(out_ += table.markdown() + '\n');
+  if (choices_.format == StudyFormat::markdown) return void(out_ += table.markdown() + '\n');
   if (!out_.ends_with("\n\n")) out_ += '\n';
   out_ += table.text() + '\n';
 }
 
-void Page::add_warnings(const std::vector<std::string>& warnings) {
+void StudyText::add_warnings(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) add("Take care: " + warning);
 }
 
-std::string Page::name(std::string_view raw) const {
-  return choices_.medium == Medium::text ? shortened(printable(raw), 48) : printable(raw);
+std::string StudyText::name(std::string_view raw) const {
+  return choices_.format == StudyFormat::text ? shortened(printable(raw), 48) : printable(raw);
 }
 
 void write_place(JsonWriter& json, Series::Kind kind, const std::string& stage,

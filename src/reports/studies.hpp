@@ -12,12 +12,13 @@
 
 namespace flopwatch::impl {
 
-enum class Medium : std::uint8_t { text, markdown, json, html };
-inline constexpr std::array<std::string_view, 4> medium_names{"text", "markdown", "json", "html"};
+enum class StudyFormat : std::uint8_t { text, markdown, json, html };
+inline constexpr std::array<std::string_view, 4> study_format_names{"text", "markdown", "json",
+                                                                    "html"};
 
 // JSON always has every row.
 struct StudyChoices {
-  Medium medium = Medium::text;
+  StudyFormat format = StudyFormat::text;
   std::size_t rows = 20;
   Style style;
 };
@@ -27,7 +28,7 @@ std::string comparison_report(const Comparison& comparison, std::span<const Prof
                               const StudyChoices& choices);
 std::string scaling_report(const Scaling& scaling, const StudyChoices& choices);
 
-// What their media share.
+// What their formats share.
 
 std::string headline_of(const Comparison& comparison);
 // There must be a gate.
@@ -37,9 +38,9 @@ std::string_view cause_of(const Change& change);
 // The rows with the greatest shares of the run, and their stages.
 std::vector<const Curve*> largest_parts(const Scaling& scaling, std::size_t most);
 
-class Page {
+class StudyText {
  public:
-  explicit Page(const StudyChoices& choices) : choices_{choices} {}
+  explicit StudyText(const StudyChoices& choices) : choices_{choices} {}
 
   void add_headline(std::string_view sentence) { add(sentence, true); }
   void add(std::string_view sentence, bool stressed = false);

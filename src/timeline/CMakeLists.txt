@@ -3,12 +3,12 @@ add_library(flopwatch_timeline STATIC
   caveats.cpp
   chrome.cpp
   folder.cpp
+  job_index.cpp
   rank_clock.cpp
   rank_file.cpp
   record_reader.cpp
   replay.cpp
-  survey.cpp
-  traffic.cpp)
+  transfer_matcher.cpp)
 flopwatch_library_code(flopwatch_timeline)
 target_link_libraries(flopwatch_timeline PRIVATE fmt::fmt-header-only)
 

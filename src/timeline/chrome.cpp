@@ -25,19 +25,19 @@ std::string json_string(std::string_view text) {
 // JSON has no infinity.
 double finite(double value) { return std::fmin(value, std::numeric_limits<double>::max()); }
 
-class Chrome final : public Canvas {
+class ChromeWriter final : public TraceWriter {
  public:
-  Chrome(Survey& survey, std::function<void(std::string_view)> write)
-      : survey_{survey},
+  ChromeWriter(JobIndex& index, std::function<void(std::string_view)> write)
+      : index_{index},
         write_{std::move(write)},
-        steps_{std::clamp<std::size_t>(500'000 / survey.ranks.size(), 50, 2000)} {
+        steps_{std::clamp<std::size_t>(500'000 / index.ranks.size(), 50, 2000)} {
     put(R"({"displayTimeUnit":"ns","traceEvents":[)");
   }
 
-  void begin_rank(Rank rank, const SurveyedRank& surveyed) override {
+  void begin_rank(Rank rank, const IndexedRank& indexed) override {
     rank_ = rank;
     describe("process_name", 0, "name",
-             json_string(fmt::format("rank {} on {}", rank, surveyed.identity.host)));
+             json_string(fmt::format("rank {} on {}", rank, indexed.identity.host)));
     describe("process_sort_index", 0, "sort_index", std::to_string(rank));
   }
 
@@ -63,7 +63,7 @@ class Chrome final : public Canvas {
   }
 
   void spread_work(const Label& metric, double amount, Nanoseconds from, Nanoseconds to) override {
-    rates_.try_emplace(metric.number, &metric, survey_.cut.from, survey_.cut.to, steps_)
+    rates_.try_emplace(metric.number, &metric, index_.cut.from, index_.cut.to, steps_)
         .first->second.track.add(amount, from, to);
   }
 
@@ -79,7 +79,7 @@ class Chrome final : public Canvas {
 
   void finish() override {
     std::uint64_t id = 0;
-    survey_.for_each_message([&](const Message& message) {
+    index_.for_each_message([&](const Message& message) {
       ++id;
       put_end_of_message(R"({"ph":"X","name":"send","dur":0.001)", "to", message.receive.rank,
                          message, message.send, message.send.entered);
@@ -91,13 +91,13 @@ class Chrome final : public Canvas {
       start_arrow(R"({"ph":"f","bp":"e")", id, message.receive, message.receive.done);
       put("}");
     });
-    std::vector<std::string> caveats = caveats_of(survey_);
+    std::vector<std::string> caveats = caveats_of(index_);
     for (std::string& caveat : caveats) caveat = json_string(caveat);
     print(
         "\n],\"otherData\":{{\"producer\":\"flopwatch "
         "{}\",\"program\":{},\"clock_error_seconds\":{},\"caveats\":[{}]}}}}\n",
-        FLOPWATCH_VERSION, json_string(survey_.ranks.begin()->second.identity.program),
-        survey_.clock_error_in_seconds(), fmt::join(caveats, ","));
+        FLOPWATCH_VERSION, json_string(index_.ranks.begin()->second.identity.program),
+        index_.clock_error_in_seconds(), fmt::join(caveats, ","));
     write_({text_.data(), text_.size()});
   }
 
@@ -141,11 +141,11 @@ class Chrome final : public Canvas {
     put(R"(,"ts":)");
     put_microseconds(time);
   }
-  void start_event(std::string_view start, const Part& part, Nanoseconds estimate) {
+  void start_event(std::string_view start, const Endpoint& part, Nanoseconds estimate) {
     start_event(start, own_tracks_.at({part.rank, part.slot}),
-                survey_.ranks.at(part.rank).clock.corrected(estimate));
+                index_.ranks.at(part.rank).clock.corrected(estimate));
   }
-  void start_arrow(std::string_view start, std::uint64_t id, const Part& part,
+  void start_arrow(std::string_view start, std::uint64_t id, const Endpoint& part,
                    Nanoseconds estimate) {
     start_event(start, part, estimate);
     print(FMT_COMPILE(R"(,"name":"message","cat":"MPI","id":{})"), id);
@@ -154,7 +154,7 @@ class Chrome final : public Canvas {
   // arguments. A receive often begins before its send, so each end gets a slice of its own.
   // A send's begins with its call, and speedscope can only nest it there if it has some length.
   void put_end_of_message(std::string_view start, std::string_view role, Rank peer,
-                          const Message& message, const Part& part, Nanoseconds estimate) {
+                          const Message& message, const Endpoint& part, Nanoseconds estimate) {
     start_event(start, part, estimate);
     print(FMT_COMPILE(R"(,"cat":"message","args":{{"bytes":{},"tag":{},"{}":{}}}}})"),
           message.bytes, message.tag, role, peer);
@@ -186,7 +186,7 @@ class Chrome final : public Canvas {
           finite(value));
   }
 
-  Survey& survey_;
+  JobIndex& index_;
   std::function<void(std::string_view)> write_;
   std::size_t steps_;  // of a rate
   fmt::memory_buffer text_;
@@ -201,8 +201,9 @@ class Chrome final : public Canvas {
 
 }  // namespace
 
-std::unique_ptr<Canvas> chrome_canvas(Survey& survey, std::function<void(std::string_view)> write) {
-  return std::make_unique<Chrome>(survey, std::move(write));
+std::unique_ptr<TraceWriter> chrome_writer(JobIndex& index,
+                                           std::function<void(std::string_view)> write) {
+  return std::make_unique<ChromeWriter>(index, std::move(write));
 }
 
 }  // namespace flopwatch::impl::timeline

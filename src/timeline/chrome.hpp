@@ -10,6 +10,7 @@
 namespace flopwatch::impl::timeline {
 
 // The text goes to `write` in pieces.
-std::unique_ptr<Canvas> chrome_canvas(Survey& survey, std::function<void(std::string_view)> write);
+std::unique_ptr<TraceWriter> chrome_writer(JobIndex& index,
+                                           std::function<void(std::string_view)> write);
 
 }  // namespace flopwatch::impl::timeline

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 
-#include "timeline/survey.hpp"
+#include "timeline/job_index.hpp"
 
 namespace flopwatch::impl::timeline {
 

@@ -35,22 +35,22 @@ constexpr OTF2_FlushCallbacks always_flush{[](void*, OTF2_FileType, OTF2_Locatio
                                               bool) -> OTF2_FlushType { return OTF2_FLUSH; },
                                            nullptr};
 
-class Otf2 final : public Canvas {
+class Otf2Writer final : public TraceWriter {
  public:
-  Otf2(const Survey& survey, const std::filesystem::path& folder)
-      : survey_{survey}, definitions_{survey} {
+  Otf2Writer(const JobIndex& index, const std::filesystem::path& folder)
+      : index_{index}, definitions_{index} {
     // Its own messages name its source files, and some failures are told in no other way.
     OTF2_Error_RegisterCallback(
         [](void* self, const char*, std::uint64_t, const char*, OTF2_ErrorCode code, const char*,
            va_list) {
-          OTF2_ErrorCode& first = static_cast<Otf2*>(self)->first_error_;
+          OTF2_ErrorCode& first = static_cast<Otf2Writer*>(self)->first_error_;
           if (first == OTF2_SUCCESS && code > OTF2_SUCCESS) first = code;
           return first != OTF2_SUCCESS ? first : code;
         },
         this);
     // A group of all ranks must fit into one chunk.
     const std::uint64_t definition_chunk = std::clamp<std::uint64_t>(
-        16 * survey.ranks.size(), OTF2_CHUNK_SIZE_MIN, OTF2_CHUNK_SIZE_MAX);
+        16 * index.ranks.size(), OTF2_CHUNK_SIZE_MIN, OTF2_CHUNK_SIZE_MAX);
     archive_ = made(OTF2_Archive_Open(folder.c_str(), archive_name, OTF2_FILEMODE_WRITE,
                                       OTF2_CHUNK_SIZE_MIN, definition_chunk, OTF2_SUBSTRATE_POSIX,
                                       OTF2_COMPRESSION_NONE));
@@ -60,11 +60,11 @@ class Otf2 final : public Canvas {
     check(OTF2_Archive_OpenEvtFiles(archive_));
   }
   // After a failed write the library cannot close an archive safely, so that one is abandoned.
-  ~Otf2() override { OTF2_Error_RegisterCallback(nullptr, nullptr); }
-  Otf2(const Otf2&) = delete;
-  Otf2& operator=(const Otf2&) = delete;
+  ~Otf2Writer() override { OTF2_Error_RegisterCallback(nullptr, nullptr); }
+  Otf2Writer(const Otf2Writer&) = delete;
+  Otf2Writer& operator=(const Otf2Writer&) = delete;
 
-  void begin_rank(Rank rank, const SurveyedRank& /*surveyed*/) override { rank_ = rank; }
+  void begin_rank(Rank rank, const IndexedRank& /*indexed*/) override { rank_ = rank; }
 
   void add_track(std::uint32_t /*slot*/, const Track& track) override {
     if (track.is_the_threads_own) own_track_ = track.number;
@@ -141,9 +141,9 @@ class Otf2 final : public Canvas {
 
     check(OTF2_Archive_SetCreator(archive_, "flopwatch " FLOPWATCH_VERSION));
     check(OTF2_Archive_SetDescription(
-        archive_, fmt::format("{}", fmt::join(caveats_of(survey_), "; ")).c_str()));
+        archive_, fmt::format("{}", fmt::join(caveats_of(index_), "; ")).c_str()));
     check(OTF2_Archive_SetProperty(archive_, "FLOPWATCH::CLOCK_ERROR_SECONDS",
-                                   fmt::format("{}", survey_.clock_error_in_seconds()).c_str(),
+                                   fmt::format("{}", index_.clock_error_in_seconds()).c_str(),
                                    true));
     check(first_error_);
     check(OTF2_Archive_Close(archive_));
@@ -190,7 +190,7 @@ class Otf2 final : public Canvas {
                                 1, &type, &stored));
   }
 
-  const Survey& survey_;
+  const JobIndex& index_;
   Otf2Definitions definitions_;
   OTF2_Archive* archive_ = nullptr;
   OTF2_ErrorCode first_error_ = OTF2_SUCCESS;
@@ -202,8 +202,9 @@ class Otf2 final : public Canvas {
 
 }  // namespace
 
-std::unique_ptr<Canvas> otf2_canvas(const Survey& survey, const std::filesystem::path& folder) {
-  return std::make_unique<Otf2>(survey, folder);
+std::unique_ptr<TraceWriter> otf2_writer(const JobIndex& index,
+                                         const std::filesystem::path& folder) {
+  return std::make_unique<Otf2Writer>(index, folder);
 }
 
 }  // namespace flopwatch::impl::timeline

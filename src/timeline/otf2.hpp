@@ -12,6 +12,7 @@ inline constexpr const char* archive_name = "traces";
 
 // Writes traces.otf2, traces.def and traces/ into the folder, which must not have them. Failures
 // throw std::runtime_error.
-std::unique_ptr<Canvas> otf2_canvas(const Survey& survey, const std::filesystem::path& folder);
+std::unique_ptr<TraceWriter> otf2_writer(const JobIndex& index,
+                                         const std::filesystem::path& folder);
 
 }  // namespace flopwatch::impl::timeline

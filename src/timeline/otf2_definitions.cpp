@@ -41,8 +41,8 @@ void check(OTF2_ErrorCode code) {
   if (code != OTF2_SUCCESS) throw std::runtime_error{OTF2_Error_GetDescription(code)};
 }
 
-Otf2Definitions::Otf2Definitions(const Survey& survey) : survey_{survey} {
-  for (const auto& [rank, surveyed] : survey.ranks) processes_.emplace(rank, count_of(processes_));
+Otf2Definitions::Otf2Definitions(const JobIndex& index) : index_{index} {
+  for (const auto& [rank, indexed] : index.ranks) processes_.emplace(rank, count_of(processes_));
 }
 
 void Otf2Definitions::add_location(Rank rank, const std::string& name, std::uint64_t events) {
@@ -64,17 +64,17 @@ OTF2_CommRef Otf2Definitions::communicator(std::uint64_t id) {
   return entry->second;
 }
 
-const Otf2Definitions::Sides& Otf2Definitions::sides_of(Rosters::Number roster) {
-  const auto [entry, is_new] = sides_.try_emplace(roster);
+const Otf2Definitions::Sides& Otf2Definitions::sides_of(CommunicatorTable::Number member_list) {
+  const auto [entry, is_new] = sides_.try_emplace(member_list);
   if (is_new) {
-    for (const Rosters::Member& member : survey_.rosters().members(roster))
+    for (const CommunicatorTable::Member& member : index_.communicator_table().members(member_list))
       entry->second.at(static_cast<std::size_t>(member.side)).push_back(member);
   }
   return entry->second;
 }
 
 std::uint32_t Otf2Definitions::peer(const Communicator& communicator, std::int32_t rank) {
-  const auto& members = sides_of(survey_.rosters().of(communicator.id))
+  const auto& members = sides_of(index_.communicator_table().of(communicator.id))
                             .at(static_cast<std::size_t>(communicator.side_of_peers()));
   const auto found = std::partition_point(members.begin(), members.end(),
                                           [=](const auto& member) { return member.rank < rank; });
@@ -93,10 +93,10 @@ OTF2_StringRef Otf2Definitions::string(const std::string& text) {
 
 void Otf2Definitions::write(OTF2_GlobalDefWriter* writer) {
   writer_ = writer;
-  const auto from = static_cast<std::uint64_t>(survey_.cut.from);
+  const auto from = static_cast<std::uint64_t>(index_.cut.from);
   check(OTF2_GlobalDefWriter_WriteClockProperties(
-      writer_, 1'000'000'000, from, static_cast<std::uint64_t>(survey_.cut.to) - from,
-      static_cast<std::uint64_t>(survey_.zero_since_1970) + from));
+      writer_, 1'000'000'000, from, static_cast<std::uint64_t>(index_.cut.to) - from,
+      static_cast<std::uint64_t>(index_.zero_since_1970) + from));
   write_places();
   write_labels();
   if (!communicators_.empty()) write_communicators();
@@ -107,8 +107,8 @@ void Otf2Definitions::write_places() {
   check(OTF2_GlobalDefWriter_WriteSystemTreeNode(writer_, machine, string("job"), string("machine"),
                                                  OTF2_UNDEFINED_SYSTEM_TREE_NODE));
   std::map<std::string, OTF2_SystemTreeNodeRef> hosts;
-  for (const auto& [rank, surveyed] : survey_.ranks) {
-    const auto [host, is_new] = hosts.try_emplace(surveyed.identity.host, count_of(hosts) + 1);
+  for (const auto& [rank, indexed] : index_.ranks) {
+    const auto [host, is_new] = hosts.try_emplace(indexed.identity.host, count_of(hosts) + 1);
     if (is_new)
       check(OTF2_GlobalDefWriter_WriteSystemTreeNode(writer_, host->second, string(host->first),
                                                      string("node"), machine));
@@ -166,20 +166,20 @@ void Otf2Definitions::write_communicators() {
 
   const OTF2_GroupRef world = write_group(OTF2_GROUP_TYPE_COMM_GROUP, everyone);
 
-  std::map<std::pair<Rosters::Number, std::size_t>, OTF2_GroupRef> written;
+  std::map<std::pair<CommunicatorTable::Number, std::size_t>, OTF2_GroupRef> written;
   for (const std::uint64_t id : communicators_) {
-    const Rosters::Number roster = survey_.rosters().of(id);
+    const CommunicatorTable::Number member_list = index_.communicator_table().of(id);
     const auto group = [&](std::size_t side) {
-      const auto [entry, is_new] = written.try_emplace({roster, side});
+      const auto [entry, is_new] = written.try_emplace({member_list, side});
       if (!is_new) return entry->second;
       std::vector<std::uint64_t> processes;
-      for (const Rosters::Member& member : sides_of(roster).at(side))
+      for (const CommunicatorTable::Member& member : sides_of(member_list).at(side))
         processes.push_back(processes_.at(member.rank_in_job));
       return entry->second = write_group(OTF2_GROUP_TYPE_COMM_GROUP, processes);
     };
     const bool is_world = id == Communicator::world_id;
     const OTF2_StringRef name = string(is_world ? "MPI_COMM_WORLD" : "communicator");
-    if (is_world || !sides_of(roster)[0].empty()) {
+    if (is_world || !sides_of(member_list)[0].empty()) {
       check(OTF2_GlobalDefWriter_WriteComm(writer_, communicator(id), name,
                                            is_world ? world : group(0), OTF2_UNDEFINED_COMM,
                                            OTF2_COMM_FLAG_NONE));

@@ -20,7 +20,7 @@ void check(OTF2_ErrorCode code);
 // and communicators are numbered over those that are there.
 class Otf2Definitions {
  public:
-  explicit Otf2Definitions(const Survey& survey);
+  explicit Otf2Definitions(const JobIndex& index);
 
   // A location's number is its track's.
   void add_location(Rank rank, const std::string& name, std::uint64_t events);
@@ -40,9 +40,9 @@ class Otf2Definitions {
     std::uint64_t events;
   };
   // Those that are there, by side.
-  using Sides = std::array<std::vector<Rosters::Member>, 3>;
+  using Sides = std::array<std::vector<CommunicatorTable::Member>, 3>;
 
-  const Sides& sides_of(Rosters::Number roster);
+  const Sides& sides_of(CommunicatorTable::Number member_list);
   std::uint32_t number_among(std::vector<const Label*>& kind, const Label& label);
   OTF2_StringRef string(const std::string& text);
   void write_places();
@@ -50,7 +50,7 @@ class Otf2Definitions {
   void write_communicators();
   OTF2_GroupRef write_group(OTF2_GroupType type, const std::vector<std::uint64_t>& members);
 
-  const Survey& survey_;
+  const JobIndex& index_;
   OTF2_GlobalDefWriter* writer_ = nullptr;
   std::map<Rank, std::uint32_t> processes_;
   std::vector<Location> locations_;
@@ -59,7 +59,7 @@ class Otf2Definitions {
   std::vector<std::uint32_t> numbers_;        // by label
   std::vector<std::uint64_t> communicators_;  // their ids
   std::unordered_map<std::uint64_t, OTF2_CommRef> communicators_by_id_;
-  std::map<Rosters::Number, Sides> sides_;
+  std::map<CommunicatorTable::Number, Sides> sides_;
   std::map<std::string, OTF2_StringRef> strings_;
   OTF2_GroupRef groups_ = 0;
 };

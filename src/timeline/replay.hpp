@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "timeline/survey.hpp"
+#include "timeline/job_index.hpp"
 
 namespace flopwatch::impl::timeline {
 
@@ -33,11 +33,11 @@ struct Slice {
 };
 
 // All times lie within the cut. On each track, enters and leaves come in the order of time.
-class Canvas {
+class TraceWriter {
  public:
-  virtual ~Canvas() = default;
+  virtual ~TraceWriter() = default;
 
-  virtual void begin_rank(Rank rank, const SurveyedRank& surveyed) = 0;
+  virtual void begin_rank(Rank rank, const IndexedRank& indexed) = 0;
   virtual void end_rank() {}
   // A thread's own track comes first. They all end with the thread.
   virtual void add_track(std::uint32_t slot, const Track& track) = 0;
@@ -61,6 +61,7 @@ class Canvas {
 };
 
 // Returns how many calls and stages were drawn.
-std::uint64_t replay(const Survey& survey, Canvas& canvas, const Advance& advance);
+std::uint64_t replay(const JobIndex& index, TraceWriter& writer,
+                     const ReportProgress& report_progress);
 
 }  // namespace flopwatch::impl::timeline

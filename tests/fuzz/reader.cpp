@@ -39,8 +39,8 @@ void use(const Profile& profile) {
   overview(profile, {});
   if (!profile.states.empty()) top_view(profile.states, {}, 24);
   const std::vector twice{profile, profile};
-  for (const Medium medium : {Medium::text, Medium::html})
-    comparison_report(compare(twice, 1), twice, {medium, 20, {}});
+  for (const StudyFormat format : {StudyFormat::text, StudyFormat::html})
+    comparison_report(compare(twice, 1), twice, {format, 20, {}});
   const std::string saved = json_report(profile);
   if (json_report(read_profile(source_of(saved), {})) != saved) std::abort();
 }

@@ -48,16 +48,16 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     rest.remove_prefix(file.size());
   }
   const auto ignore = [](const auto&) {};
-  std::optional<Survey> survey;
+  std::optional<JobIndex> index;
   try {
-    survey.emplace(files, size % 4 == 0 ? Cut{{}, 1000, 400'000'000, 500} : Cut{},
-                   Scratch{folder.path, 2048}, ignore, ignore);
+    index.emplace(files, size % 4 == 0 ? Cut{{}, 1000, 400'000'000, 500} : Cut{},
+                  Scratch{folder.path, 2048}, ignore, ignore);
   } catch (const std::runtime_error&) {
     return 0;
   }
-  replay(*survey, *chrome_canvas(*survey, ignore), ignore);
+  replay(*index, *chrome_writer(*index, ignore), ignore);
 #if FLOPWATCH_HAS_OTF2
-  if (size % 8 < 2) replay(*survey, *otf2_canvas(*survey, folder.path), ignore);
+  if (size % 8 < 2) replay(*index, *otf2_writer(*index, folder.path), ignore);
 #endif
   return 0;
 }

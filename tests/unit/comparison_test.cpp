@@ -42,7 +42,7 @@ TEST(Comparison, SaysWhatChangedMostAndWhy) {
                                  {"Same", {5}},
                                  {"A|new", {1}}})};
   EXPECT_THAT(
-      comparison_report(compare(runs, 1), runs, {.medium = Medium::markdown, .style = {}}),
+      comparison_report(compare(runs, 1), runs, {.format = StudyFormat::markdown, .style = {}}),
       HasSubstr(
           "| Main Stage | (whole stage) | 28 s | 66 s | +38 s | +135.7% |  |  |  |\n"
           "| Main Stage | Slower | 10 s | 40 s | +30 s | +300.0% | 0% | +300.0% | time per call |\n"

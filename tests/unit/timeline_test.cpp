@@ -1,4 +1,4 @@
-// From the recorder through a file to a canvas.
+// From the recorder through a file to a trace writer.
 #include "handlers/timeline.hpp"
 
 #include <fmt/format.h>
@@ -21,8 +21,8 @@ namespace {
 constexpr Nanoseconds second = 1'000'000'000;
 
 // Lists what it is told, with times in seconds.
-struct Listing final : Canvas {
-  void begin_rank(Rank /*rank*/, const SurveyedRank& /*surveyed*/) override {}
+struct Listing final : TraceWriter {
+  void begin_rank(Rank /*rank*/, const IndexedRank& /*indexed*/) override {}
   void add_track(std::uint32_t /*slot*/, const Track& track) override {
     tracks.push_back(track.name);
   }
@@ -64,10 +64,10 @@ struct TimelineTest : WithRig {
   Listing listed(const Cut& cut = {}) {
     writer.finish(clock.now());
     const auto ignore = [](const auto&) {};
-    Survey survey{files_of_job(folder, 0, ignore), cut, {folder, 512}, ignore, ignore};
+    JobIndex index{files_of_job(folder, 0, ignore), cut, {folder, 512}, ignore, ignore};
     Listing listing;
-    replay(survey, listing, ignore);
-    survey.for_each_message([&](const Message& message) {
+    replay(index, listing, ignore);
+    index.for_each_message([&](const Message& message) {
       listing.messages.push_back(
           fmt::format("{}>{}", message.send.entered / second, message.receive.done / second));
     });

@@ -17,12 +17,12 @@ namespace flopwatch::impl::timeline {
 // Where to put what does not fit into memory.
 struct Scratch {
   std::filesystem::path folder;
-  std::size_t bytes_in_memory = 16 << 20;  // for each pile
+  std::size_t bytes_in_memory = 16 << 20;  // for each sorter
 };
 
 // Sorts any number of items, by their `key()`, in bounded memory.
 template <class Item>
-class SortedPile {
+class ExternalSorter {
   struct Run {
     std::uint64_t offset = 0;
     std::size_t items = 0;
@@ -31,7 +31,7 @@ class SortedPile {
   static_assert(std::is_trivially_copyable_v<Item>);
 
  public:
-  explicit SortedPile(Scratch scratch) : scratch_{std::move(scratch)} {}
+  explicit ExternalSorter(Scratch scratch) : scratch_{std::move(scratch)} {}
 
   void add(const Item& item) {
     items_.push_back(item);
@@ -45,12 +45,12 @@ class SortedPile {
   // Goes through them in order. Nothing may be added meanwhile.
   class Reader {
    public:
-    explicit Reader(SortedPile& pile) : file_{pile.file_.get()} {
-      pile.sort();
+    explicit Reader(ExternalSorter& sorter) : file_{sorter.file_.get()} {
+      sorter.sort();
       batch_ = std::max<std::size_t>(
-          16, pile.scratch_.bytes_in_memory / 4 / sizeof(Item) / (pile.runs_.size() + 1));
-      for (const Run& run : pile.runs_) cursors_.push_back({run, {}, {}});
-      cursors_.push_back({{}, {}, pile.items_});
+          16, sorter.scratch_.bytes_in_memory / 4 / sizeof(Item) / (sorter.runs_.size() + 1));
+      for (const Run& run : sorter.runs_) cursors_.push_back({run, {}, {}});
+      cursors_.push_back({{}, {}, sorter.items_});
       for (Cursor& cursor : cursors_) queue(cursor);
     }
 

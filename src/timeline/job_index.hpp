@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "system/rank_files.hpp"
-#include "timeline/traffic.hpp"
+#include "timeline/transfer_matcher.hpp"
 
 namespace flopwatch::impl::timeline {
 
@@ -29,7 +29,7 @@ class TicketSet {
   std::unordered_map<Ticket, std::bitset<page / ticket_step>> pages_;
 };
 
-struct SurveyedRank {
+struct IndexedRank {
   std::filesystem::path path;
   std::uint64_t size;  // what was read of it; a running job adds more
   Identity identity;
@@ -44,37 +44,37 @@ struct SurveyedRank {
 
 using Warn = std::function<void(const std::string&)>;
 // Is told how many of the files' bytes have been dealt with.
-using Advance = std::function<void(std::uint64_t)>;
+using ReportProgress = std::function<void(std::uint64_t)>;
 
-class Survey {
+class JobIndex {
  public:
   // A file that cannot be read is left out with a warning. If the cut leaves nothing, it throws
   // std::runtime_error. The job's time starts with the first rank, whatever the cut.
-  Survey(const FilesByRank& files, Cut its_cut, const Scratch& scratch, const Warn& warn,
-         const Advance& advance);
+  JobIndex(const FilesByRank& files, Cut its_cut, const Scratch& scratch, const Warn& warn,
+           const ReportProgress& report_progress);
 
   // Those that are shown. None arrives before it left, on the ranks' corrected clocks.
   void for_each_message(const std::function<void(const Message&)>& visit);
-  const Rosters& rosters() const { return traffic_.rosters(); }
+  const CommunicatorTable& communicator_table() const { return matcher_.communicator_table(); }
   double clock_error_in_seconds() const;
 
   Cut cut;  // it ends with the job at the latest
-  std::map<Rank, SurveyedRank> ranks;
+  std::map<Rank, IndexedRank> ranks;
   Nanoseconds zero_since_1970 = INT64_MAX;
   std::uint64_t messages_shown = 0;
   std::uint64_t ends_without_partner = 0;
 
  private:
-  void read_transfers(Rank rank, SurveyedRank& surveyed, const Advance& advance);
-  bool could_be_true(const Message& message) const;
+  void read_transfers(Rank rank, IndexedRank& indexed, const ReportProgress& report_progress);
+  bool is_plausible(const Message& message) const;
   Nanoseconds lateness(const Message& message) const;
   void restore_causality(const Scratch& scratch);
-  bool is_within_cut(const Part& part, Nanoseconds estimate) const;
-  bool is_long(const Part& part) const;
+  bool is_within_cut(const Endpoint& part, Nanoseconds estimate) const;
+  bool is_long(const Endpoint& part) const;
   bool is_shown(const Message& message) const;
   void choose_transfers();
 
-  Traffic traffic_;
+  TransferMatcher matcher_;
 };
 
 }  // namespace flopwatch::impl::timeline

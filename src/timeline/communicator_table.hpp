@@ -13,8 +13,8 @@
 namespace flopwatch::impl::timeline {
 
 // Which ranks have used each communicator. A program may make millions of them, mostly with the
-// same members, and those share a roster.
-class Rosters {
+// same members, and those share a member list.
+class CommunicatorTable {
  public:
   using Number = std::uint32_t;
   struct Member {
@@ -27,21 +27,22 @@ class Rosters {
 
   // All of one rank's uses must come before the next rank's.
   void add(const Communicator& communicator, Rank rank) {
-    Number& roster = by_id_[communicator.id];
-    if (roster != empty && links_[roster].last.rank_in_job == rank) return;
+    Number& member_list = by_id_[communicator.id];
+    if (member_list != empty && links_[member_list].last.rank_in_job == rank) return;
     const Member member{communicator.side, communicator.rank, rank};
     const auto [longer, is_new] =
-        extensions_.try_emplace({roster, member}, static_cast<Number>(links_.size()));
-    if (is_new) links_.push_back({roster, member, links_[roster].size + 1});
-    roster = longer->second;
+        extensions_.try_emplace({member_list, member}, static_cast<Number>(links_.size()));
+    if (is_new) links_.push_back({member_list, member, links_[member_list].size + 1});
+    member_list = longer->second;
   }
 
   Number of(std::uint64_t id) const { return by_id_.at(id); }
-  std::size_t size(Number roster) const { return links_[roster].size; }
+  std::size_t size(Number member_list) const { return links_[member_list].size; }
   // In the order of sides and ranks.
-  std::vector<Member> members(Number roster) const {
+  std::vector<Member> members(Number member_list) const {
     std::vector<Member> all;
-    for (; roster != empty; roster = links_[roster].shorter) all.push_back(links_[roster].last);
+    for (; member_list != empty; member_list = links_[member_list].shorter)
+      all.push_back(links_[member_list].last);
     std::sort(all.begin(), all.end());
     return all;
   }

@@ -10,7 +10,7 @@
 namespace flopwatch::impl {
 
 // Those of a text summary come first, in their order.
-enum class Landmark : std::uint8_t {
+enum class Signature : std::uint8_t {
   title,
   identity,
   run_totals,
@@ -28,8 +28,8 @@ enum class Landmark : std::uint8_t {
   none
 };
 
-// Every landmark has one of these.
-inline constexpr std::array<std::string_view, 12> landmark_markers{
+// Every signature has one of these.
+inline constexpr std::array<std::string_view, 12> signature_markers{
     "Performance Summary:", "--- PETSc Performance", " named ",     "Max/Min",
     "Summary of Stages:",   "--- Event Stage ",      "Stage Name",  "Main Stage",
     "<petscroot>",          json_format_name,        "Stages = {}", "Stage or event"};
@@ -38,6 +38,6 @@ inline constexpr std::array<std::string_view, 12> landmark_markers{
 bool is_stack(std::string_view line);
 
 // The line has no decoration.
-Landmark landmark_in(std::string_view line);
+Signature signature_in(std::string_view line);
 
 }  // namespace flopwatch::impl

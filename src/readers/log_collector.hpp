@@ -2,19 +2,19 @@
 
 #include <string_view>
 
-#include "readers/landmarks.hpp"
 #include "readers/reading.hpp"
+#include "readers/signatures.hpp"
 
 namespace flopwatch::impl {
 
 // Gathers the lines of one log, and knows where that ends.
-class Collector {
+class LogCollector {
  public:
-  explicit Collector(Landmark start);
+  explicit LogCollector(Signature start);
 
-  // Whether a line with this landmark starts another log.
-  bool is_ended_by(Landmark landmark) const;
-  void add(Line line, Landmark landmark, bool line_was_ended);
+  // Whether a line with this signature starts another log.
+  bool is_ended_by(Signature signature) const;
+  void add(Line line, Signature signature, bool line_was_ended);
   bool is_complete() const { return complete_; }
 
   Excerpt::Kind kind() const { return log_.kind; }
@@ -26,12 +26,12 @@ class Collector {
   Excerpt finish();
 
  private:
-  bool is_own(std::string_view text, Landmark landmark) const;
+  bool is_own(std::string_view text, Signature signature) const;
   void follow_brackets(Line line);
 
   Excerpt log_;
-  Landmark start_;
-  Landmark latest_;  // of a summary's parts; for a flame graph, its root once that has come
+  Signature start_;
+  Signature latest_;  // of a summary's parts; for a flame graph, its root once that has come
   bool complete_ = false;
   std::size_t own_lines_ = 0;
   std::size_t own_size_ = 0;  // of the text, through the last line that is surely the log's

@@ -11,8 +11,8 @@
 namespace flopwatch::impl {
 
 // These give the files of the latest run, or nothing if that left none.
-FilesByRank stand_ins_for(const std::filesystem::path& report, const ReadOptions& options);
-FilesByRank stand_ins_in(const std::filesystem::path& folder, const ReadOptions& options);
+FilesByRank find_rank_files_for(const std::filesystem::path& report, const ReadOptions& options);
+FilesByRank find_rank_files_in(const std::filesystem::path& folder, const ReadOptions& options);
 
 // Of files, and folders of snapshots, that the user has named. Throws ReadError unless they can be
 // the ranks of one job.

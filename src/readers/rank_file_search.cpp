@@ -1,4 +1,4 @@
-#include "readers/stand_ins.hpp"
+#include "readers/rank_file_search.hpp"
 
 #include <fmt/format.h>
 #include <sys/stat.h>
@@ -140,7 +140,7 @@ bool is_of_one_rank(const RankFile& file) {
 
 }  // namespace
 
-FilesByRank stand_ins_for(const fs::path& report, const ReadOptions& options) {
+FilesByRank find_rank_files_for(const fs::path& report, const ReadOptions& options) {
   RankFiles files = rank_files_of(report);
   const Nanoseconds written = time_of(report);
   const Nanoseconds start = start_of_latest_run(report);
@@ -154,7 +154,7 @@ FilesByRank stand_ins_for(const fs::path& report, const ReadOptions& options) {
   return of_chosen_job(std::move(files), options);
 }
 
-FilesByRank stand_ins_in(const fs::path& folder, const ReadOptions& options) {
+FilesByRank find_rank_files_in(const fs::path& folder, const ReadOptions& options) {
   return of_chosen_job(rank_files_in(folder, [](std::string_view /*name*/) { return true; }),
                        options);
 }

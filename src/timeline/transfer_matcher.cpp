@@ -1,16 +1,16 @@
-#include "timeline/traffic.hpp"
+#include "timeline/transfer_matcher.hpp"
 
 #include <algorithm>
 
 namespace flopwatch::impl::timeline {
 
-void Traffic::add(const Record& record, const Part& part) {
+void TransferMatcher::add(const Record& record, const Endpoint& part) {
   const Transfer& transfer = record.transfer;
   const Communicator& in = transfer.communicator;
   if (transfer.kind == Transfer::Kind::post) return;
   if (transfer.kind != Transfer::Kind::collective && record.count == 0) ++ends_;
   if (in.id == Communicator::unknown_id) return;
-  rosters_.add(in, part.rank);
+  communicator_table_.add(in, part.rank);
   if (transfer.kind == Transfer::Kind::collective) {
     collectives_.add({in.id, transfer.instance, part});
   } else if (transfer.kind == Transfer::Kind::send) {
@@ -22,9 +22,9 @@ void Traffic::add(const Record& record, const Part& part) {
   }
 }
 
-void Traffic::for_each_message(const std::function<void(const Message&)>& visit) {
+void TransferMatcher::for_each_message(const std::function<void(const Message&)>& visit) {
   struct Side {
-    SortedPile<End>::Reader ends;
+    ExternalSorter<MessageEnd>::Reader ends;
     std::uint64_t passed = 0;  // of those that the front stands for
 
     std::uint64_t left() const {
@@ -37,11 +37,11 @@ void Traffic::for_each_message(const std::function<void(const Message&)>& visit)
       passed = 0;
     }
   };
-  Side sends{SortedPile<End>::Reader{sends_}};
-  Side receives{SortedPile<End>::Reader{receives_}};
+  Side sends{ExternalSorter<MessageEnd>::Reader{sends_}};
+  Side receives{ExternalSorter<MessageEnd>::Reader{receives_}};
   while (!sends.ends.empty() && !receives.ends.empty()) {
-    const End& send = sends.ends.front();
-    const End& receive = receives.ends.front();
+    const MessageEnd& send = sends.ends.front();
+    const MessageEnd& receive = receives.ends.front();
     if (send.channel() != receive.channel()) {
       Side& behind = send.channel() < receive.channel() ? sends : receives;
       behind.pass(behind.left());
@@ -55,13 +55,16 @@ void Traffic::for_each_message(const std::function<void(const Message&)>& visit)
   }
 }
 
-void Traffic::for_each_collective(const std::function<void(const std::vector<Part>&)>& visit) {
-  std::vector<Part> parts;
-  for (SortedPile<Share>::Reader shares{collectives_}; !shares.empty(); parts.clear()) {
-    const Share first = shares.front();
+void TransferMatcher::for_each_collective(
+    const std::function<void(const std::vector<Endpoint>&)>& visit) {
+  std::vector<Endpoint> parts;
+  for (ExternalSorter<CollectivePart>::Reader shares{collectives_}; !shares.empty();
+       parts.clear()) {
+    const CollectivePart first = shares.front();
     for (; !shares.empty() && shares.front().key() == first.key(); shares.pop())
       parts.push_back(shares.front().part);
-    if (parts.size() == rosters_.size(rosters_.of(first.communicator))) visit(parts);
+    if (parts.size() == communicator_table_.size(communicator_table_.of(first.communicator)))
+      visit(parts);
   }
 }
 

@@ -1,4 +1,4 @@
-#include "timeline/survey.hpp"
+#include "timeline/job_index.hpp"
 
 #include <fmt/format.h>
 
@@ -13,16 +13,16 @@ namespace {
 // Less than any message takes. It keeps a drifting clock from needing a step at each one.
 constexpr Nanoseconds least_latency = 50;
 
-struct InTime {
+struct MessageByTime {
   Message message;
 
   Nanoseconds key() const { return std::max(message.send.entered, message.receive.done); }
 };
 
-SurveyedRank first_look_at(const std::filesystem::path& path) {
+IndexedRank read_header_of(const std::filesystem::path& path) {
   const RankFile file{path};
-  SurveyedRank rank{path, file.size_read, file.identity, file.progress.value_or(Progress{}),
-                    RankClock{file}};
+  IndexedRank rank{path, file.size_read, file.identity, file.progress.value_or(Progress{}),
+                   RankClock{file}};
   const bool is_cut_off = file.ends_inside_a_chunk && rank.progress.state == State::finished;
   if (!file.damage.empty() || is_cut_off)
     rank.damage =
@@ -32,15 +32,15 @@ SurveyedRank first_look_at(const std::filesystem::path& path) {
 
 }  // namespace
 
-Survey::Survey(const FilesByRank& files, Cut its_cut, const Scratch& scratch, const Warn& warn,
-               const Advance& advance)
-    : cut{std::move(its_cut)}, traffic_{scratch} {
+JobIndex::JobIndex(const FilesByRank& files, Cut its_cut, const Scratch& scratch, const Warn& warn,
+                   const ReportProgress& report_progress)
+    : cut{std::move(its_cut)}, matcher_{scratch} {
   for (const auto& [rank, path] : files) {
     const bool is_wanted = !cut.ranks || cut.ranks->contains(rank);
     try {
-      SurveyedRank surveyed = first_look_at(path);
-      zero_since_1970 = std::min(zero_since_1970, surveyed.clock.estimate(0));
-      if (is_wanted) ranks.emplace(rank, std::move(surveyed));
+      IndexedRank indexed = read_header_of(path);
+      zero_since_1970 = std::min(zero_since_1970, indexed.clock.estimate(0));
+      if (is_wanted) ranks.emplace(rank, std::move(indexed));
     } catch (const Damage& problem) {
       if (is_wanted) warn(printable(path.filename().native()) + " is left out: " + problem.what());
     }
@@ -48,16 +48,16 @@ Survey::Survey(const FilesByRank& files, Cut its_cut, const Scratch& scratch, co
   if (ranks.empty()) throw std::runtime_error{"none of its files can be read"};
 
   std::uint64_t done = 0;
-  for (auto& [rank, surveyed] : ranks) {
-    surveyed.clock.count_from(zero_since_1970);
-    read_transfers(rank, surveyed, [&](std::uint64_t bytes) { advance(done + bytes); });
-    done += surveyed.size;
+  for (auto& [rank, indexed] : ranks) {
+    indexed.clock.count_from(zero_since_1970);
+    read_transfers(rank, indexed, [&](std::uint64_t bytes) { report_progress(done + bytes); });
+    done += indexed.size;
   }
   restore_causality(scratch);
 
   Nanoseconds end = 0;
-  for (const auto& [rank, surveyed] : ranks)
-    end = std::max(end, surveyed.clock.corrected(surveyed.end));
+  for (const auto& [rank, indexed] : ranks)
+    end = std::max(end, indexed.clock.corrected(indexed.end));
   if (cut.from > end)
     throw std::runtime_error{fmt::format("it lasts only {:g} s, so nothing is left from {:g} s on",
                                          1e-9 * static_cast<double>(end),
@@ -66,8 +66,9 @@ Survey::Survey(const FilesByRank& files, Cut its_cut, const Scratch& scratch, co
   choose_transfers();
 }
 
-void Survey::read_transfers(Rank rank, SurveyedRank& surveyed, const Advance& advance) {
-  RankFile file{surveyed.path, surveyed.size};
+void JobIndex::read_transfers(Rank rank, IndexedRank& indexed,
+                              const ReportProgress& report_progress) {
+  RankFile file{indexed.path, indexed.size};
   std::uint64_t done = 0;
   std::int64_t last = file.ticks_covered();
   for (const auto& [slot, extents] : file.threads) {
@@ -75,26 +76,28 @@ void Survey::read_transfers(Rank rank, SurveyedRank& surveyed, const Advance& ad
     for (std::uint64_t told = 0; const Record* const record = reader.next();) {
       last = std::max(last, record->ticks);
       if (record->kind == Record::Kind::transfer || record->kind == Record::Kind::left_out) {
-        const Part part{rank, slot, record->transfer.ticket, surveyed.clock.estimate(record->since),
-                        surveyed.clock.estimate(record->ticks)};
-        traffic_.add(*record, part);
+        const Endpoint part{rank, slot, record->transfer.ticket,
+                            indexed.clock.estimate(record->since),
+                            indexed.clock.estimate(record->ticks)};
+        matcher_.add(*record, part);
         if (record->transfer.kind == Transfer::Kind::post && cut.shortest > 0 &&
             part.done - part.entered >= cut.shortest)
-          surveyed.long_posts.add(part.ticket);
+          indexed.long_posts.add(part.ticket);
       }
-      if (std::exchange(told, reader.bytes_read()) != reader.bytes_read()) advance(done + told);
+      if (std::exchange(told, reader.bytes_read()) != reader.bytes_read())
+        report_progress(done + told);
     }
     done += reader.bytes_read();
-    surveyed.has_stopped_early |= reader.has_stopped_early();
-    if (surveyed.damage.empty() && !reader.damage().empty())
-      surveyed.damage = fmt::format("in thread {}, {}", slot, reader.damage());
+    indexed.has_stopped_early |= reader.has_stopped_early();
+    if (indexed.damage.empty() && !reader.damage().empty())
+      indexed.damage = fmt::format("in thread {}, {}", slot, reader.damage());
   }
-  surveyed.end = surveyed.clock.estimate(last);
+  indexed.end = indexed.clock.estimate(last);
 }
 
 // If it arrives earlier than the clocks can explain, the counting has gone out of step, as when a
 // timeline starts with messages under way.
-bool Survey::could_be_true(const Message& message) const {
+bool JobIndex::is_plausible(const Message& message) const {
   const double early = 1e-9 * static_cast<double>(message.send.entered - message.receive.done);
   if (early <= 1e-6) return true;
   const RankClock& sender = ranks.at(message.send.rank).clock;
@@ -106,27 +109,27 @@ bool Survey::could_be_true(const Message& message) const {
   return early < sender.error_in_seconds() + receiver.error_in_seconds() + 1e-3 + 1e-4 * seconds;
 }
 
-Nanoseconds Survey::lateness(const Message& message) const {
+Nanoseconds JobIndex::lateness(const Message& message) const {
   return ranks.at(message.send.rank).clock.corrected(message.send.entered) -
          ranks.at(message.receive.rank).clock.corrected(message.receive.done);
 }
 
 // A rank that gets a message too early has its clock put forward, inside the call that receives.
 // That can make its own messages early, so this goes through them in order, and again if need be.
-void Survey::restore_causality(const Scratch& scratch) {
+void JobIndex::restore_causality(const Scratch& scratch) {
   bool any_is_early = false;
-  traffic_.for_each_message([&](const Message& message) {
-    any_is_early |= message.send.entered > message.receive.done && could_be_true(message);
+  matcher_.for_each_message([&](const Message& message) {
+    any_is_early |= message.send.entered > message.receive.done && is_plausible(message);
   });
   if (!any_is_early) return;
 
-  SortedPile<InTime> in_time{scratch};
-  traffic_.for_each_message([&](const Message& message) {
-    if (could_be_true(message)) in_time.add({message});
+  ExternalSorter<MessageByTime> by_time{scratch};
+  matcher_.for_each_message([&](const Message& message) {
+    if (is_plausible(message)) by_time.add({message});
   });
   constexpr int most_passes = 16;
   for (int pass = 0; pass < most_passes && std::exchange(any_is_early, false); ++pass) {
-    for (SortedPile<InTime>::Reader reader{in_time}; !reader.empty(); reader.pop()) {
+    for (ExternalSorter<MessageByTime>::Reader reader{by_time}; !reader.empty(); reader.pop()) {
       const Message& message = reader.front().message;
       const Nanoseconds early = lateness(message);
       if (early <= 0) continue;
@@ -139,55 +142,56 @@ void Survey::restore_causality(const Scratch& scratch) {
   }
 }
 
-bool Survey::is_within_cut(const Part& part, Nanoseconds estimate) const {
+bool JobIndex::is_within_cut(const Endpoint& part, Nanoseconds estimate) const {
   const Nanoseconds time = ranks.at(part.rank).clock.corrected(estimate);
   return cut.from <= time && time <= cut.to;
 }
 
-bool Survey::is_long(const Part& part) const {
+bool JobIndex::is_long(const Endpoint& part) const {
   return part.done - part.entered >= cut.shortest ||
          ranks.at(part.rank).long_posts.contains(part.ticket);
 }
 
 // If one end is long, the other is what it waited for.
-bool Survey::is_shown(const Message& message) const {
+bool JobIndex::is_shown(const Message& message) const {
   return is_within_cut(message.send, message.send.entered) &&
          is_within_cut(message.receive, message.receive.done) &&
          (is_long(message.send) || is_long(message.receive));
 }
 
-void Survey::choose_transfers() {
-  const auto show = [this](const Part& part) { ranks.at(part.rank).shown.add(part.ticket); };
-  ends_without_partner = traffic_.ends_of_messages();
-  traffic_.for_each_message([&](const Message& message) {
-    if (!could_be_true(message) || lateness(message) > 0) return;
+void JobIndex::choose_transfers() {
+  const auto show = [this](const Endpoint& part) { ranks.at(part.rank).shown.add(part.ticket); };
+  ends_without_partner = matcher_.ends_of_messages();
+  matcher_.for_each_message([&](const Message& message) {
+    if (!is_plausible(message) || lateness(message) > 0) return;
     ends_without_partner -= 2;
     if (!is_shown(message)) return;
     ++messages_shown;
     show(message.send);
     show(message.receive);
   });
-  traffic_.for_each_collective([&](const std::vector<Part>& parts) {
-    const auto is_whole = [this](const Part& part) {
+  matcher_.for_each_collective([&](const std::vector<Endpoint>& parts) {
+    const auto is_whole = [this](const Endpoint& part) {
       return is_within_cut(part, part.entered) && is_within_cut(part, part.done);
     };
     if (std::all_of(parts.begin(), parts.end(), is_whole) &&
-        std::any_of(parts.begin(), parts.end(), [this](const Part& part) { return is_long(part); }))
+        std::any_of(parts.begin(), parts.end(),
+                    [this](const Endpoint& part) { return is_long(part); }))
       std::for_each(parts.begin(), parts.end(), show);
   });
 }
 
-void Survey::for_each_message(const std::function<void(const Message&)>& visit) {
-  traffic_.for_each_message([&](const Message& message) {
+void JobIndex::for_each_message(const std::function<void(const Message&)>& visit) {
+  matcher_.for_each_message([&](const Message& message) {
     if (ranks.at(message.send.rank).shown.contains(message.send.ticket)) visit(message);
   });
 }
 
-double Survey::clock_error_in_seconds() const {
+double JobIndex::clock_error_in_seconds() const {
   double error = 0;
-  for (const auto& [rank, surveyed] : ranks)
-    error = std::max(error, surveyed.clock.error_in_seconds() +
-                                1e-9 * static_cast<double>(surveyed.clock.greatest_delay()));
+  for (const auto& [rank, indexed] : ranks)
+    error = std::max(error, indexed.clock.error_in_seconds() +
+                                1e-9 * static_cast<double>(indexed.clock.greatest_delay()));
   return error;
 }
 
