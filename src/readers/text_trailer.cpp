@@ -1,6 +1,6 @@
 
-#include "readers/landmarks.hpp"
 #include "readers/printed.hpp"
+#include "readers/signatures.hpp"
 #include "readers/text_parts.hpp"
 #include "readers/words.hpp"
 
@@ -37,7 +37,7 @@ void read_objects(Lines lines, Builder& builder) {
   for (const Line& line : section(lines, "Object Type", [](std::string_view text) {
          return !text.starts_with("=====") && !text.ends_with(':');
        })) {
-    if (landmark_in(line.text) == Landmark::event_stage) {
+    if (signature_in(line.text) == Signature::event_stage) {
       stage = stage_in_heading(line.text).second;
       continue;
     }

@@ -79,7 +79,7 @@ bool is_needed_beside(const Views& views, const Profile& reported, bool is_to_be
 
 bool report_in_place_of_exit(const LivePlan& plan, const Profile& snapshot) {
   const RankState& state = snapshot.states.front();
-  const bool has_finished = fate_of(state) == Fate::finished;
+  const bool has_finished = status_of(state) == RankStatus::finished;
   if (plan.origin.job_size != 1 && !has_finished) return false;
   Profile reported = snapshot;
   if (has_finished) reported.states.clear();
