@@ -19,7 +19,7 @@ target_link_libraries(flopwatch_reports PUBLIC fmt::fmt-header-only Threads::Thr
 
 # The unit tests link these objects directly, since the library hides them.
 add_library(flopwatch_objects OBJECT)
-flopwatch_add_folders(flopwatch_objects record handlers tools runtime)
+flopwatch_add_folders(flopwatch_objects record handlers runtime features)
 flopwatch_library_code(flopwatch_objects)
 target_link_libraries(flopwatch_objects PUBLIC fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(flopwatch_objects PRIVATE FLOPWATCH_HAS_NVTX=$<BOOL:${flopwatch_has_nvtx}>)

@@ -48,6 +48,7 @@ if(FLOPWATCH_UNIT_TESTS)
     unit/threads_test.cpp
     unit/tree_test.cpp)
   target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  target_compile_definitions(unit_tests PRIVATE FLOPWATCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(unit_tests PRIVATE flopwatch_objects flopwatch_reports GTest::gmock_main)
   target_compile_definitions(unit_tests PRIVATE FLOPWATCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   flopwatch_add_test(unit unit_tests)

@@ -10,19 +10,16 @@ namespace flopwatch::impl {
 
 class Callbacks::Thread final : public Listener {
  public:
-  Thread(Callbacks& owner, std::uint32_t slot)
-      : owner_{owner}, table_{owner.table_}, recorder_{owner.logger_.thread(slot)} {}
+  Thread(Callbacks& owner, Recorder& recorder)
+      : owner_{owner}, table_{owner.table_}, recorder_{recorder}, totals_{recorder.keep_totals()} {}
 
-  void begin(const Call& call) override { tell(table_.begin, call, call.start()); }
+  void begin(const Call& call) override { tell(table_.begin, call, call.start); }
   void end(const Call& call, Ticks now) override { tell(table_.end, call, now); }
   void push(StageId stage, Ticks now) override { tell(table_.push, no_id, stage, now); }
   void pop(StageId stage, Ticks now) override { tell(table_.pop, no_id, stage, now); }
-  void synced(const Call& call, Ticks now) override { tell(table_.sync, call, now); }
-  void created(const Object& object, StageId stage, Ticks now) override {
-    tell(table_.object_create, no_id, stage, now, {&object});
-  }
-  void destroyed(const Object& object, StageId stage, Ticks now) override {
-    tell(table_.object_destroy, no_id, stage, now, {&object});
+  void sync(const Call& call, Ticks now) { tell(table_.sync, call, now); }
+  void tell_of(const Object& object, bool is_created, StageId stage, Ticks now) {
+    tell(is_created ? table_.object_create : table_.object_destroy, no_id, stage, now, {&object});
   }
 
   bool is_busy() const { return busy_; }
@@ -61,7 +58,7 @@ class Callbacks::Thread final : public Listener {
                                   stage,
                                   static_cast<std::int32_t>(recorder_.slot()),
                                   owner_.logger_.clock().seconds_at(now),
-                                  recorder_.totals()[metric::flops],
+                                  totals_.flops.own(),
                                   {objects[0], objects[1], objects[2], objects[3]}};
     run([&] { callback(owner_.state_, &moment); });
   }
@@ -69,6 +66,7 @@ class Callbacks::Thread final : public Listener {
   Callbacks& owner_;
   const flopwatch_callbacks& table_;
   Recorder& recorder_;
+  const Totals& totals_;
   std::atomic<bool> busy_{false};
 };
 
@@ -76,21 +74,29 @@ Callbacks::Callbacks(Logger& logger, const flopwatch_callbacks& table, void* sta
     : logger_{logger}, table_{table}, state_{state} {}
 Callbacks::~Callbacks() = default;
 
-Listener& Callbacks::listener(std::uint32_t slot) { return threads_.reach(slot, *this, slot); }
+Subscriptions Callbacks::subscribe(Recorder& thread) {
+  Thread& own = threads_.reach(thread.slot(), *this, thread);
+  Subscriptions wanted;
+  if (table_.begin != nullptr || table_.end != nullptr) wanted.calls = {&own};
+  wanted.stages = {&own};
+  wanted.syncs = {std::bind_front(&Thread::sync, &own)};
+  wanted.objects = {std::bind_front(&Thread::tell_of, &own)};
+  return wanted;
+}
 
 Status Callbacks::report_exception(Logger& logger) {
   return logger.misuses().report(FLOPWATCH_FAILED,
                                  "a handler's callback threw an exception; it was ignored");
 }
 
-void Callbacks::dismiss(bool patient) {
+void Callbacks::dismiss(bool may_block) {
   if (dismissed_.exchange(true)) return;
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds{2};
   bool stuck = false;
   threads_.for_each([&](const Thread& thread) {
     while (thread.is_busy() && !stuck) {
       std::this_thread::yield();
-      stuck = !patient && std::chrono::steady_clock::now() > deadline;
+      stuck = !may_block && std::chrono::steady_clock::now() > deadline;
     }
   });
   if (stuck) {
@@ -102,9 +108,9 @@ void Callbacks::dismiss(bool patient) {
   }
 }
 
-void Callbacks::view(std::uint32_t slot, const char* spec) {
+void Callbacks::view(Recorder& this_thread, const char* spec) {
   if (table_.view != nullptr)
-    threads_.reach(slot, *this, slot).run([&] { table_.view(state_, spec); });
+    threads_.reach(this_thread.slot(), *this, this_thread).run([&] { table_.view(state_, spec); });
 }
 
 }  // namespace flopwatch::impl

@@ -16,12 +16,12 @@ class Callbacks final : public Handler {
   Callbacks(Logger& logger, const flopwatch_callbacks& table, void* state);
   ~Callbacks() override;
 
-  Listener& listener(std::uint32_t slot) override;
+  Subscriptions subscribe(Recorder& thread) override;
   // Waits for the callbacks under way, and then calls `destroy`. No other is called afterwards.
-  void dismiss(bool patient) override;
+  void dismiss(bool may_block) override;
 
-  // Calls the user's `view`, if there is one, on the thread that holds the slot.
-  void view(std::uint32_t slot, const char* spec);
+  // Calls the user's `view`, if there is one.
+  void view(Recorder& this_thread, const char* spec);
 
   static Status report_exception(Logger& logger);
 

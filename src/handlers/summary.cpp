@@ -1,71 +1,175 @@
 #include "handlers/summary.hpp"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
-#include "handlers/thread_summary.hpp"
-
 namespace flopwatch::impl {
+namespace {
 
-struct Summary::Running {
-  std::uint32_t slot;
-  Ticks start;
-  Ticks length;
-  const Site* site;
-};
-
-Summary::Summary(const Logger& logger) : logger_{logger}, time_zero_{logger.clock().now()} {}
-Summary::~Summary() = default;
-
-Listener& Summary::listener(std::uint32_t slot) { return threads_.reach(slot, *this, slot); }
-
-template <class Read>
-Values Summary::over_all_threads(Read read) const {
-  Values all;
-  threads_.for_each([&](const Thread& thread) {
-    Values values = read(thread);
-    values.set(metric::thread_time, values[metric::time]);
-    values.set(metric::threads, values[metric::count] > 0 ? 1 : 0);
-    all.add_thread(values);
-  });
-  ticks_to_seconds(all, logger_.clock().seconds_per_tick());
-  return all;
+void add_thread(Values& of_rank, Values of_thread) {
+  of_thread.set(metric::thread_time, of_thread[metric::time]);
+  of_thread.set(metric::threads, of_thread[metric::count] > 0 ? 1 : 0);
+  if (of_rank.empty()) {
+    of_rank = std::move(of_thread);
+  } else {
+    of_rank.add_thread(of_thread);
+  }
 }
 
-Values Summary::read_site(const Thread& thread, const Site& site,
-                          std::vector<Running>* running) const {
-  const Stopwatch* watch = thread.watch_for(site);
-  if (watch == nullptr) return {};
-  const bool with_others = thread.slot() == 0 && site.main_only && logger_.others_work();
-  auto [values, open] = watch->read(logger_.clock(), with_others ? &logger_ : nullptr);
-  if (open) {
-    values.set(metric::open, 1);
-    if (running != nullptr) running->push_back({thread.slot(), open->start, open->length, &site});
+void add_node(Values& row, const TreeReading& reading, std::uint32_t entry) {
+  const Node& node = *reading.entries()[entry].node;
+  row.add(reading.entries()[entry].values);
+  if (node.label.row->main_only && !node.label.is_mpi()) reading.add_work_of_others(entry, row);
+  if (node.timer.is_running()) row.add(metric::open, 1);
+}
+
+}  // namespace
+
+Subscriptions Summary::subscribe(Recorder& thread) {
+  ThreadSummary& own = threads_.reach(thread.slot(), thread);
+  Subscriptions wanted;
+  wanted.stages = {&own};
+  wanted.syncs = {[&own](const Call& wait, Ticks now) { own.add_sync(wait, now); }};
+  wanted.gauges = {[&own](GaugeId gauge, double value) { own.add_sample(gauge, value); }};
+  wanted.objects = {[this](const Object& object, bool is_created, StageId stage, Ticks /*now*/) {
+    const HostGuard guard;
+    const std::lock_guard lock{objects_mutex_};
+    ObjectCount& count = objects_[{stage, object.group}];
+    ++(is_created ? count.created : count.destroyed);
+  }};
+  return wanted;
+}
+
+// ---- Events ----
+
+bool Summary::counts(const Node& node) const {
+  const Site* const row = node.label.counted_row();
+  if (row == nullptr || !node.label.is_seen_by(*this)) return false;
+  for (const Node* outer = node.is_recursive ? node.parent : nullptr; outer != nullptr;
+       outer = outer->parent) {
+    if (outer->label.counted_row() == row && outer->label.is_seen_by(*this)) return false;
   }
-  return std::move(values);
+  return true;
+}
+
+Values Summary::read_rows(const Recorder& thread, const std::vector<const Site*>& sites) const {
+  const ThreadSummary* const own = threads_.find(thread.slot());
+  const CallTree& tree = thread.tree();
+  Values values;
+  for (const Site* site : sites) {
+    for (std::uint32_t number = tree.first_of_row(*site); number != no_node;
+         number = tree[number].next_of_row) {
+      if (!counts(tree[number])) continue;
+      TreeReading reading{thread, tree[number]};
+      reading.add_up();
+      add_node(values, reading, 0);
+    }
+    if (own != nullptr) values.add(metric::sync_time, own->sync_ticks(*site));
+  }
+  return values;
 }
 
 Values Summary::of_event(EventId event, StageId stage) const {
   const auto sites = logger_.sites().of(event, stage);
-  Values all = over_all_threads([&](const Thread& thread) {
-    Values values;
-    for (const Site* site : sites) values.add(read_site(thread, *site, nullptr));
-    return values;
-  });
+  Values all;
+  logger_.for_each_thread(
+      [&](const Recorder& thread) { add_thread(all, read_rows(thread, sites)); });
+  ticks_to_seconds(all, logger_.clock().seconds_per_tick());
   if (stage != all_stages && !sites.empty()) all.add(logger_.sites().annotations(*sites.front()));
   return all;
 }
 
-Values Summary::of_stage(StageId stage) const {
+std::vector<Values> Summary::of_event_by_thread(EventId event) const {
+  const auto sites = logger_.sites().of(event, all_stages);
+  std::vector<Values> by_slot;
+  logger_.for_each_thread([&](const Recorder& thread) {
+    if (threads_.find(thread.slot()) == nullptr) return;
+    by_slot.resize(thread.slot() + 1);
+    by_slot.back() = read_rows(thread, sites);
+    ticks_to_seconds(by_slot.back(), logger_.clock().seconds_per_tick());
+  });
+  return by_slot;
+}
+
+// `of_rank` is by the number of the site. Later sites wait for the next snapshot.
+void Summary::add_rows(const Recorder& thread, const TreeReading& reading,
+                       const std::vector<const Site*>& sites, std::vector<Values>& of_rank) const {
+  std::vector<Values> rows(sites.size());
+  for (std::uint32_t entry = 0; entry < reading.entries().size(); ++entry) {
+    const Node& node = *reading.entries()[entry].node;
+    if (counts(node) && node.label.row->number < rows.size())
+      add_node(rows[node.label.row->number], reading, entry);
+  }
+  const ThreadSummary& own = *threads_.find(thread.slot());
+  for (const Site* site : sites) {
+    Values& row = rows[site->number];
+    row.add(metric::sync_time, own.sync_ticks(*site));
+    if (!row.empty()) add_thread(of_rank[site->number], std::move(row));
+  }
+}
+
+void Summary::add_open_events(const Recorder& thread, const TreeReading& reading, Profile& profile,
+                              Rank rank) const {
+  std::vector<std::pair<Ticks, const Site*>> open;
+  for (const TreeReading::Entry& entry : reading.entries()) {
+    if (entry.node->timer.is_running() && counts(*entry.node))
+      open.emplace_back(entry.node->start.get(), entry.node->label.row);
+  }
+  std::ranges::stable_sort(open, {}, [](const auto& call) { return call.first; });
   const Clock& clock = logger_.clock();
-  Values values = over_all_threads([&](const Thread& one) { return one.read_stage(stage, clock); });
+  const Registry& names = logger_.registry();
+  for (const auto& [start, row] : open) {
+    profile.open_events.push_back(
+        {rank, static_cast<std::int32_t>(thread.slot()), names.stages[row->stage].name,
+         names.events[row->event].name,
+         static_cast<double>(elapsed(start, clock.now())) * clock.seconds_per_tick()});
+  }
+}
+
+// ---- Stages ----
+
+// A thread that only follows the main thread's stage adds its work to that, but not its time.
+void Summary::add_stages(const Recorder& thread, const TreeReading& reading,
+                         ByStage& of_rank) const {
+  const auto& entries = reading.entries();
+  std::vector<const NodeLabel*> stage_of(entries.size());  // null if this handler was not running
+  ByStage stages;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const NodeLabel& label = entries[i].node->label;
+    const bool is_seen = entries[i].parent != no_node
+                             ? stage_of[entries[i].parent] != nullptr
+                             : label.role == NodeRole::root && label.is_seen_by(*this);
+    if (!is_seen) continue;
+    stage_of[i] = label.sets_stage() ? &label : stage_of[entries[i].parent];
+    const bool only_follows = thread.slot() != 0 && stage_of[i]->role == NodeRole::root;
+    Values& sums = stages[stage_of[i]->credited];
+    entries[i].values.for_each([&](MetricId id, double value) {
+      if (id != metric::count && !(only_follows && (id == metric::time || id == metric::mpi_time)))
+        sums.add(id, value);
+    });
+  }
+  const ThreadSummary& own = *threads_.find(thread.slot());
+  for (StageId stage = 0; stage < logger_.registry().stages.size(); ++stage) {
+    if (own.pushes(stage) > 0) stages[stage].set(metric::count, own.pushes(stage));
+  }
+
+  Values total;
+  for (auto& [stage, values] : stages) {
+    total.add(values);
+    add_thread(of_rank[stage], std::move(values));
+  }
+  add_thread(of_rank[all_stages], std::move(total));
+}
+
+Values Summary::finish_stage(StageId stage, Values values, Ticks now) const {
+  const Clock& clock = logger_.clock();
+  ticks_to_seconds(values, clock.seconds_per_tick());
 
   // A main thread that has made no call since time zero has been in one stage all along.
   const bool main_is_silent = threads_.find(0) == nullptr && stage == logger_.main_thread_stage();
   if (main_is_silent || stage == all_stages) {
     const double seconds =
-        static_cast<double>(elapsed(time_zero_, clock.now())) * clock.seconds_per_tick();
+        static_cast<double>(elapsed(time_zero_, now)) * clock.seconds_per_tick();
     values.set(metric::time, seconds);
     if (main_is_silent) {
       values.add(metric::thread_time, seconds);
@@ -76,22 +180,23 @@ Values Summary::of_stage(StageId stage) const {
   return values;
 }
 
-std::vector<Values> Summary::of_event_by_thread(EventId event) const {
-  const auto sites = logger_.sites().of(event, all_stages);
-  std::vector<Values> by_slot;
-  threads_.for_each([&](const Thread& thread) {
-    by_slot.resize(thread.slot() + 1);
-    for (const Site* site : sites) by_slot.back().add(read_site(thread, *site, nullptr));
-    ticks_to_seconds(by_slot.back(), logger_.clock().seconds_per_tick());
+Values Summary::of_stage(StageId stage) const {
+  ByStage stages;
+  logger_.for_each_thread([&](const Recorder& thread) {
+    if (threads_.find(thread.slot()) != nullptr) add_stages(thread, TreeReading{thread}, stages);
   });
-  return by_slot;
+  return finish_stage(stage, std::move(stages[stage]), logger_.clock().now());
 }
+
+// ---- The rest ----
 
 std::vector<Samples> Summary::of_gauge_by_thread(GaugeId gauge) const {
   std::vector<Samples> by_slot;
-  threads_.for_each([&](const Thread& thread) {
+  logger_.for_each_thread([&](const Recorder& thread) {
+    const ThreadSummary* const own = threads_.find(thread.slot());
+    if (own == nullptr) return;
     by_slot.resize(thread.slot() + 1);
-    by_slot.back() = thread.read_gauge(gauge);
+    by_slot.back() = own->samples(gauge);
   });
   return by_slot;
 }
@@ -103,12 +208,6 @@ void Summary::add_gauges(Profile& profile) const {
     for (const Samples& own : of_gauge_by_thread(id)) all.add(own);
     if (all.count > 0) profile.gauges.push_back({gauges[id].name, all});
   }
-}
-
-void Summary::count_object(const Object& object, StageId stage, std::int64_t ObjectCount::*field) {
-  const HostGuard guard;
-  const std::lock_guard lock{objects_mutex_};
-  ++(objects_[{stage, object.group}].*field);
 }
 
 // Returns how many were created.
@@ -124,43 +223,42 @@ double Summary::add_object_counts(Profile& profile) const {
   return static_cast<double>(created);
 }
 
-// Parts are read before the wholes that hold them, so that a whole is never the smaller.
 void Summary::contribute(Profile& profile, Rank rank) const {
-  // What was registered after the profile's names were taken waits for the next snapshot.
-  const auto cell = [&](Values values) {
-    values.numbers.resize(std::min(values.numbers.size(), profile.metrics.size()));
-    return Cell::of_rank(rank, std::move(values));
-  };
-  std::vector<Running> running;
-  for (const Site* site : logger_.sites().all()) {
+  const std::vector<const Site*> sites = logger_.sites().all();
+  std::vector<Values> rows(sites.size());
+  ByStage stages;
+  Ticks now = logger_.clock().now();
+  logger_.for_each_thread([&](const Recorder& thread) {
+    if (threads_.find(thread.slot()) == nullptr) return;
+    TreeReading reading{thread};
+    if (thread.slot() == 0) now = logger_.clock().now();  // so that its stages add up to the run
+    add_stages(thread, reading, stages);
+    reading.add_up();
+    add_rows(thread, reading, sites, rows);
+    add_open_events(thread, reading, profile, rank);
+  });
+  Values total = with_run_metrics(finish_stage(all_stages, std::move(stages[all_stages]), now));
+  total.set(metric::objects, add_object_counts(profile));
+  profile.total = cell_for(profile, rank, std::move(total));
+  for (StageId id = 0; position(id) < profile.stages.size(); ++id) {
+    Values values = finish_stage(id, std::move(stages[id]), now);
+    if (!values.empty())
+      profile.stages[position(id)].total = cell_for(profile, rank, std::move(values));
+  }
+
+  const double seconds_per_tick = logger_.clock().seconds_per_tick();
+  for (const Site* site : sites) {
     if (position(site->event) >= profile.events.size()) continue;
     if (position(site->stage) >= profile.stages.size()) continue;
-    Values values =
-        over_all_threads([&](const Thread& thread) { return read_site(thread, *site, &running); });
+    Values values = std::move(rows[site->number]);
+    ticks_to_seconds(values, seconds_per_tick);
     values.add(logger_.sites().annotations(*site));
     if (values[metric::count] == 0 && values[metric::annotated] == 0) continue;
     auto& events = profile.stages[position(site->stage)].events;
-    events.emplace_hint(events.end(), position(site->event), cell(std::move(values)));
+    events.emplace_hint(events.end(), position(site->event),
+                        cell_for(profile, rank, std::move(values)));
   }
-  for (StageId id = 0; position(id) < profile.stages.size(); ++id) {
-    Values values = of_stage(id);
-    if (values.size() > 0) profile.stages[position(id)].total = cell(std::move(values));
-  }
-  Values total = with_run_metrics(of_stage(all_stages));
-  total.set(metric::objects, add_object_counts(profile));
-  profile.total = cell(std::move(total));
   add_gauges(profile);
-
-  std::stable_sort(running.begin(), running.end(), [](const Running& a, const Running& b) {
-    return std::tie(a.slot, a.start) < std::tie(b.slot, b.start);
-  });
-  const double seconds_per_tick = logger_.clock().seconds_per_tick();
-  for (const Running& call : running) {
-    profile.open_events.push_back({rank, static_cast<std::int32_t>(call.slot),
-                                   profile.stages[position(call.site->stage)].name,
-                                   profile.events[position(call.site->event)].name,
-                                   static_cast<double>(call.length) * seconds_per_tick});
-  }
 }
 
 }  // namespace flopwatch::impl

@@ -3,71 +3,102 @@
 #include <algorithm>
 
 #include "profile/tree_index.hpp"
+#include "record/tree_reading.hpp"
 
 namespace flopwatch::impl {
 namespace {
 
-using NodeReadings = std::vector<ThreadTree::Reading>;
-
-// Turns each node's own values into inclusive ones. Children come after their parents.
-void add_up(NodeReadings& nodes) {
-  std::vector<Values> others_below(nodes.size());
-  for (std::size_t i = nodes.size(); i-- > 0;) {
-    ThreadTree::Reading& node = nodes[i];
-    // The others' work is known for finished calls only, and then includes that of the children.
-    Values others = std::move(others_below[i]);
-    for (MetricId id = 0; id < node.from_others.size(); ++id) {
-      others.set(id, std::max(others[id], node.from_others[id]));
-    }
-    if (i > 0) {
-      Values& parent = nodes[node.parent].values;
-      const double calls = parent[metric::count];
-      parent.add(node.values);
-      parent.set(metric::count, calls);
-      others_below[node.parent].add(others);
-    }
-    node.values.add(others);
+// Adds threads' nodes to a profile's tree. Those that are not shown are part of their parents.
+class TreeJoiner {
+ public:
+  TreeJoiner(const Handler& tree, Profile& profile)
+      : tree_{tree}, profile_{profile}, index_{profile.tree} {
+    reach(no_parent, NodeKind::stage, main_stage);
   }
-}
 
-bool has_name(const Profile& profile, const ThreadTree::Reading& node) {
-  return position(node.id) <
-         (node.kind == NodeKind::event ? profile.events.size() : profile.stages.size());
+  void add(const Recorder& thread) {
+    TreeReading reading{thread};
+    reading.add_up();
+    const auto& entries = reading.entries();
+    std::vector<Place> places(entries.size());
+    for (std::uint32_t i = 0; i < entries.size(); ++i) {
+      const NodeLabel& label = entries[i].node->label;
+      Place& place = places[i];
+      if (entries[i].parent == no_node) {
+        place.was_running = label.role == NodeRole::root && label.is_seen_by(tree_);
+        // Between its events, any other thread may well be idle.
+        if (place.was_running && thread.slot() == 0) add_to(place.node = 0, reading, i);
+        continue;
+      }
+      place = places[entries[i].parent];
+      if (!is_shown(label, place.was_running)) continue;
+      if (place.node == no_parent) {
+        place.node = thread.slot() == 0 ? 0 : reach(no_parent, NodeKind::other_threads, 0);
+        add_to(place.node, reading, i);
+      }
+      place.node = label.is_event() ? reach(place.node, NodeKind::event, label.site->event)
+                                    : reach(place.node, NodeKind::stage, label.stage);
+      add_to(place.node, reading, i);
+    }
+  }
+
+  std::vector<Values>& sums() { return sums_; }
+
+ private:
+  struct Place {
+    std::uint32_t node = no_parent;  // the nearest that is shown
+    bool was_running = false;
+  };
+
+  // What was registered after the profile's names were taken waits for the next snapshot.
+  bool is_shown(const NodeLabel& label, bool was_running) const {
+    if (label.is_event()) {
+      return (was_running || label.is_direct) && label.is_seen_by(tree_) &&
+             position(label.site->event) < profile_.events.size();
+    }
+    return label.role == NodeRole::stage &&
+           (label.is_direct ? label.is_seen_by(tree_) : was_running) &&
+           position(label.stage) < profile_.stages.size();
+  }
+
+  std::uint32_t reach(std::uint32_t parent, NodeKind kind, std::int32_t name) {
+    const std::uint32_t node = index_.reach(parent, kind, position(name));
+    sums_.resize(profile_.tree.size());
+    return node;
+  }
+
+  void add_to(std::uint32_t node, const TreeReading& reading, std::uint32_t entry) {
+    sums_[node].add(reading.entries()[entry].values);
+    reading.add_work_of_others(entry, sums_[node]);
+  }
+
+  const Handler& tree_;
+  Profile& profile_;
+  TreeIndex index_;
+  std::vector<Values> sums_;  // by node of the profile
+};
+
+std::vector<Values> join_threads(const Handler& tree, const Logger& logger, Profile& profile) {
+  TreeJoiner joiner{tree, profile};
+  logger.for_each_thread([&](const Recorder& thread) { joiner.add(thread); });
+  return std::move(joiner.sums());
 }
 
 }  // namespace
 
 void Tree::contribute(Profile& profile, Rank rank) const {
-  TreeIndex index{profile.tree};
-  std::vector<Values> sums(1);
-  index.reach(no_parent, NodeKind::stage, position(main_stage));
-  sums[0].set(metric::count, 1);
-
-  threads_.for_each([&](const ThreadTree& thread) {
-    NodeReadings nodes = thread.read();
-    if (!thread.is_main() && nodes.size() == 1) return;
-    add_up(nodes);
-    std::vector<std::uint32_t> places(nodes.size(), no_parent);
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-      const ThreadTree::Reading& node = nodes[i];
-      // What was registered after the profile's names were taken stays part of its parent.
-      if (i > 0 && (places[node.parent] == no_parent || !has_name(profile, node))) continue;
-      places[i] =
-          index.reach(i > 0 ? places[node.parent] : no_parent, node.kind, position(node.id));
-      sums.resize(profile.tree.size());
-      sums[places[i]].add(node.values);
-      if (i == 0) sums[places[i]].set(metric::count, 1);
-    }
-  });
-
+  std::vector<Values> sums = join_threads(*this, logger_, profile);
   const double seconds_per_tick = logger_.clock().seconds_per_tick();
   for (std::size_t i = 0; i < sums.size(); ++i) {
-    Values& values = sums[i];
-    values.numbers.resize(std::min(values.numbers.size(), profile.metrics.size()));
+    TreeNode& node = profile.tree[i];
+    Values values = std::move(sums[i]);
+    // A stage may have been pushed before the tree was started.
+    if (node.parent == no_parent || (node.kind == NodeKind::stage && values[metric::count] == 0))
+      values.set(metric::count, 1);
     ticks_to_seconds(values, seconds_per_tick);
     if (i == 0 && profile.ranks() == 0)
-      profile.total = Cell::of_rank(rank, with_run_metrics(values));
-    profile.tree[i].cell = Cell::of_rank(rank, std::move(values));
+      profile.total = cell_for(profile, rank, with_run_metrics(values));
+    node.cell = cell_for(profile, rank, std::move(values));
   }
 }
 

@@ -43,6 +43,11 @@ struct TickSource {
   }
 };
 
+// For code that takes its clock as a template parameter. A TickSource will do there too.
+struct ProcessorTicks {
+  static Ticks now() { return TickSource::processor_ticks(); }
+};
+
 // Turns ticks into seconds. It measures their rate against the system's clock over its own
 // lifetime, so it never has to wait.
 class Clock {

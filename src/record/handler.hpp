@@ -1,82 +1,97 @@
 // How the things that gather or forward events plug into a logger.
 #pragma once
 
-#include <memory>
+#include <atomic>
+#include <functional>
+#include <vector>
 
 #include "profile/profile.hpp"
 #include "profile/transfer.hpp"
-#include "record/interval.hpp"
+#include "record/clock.hpp"
+#include "record/sites.hpp"
 
 namespace flopwatch::impl {
 
-// A handler's ear on one thread slot. Only the thread in that slot calls it, so it needs no locks.
+class Recorder;
+
+// An event from its begin to its end.
+struct Call {
+  EventId event() const { return site->event; }
+
+  const Site* site = nullptr;
+  // Where the summary counts it: in Main Stage during a pause, and nowhere if it is muted.
+  const Site* row = nullptr;
+  Ticks start = 0;
+  const Objects* objects = nullptr;    // those given to the begin or end that is being told
+  std::atomic<bool> is_frozen{false};  // by a pause
+};
+
+// Hears what one thread does. Only that thread calls it, so it needs no locks.
 class Listener {
  public:
   virtual ~Listener() = default;
 
   // Every call of an event that is on, recursive and overlapping ones too. An end comes only if
   // the begin did, and `call` keeps its address in between.
-  virtual void begin(const Call& call) = 0;
-  virtual void end(const Call& call, Ticks now) = 0;
-
-  // For a listener whose speed matters: one that tells both it and `other` of calls, in either
-  // order, without a loop over the two. Null if it has none for `other`.
-  virtual std::unique_ptr<Listener> paired_with(Listener& /*other*/) { return nullptr; }
-
-  // For a listener that keeps only sums: the open call stands for so many more.
-  virtual bool takes_repeats() const { return false; }
-  virtual void repeat(const Call& /*call*/, std::uint32_t /*times*/) {}
-
-  // An open call stops and starts counting in a flat profile, for a pause.
-  virtual void freeze(const Call& /*call*/, Ticks /*now*/) {}
-  virtual void thaw(const Call& /*call*/, Ticks /*now*/) {}
-  // The thread has waited for other ranks since the start of `call`, which is told only here.
-  virtual void synced(const Call& /*call*/, Ticks /*now*/) {}
-
-  virtual void created(const Object& /*object*/, StageId /*stage*/, Ticks /*now*/) {}
-  virtual void destroyed(const Object& /*object*/, StageId /*stage*/, Ticks /*now*/) {}
-
-  virtual void sampled(GaugeId /*gauge*/, double /*value*/) {}
-
-  // At most one listener hears of MPI's traffic, from inside a call that was entered at `entered`.
-  // For a post, it returns the ticket that is to come with the receive.
-  virtual bool hears_transfers() const { return false; }
-  virtual Ticket transferred(const Transfer& /*transfer*/, Ticks /*entered*/, Ticks /*now*/) {
-    return 0;
-  }
-
-  // These bracket work that the thread gives to a GPU.
-  virtual void begin_span(GpuStream /*stream*/) {}
-  virtual void end_span(GpuStream /*stream*/) {}
-  virtual void added_gpu_flops(double /*flops*/) {}
-
-  // The thread has noticed that the handler started or stopped, at that time.
-  virtual void start(Ticks /*now*/) {}
-  virtual void stop(Ticks /*now*/) {}
+  virtual void begin(const Call& /*call*/) {}
+  virtual void end(const Call& /*call*/, Ticks /*now*/) {}
 
   // The thread's own stage stack, replayed when the handler starts and unwound when it stops.
   virtual void push(StageId /*stage*/, Ticks /*now*/) {}
   virtual void pop(StageId /*stage*/, Ticks /*now*/) {}
+};
 
-  // The same seen as stays, which follow each other without gap or overlap.
-  virtual void enter(const Stay& /*stay*/) {}
-  virtual void leave(const Stay& /*stay*/, Ticks /*now*/) {}
+enum class SpanEdge : std::uint8_t { begin, end };
+
+// What handlers want to hear from one thread. Each list takes any number of subscribers.
+struct Subscriptions {
+  template <class... Arguments>
+  using List = std::vector<std::function<void(Arguments...)>>;
+
+  // A subscriber to `calls` takes the thread off its fast path.
+  std::vector<Listener*> calls;
+  std::vector<Listener*> mpi_calls;  // those that are no events, as if they were
+  std::vector<Listener*> stages;
+
+  List<> stage_changes;  // after a push or pop, a pause, or a move of the stage that is followed
+  List<> stops;          // the thread has noticed that the handler stopped
+  // The thread has waited for other ranks from the call's start until then.
+  List<const Call&, Ticks> syncs;
+  List<const Object&, bool /*is_created*/, StageId, Ticks> objects;
+  List<const Object&, const char*> object_names;  // just before the object is destroyed
+  List<GaugeId, double> gauges;
+  // From inside a call of MPI, with the time at which that was entered and the time now.
+  // A subscriber may give a post a ticket, which then comes with its receive.
+  List<Transfer&, Ticks, Ticks> transfers;
+  List<GpuStream, SpanEdge> gpu_spans;
+  List<double> gpu_flops;
+
+  void add(const Subscriptions& more);
 };
 
 class Handler {
  public:
+  // What it takes from the threads' call trees, which then mark the calls made while it runs.
+  enum class Reads : std::uint8_t { nothing, rows, paths };
+
   virtual ~Handler() = default;
 
-  // The listener for a slot, the same one each time. Slot 0 is the main thread's.
-  // Called from any thread, when it first notices the handler.
-  virtual Listener& listener(std::uint32_t slot) = 0;
+  virtual Reads reads() const { return Reads::nothing; }
+
+  // Called by each thread, once for its slot, when it first notices the handler.
+  virtual Subscriptions subscribe(Recorder& /*thread*/) { return {}; }
 
   // Adds what was gathered to a profile whose names are filled in. Called from any thread at any
   // time; must change nothing.
   virtual void contribute(Profile& /*profile*/, Rank /*rank*/) const {}
 
-  // The handler has been stopped for good. Unless `patient`, it must not wait long for threads.
-  virtual void dismiss(bool /*patient*/) {}
+  // The same for the figures of one event or, with no_id, one stage. That may be all_stages.
+  virtual void add_figures(EventId /*event*/, StageId /*stage*/, Values& /*values*/) {}
+  // Before a report or the exit: waits, for a bounded time, for what it has yet to learn.
+  virtual void flush() {}
+
+  // The handler has been stopped for good. Unless `may_block`, it must not wait long for threads.
+  virtual void dismiss(bool /*may_block*/) {}
 };
 
 }  // namespace flopwatch::impl

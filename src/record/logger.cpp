@@ -12,7 +12,7 @@ Logger::Logger(const Registry& registry, const Clock& clock, MisuseLog::Warn war
       misuses_{std::move(warn)},
       sites_{registry} {
   current_settings_ = settings_.get();
-  threads_.reach(0, *this, 0U);
+  threads_.reach(0, *this, 0U, nullptr);
 }
 
 Recorder& Logger::thread(std::uint32_t slot) {
@@ -24,7 +24,7 @@ Recorder& Logger::admit_thread() {
   const std::lock_guard lock{mutex_};
   const std::uint32_t slot =
       free_slots_.empty() ? threads_.size() : free_slots_.extract(free_slots_.begin()).value();
-  return threads_.reach(slot, *this, slot);
+  return threads_.reach(slot, *this, slot, threads_.own(0));
 }
 
 void Logger::release_thread(Recorder& recorder) {
@@ -39,9 +39,27 @@ void Logger::change_settings(Change change) {
   const std::lock_guard lock{mutex_};
   auto next = std::make_shared<Settings>(*settings_);
   change(*next);
+  next->observers = observers_among(next->handlers);
   current_settings_ = next.get();
   settings_ = std::move(next);
-  ++epoch_;
+  invalidate_threads();
+}
+
+void Logger::invalidate_threads(std::uint32_t from_slot) const {
+  for_each_thread([=](const Recorder& thread) {
+    if (thread.slot() >= from_slot) thread.invalidate();
+  });
+}
+
+const Observers* Logger::observers_among(std::vector<std::shared_ptr<Handler>> handlers) {
+  using Reads = Handler::Reads;
+  std::erase_if(handlers, [](const auto& handler) { return handler->reads() == Reads::nothing; });
+  if (handlers.empty()) return nullptr;
+  std::sort(handlers.begin(), handlers.end());
+  const bool read_paths = std::ranges::any_of(
+      handlers, [](const auto& handler) { return handler->reads() == Reads::paths; });
+  const std::lock_guard lock{mutex_};
+  return &observers_.try_emplace(handlers, Observers{handlers, read_paths}).first->second;
 }
 
 Status Logger::start(const std::shared_ptr<Handler>& handler) {
@@ -96,7 +114,7 @@ void Logger::synchronise(bool on) {
 
 void Logger::close() {
   closed_ = true;
-  ++epoch_;
+  invalidate_threads();
 }
 
 std::shared_ptr<const Settings> Logger::settings() const {
@@ -106,31 +124,8 @@ std::shared_ptr<const Settings> Logger::settings() const {
 
 void Logger::announce_main_stage(StageId stage) {
   if (main_thread_stage() == stage) return;
-  main_thread_stage_.store(stage, std::memory_order_release);
-  ++epoch_;
-}
-
-void Logger::announce_others_work() {
-  if (!others_work_.exchange(true)) ++epoch_;
-}
-
-void Logger::sum_other_threads(Values& sums) const {
-  std::fill(sums.numbers.begin(), sums.numbers.end(), 0);
-  for (std::uint32_t slot = 1; slot < threads_.size(); ++slot) {
-    const Recorder* thread = threads_.find(slot);
-    if (thread == nullptr) continue;
-    const Totals& totals = thread->totals();
-    const MetricId size = totals.size();
-    if (size > sums.size()) {
-      const HostGuard guard;
-      sums.numbers.resize(size);
-    }
-    sums.numbers[metric::flops] += totals[metric::flops];
-    totals.for_each_but_flops([&](MetricId id, double total) {
-      if (id < size) sums.numbers[id] += total;
-    });
-  }
-  sums.set(metric::mpi_time, 0);  // time that others wait is not work done for the main thread
+  main_thread_stage_ = stage;
+  invalidate_threads(1);
 }
 
 void Logger::offer_stray_end(const StrayEnd& end) {
@@ -140,7 +135,7 @@ void Logger::offer_stray_end(const StrayEnd& end) {
   untaken_ends_.emplace(stray_ends_, end);
   if (untaken_ends_.size() > most_kept) untaken_ends_.erase(untaken_ends_.begin());
   ++stray_ends_;
-  ++epoch_;
+  invalidate_threads();
 }
 
 std::optional<Ticks> Logger::take_stray_end(EventId event, std::uint32_t slot, std::uint64_t seen) {

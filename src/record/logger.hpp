@@ -37,7 +37,13 @@ class Logger {
   Recorder& thread(std::uint32_t slot);
   Recorder& admit_thread();
   void release_thread(Recorder& recorder);
-  const PublishedTable<Recorder>& threads() const { return threads_; }
+  // In the order of their slots.
+  template <class Visit>
+  void for_each_thread(Visit visit) const {
+    for (std::uint32_t slot = 0; slot < threads_.size(); ++slot) {
+      if (const Recorder* recorder = threads_.find(slot)) visit(*recorder);
+    }
+  }
 
   // Handlers. Starting one that runs, or stopping one that does not, does nothing.
   Status start(const std::shared_ptr<Handler>& handler);
@@ -48,9 +54,9 @@ class Logger {
   // Pauses or resumes. They nest.
   Status pause(bool pausing);
   void synchronise(bool on);
-  // After this no recorder counts as up to date again without being asked to update.
+  // After this no recorder counts as up to date again.
   void close();
-  bool closed() const { return closed_.load(std::memory_order_acquire); }
+  bool closed() const { return closed_; }
 
   // What has been recorded so far, with the running part of what is open. Changes nothing.
   Profile snapshot(Rank rank, const std::vector<std::shared_ptr<Handler>>& handlers) const;
@@ -58,18 +64,19 @@ class Logger {
 
   // The rest is how recorders and handlers learn of each other.
 
-  // Rises whenever anything below changes.
-  const std::atomic<std::uint64_t>& epoch() const { return epoch_; }
   std::shared_ptr<const Settings> settings() const;
   bool is_current(const Settings& settings) const { return &settings == current_settings_.load(); }
+  // Null if none of them reads the call tree. It lasts as long as the logger.
+  const Observers* observers_among(std::vector<std::shared_ptr<Handler>> handlers);
 
-  StageId main_thread_stage() const { return main_thread_stage_.load(std::memory_order_acquire); }
+  StageId main_thread_stage() const { return main_thread_stage_; }
   void announce_main_stage(StageId stage);
 
-  // Whether any thread but the main one has logged work, and the sum of all that they have logged.
-  bool others_work() const { return others_work_.load(std::memory_order_acquire); }
-  void announce_others_work();
-  void sum_other_threads(Values& sums) const;
+  // Whether any thread but the main one has logged work.
+  bool others_work() const { return others_work_.load(std::memory_order_relaxed); }
+  void announce_others_work() {
+    if (!others_work()) others_work_ = true;
+  }
 
   // An end with no begin on its thread goes to the first other thread that asks for it. That one
   // gives the count of such ends from when it last looked, since older ones cannot be its own.
@@ -79,16 +86,17 @@ class Logger {
     Ticks when;
   };
   void offer_stray_end(const StrayEnd& end);
-  std::uint64_t stray_ends() const { return stray_ends_.load(std::memory_order_acquire); }
+  std::uint64_t stray_ends() const { return stray_ends_; }
   std::optional<Ticks> take_stray_end(EventId event, std::uint32_t slot, std::uint64_t seen);
 
  private:
   template <class Change>
   void change_settings(Change change);
 
-  // Read at every call by every thread, so it shares its cache line with nothing that is written.
-  alignas(128) std::atomic<std::uint64_t> epoch_{1};
-  std::atomic<StageId> main_thread_stage_{main_stage};
+  void invalidate_threads(std::uint32_t from_slot = 0) const;
+
+  // Threads read these often, so they share their cache line with nothing that is often written.
+  alignas(128) std::atomic<StageId> main_thread_stage_{main_stage};
   std::atomic<bool> others_work_{false};
   std::atomic<bool> closed_{false};
   std::atomic<std::uint64_t> stray_ends_{0};
@@ -96,8 +104,9 @@ class Logger {
   const Registry& registry_;
   const Clock& clock_;
 
-  alignas(128) mutable std::mutex mutex_;
+  alignas(128) mutable std::recursive_mutex mutex_;
   std::shared_ptr<const Settings> settings_;
+  std::map<std::vector<std::shared_ptr<Handler>>, Observers> observers_;
   std::set<std::uint32_t> free_slots_;
   std::map<std::uint64_t, StrayEnd> untaken_ends_;  // by their number
   MisuseLog misuses_;

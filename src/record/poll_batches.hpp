@@ -26,14 +26,12 @@ class PollBatches {
     Ticks inside_mpi;
   };
 
-  // Notes a poll that was timed, as the thread's interval number `serial`. True if a batch begins.
-  bool begins_after(EventId event, std::uint64_t serial, Ticks start, Ticks end,
-                    const Clock& clock) {
-    const bool follows_another = event == event_ && serial == serial_ + 1;
+  // Notes a poll that was timed, in that node of the tree. True if a batch begins.
+  bool begins_after(EventId event, const void* node, Ticks start, Ticks end, const Clock& clock) {
+    const bool follows_another = std::exchange(node_, node) == node;
     period_ = elapsed(last_end_, end);
     inside_ = elapsed(start, end);
     event_ = event;
-    serial_ = serial;
     last_end_ = end;
     if (!follows_another || period_ == 0 || inside_ > period_) return false;
     if (seconds_per_tick_ == 0) seconds_per_tick_ = clock.seconds_per_tick();
@@ -54,6 +52,7 @@ class PollBatches {
 
   Batch close(Ticks now) {
     const std::uint32_t polls = std::exchange(room_, 0) - std::exchange(left_, 0);
+    node_ = nullptr;
     if (polls == 0) return {};
     batched_.add(polls);
     const Ticks passed = elapsed(last_end_, now);
@@ -69,7 +68,7 @@ class PollBatches {
   EventId event_ = no_id;
   std::uint32_t left_ = 0;
   std::uint32_t room_ = 0;
-  std::uint64_t serial_ = 0;
+  const void* node_ = nullptr;
   Ticks last_end_ = 0;
   Ticks period_ = 0;  // of the last timed poll, from the end of the one before
   Ticks inside_ = 0;

@@ -1,8 +1,6 @@
-// The recorder's events and work, where they leave the inlined path.
+// The recorder's events, where they leave the fast path.
 #include "record/recorder.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <string>
 
 #include "profile/printable.hpp"
@@ -12,131 +10,273 @@
 namespace flopwatch::impl {
 namespace {
 
-constinit const Site nowhere;
-
-// Attaches objects to a call for the length of a block.
-class Showing {
- public:
-  Showing(Call& call, const Objects* objects) : call_{call} { call.objects = objects; }
-  ~Showing() { call_.objects = nullptr; }
-  Showing(const Showing&) = delete;
-  Showing& operator=(const Showing&) = delete;
-
- private:
-  Call& call_;
-};
-
 std::uint64_t key(EventId event, StageId stage) {
   return std::uint64_t{position(event)} << 32 | position(stage);
 }
 
+auto call_of(EventId event, const Handler* only) {
+  return [=](const NodeLabel& label, const Frame* frame) {
+    return label.role == NodeRole::event && label.site->event == event &&
+           (frame != nullptr ? frame->only : nullptr) == only;
+  };
+}
+
 }  // namespace
 
-Recorder::Recorder(Logger& logger, std::uint32_t slot)
-    : logger_epoch_{logger.epoch()},
+Recorder::Recorder(Logger& logger, std::uint32_t slot, const Recorder* main)
+    : tree_{{.stage = main_stage, .credited = main_stage}, logger.clock().now()},
       ticks_{logger.clock().source()},
+      keeps_totals_{main != nullptr},
+      work_for_main_{main != nullptr ? main->tree_ : tree_},
       logger_{logger},
       slot_{slot},
       settings_{std::make_shared<Settings>()} {
-  frames_.push_back(std::make_unique<Frame>(totals_));
-  frames_.front()->tag = not_plain;  // so that no end takes the floor for its frame
-  audiences_.push_back(std::make_unique<Audience>(settings_->handlers, slot, cost_of_listeners_));
+  subscriptions_.push_back(std::make_unique<Subscriptions>());
   if (is_main()) stages_.push_back(main_stage);
-  stay_.borrowed = !is_main();
-  prepare(stay_);
 }
 
-Status Recorder::begin(EventId event, const Objects& objects, Listener* only) {
-  return begin_generally(event, &objects, only);
+// ---- Begins ----
+
+Status Recorder::begin(EventId event, const Objects& objects) {
+  if (settings_->synchronises && objects[0] != nullptr &&
+      logger_.registry().events.contains(event))
+    sync(event, *objects[0]);
+  return begin_slow(event, &objects);
 }
 
-Status Recorder::end(EventId event, const Objects& objects, Listener* only) {
-  return end_generally(event, &objects, only);
-}
-
-Status Recorder::begin_unheard(EventId event) {
-  return begin_generally(event, nullptr, nullptr, false);
-}
-
-Status Recorder::begin_generally(EventId event, const Objects* objects, Listener* only,
-                                 bool heard) {
-  const Names& events = logger_.registry().events;
-  if (!events.contains(event)) {
-    return logger_.misuses().report_bad_handle("flopwatch_event_begin", events, event);
+Status Recorder::begin_slow(EventId event, const Objects* objects) {
+  const SampledCost::Scope cost{cost_of_slow_paths_};
+  if (begin_known(tag::of_event(event), objects)) [[likely]] {
+    return FLOPWATCH_OK;
   }
-  const Site& site = site_of(event, stay_.stage);
-  if (settings_->synchronises && objects != nullptr && (*objects)[0] != nullptr &&
-      only == nullptr && site.on) {
-    wait_for_ranks(site, *(*objects)[0], audience());
-  }
-  if (depth_ + 1 == frames_.size()) make_room_for_a_frame();
-  if (depth_ < max_depth || only != nullptr) {
-    open(site, objects, only, heard);
+  if (const Status status = check_event("flopwatch_event_begin", event)) return status;
+  const Site& site = site_of(event, stage_);
+  const NodeLabel label = label_for(site, NodeRole::event);
+  const Listeners listeners = site.on ? listeners_ : Listeners{};
+  if (tree_.depth() < CallTree::max_depth) {
+    open(label, frame_if_heard(site, label.row, listeners), objects);
     return FLOPWATCH_OK;
   }
 
   // Folding bounds the memory of a program that forgets an end in a loop.
   const HostGuard guard;
-  Frame*& deep = deep_frames_[&site];
-  if (deep == nullptr) deep = &open(site, objects, only, heard);
-  ++deep->deep_calls;
+  std::uint64_t& calls = deep_calls_[&site];
+  if (calls == 0) {
+    Frame& frame = frames_.take(site, label.row, listeners);
+    frame.is_deep = true;
+    open(label, &frame, objects);
+  }
+  ++calls;
   return FLOPWATCH_OK;
 }
 
-Recorder::Frame& Recorder::open(const Site& site, const Objects* objects, Listener* only,
-                                bool heard) {
-  Listener* const usual = heard && site.on.load(std::memory_order_relaxed) ? listener_ : nullptr;
-  Frame& frame = stack(site, only != nullptr ? only : usual, position(site.event) | not_plain);
-  frame.direct = only != nullptr;
-  if (frame.listener == nullptr) return frame;
-  choose_row(frame);
-  if (others_work_) note_others_at_start(frame);
-  frame.start_at(ticks_.now());
-  const Showing showing{frame, objects};
-  frame.listener->begin(frame);
-  return frame;
+// The fast path once more, for a node that was not first in its bucket or a call that is heard.
+bool Recorder::begin_known(Tag tag, const Objects* objects) {
+  if (tree_.overflows()) return false;
+  if (!tree_.try_begin(tag, ticks_) && !(tree_.prepare_begin(tag) && tree_.try_begin(tag, ticks_)))
+    return false;
+  Node& node = tree_.current();
+  if (listeners_.empty() || !node.label.is_event()) return true;
+  Frame& frame = frames_.take(*node.label.site, node.label.row, listeners_);
+  node.attach(&frame);
+  tell_of_begin(frame, node.start.own(), objects);
+  return true;
 }
 
-void Recorder::close(Frame& frame, const Objects* objects) {
-  if (frame.listener != nullptr) close_at(ticks_.now(), frame, objects);
+Status Recorder::begin_unrecorded(EventId event) {
+  if (const Status status = check_event("flopwatch_event_begin", event)) return status;
+  open({.site = &site_of(event, stage_), .role = NodeRole::event}, nullptr, nullptr);
+  return FLOPWATCH_OK;
 }
 
-void Recorder::close_at(Ticks now, Frame& frame, const Objects* objects) {
-  if (others_work_) note_others_gain(frame);
-  const Showing showing{frame, objects};
-  frame.listener->end(frame, now);
+Status Recorder::send_begin(EventId event, const Objects& objects, const OneHandler& only) {
+  if (const Status status = check_event("flopwatch_event_begin", event)) return status;
+  const Site& site = site_of(event, stage_);
+  const NodeLabel label{.site = &site,
+                        .row = row_for(site),
+                        .observers = logger_.observers_among({only}),
+                        .role = NodeRole::event,
+                        .is_direct = true};
+  Frame& frame = frames_.take(site, label.row, subscriptions_of(only).calls);
+  frame.only = only.get();
+  open(label, &frame, &objects);
+  return FLOPWATCH_OK;
 }
 
-void Recorder::choose_row(Call& call) {
-  call.row = paused_ ? &site_of(call.event(), main_stage) : call.site;
-  if (call.row->muted.load(std::memory_order_relaxed)) call.row = nullptr;
-  call.row_number = call.row != nullptr ? call.row->number : Call::no_row;
+// A call that is off is a node too, which nobody sees.
+NodeLabel Recorder::label_for(const Site& site, NodeRole role) {
+  if (!site.on.load(std::memory_order_relaxed)) return {.site = &site, .role = role};
+  return {.site = &site, .row = row_for(site), .observers = settings_->observers, .role = role};
 }
 
-Status Recorder::sync(EventId event, const Object& object, Listener* only) {
-  const Names& events = logger_.registry().events;
-  if (!events.contains(event)) {
-    return logger_.misuses().report_bad_handle("flopwatch_event_sync", events, event);
+const Site* Recorder::row_for(const Site& site) {
+  const Site& row = is_paused_ ? site_of(site.event, main_stage) : site;
+  return row.muted.load(std::memory_order_relaxed) ? nullptr : &row;
+}
+
+Frame* Recorder::frame_if_heard(const Site& site, const Site* row, Listeners listeners) {
+  return listeners.empty() ? nullptr : &frames_.take(site, row, listeners);
+}
+
+Ticks Recorder::open(const NodeLabel& label, Frame* frame, const Objects* objects) {
+  const Ticks now = ticks_.now();
+  tree_.push({label, now, frame}, now);
+  after_change_of_tree();
+  if (frame != nullptr) tell_of_begin(*frame, now, objects);
+  return now;
+}
+
+void Recorder::tell_of_begin(Frame& frame, Ticks now, const Objects* objects) {
+  frame.start = now;
+  frame.objects = objects;
+  for (Listener* const listener : frame.listeners) listener->begin(frame);
+}
+
+void Recorder::after_change_of_tree() {
+  if (std::exchange(was_overflowing_, tree_.overflows()) != tree_.overflows()) {
+    is_plain_ = false;
+    invalidate();
   }
-  const Site& site = site_of(event, stay_.stage);
-  if (only != nullptr || site.on)
-    wait_for_ranks(site, object, only != nullptr ? *only : audience());
+  if (!tree_.was_full() || settings_->observers == nullptr || !settings_->observers->read_paths)
+    return;
+  const HostGuard guard;
+  logger_.misuses().report(FLOPWATCH_OVER_LIMIT,
+                           "a thread's call tree is past its limit of " +
+                               std::to_string(CallTree::max_nodes) +
+                               " nodes; the call was counted as part of its caller");
+}
+
+// ---- Ends ----
+
+Status Recorder::end_slow(EventId event, const Objects* objects) {
+  const SampledCost::Scope cost{cost_of_slow_paths_};
+  Node& node = tree_.current();
+  if ((node.tag & ~tag::has_frame) != tag::of_event(event) || tree_.overflows()) [[unlikely]] {
+    return end_any(event, objects, nullptr);
+  }
+  const Ticks now = ticks_.now();
+  Frame* const frame = node.frame;
+  if (frame != nullptr && frame->is_deep) [[unlikely]] {
+    return end_any(event, objects, nullptr);
+  }
+  node.attach(nullptr);
+  tree_.leave(now);
+  close(frame, now, objects);
+  return FLOPWATCH_OK;
+}
+
+Status Recorder::send_end(EventId event, const Objects& objects, const OneHandler& only) {
+  return end_any(event, &objects, only.get());
+}
+
+Status Recorder::end_any(EventId event, const Objects* objects, const Handler* only) {
+  const auto matches = call_of(event, only);
+  bool is_folded = false;
+  tree_.any_open([&](const NodeLabel& label, const Frame* frame) {
+    if (!matches(label, frame)) return false;
+    if (frame != nullptr && frame->is_deep) is_folded = deep_calls_[label.site]-- > 1;
+    return true;
+  });
+  if (is_folded) return FLOPWATCH_OK;
+  const Ticks now = ticks_.now();
+  if (const auto call = tree_.remove(matches, now)) {
+    after_change_of_tree();
+    close(call->frame, now, objects);
+    return FLOPWATCH_OK;
+  }
+
+  const HostGuard guard;
+  if (const Status status = check_event("flopwatch_event_end", event)) return status;
+  if (only == nullptr) logger_.offer_stray_end({event, slot_, now});
+  return logger_.misuses().report(
+      FLOPWATCH_UNMATCHED, "event " + quote(logger_.registry().events[event].name) +
+                               " ended with no recorded begin on its thread; the end was ignored, "
+                               "unless another thread had the event open");
+}
+
+void Recorder::close(Frame* frame, Ticks now, const Objects* objects) {
+  if (frame == nullptr) return;
+  if (frame->holds_work) {
+    holds_work_ = false;
+    work_for_main_.release(frame->start);
+  }
+  frame->objects = objects;
+  for (Listener* const listener : frame->listeners) listener->end(*frame, now);
+  frames_.give_back(*frame);
+}
+
+// A coroutine or an untied task may end on another thread. This one has logged nothing since.
+void Recorder::take_stray_ends() {
+  const HostGuard guard;
+  const std::uint64_t seen = std::exchange(stray_ends_seen_, logger_.stray_ends());
+  std::vector<EventId> open_events;
+  tree_.any_open([&](const NodeLabel& label, const Frame* frame) {
+    if (call_of(label.site->event, nullptr)(label, frame) && (frame == nullptr || !frame->is_deep))
+      open_events.push_back(label.site->event);
+    return false;
+  });
+  for (const EventId event : open_events) {
+    const auto end = logger_.take_stray_end(event, slot_, seen);
+    if (!end) continue;
+    const Ticks then = std::max(*end, tree_.current().start.own());
+    if (const auto call = tree_.remove(call_of(event, nullptr), then)) close(call->frame, then);
+  }
+}
+
+void Recorder::vacate() {
+  const Ticks now = ticks_.now();
+  const auto is_a_call = [](const NodeLabel& label, const Frame* /*frame*/) {
+    return !label.sets_stage();
+  };
+  while (const auto call = tree_.remove(is_a_call, now)) {
+    close(call->frame, now);
+    if (!call->label.is_event()) continue;
+    logger_.misuses().report(FLOPWATCH_UNMATCHED,
+                             "event " +
+                                 quote(logger_.registry().events[call->label.site->event].name) +
+                                 " was open when its thread finished; it was ended there");
+  }
+  after_change_of_tree();
+  deep_calls_.clear();
+  ignored_pushes_.clear();
+  inside_mpi_.set(MpiCall::none);
+  while (!stages_.empty()) pop_stage();
+}
+
+EventId Recorder::open_event(std::uint32_t index) const {
+  EventId event = no_id;
+  tree_.any_open([&](const NodeLabel& label, const Frame* /*frame*/) {
+    if (label.is_event() && index-- == 0) event = label.site->event;
+    return event != no_id;
+  });
+  return event;
+}
+
+// ---- Barriers and objects ----
+
+Status Recorder::sync(EventId event, const Object& object, const OneHandler& only) {
+  if (const Status status = check_event("flopwatch_event_sync", event)) return status;
+  const Site& site = site_of(event, stage_);
+  if (only || site.on) wait_for_ranks(site, object, only ? subscriptions_of(only) : subscribers());
   return FLOPWATCH_OK;
 }
 
 // Whether there is a barrier depends on nothing that a rank's own handlers could change.
-void Recorder::wait_for_ranks(const Site& site, const Object& object, Listener& listener) {
-  const bool recursive = std::any_of(frames_.begin() + 1, frames_.begin() + depth_ + 1,
-                                     [&](const auto& frame) { return frame->site == &site; });
-  if (recursive || object.barrier == nullptr || !site.collective || site.muted) return;
+void Recorder::wait_for_ranks(const Site& site, const Object& object,
+                              const Subscriptions& subscribers) {
+  const auto is_same_site = [&](const NodeLabel& label, const Frame* /*frame*/) {
+    return label.site == &site;
+  };
+  if (object.barrier == nullptr || !site.collective || site.muted || tree_.any_open(is_same_site))
+    return;
 
-  Call wait{totals_};
-  wait.tag = position(site.event);
-  wait.site = &site;
-
-  choose_row(wait);
-  wait.start_at(ticks_.now());
-  Ticks now = wait.start();
+  const auto told = [&] {
+    const HostGuard guard;
+    return subscribers.syncs;  // the barrier may bring the recorder up to date
+  }();
+  const Objects objects{&object};
+  const Call wait{&site, row_for(site), ticks_.now(), &objects};
+  Ticks now = wait.start;
   if (settings_->synchronises) {
     static constinit const MpiFunction barrier{"the barrier of -log_sync"};
     announce_mpi_call(barrier, {});
@@ -145,48 +285,25 @@ void Recorder::wait_for_ranks(const Site& site, const Object& object, Listener& 
     if (entered) leave_mpi();
     now = ticks_.now();
   }
-  const Objects objects{&object};
-  const Showing showing{wait, &objects};
-  listener.synced(wait, now);
+  for (const auto& tell : told) tell(wait, now);
 }
 
-Status Recorder::tell_of_object(const Object& object, bool created, Listener* only) {
-  Listener& listener = only != nullptr ? *only : audience();
-  (listener.*(created ? &Listener::created : &Listener::destroyed))(object, stay_.stage,
-                                                                    ticks_.now());
+Status Recorder::tell_of_object(const Object& object, bool created, const OneHandler& only) {
+  const Ticks now = ticks_.now();
+  for (const auto& tell : (only ? subscriptions_of(only) : subscribers()).objects)
+    tell(object, created, stage_, now);
   return FLOPWATCH_OK;
 }
 
-void Recorder::decide_what_is_plain() {
-  const bool possible = listener_ != nullptr && ticks_.is_processor() && !others_work_ && !paused_;
-  plain_events_ = possible ? static_cast<std::uint32_t>(last_sites_.size()) : 0;
-}
+// ---- Sites ----
 
-Status Recorder::end_generally(EventId event, const Objects* objects, Listener* only) {
-  for (std::uint32_t depth = depth_; depth > 0; --depth) {
-    Frame& frame = *frames_[depth];
-    if (frame.site->event != event || (frame.direct ? frame.listener : nullptr) != only) continue;
-    if (frame.deep_calls > 1) {
-      --frame.deep_calls;
-    } else {
-      close(unstack(depth), objects);
-    }
-    return FLOPWATCH_OK;
-  }
-
-  const HostGuard guard;
+Status Recorder::check_event(const char* call, EventId event) {
   const Names& events = logger_.registry().events;
-  if (!events.contains(event)) {
-    return logger_.misuses().report_bad_handle("flopwatch_event_end", events, event);
-  }
-  if (only == nullptr) logger_.offer_stray_end({event, slot_, ticks_.now()});
-  return logger_.misuses().report(
-      FLOPWATCH_UNMATCHED, "event " + quote(events[event].name) +
-                               " ended with no recorded begin on its thread; the end was ignored, "
-                               "unless another thread had the event open");
+  return events.contains(event) ? FLOPWATCH_OK
+                                : logger_.misuses().report_bad_handle(call, events, event);
 }
 
-const Site& Recorder::site_of(EventId event, StageId stage) {
+const Site& Recorder::site_of(EventId event, StageId stage, NodeRole role) {
   const std::uint32_t index = position(event);
   if (index < last_sites_.size()) {
     if (last_sites_[index]->stage == stage) return *last_sites_[index];
@@ -196,122 +313,14 @@ const Site& Recorder::site_of(EventId event, StageId stage) {
   }
 
   const HostGuard guard;
-  if (index >= last_sites_.size()) {
-    last_sites_.resize(index + 1, &nowhere);
-    decide_what_is_plain();
-  }
-  const Site& site = logger_.sites().visit(event, stage, is_main());
+  if (index >= last_sites_.size()) last_sites_.resize(index + 1, &no_site);
+  const Site& site = logger_.sites().visit(event, stage, is_main() && role == NodeRole::event);
   // Only events that run in several stages need the map.
-  if (const Site* last = last_sites_[index]; last != &nowhere) {
+  if (const Site* last = last_sites_[index]; last != &no_site) {
     earlier_sites_.emplace(key(event, last->stage), last);
     earlier_sites_.emplace(key(event, site.stage), &site);
   }
   return *(last_sites_[index] = &site);
-}
-
-void Recorder::make_room_for_a_frame() {
-  const HostGuard guard;
-  frames_.push_back(std::make_unique<Frame>(totals_));
-  ready_depth_ = std::min(static_cast<std::uint32_t>(frames_.size() - 1), max_depth);
-}
-
-// Takes a frame out of the stack, from anywhere in it, since events may overlap.
-Recorder::Frame& Recorder::unstack(std::uint32_t depth) {
-  Frame& frame = *frames_[depth];
-  for (; depth < depth_; ++depth) frames_[depth].swap(frames_[depth + 1]);
-  --depth_;
-  frame.direct = false;
-  if (std::exchange(frame.deep_calls, 0) != 0) deep_frames_.erase(frame.site);
-  return frame;
-}
-
-Status Recorder::add_to_counter(CounterId counter, double amount) {
-  constexpr const char* call = "flopwatch_counter_add";
-  const Names& counters = logger_.registry().counters;
-  if (!counters.contains(counter)) {
-    return logger_.misuses().report_bad_handle(call, counters, counter);
-  }
-  if (!is_ordinary_amount(amount)) return check_odd_amount(call, amount);
-  add(metric_of(counter), totals_.counter(metric_of(counter)), amount);
-  additions_.add(2);  // it costs about twice as much as flops
-  totals_.note_change();
-  return FLOPWATCH_OK;
-}
-
-Status Recorder::add_checked(const char* call, MetricId id, double amount) {
-  if (!is_ordinary_amount(amount)) return check_odd_amount(call, amount);
-  add(id, amount);
-  return FLOPWATCH_OK;
-}
-
-Status Recorder::add_gpu_flops(double flops) {
-  const Status status = add_checked("flopwatch_add_gpu_flops", metric::gpu_flops, flops);
-  if (status != FLOPWATCH_OK) return status;
-  audience().added_gpu_flops(flops);
-  return add_flops(flops);
-}
-
-Status Recorder::add_traffic(const char* call, MetricId times, MetricId volume, double bytes) {
-  const Status status = add_checked(call, volume, bytes);
-  if (status == FLOPWATCH_OK) add(times, 1);
-  return status;
-}
-
-Status Recorder::sample(GaugeId gauge, double value) {
-  const Names& gauges = logger_.registry().gauges;
-  if (!gauges.contains(gauge))
-    return logger_.misuses().report_bad_handle("a sample", gauges, gauge);
-  constexpr double largest = 1e100;  // so that sums of squares cannot overflow
-  if (std::bit_cast<std::uint64_t>(std::abs(value)) > std::bit_cast<std::uint64_t>(largest)) {
-    const HostGuard guard;
-    return logger_.misuses().report(FLOPWATCH_BAD_ARGUMENT,
-                                    "a sample of " + quote(gauges[gauge].name) +
-                                        " is huge or not a number; it was not counted");
-  }
-  audience().sampled(gauge, value);
-  return FLOPWATCH_OK;
-}
-
-Status Recorder::check_odd_amount(const char* call, double amount) {
-  const HostGuard guard;
-  if (amount == 0) return FLOPWATCH_OK;  // minus zero
-  std::string what = std::string{call} + " was given " +
-                     (std::isfinite(amount) ? "a negative amount" : "an amount that is not finite");
-  if (depth_ > 0) {
-    what += " in event " + quote(logger_.registry().events[frames_[depth_]->site->event].name);
-  }
-  return logger_.misuses().report(FLOPWATCH_BAD_ARGUMENT, what + "; it was not counted");
-}
-
-void Recorder::announce_work() {
-  has_logged_work_ = true;
-  if (!is_main()) logger_.announce_others_work();
-}
-
-void Recorder::mark_open_intervals(MetricId id, Totals::Total& total) {
-  if (!has_logged_work_) announce_work();
-  const double value = total.value.own();
-  const std::uint64_t marked_through = std::exchange(total.marked_through, serial_.own());
-  // The floor has serial 0, which ends the loop.
-  for (auto* frame = &frames_[depth_]; (*frame)->serial() > marked_through; --frame) {
-    (*frame)->mark(id, value);
-  }
-  if (stay_.serial() > marked_through) stay_.mark(id, value);
-}
-
-void Recorder::note_others_at_start(Call& call) {
-  if (!call.site->main_only.load(std::memory_order_relaxed)) return;
-  Values& totals = call.others_gain;  // borrowed until the end, to save an allocation
-  cost_of_others_work_.run([&] { logger_.sum_other_threads(totals); });
-  for (MetricId id = totals.size(); id-- > 0;) call.others_at_start.reach(id).set(totals[id]);
-}
-
-void Recorder::note_others_gain(Call& call) {
-  if (!call.site->main_only.load(std::memory_order_relaxed))
-    return call.others_gain.numbers.clear();
-  totals_.note_change();
-  cost_of_others_work_.run([&] { logger_.sum_other_threads(call.others_gain); });
-  call.others_gain = call.others_gain_until(std::move(call.others_gain));
 }
 
 }  // namespace flopwatch::impl

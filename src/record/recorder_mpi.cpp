@@ -1,53 +1,69 @@
-// The recorder's MPI calls, where they leave the inlined path.
+// The recorder's MPI calls, where they leave the fast path.
 #include "record/logger.hpp"
 #include "record/recorder.hpp"
 
 namespace flopwatch::impl {
+namespace {
+
+constexpr NodeLabel plain_mpi_call{.role = NodeRole::mpi_call};
+
+}  // namespace
 
 Status Recorder::enter_mpi(EventId event, bool may_be_batched) {
-  if (inside_mpi_.own() != MpiCall::none || depth_ >= max_depth) return enter_mpi();
-  if (begin(event) != FLOPWATCH_OK) return enter_mpi();
-  return note_mpi_event(event, may_be_batched ? MpiCall::as_timed_poll : MpiCall::as_event);
-}
-
-Status Recorder::enter_mpi_for_transfers(EventId event) {
-  if (inside_mpi_.own() != MpiCall::none || depth_ >= max_depth ||
-      hearer_of_transfers_ == nullptr || event == no_id || !site_of(event, stay_.stage).on)
-    return enter_mpi();
-  begin_generally(event, nullptr, hearer_of_transfers_);
-  frames_[depth_]->direct = false;  // it ends as any other MPI event does
-  return note_mpi_event(event, MpiCall::as_event);
-}
-
-Status Recorder::note_mpi_event(EventId event, MpiCall kind) {
-  const Frame& frame = *frames_[depth_];
-  mpi_entered_.set(frame.listener != nullptr ? frame.start() : ticks_.now());
+  if (is_inside_mpi()) return FLOPWATCH_NOT_RECORDING;
+  const SampledCost::Scope cost{cost_of_slow_paths_};
+  if (begin_known(event != no_id ? tag::of_mpi_event(event) : tag::of_mpi_call, nullptr)) {
+    mpi_entered_.set(tree_.current().start.own());
+  } else if (event == no_id) {
+    mpi_entered_.set(open(plain_mpi_call, nullptr, nullptr));
+  } else {
+    const Site& site = site_of(event, stage_, NodeRole::mpi_event);
+    const NodeLabel label = label_for(site, NodeRole::mpi_event);
+    mpi_entered_.set(
+        open(label, frame_if_heard(site, label.row, site.on ? listeners_ : Listeners{}), nullptr));
+  }
   mpi_event_ = event;
-  inside_mpi_.set(kind);
+  inside_mpi_.set(may_be_batched ? MpiCall::timed_poll : MpiCall::timed);
   return FLOPWATCH_OK;
 }
 
-Ticket Recorder::tell(const Transfer& transfer) {
-  if (hearer_of_transfers_ == nullptr) return 0;
-  const Ticks now = ticks_.now();
-  const bool is_in_a_call = inside_mpi_.own() != MpiCall::none;
-  return hearer_of_transfers_->transferred(transfer, is_in_a_call ? mpi_entered_.own() : now, now);
+Status Recorder::enter_mpi_for_subscribers(EventId event) {
+  if (is_inside_mpi() || event == no_id) return enter_mpi();
+  const Site& site = site_of(event, stage_, NodeRole::mpi_event);
+  if (!site.on) return enter_mpi();
+  mpi_entered_.set(
+      open(plain_mpi_call, frame_if_heard(site, nullptr, subscribers().mpi_calls), nullptr));
+  inside_mpi_.set(MpiCall::timed);
+  return FLOPWATCH_OK;
 }
 
 // A callback from inside the call may have left an event of its own open.
-Status Recorder::end_mpi_event(Ticks now, bool may_begin_a_batch) {
-  count_mpi_call(now);
-  Frame& frame = *frames_[depth_];
-  if (depth_ == 0 || frame.event() != mpi_event_) return end_generally(mpi_event_);
-  --depth_;
-  if (frame.listener == nullptr) return FLOPWATCH_OK;
-  close_at(now, frame);
-  // Being out of date makes whatever the thread records next close the batch first.
-  if (may_begin_a_batch && listener_ == frame.listener && listener_->takes_repeats() &&
-      !others_work_ &&
-      polls_.begins_after(mpi_event_, serial_.own(), mpi_entered_.own(), now, logger_.clock()))
-    epoch_ = 0;
+Status Recorder::leave_mpi() {
+  const MpiCall inside = inside_mpi_.own();
+  if (inside == MpiCall::none || (is_plain_ && try_leave_mpi(ticks_))) return FLOPWATCH_OK;
+  inside_mpi_.set(MpiCall::none);
+  const Ticks now = ticks_.now();
+  const Node& node = tree_.current();
+  if (is_plain_ && inside == MpiCall::timed_poll && node.tag == tag::of_mpi_event(mpi_event_)) {
+    tree_.leave(now);
+    // Being out of date makes whatever the thread records next close the batch first.
+    if (polls_.begins_after(mpi_event_, &node, mpi_entered_.own(), now, logger_.clock()))
+      invalidate();
+    return FLOPWATCH_OK;
+  }
+  const auto is_mpi = [](const NodeLabel& label, const Frame* /*frame*/) { return label.is_mpi(); };
+  const auto call = tree_.remove(is_mpi, now);
+  after_change_of_tree();
+  if (call) close(call->frame, now);
   return FLOPWATCH_OK;
+}
+
+Ticket Recorder::tell(Transfer transfer) {
+  if (subscribers().transfers.empty()) return 0;
+  const Ticks now = ticks_.now();
+  for (const auto& tell : subscribers().transfers)
+    tell(transfer, is_inside_mpi() ? mpi_entered_.own() : now, now);
+  return transfer.ticket;
 }
 
 // If the thread moves on to another call meanwhile, it is in none that is worth telling of.
@@ -69,24 +85,20 @@ OpenMpiCall Recorder::open_mpi_call() const {
   return call;
 }
 
-// The batch becomes one call that is repeated. If its last poll is under way, that call stays open.
+// The batch becomes one stay in its node. If its last poll is under way, that stays open.
 void Recorder::close_batch_of_polls() {
   const Ticks now = ticks_.now();
   const auto [polls, inside] = polls_.close(now);
   if (polls == 0) return;
-  mpi_event_ = polls_.event();
+  const Site& site = site_of(polls_.event(), stage_, NodeRole::mpi_event);
+  const NodeLabel label{
+      .site = &site, .row = &site, .observers = settings_->observers, .role = NodeRole::mpi_event};
   mpi_entered_.set(now - inside);
-  Frame& frame =
-      stack(site_of(mpi_event_, stay_.stage), listener_, position(mpi_event_) | not_plain);
-  choose_row(frame);
-  frame.start_at(mpi_entered_.own());
-  listener_->begin(frame);
-  listener_->repeat(frame, polls - 1);
-  add_inside_mpi(metric::mpi_calls, polls - 1);
-  if (inside_mpi_.own() == MpiCall::as_batched_poll) {
-    inside_mpi_.set(MpiCall::as_event);
+  tree_.push({label, now - inside}, now - inside, polls);
+  if (inside_mpi_.own() == MpiCall::batched_poll) {
+    inside_mpi_.set(MpiCall::timed);
   } else {
-    end_mpi_event(now, false);
+    tree_.leave(now);
   }
 }
 

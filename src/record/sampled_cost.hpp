@@ -11,17 +11,25 @@ namespace flopwatch::impl {
 // Estimates the time that one thread spends on work whose cost cannot be foreseen, by timing some.
 class SampledCost {
  public:
-  template <class Work>
-  void run(Work work) {
-    if (--left_ != 0) [[likely]] {
-      return work();
+  // The work lasts as long as this does.
+  class Scope {
+   public:
+    explicit Scope(SampledCost& cost) : cost_{cost} {
+      if (--cost.left_ == 0) [[unlikely]] {
+        cost.start();
+      }
     }
-    left_ = period;
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    const std::chrono::nanoseconds taken = std::chrono::steady_clock::now() - start;
-    nanoseconds_.add(period * std::min(taken, longest).count());
-  }
+    ~Scope() {
+      if (cost_.left_ <= 0) [[unlikely]] {
+        cost_.stop();
+      }
+    }
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+
+   private:
+    SampledCost& cost_;
+  };
 
   // From any thread.
   double seconds() const { return 1e-9 * static_cast<double>(nanoseconds_.get()); }
@@ -31,7 +39,15 @@ class SampledCost {
   // Any longer, and the thread has probably lost its core.
   static constexpr std::chrono::nanoseconds longest{200'000};
 
+  [[gnu::noinline]] void start() { start_ = std::chrono::steady_clock::now(); }
+  [[gnu::noinline]] void stop() {
+    const std::chrono::nanoseconds taken = std::chrono::steady_clock::now() - start_;
+    nanoseconds_.add(period * std::min(taken, longest).count());
+    left_ = period;
+  }
+
   std::int64_t left_ = period;
+  std::chrono::steady_clock::time_point start_;
   Published<std::int64_t> nanoseconds_;
 };
 

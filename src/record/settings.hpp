@@ -7,6 +7,7 @@
 #include "record/clock.hpp"
 #include "record/handler.hpp"
 #include "record/ids.hpp"
+#include "record/node.hpp"
 
 namespace flopwatch::impl {
 
@@ -29,6 +30,7 @@ class StageFlags {
 // one, which each thread picks up at its next call.
 struct Settings {
   std::vector<std::shared_ptr<Handler>> handlers;
+  const Observers* observers = nullptr;  // among them
   StageFlags active;
   StageFlags visible;
   std::int64_t pauses = 0;

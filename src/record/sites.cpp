@@ -20,16 +20,17 @@ Site& Sites::reach(EventId event, StageId stage) {
   if (is_new) {
     site.event = event;
     site.stage = stage;
+    site.main_only = true;
     site.number = static_cast<std::uint32_t>(sites_.size() - 1);
     apply_switches(site);
   }
   return site;
 }
 
-const Site& Sites::visit(EventId event, StageId stage, bool by_main_thread) {
+const Site& Sites::visit(EventId event, StageId stage, bool stays_main_only) {
   const std::lock_guard lock{mutex_};
   Site& site = reach(event, stage);
-  if (!by_main_thread) site.main_only = false;
+  if (!stays_main_only && site.main_only.exchange(false)) apply_switches(site);
   return site;
 }
 
@@ -117,7 +118,8 @@ Values Sites::annotations(const Site& site) const {
 void Sites::apply_switches(Site& site) {
   const bool on = switches_.is_on(site.event, site.stage);
   site.on.store(on, std::memory_order_relaxed);
-  site.plain.store(on && !site.muted, std::memory_order_relaxed);
+  const SiteMode when_on = site.main_only ? SiteMode::main_only : SiteMode::shared;
+  site.mode.store(on && !site.muted ? when_on : SiteMode::off_or_muted, std::memory_order_relaxed);
   site.collective.store(!not_collective_.contains(site.event), std::memory_order_relaxed);
 }
 

@@ -12,17 +12,24 @@
 
 namespace flopwatch::impl {
 
+// How a begin treats a site. The values index CallTree's record of what it entered last, and keep
+// the part that other threads read on a cache line of its own.
+enum class SiteMode : std::uint8_t { off_or_muted = 0, shared = 1, main_only = 17 };
+
 // An event in a stage. Only those that have been used exist.
 struct Site {
   EventId event = no_id;
   StageId stage = no_id;
-  std::uint32_t number = 0;  // counts up from 0, for handlers to index their rows by
+  std::uint32_t number = 0;  // counts up from 0, for tables to be indexed by
+  std::atomic<SiteMode> mode{SiteMode::shared};
   std::atomic<bool> on{true};
   std::atomic<bool> muted{false};  // the summary leaves it out, and other handlers do not
-  std::atomic<bool> plain{true};   // on, and not muted
   std::atomic<bool> collective{true};
-  std::atomic<bool> main_only{true};  // no other thread has begun it
+  // It gets other threads' work, since it is no call of MPI and none of them has begun it.
+  std::atomic<bool> main_only{false};
 };
+
+inline constinit const Site no_site;
 
 // All sites of a log, with their switches. Ids must be valid. Safe from any thread.
 class Sites {
@@ -30,7 +37,7 @@ class Sites {
   explicit Sites(const Registry& registry) : switches_{registry} {}
 
   // Makes the site on first use. It never moves.
-  const Site& visit(EventId event, StageId stage, bool by_main_thread);
+  const Site& visit(EventId event, StageId stage, bool stays_main_only);
 
   std::vector<const Site*> all() const;
   // Here and in the next two calls, `stage` may be all_stages.

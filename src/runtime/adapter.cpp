@@ -3,10 +3,8 @@
 #include <new>
 
 #include "ports/tool_host.hpp"
-#include "runtime/live/live.hpp"
 #include "runtime/request.hpp"
 #include "runtime/this_thread.hpp"
-#include "runtime/timeline/timelines.hpp"
 #include "system/run_variables.hpp"
 #include "system/streams.hpp"
 
@@ -28,63 +26,73 @@ EventId event_of(MpiFunction& function) {
   return event;
 }
 
-template <class Enter>
-bool announce_and_enter(MpiFunction& function, Envelope envelope, Enter enter) {
-  return record([&function, envelope, enter](Recorder& recorder) {
+[[gnu::noinline]] bool enter_slow(MpiFunction& function, Envelope envelope, int bits) {
+  const bool needs_event = (bits & (gate::mpi_events | gate::transfers)) != 0;
+  const EventId event = needs_event ? event_of(function) : no_id;
+  return record([&function, envelope, bits, event](Recorder& recorder) {
            recorder.announce_mpi_call(function, envelope);
-           return enter(recorder);
+           return (bits & gate::mpi_events) != 0
+                      ? recorder.enter_mpi(event, (bits & gate::batch_polls) != 0)
+                      : recorder.enter_mpi_for_subscribers(event);
          }) == FLOPWATCH_OK;
 }
 
-[[gnu::noinline]] bool enter_as_event(MpiFunction& function, Envelope envelope,
-                                      bool may_be_batched) {
-  const EventId event = event_of(function);
-  return announce_and_enter(function, envelope, [=](Recorder& recorder) {
-    return (gate::get() & gate::mpi_events) != 0 ? recorder.enter_mpi(event, may_be_batched)
-                                                 : recorder.enter_mpi_for_transfers(event);
-  });
-}
-
 bool enter_call(MpiFunction& function, Envelope envelope) {
-  if ((gate::get() & (gate::mpi_events | gate::transfers)) != 0)
-    return enter_as_event(function, envelope, false);
-  return announce_and_enter(function, envelope,
-                            [](Recorder& recorder) { return recorder.enter_mpi(); });
-}
-
-bool enter_start(MpiFunction& function) {
-  const EventId event = event_of(function);
-  return announce_and_enter(function, {},
-                            [=](Recorder& recorder) { return recorder.enter_mpi(event, false); });
+  const int bits = gate::get();
+  if (FastPaths& paths = *this_thread::paths; paths.takes_calls()) [[likely]] {
+    Recorder& recorder = this_thread::recorder_behind(paths);
+    const Tag wanted = (bits & gate::mpi_events) != 0
+                           ? tag::of_mpi_event(function.event.load(std::memory_order_relaxed))
+                           : tag::of_mpi_call;
+    recorder.announce_mpi_call(function, envelope);
+    if (recorder.try_enter_mpi(wanted, ProcessorTicks{})) [[likely]] {
+      return true;
+    }
+  }
+  return enter_slow(function, envelope, bits & ~gate::batch_polls);
 }
 
 void leave_call() {
+  FastPaths& paths = *this_thread::paths;
+  if (paths.takes_calls() && this_thread::recorder_behind(paths).try_leave_mpi(ProcessorTicks{}))
+      [[likely]] {
+    return;
+  }
   record([](Recorder& recorder) { return recorder.leave_mpi(); });
 }
 
 bool enter_poll(MpiFunction& function, Envelope envelope) {
-  Recorder* const seated = this_thread::seated_recorder;
-  if (seated != nullptr &&
-      seated->enter_batched_poll(function.event.load(std::memory_order_relaxed)))
-    return true;
-  constexpr int both = gate::mpi_events | gate::batch_polls;
-  return (gate::get() & both) == both ? enter_as_event(function, envelope, true)
-                                      : enter_call(function, envelope);
+  if ((gate::get() & gate::batch_polls) == 0) return enter_call(function, envelope);
+  Recorder* const bound = this_thread::bound_recorder();
+  return (bound != nullptr &&
+          bound->enter_batched_poll(function.event.load(std::memory_order_relaxed))) ||
+         enter_slow(function, envelope, gate::get());
 }
 
 void leave_poll() {
-  Recorder* const seated = this_thread::seated_recorder;
-  if (seated == nullptr || !seated->leave_batched_poll()) leave_call();
+  FastPaths& paths = *this_thread::paths;
+  if (paths.takes_calls() || &paths == &this_thread::unbound ||
+      !this_thread::recorder_behind(paths).leave_batched_poll())
+    leave_call();
 }
 
-template <MetricId times, MetricId volume>
+// The bytes are the next metric.
+template <MetricId times>
 void count(double bytes) {
+  FastPaths& paths = *this_thread::paths;
+  if (paths.takes_calls() && this_thread::recorder_behind(paths).try_add_message<times>(bytes))
+      [[likely]] {
+    return;
+  }
   record([bytes](Recorder& recorder) {
     recorder.add_inside_mpi(times, 1);
-    recorder.add_inside_mpi(volume, bytes);
+    recorder.add_inside_mpi(times + 1, bytes);
     return FLOPWATCH_OK;
   });
 }
+static_assert(metric::sent_bytes == metric::sends + 1 &&
+              metric::received_bytes == metric::receives + 1 &&
+              metric::reduction_bytes == metric::reductions + 1);
 
 Ticket tell_of_transfer(const Transfer& transfer) {
   Ticket ticket = 0;
@@ -95,10 +103,9 @@ Ticket tell_of_transfer(const Transfer& transfer) {
   return ticket;
 }
 
-// The tool is about to start its own timer for that call, inside which ours cannot stop.
-void stop_perfstubs_timers() {
+void before_leaving_job() {
   Request::perform("MPI_Finalize", [](const Request& request) {
-    request.log().handlers().destroy_running("perfstubs");
+    for (Feature* feature : features()) feature->before_leaving_job(request.log());
   });
 }
 
@@ -131,16 +138,9 @@ constexpr AdapterHost host{
     .leave_job = [] { guarded([] { Runtime::instance().leave_job(); }); },
     .confine_to = [](Job& part) { guarded([&] { Runtime::instance().confine_to(part); }); },
     .spawned = tell_of_spawned_processes,
-    .about_to_leave_job = stop_perfstubs_timers,
-    .about_to_abort =
-        [](int code) noexcept {
-          live::about_to_abort(code);
-          timelines::about_to_abort();
-        },
-    .offer_mpe =
-        [](const MpeCalls& calls) {
-          guarded([&] { Runtime::instance().forwarding().offer(calls); });
-        },
+    .about_to_leave_job = before_leaving_job,
+    .about_to_abort = [](int code) noexcept { abort_features({true, code}); },
+    .offer_mpe = [](const MpeCalls& calls) { guarded([&] { Runtime::instance().offer_mpe(calls); }); },
     .warn = warn,
     .ran_out_of_memory = [] { guarded([] { throw std::bad_alloc{}; }); },
     .remark = remark,
@@ -148,23 +148,23 @@ constexpr AdapterHost host{
     .leave_call = leave_call,
     .is_from_callback =
         [](const MpiFunction& function) {
-          const Recorder* const seated = this_thread::seated_recorder;
-          return seated != nullptr && seated->is_from_callback(function);
+          const Recorder* const bound = this_thread::bound_recorder();
+          return bound != nullptr && bound->is_from_callback(function);
         },
-    .enter_start = enter_start,
+    .enter_start = [](MpiFunction& function) { return enter_slow(function, {}, gate::mpi_events); },
     .enter_poll = enter_poll,
     .leave_poll = leave_poll,
-    .sent = count<metric::sends, metric::sent_bytes>,
-    .received = count<metric::receives, metric::received_bytes>,
+    .sent = count<metric::sends>,
+    .received = count<metric::receives>,
     .received_unknown_bytes =
         [] {
           Request::perform("",
                            [](const Request& request) { request.log().withhold_received_bytes(); });
         },
-    .reduced = count<metric::reductions, metric::reduction_bytes>,
+    .reduced = count<metric::reductions>,
     .spent =
         [](double seconds) {
-          if (Recorder* const seated = this_thread::seated_recorder) seated->add_own_cost(seconds);
+          if (Recorder* const bound = this_thread::bound_recorder()) bound->add_own_cost(seconds);
         },
     .transferred = tell_of_transfer,
     .tools = &tool_host,

@@ -6,6 +6,7 @@
 
 #include "ports/gate.hpp"
 #include "runtime/boundary.hpp"
+#include "runtime/core_options.hpp"
 #include "runtime/report_output.hpp"
 #include "runtime/run_mode.hpp"
 #include "system/earlier_run.hpp"
@@ -34,13 +35,11 @@ void prepare_for_failure_before_start() {
   const bool may_be_a_helper =
       run_mode::is_on() && number_in_variable(run_variable::leader) != getpid();
   if (may_be_a_helper || !is_first_rank()) return;
-  Problems for_later;
-  const Options options = options_in_environment();
-  const Option* const wanted = options.find("-log_view");
-  if (wanted == nullptr) return;
+  const Views views = options_in_environment()[option::view];
+  if (views.empty()) return;
 
   static auto* const set_aside = new SetAside;
-  for (const View& view : parse_views(*wanted, for_later)) {
+  for (const View& view : views) {
     if (!view.file.empty() && view.mode == WriteMode::replace)
       set_earlier_run_aside(set_aside->reports.emplace_back(view.file));
   }

@@ -20,13 +20,13 @@ void run_at_exit() {
 }
 
 void end_callbacks(Log& log) { log.handlers().destroy_all(true); }
-void wait_for_gpu(Log& log) { log.wait_for_gpu(); }
+void flush_handlers(Log& log) { log.flush(); }
 
 }  // namespace
 
 bool may_hold_a_lock() noexcept { return HostGuard::in_force() || signal_watch::is_in_a_handler(); }
 
 void end_callbacks_at_exit() { run_at_exit<end_callbacks>(); }
-void wait_for_gpu_at_exit() { run_at_exit<wait_for_gpu>(); }
+void flush_handlers_at_exit() { run_at_exit<flush_handlers>(); }
 
 }  // namespace flopwatch::impl

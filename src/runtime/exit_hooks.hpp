@@ -11,7 +11,7 @@ bool may_hold_a_lock() noexcept;
 // Destroys the handlers that run the user's code, or another profiler's.
 void end_callbacks_at_exit();
 
-// Reads the pending GPU spans, which CUDA's own exit handler would take with it.
-void wait_for_gpu_at_exit();
+// See Handler::flush.
+void flush_handlers_at_exit();
 
 }  // namespace flopwatch::impl

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <set>
+#include <typeindex>
 #include <utility>
 #include <vector>
 
@@ -67,8 +69,29 @@ void HandlerTable::stop(HandlerId id) {
   if (entry.state != State::destroyed) entry.state = State::stopped;
 }
 
+void HandlerTable::stop_running(const char* type) {
+  if (const HandlerId id = first_running(type); id != no_id) stop(id);
+}
+
+std::vector<std::shared_ptr<Handler>> HandlerTable::all_standard() const {
+  std::vector<std::shared_ptr<Handler>> found;
+  const auto class_of = [](const Handler& handler) { return std::type_index{typeid(handler)}; };
+  std::set<std::type_index> classes;
+  const std::lock_guard lock{mutex_};
+  for (const bool must_run : {true, false}) {
+    for (const auto& [id, entry] : entries_) {
+      if (entry.has_run && (!must_run || entry.state == State::running) &&
+          classes.insert(class_of(*entry.handler)).second)
+        found.push_back(entry.handler);
+    }
+  }
+  std::ranges::stable_partition(
+      found, [](const auto& handler) { return handler->reads() == Handler::Reads::rows; });
+  return found;
+}
+
 // The user's callbacks run without the lock.
-void HandlerTable::destroy(HandlerId id, bool patient) {
+void HandlerTable::destroy(HandlerId id, bool may_block) {
   std::unique_lock lock{mutex_};
   stop(id);
   Entry& entry = entries_.at(id);
@@ -76,7 +99,7 @@ void HandlerTable::destroy(HandlerId id, bool patient) {
   lock.unlock();
   this_thread::catch_up(logger_);
   // From inside a callback, as when one calls exit, it would wait for itself.
-  if (!this_thread::is_in_callback()) entry.handler->dismiss(patient);
+  if (!this_thread::is_in_callback()) entry.handler->dismiss(may_block);
 }
 
 void HandlerTable::destroy_running(const char* type) {

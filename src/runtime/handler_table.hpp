@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "record/logger.hpp"
 
@@ -28,7 +29,8 @@ class HandlerTable {
   // standard until it is started for real.
   Status start(HandlerId id, bool just_in_case = false);
   void stop(HandlerId id);
-  void destroy(HandlerId id, bool patient = true);
+  void stop_running(const char* type);
+  void destroy(HandlerId id, bool may_block = true);
   void destroy_running(const char* type);
   // This one gives up on a thread that is stuck in a callback.
   void destroy_all(bool only_users);
@@ -56,6 +58,9 @@ class HandlerTable {
     }
     return found;
   }
+
+  // That of each class, with the summary's first.
+  std::vector<std::shared_ptr<Handler>> all_standard() const;
 
   bool any_has_run() const { return any_has_run_; }
   bool any_just_in_case() const;

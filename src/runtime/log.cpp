@@ -1,69 +1,20 @@
 #include "runtime/log.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
-#include <optional>
-#include <stdexcept>
 #include <utility>
 
-#include "handlers/gpu_timer.hpp"
-#include "handlers/memory.hpp"
 #include "handlers/summary.hpp"
-#include "handlers/timeline.hpp"
 #include "handlers/tree.hpp"
 #include "ports/gate.hpp"
-#include "profile/numbers.hpp"
-#include "profile/printable.hpp"
-#include "runtime/exit_hooks.hpp"
+#include "runtime/core_options.hpp"
+#include "runtime/feature.hpp"
 #include "runtime/overhead.hpp"
-#include "runtime/process.hpp"
 #include "runtime/report_output.hpp"
-#include "runtime/trace_output.hpp"
 #include "runtime/unknown_figures.hpp"
 #include "system/streams.hpp"
-#include "tools/cuda_clock.hpp"
 
 namespace flopwatch::impl {
-namespace {
-
-constexpr std::array<std::string_view, 5> report_options{"-log_view", "-log_live", "-log",
-                                                         "-log_all", "-get_total_flops"};
-
-GpuClock& cuda_clock() {
-  static auto* const clock = new CudaClock{warn, wait_for_gpu_at_exit};
-  return *clock;
-}
-
-std::optional<double> number_of(const Option& option, Problems& problems) {
-  const auto number = number_from(option.value);
-  if (number && *number >= 0 && *number < 1e18) return number;
-  problems.push_back(option.name + " takes a number that is not negative, so " +
-                     quote(option.value) + " was ignored");
-  return std::nullopt;
-}
-
-std::optional<double> interval_in(const Option& option, Problems& problems) {
-  const auto seconds = number_of(option, problems);
-  if (!seconds || (*seconds >= 0.001 && *seconds <= 1e6)) return seconds;
-  problems.push_back(option.name + " takes from 0.001 to 1,000,000 seconds, so " +
-                     quote(option.value) + " was ignored");
-  return std::nullopt;
-}
-
-// For options that take a file's name, or a yes or no. Empty for a plain yes.
-std::optional<std::string> file_named_by(const Option& option) {
-  const auto wanted = as_flag(option.value);
-  if (!wanted) return option.value;
-  return *wanted ? std::optional{std::string{}} : std::nullopt;
-}
-
-}  // namespace
-
-bool asks_for_a_report(const Options& options) {
-  return std::any_of(report_options.begin(), report_options.end(),
-                     [&](std::string_view name) { return options.flag(name); });
-}
 
 Log::Log(Registry& registry, const Clock& clock)
     : registry_{registry}, logger_{registry, clock, [this](const std::string& what) {
@@ -80,61 +31,27 @@ int Log::gate() const {
 void Log::take_options(const std::vector<Option>& options, const Membership& member,
                        Problems& problems, Problems& own_problems) {
   const std::lock_guard lock{mutex_};
-  const Options earlier = options_;
-  options_.set(options);
-  bool reports_changed = false;
-  for (const Option& option : options_.all()) {
-    const Option* old = earlier.find(option.name);
-    const bool has_new_rank = option.name == "-log_trace" && member.rank() != trace_rank_;
-    if (old != nullptr && old->value == option.value && !has_new_rank) continue;
-    apply(option, member, problems, own_problems);
-    reports_changed |= std::count(report_options.begin(), report_options.end(), option.name) > 0;
-  }
-  strict_ = options_.flag("-log_strict");
-  mpi_manner_ = (options_.flag("-log_mpi_calls") ? gate::mpi_events : 0) |
-                (options_.flag("-log_batch_polls") ? gate::batch_polls : 0) |
-                (timeline_.records(member.rank()) ? gate::transfers : 0);
+  const OptionSpecs changed = options_.set(options, problems);
+  Configuration configuration{options_, changed, member, own_problems};
+  if (configuration.has_changed(option::view)) views_ = options_[option::view];
+  if (configuration.has_changed(option::threshold))
+    threshold_ = options_.given(option::threshold).value_or(threshold_);
+  if (configuration.has_changed(option::exclude)) exclude_classes(options_[option::exclude]);
+  strict_ = options_[option::strict];
+  for (Feature* feature : features()) feature->configure(*this, configuration);
+  mpi_manner_ = configuration.gate | (options_[option::mpi_calls] ? gate::mpi_events : 0) |
+                (options_[option::batch_polls] ? gate::batch_polls : 0);
   decide_on_barriers();
-  if (reports_changed) start_what_reports_need();
-  if (handlers_.first_running(Summary::type) != no_id) start_additions_to_summary();
-}
-
-void Log::apply(const Option& option, const Membership& member, Problems& problems,
-                Problems& own_problems) {
-  const std::string& name = option.name;
-  if (name == "-log_view") views_ = parse_views(option, problems);
-  if (name == "-log_view_gpu_time") stop_unless_on(name, GpuTimer::type);
-  if (name == "-log_view_memory") stop_unless_on(name, "memory");
-  if (name == "-log_trace") restart_trace(option, member, own_problems);
-  if (name == "-log_live")
-    live_.folder = as_flag(option.value) == false ? "" : absolute_path(option.value);
-  if (name == "-log_live_interval") live_.interval = interval_in(option, problems);
-  if (name == "-log_threshold") threshold_ = number_of(option, problems).value_or(threshold_);
-  if (name == "-log_rank_budget") {
-    if (const auto budget = number_of(option, problems))
-      rank_budget_ = static_cast<std::uint64_t>(*budget);
-  }
-  if (name == "-log" || name == "-log_all") {
-    dumps_.clear();
-    if (const auto file = file_named_by(option))
-      dumps_.push_back(view_of_file(file->empty() ? "Log" : *file));
-    if (member.rank() == 0) impl::check_views(dumps_, member.rank_suffix(), own_problems);
-  }
-  timeline_.apply(option, problems);
-  if (name == "-log_exclude") exclude_classes(option.value);
+  if (std::ranges::any_of(changed, &OptionInfo::needs_summary)) start_what_reports_need();
+  if (handlers_.first_running(Summary::type) != no_id) let_features_add_to_summary();
 }
 
 // Registering a class now lets the switch cover one that the program registers later.
-void Log::exclude_classes(std::string_view names) {
-  for (const std::string& group : split(names, ',')) {
+void Log::exclude_classes(const Words& names) {
+  for (const std::string& group : names) {
     const ClassId id = registry_.classes.add({group});
     if (id != no_id) logger_.sites().switch_class(id, all_stages, false);
   }
-}
-
-void Log::stop_unless_on(const std::string& flag, const char* type) {
-  const HandlerId running = handlers_.first_running(type);
-  if (running != no_id && !options_.flag(flag)) handlers_.stop(running);
 }
 
 void Log::start_what_reports_need() {
@@ -149,7 +66,7 @@ void Log::start_what_reports_need() {
 // Barriers are only for a run that reports. Every rank must come to the same decision.
 void Log::decide_on_barriers() {
   const bool on =
-      options_.flag("-log_sync") && (asks_for_a_report(options_) || started_by_program_);
+      options_[option::sync] && (asks_for_a_report(options_) || started_by_program_);
   if (synchronises_.exchange(on) != on) logger_.synchronise(on);
 }
 
@@ -159,36 +76,19 @@ void Log::note_started_by_program() {
   decide_on_barriers();
 }
 
-void Log::restart_trace(const Option& option, const Membership& member, Problems& problems) {
-  if (trace_ != no_id) handlers_.stop(std::exchange(trace_, no_id));
-  trace_rank_ = member.rank();
-  const auto file = file_named_by(option);
-  if (!file) return;
-  const auto write = trace_to_file(*file, member.rank_suffix(), problems);
-  trace_ = handlers_.add(std::make_shared<Trace>(logger_, trace_rank_, write), "trace");
-  handlers_.start(trace_);
-}
-
+// Under -log_sync, whether a report is asked for decides on the barriers.
 void Log::forget_options_that_communicate(const Greeting& from_root) {
+  const bool synchronises = Options{followed_by(from_root.options, from_root.arguments)}[option::sync];
   const std::lock_guard lock{mutex_};
-  for (const std::string_view name : options_that_communicate) options_.erase(name);
-  Options roots;
-  roots.set(followed_by(from_root.options, from_root.arguments));
-  if (!roots.flag("-log_sync")) return;
-  for (const std::string_view name : report_options) options_.erase(name);
+  options_.erase_if([=](const OptionSpec& spec) {
+    return spec.ranks_must_agree || (synchronises && spec.needs_summary);
+  });
 }
 
 void Log::stop_synchronising() {
   const std::lock_guard lock{mutex_};
-  options_.erase("-log_sync");
+  options_.erase_if([](const OptionSpec& spec) { return &spec == &option::sync; });
   decide_on_barriers();
-}
-
-std::optional<bool> Log::take_change_of(const std::string& flag) {
-  const std::lock_guard lock{mutex_};
-  const bool on = options_.flag(flag);
-  const bool changed = on ? flags_taken_.insert(flag).second : flags_taken_.erase(flag) > 0;
-  return changed ? std::optional{on} : std::nullopt;
 }
 
 Options Log::options() const {
@@ -205,31 +105,17 @@ void Log::start_standard(bool just_in_case) {
 void Log::start_summary() {
   const std::lock_guard lock{mutex_};
   start_standard<Summary>();
-  start_additions_to_summary();
+  let_features_add_to_summary();
 }
 
-// These options start nothing by themselves.
-void Log::start_additions_to_summary() {
-  if (options_.flag("-log_view_memory"))
-    handlers_.start_one("memory", [] { return std::make_shared<Memory>(); });
-  if (options_.flag("-log_view_gpu_time"))
-    handlers_.start_one(GpuTimer::type,
-                        [this] { return std::make_shared<GpuTimer>(logger_, cuda_clock()); });
-  if (options_.flag("-log_include_actions")) start_journal()->list_actions(true);
-  if (options_.flag("-log_include_objects")) start_journal()->list_objects(true);
+void Log::let_features_add_to_summary() {
+  for (Feature* feature : features()) feature->add_to_summary(*this, options_);
 }
 
 // The tree's reports take the run's totals from the summary.
 void Log::start_tree() {
   start_summary();
   start_standard<Tree>();
-}
-
-std::shared_ptr<JournalKeeper> Log::start_journal() {
-  start_standard<JournalKeeper>();
-  auto keeper = handlers_.standard<JournalKeeper>();
-  if (!keeper) throw std::length_error{"too many handlers"};
-  return keeper;
 }
 
 void Log::set_speculating(bool speculating) {
@@ -248,30 +134,9 @@ Views Log::views() const {
   const std::lock_guard lock{mutex_};
   Views views = views_;
   views.insert(views.end(), added_views_.begin(), added_views_.end());
-  if (options_.flag("-get_total_flops"))
+  if (options_[option::total_flops])
     views.emplace(views.begin())->format = &total_flops_format();
   return views;
-}
-
-LiveSettings Log::live_settings() const {
-  const std::lock_guard lock{mutex_};
-  return live_;
-}
-
-TimelineSettings Log::timeline_settings() const {
-  const std::lock_guard lock{mutex_};
-  return timeline_;
-}
-
-void Log::switch_timeline(bool on) {
-  const std::lock_guard lock{mutex_};
-  timeline_.is_on = on;
-  if (const auto timeline = handlers_.standard<Timeline>()) timeline->switch_on(on);
-}
-
-Views Log::dumps() const {
-  const std::lock_guard lock{mutex_};
-  return dumps_;
 }
 
 void Log::check_views(std::string_view suffix, Problems& problems) {
@@ -310,18 +175,12 @@ void Log::withhold_time(EventId event) {
   withheld_times_.insert(event);
 }
 
-void Log::wait_for_gpu() const {
-  if (const auto timer = handlers_.standard<GpuTimer>()) timer->wait();
+void Log::flush() const {
+  for (const auto& handler : handlers_.all_standard()) handler->flush();
 }
 
 Profile Log::snapshot(Rank rank, const Run& process, const std::shared_ptr<Handler>& only) const {
-  std::vector<std::shared_ptr<Handler>> sources{only};
-  if (!only)
-    sources = {handlers_.standard<Summary>(), handlers_.standard<Memory>(),
-               handlers_.standard<GpuTimer>(), handlers_.standard<Tree>(),
-               handlers_.standard<Timeline>()};
-  std::erase(sources, nullptr);
-  Profile profile = logger_.snapshot(rank, sources);
+  Profile profile = logger_.snapshot(rank, only ? std::vector{only} : handlers_.all_standard());
   if (profile.ranks() == 0) return {};
   const Run measured = std::exchange(profile.run, process);
   profile.run.clock = measured.clock;

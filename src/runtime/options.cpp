@@ -1,59 +1,18 @@
 #include "runtime/options.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <numeric>
 #include <optional>
 #include <utility>
 
 #include "profile/printable.hpp"
+#include "runtime/core_options.hpp"
+#include "runtime/feature.hpp"
 #include "runtime/process.hpp"
 
 namespace flopwatch::impl {
 namespace {
-
-enum class Takes { flag, optional_value, value };
-
-struct Known {
-  std::string_view name;
-  Takes takes;
-};
-
-constexpr std::array known_options{
-    Known{"-log_view", Takes::optional_value},
-    Known{"-log_live", Takes::value},
-    Known{"-log_live_interval", Takes::value},
-    Known{"-log_timeline", Takes::value},
-    Known{"-log_timeline_limit", Takes::value},
-    Known{"-log_timeline_ranks", Takes::value},
-    Known{"-log_timeline_stages", Takes::value},
-    Known{"-log_per_rank", Takes::flag},
-    Known{"-log_strict", Takes::flag},
-    Known{"-log_threshold", Takes::value},
-    Known{"-log_rank_budget", Takes::value},
-    Known{"-log_trace", Takes::optional_value},
-    Known{"-log", Takes::optional_value},
-    Known{"-log_all", Takes::optional_value},
-    Known{"-log_include_actions", Takes::flag},
-    Known{"-log_include_objects", Takes::flag},
-    Known{"-log_sync", Takes::flag},
-    Known{"-log_mpi_calls", Takes::flag},
-    Known{"-log_batch_polls", Takes::flag},
-    Known{"-log_kokkos_fences", Takes::flag},
-    Known{"-log_view_memory", Takes::flag},
-    Known{"-log_view_gpu_time", Takes::flag},
-    Known{"-log_perfstubs", Takes::flag},
-    Known{"-log_nvtx", Takes::flag},
-    Known{"-log_mpe", Takes::optional_value},
-    Known{"-log_exclude", Takes::value},
-    Known{"-get_total_flops", Takes::flag},
-    Known{"-preload", Takes::flag},
-    // Accepted from PETSc's users, with nothing to do here.
-    Known{"-log_exclude_actions", Takes::flag},
-    Known{"-log_exclude_objects", Takes::flag},
-    Known{"-log_handler_default_use_threadsafe_events", Takes::flag},
-};
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
@@ -70,28 +29,25 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 std::string_view nearest_option(std::string_view word) {
   const std::string name = lower_case(word.substr(0, word.find_first_of("=:")));
-  if (name == "-log_summary") return "-log_view";  // its name in older PETSc
-  return std::min_element(known_options.begin(), known_options.end(),
-                          [&](const Known& a, const Known& b) {
-                            return edit_distance(name, a.name) < edit_distance(name, b.name);
-                          })
-      ->name;
+  if (name == "-log_summary") return option::view.name;  // its name in older PETSc
+  const auto distance = [&](const OptionSpec* spec) { return edit_distance(name, spec->name); };
+  return std::ranges::min(all_options(), {}, distance)->name;
 }
 
 bool is_option(std::string_view word) { return word.starts_with('-'); }
 
 }  // namespace
 
-Words split(std::string_view text, char separator) {
-  Words parts(1);
-  for (const char letter : text) {
-    if (letter == separator) {
-      parts.emplace_back();
-    } else {
-      parts.back() += letter;
-    }
-  }
-  return parts;
+OptionSpecs all_options() {
+  OptionSpecs all = option::of_core();
+  for (const Feature* feature : features()) std::ranges::copy(feature->options(), std::back_inserter(all));
+  return all;
+}
+
+const OptionSpec* option_named(std::string_view name) {
+  const OptionSpecs all = all_options();
+  const auto found = std::ranges::find(all, name, [](const OptionSpec* spec) { return spec->name; });
+  return found != all.end() ? *found : nullptr;
 }
 
 Words split_words(std::string_view text, Problems& problems) {
@@ -123,13 +79,13 @@ std::vector<Option> parse_options(const Words& words, std::string_view source, P
     if (!all_ours && *word == "--") break;
     const auto next = word + 1;
     const bool value_follows = next != words.end() && !is_option(*next);
-    const auto* const known = std::find_if(known_options.begin(), known_options.end(),
-                                           [&](const Known& each) { return each.name == *word; });
-    if (known != known_options.end() && known->takes == Takes::value && !value_follows) {
-      problems.push_back(*word + " needs a value, and was ignored");
-    } else if (known != known_options.end()) {
+    const OptionSpec* const known = is_option(*word) ? option_named(*word) : nullptr;
+    if (known != nullptr && !known->argument.starts_with('[') && !value_follows) {
+      problems.push_back(*word + " needs a value, " + std::string{known->argument} +
+                         ", and was ignored");
+    } else if (known != nullptr) {
       options.push_back({*word, "", std::string{source}});
-      if (value_follows && (known->takes != Takes::flag || as_flag(*next))) {
+      if (value_follows && (known->argument != "[bool]" || as_flag(*next))) {
         options.back().value = *++word;
       }
     } else if (word->starts_with("-log_") || (all_ours && is_option(*word))) {
@@ -156,31 +112,55 @@ std::vector<Option> followed_by(std::vector<Option> first, const std::vector<Opt
 
 Options options_in_environment() {
   Problems ignored;
-  Options options;
-  options.set(options_in_variable("FLOPWATCH_OPTIONS", source::environment, ignored));
-  return options;
+  return Options{options_in_variable("FLOPWATCH_OPTIONS", source::environment, ignored)};
 }
 
-void Options::set(const std::vector<Option>& options) {
-  for (const Option& option : options) {
-    erase(option.name);
-    options_.push_back(option);
+Options::Options(const std::vector<Option>& options) {
+  Problems ignored;
+  set(options, ignored);
+}
+
+// Only the last value of each counts, so an earlier one draws no warning and starts nothing.
+OptionSpecs Options::set(const std::vector<Option>& options, Problems& problems) {
+  OptionSpecs changed;
+  for (auto option = options.begin(); option != options.end(); ++option) {
+    const OptionSpec* const spec = option_named(option->name);
+    if (spec == nullptr ||
+        std::ranges::find(option + 1, options.end(), option->name, &Option::name) != options.end())
+      continue;
+    const Entry* const earlier = find(*spec);
+    Entry entry{spec, *option, earlier != nullptr ? earlier->value : std::any{}};
+    if (earlier == nullptr || earlier->text.value != option->value) {
+      if (std::any value = spec->parse(*option, problems); value.has_value())
+        entry.value = std::move(value);
+      changed.push_back(spec);
+    }
+    erase_if([=](const OptionSpec& other) { return &other == spec; });
+    entries_.push_back(std::move(entry));
   }
+  return changed;
 }
 
-void Options::erase(std::string_view name) {
-  std::erase_if(options_, [&](const Option& option) { return option.name == name; });
+const Options::Entry* Options::find(const OptionSpec& spec) const {
+  const auto entry = std::ranges::find(entries_, &spec, &Entry::spec);
+  return entry != entries_.end() ? &*entry : nullptr;
 }
 
-const Option* Options::find(std::string_view name) const {
-  const auto option = std::find_if(options_.begin(), options_.end(),
-                                   [&](const Option& each) { return each.name == name; });
-  return option != options_.end() ? &*option : nullptr;
+bool Options::is_on(const OptionSpec& spec) const {
+  const Entry* const entry = find(spec);
+  return entry != nullptr && as_flag(entry->text.value).value_or(true);
 }
 
-bool Options::flag(std::string_view name) const {
-  const Option* option = find(name);
-  return option != nullptr && as_flag(option->value).value_or(true);
+bool Options::any_is_on(bool OptionInfo::*trait) const {
+  return std::ranges::any_of(
+      entries_, [&](const Entry& entry) { return entry.spec->*trait && is_on(*entry.spec); });
+}
+
+std::vector<Option> Options::all() const {
+  std::vector<Option> options;
+  options.reserve(entries_.size());
+  for (const Entry& entry : entries_) options.push_back(entry.text);
+  return options;
 }
 
 }  // namespace flopwatch::impl

@@ -4,8 +4,7 @@
 #include <limits>
 #include <memory>
 
-#include "handlers/summary.hpp"
-#include "handlers/tree.hpp"
+#include "record/tree_reading.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -24,64 +23,38 @@ double seconds_for(const Clock& clock, Action action) {
   return static_cast<double>(best) * clock.seconds_per_tick() / repeats;
 }
 
-// What each kind of call costs, in seconds.
+// What each kind of call costs on the fast path, in seconds.
 struct Prices {
   double clock_read;
   double pair;
-  double pair_on_main_thread;
   double addition;
-  double mpi_call;  // without the pair of its event
-  double message;
 };
 
-// The scratch logger has no MPI layer, whose work for a message is about as much as the recorder's.
-Prices measure_prices(const Logger& logger, bool has_tree) {
-  const Clock& clock = logger.clock();
+Prices measure_prices(const Clock& clock) {
   Registry names;
   const EventId event = names.events.add({"empty"});
   Logger scratch{names, clock, [](const std::string&) {}};
-  scratch.start(std::make_shared<Summary>(scratch));
-  if (has_tree) scratch.start(std::make_shared<Tree>(scratch));
   Recorder& recorder = scratch.main_thread().updated();
-  const auto around = [&](auto work) {
-    return seconds_for(clock, [&] {
-      recorder.begin(event);
-      work();
-      recorder.end(event);
-    });
-  };
-  const auto call_mpi = [&](bool with_message) {
-    recorder.enter_mpi();
-    for (const MetricId id : {metric::sends, metric::sent_bytes}) {
-      if (with_message) recorder.add_inside_mpi(id, 1);
-    }
-    recorder.leave_mpi();
-  };
-
-  Prices prices{};
-  prices.clock_read = seconds_for(clock, [&] { clock.now(); });
-  prices.pair = prices.pair_on_main_thread = around([] {});
-  prices.addition = seconds_for(clock, [&] { recorder.add_flops(1); });
-  const double call = around([&] { call_mpi(false); });
-  prices.mpi_call = std::max(call - prices.pair, 0.0);
-  prices.message = std::max(2 * (around([&] { call_mpi(true); }) - call), prices.pair / 2);
-  if (logger.others_work()) {
-    scratch.admit_thread().updated().add_flops(1);
-    recorder.updated();
-    prices.pair_on_main_thread = around([] {});
-  }
-  return prices;
+  return {seconds_for(clock, [&] { clock.now(); }),
+          seconds_for(clock, [&] { recorder.begin(event), recorder.end(event); }),
+          seconds_for(clock, [&] { recorder.add_flops_to_node(1); })};
 }
 
+double calls_of(const CallTree& tree) {
+  std::uint64_t calls = 0;
+  for (std::uint32_t number = 0, size = tree.size(); number < size; ++number)
+    calls += tree[number].calls.get();
+  return static_cast<double>(calls);
+}
+
+// The MPI layer's own work cannot be tried without MPI. By `make bench`, it costs about half a pair
+// for a call, and as much again for a message. A batched poll costs a quarter of one in all.
 double cost_to(const Recorder& thread, const Prices& prices) {
-  const Totals& totals = thread.totals();
-  const auto batched = static_cast<double>(thread.batched_polls());
-  const double pair = thread.slot() == 0 ? prices.pair_on_main_thread : prices.pair;
-  return static_cast<double>(thread.intervals_opened()) * pair +
-         static_cast<double>(thread.additions_of_work()) * prices.addition +
-         (totals[metric::mpi_calls] - batched) * prices.mpi_call + batched * prices.pair / 4 +
-         (totals[metric::sends] + totals[metric::receives] + totals[metric::reductions]) *
-             prices.message +
+  const Values work = work_of(thread);
+  const double messages = work[metric::sends] + work[metric::receives] + work[metric::reductions];
+  const double pairs = calls_of(thread.tree()) + (work[metric::mpi_calls] + messages) / 2 -
+                       1.25 * static_cast<double>(thread.batched_polls());
+  return pairs * prices.pair + static_cast<double>(thread.additions_of_work()) * prices.addition +
          thread.measured_cost();
 }
 
@@ -89,18 +62,16 @@ double cost_to(const Recorder& thread, const Prices& prices) {
 
 void add_overhead_estimate(Profile& profile, const Logger& logger) {
   if (profile.ranks() == 0) return;
-  const Prices prices = measure_prices(logger, !profile.tree.empty());
+  const Prices prices = measure_prices(logger.clock());
   profile.run.seconds_per_clock_read = prices.clock_read;
   profile.run.seconds_per_pair = prices.pair;
 
   double most = 0;
   bool batched = false;
-  for (std::uint32_t slot = 0; slot < logger.threads().size(); ++slot) {
-    if (const Recorder* thread = logger.threads().find(slot)) {
-      most = std::max(most, cost_to(*thread, prices));
-      batched |= thread->batched_polls() > 0;
-    }
-  }
+  logger.for_each_thread([&](const Recorder& thread) {
+    most = std::max(most, cost_to(thread, prices));
+    batched |= thread.batched_polls() > 0;
+  });
   if (batched)
     profile.metadata.push_back(
         {"MPI polls", "counted exactly, but their time is an estimate (-log_batch_polls)"});

@@ -55,8 +55,8 @@ class Request {
 
   // The calling thread's. Null inside a callback, or if the log has just finished.
   Recorder* recorder() const {
-    Recorder* seated = this_thread::seated_recorder;
-    return seated != nullptr && &seated->logger() == &logger() && !seated->is_suspended() ? seated
+    Recorder* bound = this_thread::bound_recorder();
+    return bound != nullptr && &bound->logger() == &logger() && !bound->is_suspended() ? bound
                                                                                           : nullptr;
   }
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 
+#include "runtime/core_options.hpp"
 #include "runtime/process.hpp"
 #include "runtime/report_output.hpp"
 #include "system/processes.hpp"
@@ -111,12 +112,15 @@ std::vector<Option> prepare(Log& log, std::vector<Option> given, const Membershi
   if (!claim()) {
     // Whether a helper's ranks communicate must not depend on which of them know that they are one.
     problems.clear();
-    std::erase_if(given, [](const Option& option) { return option.name != "-log_per_rank"; });
+    std::erase_if(given, [](const Option& each) { return each.name != option::per_rank.name; });
     return given;
   }
   log.also_report(saved_profile(member));
-  std::vector<Option> defaults{{"-log_mpi_calls", "", source}};
-  if (member.rank() == 0) defaults.push_back({"-log_view", ":stderr:overview", source});
+  std::vector<Option> defaults;
+  for (const OptionSpec* spec : all_options()) {
+    if (spec->under_run != nullptr && (spec != &option::view || member.rank() == 0))
+      defaults.push_back({std::string{spec->name}, spec->under_run, source});
+  }
   return followed_by(std::move(defaults), given);
 }
 

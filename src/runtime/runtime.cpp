@@ -11,10 +11,9 @@
 #include "runtime/boundary.hpp"
 #include "runtime/exit_hooks.hpp"
 #include "runtime/exit_status.hpp"
-#include "runtime/live/live.hpp"
+#include "runtime/core_options.hpp"
 #include "runtime/run_mode.hpp"
 #include "runtime/this_thread.hpp"
-#include "runtime/timeline/timelines.hpp"
 #include "system/helper_thread.hpp"
 #include "system/streams.hpp"
 
@@ -33,11 +32,18 @@ TickSource chosen_tick_source() {
   return TickSource::best();
 }
 
+std::vector<Option> implied_options() {
+  std::vector<Option> options;
+  for (const Feature* feature : features()) options = followed_by(options, feature->implied_options());
+  return options;
+}
+
 // Constructing early keeps a fork from catching another thread in the middle of it.
 [[gnu::constructor]] void on_load() {
   guarded([] {
     note_standard_streams(run_mode::is_on() ? Redirection::is_private : Redirection::is_followed);
     Runtime::instance();
+    features();
     if (has_several_copies_of_flopwatch())
       warn("a second libflopwatch was loaded, and keeps a log of its own; ",
            "open it as libflopwatch.so.0, not by its path");
@@ -47,10 +53,7 @@ TickSource chosen_tick_source() {
 // This runs after the program's static destructors and exit handlers, so their events count.
 [[gnu::destructor(101)]] void on_unload() {
   if ((gate::get() & gate::unknown) != 0) return;
-  if (may_hold_a_lock()) {
-    live::about_to_exit();
-    return timelines::about_to_abort();
-  }
+  if (may_hold_a_lock()) return abort_features({false, 0});
   guarded([] { Runtime::instance().on_exit(); });
 }
 
@@ -79,10 +82,9 @@ Runtime::Runtime() : clock_{chosen_tick_source()} {
 // The log's locks may be held by threads that the child does not have, so it is abandoned.
 void Runtime::after_fork_in_child() {
   new (&log_) std::shared_ptr<Log>;
-  this_thread::abandon_seat();
+  this_thread::abandon_recorder();
   forget_helper_threads();
-  live::after_fork_in_child();
-  timelines::after_fork_in_child();
+  for (Feature* feature : features()) feature->after_fork();
   new (&roll_call_) std::mutex;
   started_ = true;
   run_mode::note_fork_in_child();
@@ -94,16 +96,16 @@ std::shared_ptr<Log> Runtime::log() {
   std::unique_lock lock{mutex_};
   if (started_) return log_;
   start_log();
-  return unlock_and_start_tools(lock);
+  return unlock_and_start_features(lock);
 }
 
-std::shared_ptr<Log> Runtime::unlock_and_start_tools(std::unique_lock<std::mutex>& lock) {
+std::shared_ptr<Log> Runtime::unlock_and_start_features(std::unique_lock<std::mutex>& lock) {
   std::shared_ptr<Log> running = log_;
   const Membership member = membership_;
   lock.unlock();
-  if (running) forwarding_.follow_options(*running, member);
-  if (running) live::follow_options(running, member);
-  if (running) timelines::follow_options(running, member);
+  for (Feature* feature : features()) {
+    if (running) feature->start(running, member);
+  }
   update_gate();
   return running;
 }
@@ -123,7 +125,7 @@ Status Runtime::start_log() {
                         membership_.rank() != 0);
 
   Problems problems;
-  auto options = Forwarding::implied_options();
+  auto options = implied_options();
   if (uses_petsc_options_) options = followed_by(options, petsc_options(problems));
   auto given = options_in_variable("FLOPWATCH_OPTIONS", source::environment, problems);
   given = run_mode::prepare(*log_, std::move(given), membership_, problems);
@@ -139,7 +141,7 @@ Status Runtime::configure(const std::vector<Option>& options, Problems problems)
   const bool is_root = membership_.rank() == 0;
   if (!is_root) problems.clear();  // rank 0 speaks for all, who mostly have the same options
 
-  const bool per_rank = log_->options().flag("-log_per_rank");
+  const bool per_rank = log_->options()[option::per_rank];
   if (membership_.has_joined() || asks_for_a_report(log_->options()) || !log_->views().empty()) {
     membership_.choose_name();
     exit_status::watch();
@@ -163,7 +165,7 @@ Status Runtime::init(const Words& arguments) {
       membership_.permitted(parse_options(arguments, source::command_line, problems));
   const Status status =
       configure(followed_by(options, membership_.from_root().arguments), std::move(problems));
-  unlock_and_start_tools(lock);
+  unlock_and_start_features(lock);
   return std::max(from_start, status);
 }
 
@@ -174,7 +176,7 @@ Status Runtime::set_options(std::string_view text) {
   Problems problems;
   const auto options = parse_options(split_words(text, problems), source::code, problems);
   const Status status = configure(options, std::move(problems));
-  unlock_and_start_tools(lock);
+  unlock_and_start_features(lock);
   return status;
 }
 
@@ -189,10 +191,10 @@ void Runtime::use_petsc_options() {
   if (std::exchange(uses_petsc_options_, true) || !log_) return;
   Problems problems;
   std::vector<Option> given = log_->options().all();
-  std::erase_if(given, Forwarding::is_implied);
+  for (const Option& implied : implied_options()) std::erase(given, implied);
   const auto options = followed_by(petsc_options(problems), given);
   configure(options, std::move(problems));
-  unlock_and_start_tools(lock);
+  unlock_and_start_features(lock);
 }
 
 Runtime::MakeHandler Runtime::handler_type(const std::string& name) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <map>
 #include <memory>
@@ -7,9 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#include "ports/mpe_calls.hpp"
 #include "record/clock.hpp"
 #include "record/registry.hpp"
-#include "runtime/forwarding.hpp"
+#include "runtime/feature.hpp"
 #include "runtime/job/delivery.hpp"
 #include "runtime/job/membership.hpp"
 #include "runtime/log.hpp"
@@ -23,7 +25,6 @@ class Runtime {
   static Runtime& instance();
 
   Registry& registry() { return registry_; }
-  Forwarding& forwarding() { return forwarding_; }
   // The first call starts it. Null after a finish.
   std::shared_ptr<Log> log();
   // To be called after anything that may have changed what the log needs delivered.
@@ -35,7 +36,9 @@ class Runtime {
   // `views` is asked for only on the ranks that write. With `only`, just that handler is shown.
   Status view(const std::function<Views(Problems&)>& views, bool whole_job,
               const std::shared_ptr<Handler>& only = nullptr);
-  Status dump(const Views& views);
+  // Takes this rank's snapshot, if there is a log.
+  Delivery prepare_delivery(const Log* log, bool whole_job,
+                            const std::shared_ptr<Handler>& only = nullptr);
   Membership membership();
   // Collective. Does nothing unless the ranks can meet.
   void barrier();
@@ -54,6 +57,12 @@ class Runtime {
   void confine_to(Job& part);
   void leave_job();
 
+  // What adapters have told of themselves. The first comes before any other thread runs.
+  void offer_mpe(const MpeCalls& calls) { mpe_calls_ = calls; }
+  const std::optional<MpeCalls>& mpe_calls() const { return mpe_calls_; }
+  void note_serving_as_perfstubs_tool() { is_perfstubs_tool_ = true; }
+  bool is_perfstubs_tool() const { return is_perfstubs_tool_; }
+
   // Writes what has not been written, without communicating.
   void on_exit();
 
@@ -65,14 +74,12 @@ class Runtime {
   Status configure(const std::vector<Option>& options, Problems problems);
   std::vector<Option> petsc_options(Problems& problems) const;
   void set_gate() const;
-  std::shared_ptr<Log> unlock_and_start_tools(std::unique_lock<std::mutex>& lock);
+  std::shared_ptr<Log> unlock_and_start_features(std::unique_lock<std::mutex>& lock);
 
   // Does nothing once the ranks have met, or have found that they cannot.
   void meet_ranks(RollCall occasion);
   Options options_so_far();
 
-  Delivery prepare_delivery(const Log* log, bool whole_job,
-                            const std::shared_ptr<Handler>& only = nullptr);
   // `is_early` if the rank exits before MPI_Finalize.
   Status end_log(Occasion occasion, bool is_early = false);
   void after_fork_in_child();
@@ -82,7 +89,8 @@ class Runtime {
   Registry registry_;
   Clock clock_;
   Membership membership_;
-  Forwarding forwarding_;
+  std::optional<MpeCalls> mpe_calls_;
+  std::atomic<bool> is_perfstubs_tool_{false};
   std::shared_ptr<Log> log_;
   Paths saved_;  // the final profiles of all logs so far
   std::map<std::string, MakeHandler> handler_types_;

@@ -7,7 +7,6 @@
 #include "runtime/report_output.hpp"
 #include "runtime/run_mode.hpp"
 #include "runtime/runtime.hpp"
-#include "runtime/timeline/timelines.hpp"
 
 namespace flopwatch::impl {
 
@@ -45,7 +44,7 @@ void Runtime::join_job(Launch& job, bool is_late) {
   }
   if (!log_) return;
   configure({}, {});
-  unlock_and_start_tools(lock);
+  unlock_and_start_features(lock);
 }
 
 void Runtime::meet_ranks(RollCall occasion) {
@@ -75,7 +74,9 @@ void Runtime::meet_ranks(RollCall occasion) {
   std::optional<Greeting> greeting;
   if (attendance.kind == Attendance::all || may_all_come)
     greeting = greet(*job, attendance.kind == Attendance::all, own_options);
-  if (greeting && greeting->has_timeline) guarded([&] { timelines::align(*job, clock_); });
+  for (std::size_t i = 0; greeting && i < features().size(); ++i) {
+    if (greeting->communicating_features[i]) guarded([&] { features()[i]->join_job(*job, clock_); });
+  }
 
   lock.lock();
   if (greeting) {
@@ -91,7 +92,7 @@ void Runtime::meet_ranks(RollCall occasion) {
   if (membership_.speaks_of_mixed_job()) set_reports_of_whole_jobs_aside(log_->views());
   configure(membership_.from_root().options, {});
   log_->set_speculating(false);
-  unlock_and_start_tools(lock);
+  unlock_and_start_features(lock);
 }
 
 void Runtime::confine_to(Job& part) {

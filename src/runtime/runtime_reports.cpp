@@ -4,16 +4,11 @@
 #include <utility>
 
 #include "handlers/summary.hpp"
-#include "profile/printable.hpp"
 #include "runtime/boundary.hpp"
-#include "runtime/dumps.hpp"
+#include "runtime/core_options.hpp"
 #include "runtime/exit_status.hpp"
-#include "runtime/live/backup.hpp"
-#include "runtime/live/live.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/this_thread.hpp"
-#include "runtime/timeline/timelines.hpp"
-#include "system/signal_watch.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {
@@ -26,48 +21,25 @@ void explain_what_is_missing(const Log& log, const Membership& member) {
         "itself; link the program with the flags of the package flopwatch-mpi, or in Python call "
         "flopwatch.init() on all ranks");
   }
-  if (member.size() == 0) return;
-  if (const auto why = log.timeline_settings().why_idle_in(member.size()); !why.empty()) warn(why);
 }
 
-void explain_mixed_job(const std::shared_ptr<const Log>& log, const Membership& member) {
-  const auto plan = backup::plan_for(log, member);
-  if (!plan) return;
-  warn(
-      "not all ranks have flopwatch, so each that has it reports by itself. To see them together: "
-      "flopwatch view ",
-      printable(plan->backup->report.native()));
-}
-
-struct EndOfLog {
-  Ticks time;
-  bool is_early;
-  std::uint8_t signal;
-};
-
-void note_how_it_ended(Profile& profile, const std::shared_ptr<const Log>& log,
-                       const Membership& member, const EndOfLog& end) {
-  profile.run.exit_status = exit_status::known();
-  if (end.is_early) {
-    add_state(profile, plan_for(log, member), {Ending::exit, end.signal});
-  } else if (end.signal != 0) {
-    profile.run.early_end = std::string{"was cut short by "} + signal_watch::name_of(end.signal);
-  }
+void tell_features(void (Feature::*hook)(const LogEnd&), const LogEnd& end) {
+  for (Feature* feature : features()) guarded([&] { (feature->*hook)(end); });
 }
 
 // All that a rank does by itself, once its last figures have been taken.
-Status close_log(const std::shared_ptr<Log>& log, const Membership& member, Delivery& delivery,
-                 const EndOfLog& end) {
-  guarded([&] {
-    if (delivery.profile().ranks() == 0) return;
-    note_how_it_ended(*delivery.own, log, member, end);
-    if (!delivery.is_confined) live::hold(delivery.own);
+Status close_log(LogEnd& end, const Delivery& delivery) {
+  if (delivery.profile().ranks() > 0) {
+    end.own = delivery.own;
+    end.own->run.exit_status = exit_status::known();
+  }
+  end.is_of_a_part = delivery.is_confined;
+  tell_features(&Feature::finish, end);
+  const Status status = guarded([&] {
+    return write_files_of_features(*end.log, delivery.profile(), end.member.rank_suffix());
   });
-  guarded([&] { timelines::end(end.time); });
-  const Status status = guarded(
-      [&] { return write_dumps(*log, delivery.profile(), log->dumps(), member.rank_suffix()); });
-  guarded([&] { log->handlers().destroy_all(false); });
-  guarded([&] { log->logger().close(); });
+  guarded([&] { end.log->handlers().destroy_all(false); });
+  guarded([&] { end.log->logger().close(); });
   return status;
 }
 
@@ -101,11 +73,13 @@ void Runtime::leave_job() {
   std::unique_lock lock{mutex_};
   membership_.confine_to(nullptr);
   Job* const job = membership_.job();
-  const bool is_aligned = membership_.from_root().has_timeline;
+  const auto communicating = membership_.from_root().communicating_features;
   lock.unlock();
   guarded([this] { end_log(Occasion::leave); });
-  if (job != nullptr && is_aligned) guarded([&] { timelines::align(*job, clock_); });
-  guarded([this] { forwarding_.leave_job(membership()); });
+  Membership member;
+  guarded([&] { member = membership(); });
+  for (std::size_t i = 0; i < features().size(); ++i)
+    guarded([&] { features()[i]->leave_job(member, communicating[i] ? job : nullptr, clock_); });
   lock.lock();
   membership_.leave();
 }
@@ -145,13 +119,6 @@ Status Runtime::view(const std::function<Views(Problems&)>& views, bool whole_jo
   return std::max(status, delivery.deliver(wanted, Occasion::view));
 }
 
-Status Runtime::dump(const Views& views) {
-  const std::shared_ptr<Log> running = log();
-  if (!running) return FLOPWATCH_NOT_RECORDING;
-  return write_dumps(*running, prepare_delivery(running.get(), false).profile(), views,
-                     membership().rank_suffix());
-}
-
 Status Runtime::end_log(Occasion occasion, bool is_early) {
   std::unique_lock lock{mutex_};
   if (!started_) guarded([this] { start_log(); });
@@ -164,22 +131,21 @@ Status Runtime::end_log(Occasion occasion, bool is_early) {
     if (!ending) return;
     views = ending->views();
     if (member.rank() == 0) explain_what_is_missing(*ending, member);
-    if (member.speaks_of_mixed_job() && !is_early) explain_mixed_job(ending, member);
   });
   set_gate();
   lock.unlock();
 
-  std::uint8_t signal = 0;
-  if (ending)
+  LogEnd end{ending, member, views, is_early};
+  if (ending) {
     guarded([&] {
       this_thread::catch_up(ending->logger());
-      ending->wait_for_gpu();
-      signal = live::end(is_early ? Ending::exit : Ending::finished);
+      ending->flush();
     });
-  const Ticks end = clock_.now();
+    tell_features(&Feature::stop, end);
+  }
+  end.time = clock_.now();
   Delivery delivery = prepare_delivery(ending.get(), true);
-  const Status closing =
-      ending ? close_log(ending, member, delivery, {end, is_early, signal}) : FLOPWATCH_OK;
+  const Status closing = ending ? close_log(end, delivery) : FLOPWATCH_OK;
   const bool leaves_others = is_early && member.size() > 1;
   if (leaves_others) guarded([&] { leave_out_for_early_exit(views, member.rank()); });
   const Status status =
@@ -191,11 +157,8 @@ Status Runtime::end_log(Occasion occasion, bool is_early) {
   });
   if (occasion == Occasion::leave && delivery.job != nullptr)
     guarded([&] { share_saved_profiles(*delivery.job, saved_, member); });
-  const bool is_needed = delivery.job == nullptr &&
-                         backup::is_needed_beside(views, delivery.profile(), member.is_mixed());
-  live::end_backup(leaves_others ? live::Backup::is_kept_and_announced
-                   : is_needed   ? live::Backup::is_kept
-                                 : live::Backup::is_removed);
+  end.was_merged = delivery.job != nullptr;
+  if (ending) tell_features(&Feature::after_reports, end);
   lock.lock();
   membership_.confine_to(nullptr);
   return status;
@@ -215,12 +178,14 @@ Delivery Runtime::prepare_delivery(const Log* log, bool whole_job,
   guarded([&] {
     const Membership member = membership_;
     lock.unlock();
-    delivery.per_rank = log->options().flag("-log_per_rank");
+    const Options options = log->options();
+    delivery.per_rank = options[option::per_rank];
     delivery.own_suffix = member.own_suffix(delivery.per_rank);
     delivery.job_suffix = member.job_suffix();
-    delivery.rank_budget = log->rank_budget();
+    if (const auto budget = options.given(option::rank_budget))
+      delivery.rank_budget = static_cast<std::uint64_t>(*budget);
     this_thread::catch_up(log->logger());
-    log->wait_for_gpu();
+    log->flush();
     Run process;
     describe_process(process);
     process.job = member.name();

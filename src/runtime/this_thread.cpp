@@ -11,68 +11,69 @@
 
 namespace flopwatch::impl::this_thread {
 
-constinit thread_local Recorder* seated_recorder = nullptr;
+constinit FastPaths unbound;
+constinit thread_local FastPaths* paths = &unbound;
 
 namespace {
 
 // Keeps the log alive for as long as the thread points into it.
-struct Seat {
+struct ThreadBinding {
   std::shared_ptr<Log> log;
   Recorder* recorder;
 };
 
-void leave_seat(void* taken) noexcept {
-  const std::unique_ptr<Seat> seat{static_cast<Seat*>(taken)};
-  seated_recorder = nullptr;
-  if (seat == nullptr || seat->log->logger().closed()) return;
-  guarded([&] { seat->log->logger().release_thread(*seat->recorder); });
+void unbind(void* taken) noexcept {
+  const std::unique_ptr<ThreadBinding> binding{static_cast<ThreadBinding*>(taken)};
+  paths = &unbound;
+  if (binding == nullptr || binding->log->logger().closed()) return;
+  guarded([&] { binding->log->logger().release_thread(*binding->recorder); });
 }
 
 // A key's destructor runs after those of the thread's thread_local objects, so their events count.
-std::optional<pthread_key_t> seat_key() noexcept {
+std::optional<pthread_key_t> binding_key() noexcept {
   static const auto key = [] {
     pthread_key_t made{};
-    return pthread_key_create(&made, leave_seat) == 0 ? std::optional{made} : std::nullopt;
+    return pthread_key_create(&made, unbind) == 0 ? std::optional{made} : std::nullopt;
   }();
   return key;
 }
 
-[[gnu::constructor]] void make_key_before_any_fork() { seat_key(); }
+[[gnu::constructor]] void make_key_before_any_fork() { binding_key(); }
 
-void take_seat(std::shared_ptr<Log> log) {
+void bind_to(std::shared_ptr<Log> log) {
   Logger& logger = log->logger();
-  auto seat = std::make_unique<Seat>(Seat{std::move(log), nullptr});
-  seat->recorder = on_main_thread() ? &logger.main_thread() : &logger.admit_thread();
-  const auto key = seat_key();
-  if (key) leave_seat(pthread_getspecific(*key));
-  seated_recorder = seat->recorder;
-  // Without a key, the seat is never given back.
-  Seat* const kept = seat.release();
+  auto binding = std::make_unique<ThreadBinding>(ThreadBinding{std::move(log), nullptr});
+  binding->recorder = on_main_thread() ? &logger.main_thread() : &logger.admit_thread();
+  const auto key = binding_key();
+  if (key) unbind(pthread_getspecific(*key));
+  paths = binding->recorder;
+  // Without a key, the slot is never given back.
+  ThreadBinding* const kept = binding.release();
   if (key) pthread_setspecific(*key, kept);
 }  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 }  // namespace
 
 Recorder* recorder() {
-  if (is_in_callback()) return seated_recorder;
-  if (seated_recorder == nullptr || seated_recorder->logger().closed()) {
+  if (is_in_callback()) return bound_recorder();
+  if (bound_recorder() == nullptr || bound_recorder()->logger().closed()) {
     const HostGuard guard;
     std::shared_ptr<Log> log = Runtime::instance().log();
     if (!log) return nullptr;
-    take_seat(std::move(log));
+    bind_to(std::move(log));
   }
-  return &seated_recorder->updated();
+  return &bound_recorder()->updated();
 }
 
 void catch_up(const Logger& logger) {
-  if (seated_recorder != nullptr && &seated_recorder->logger() == &logger) {
-    seated_recorder->updated();
+  if (bound_recorder() != nullptr && &bound_recorder()->logger() == &logger) {
+    bound_recorder()->updated();
   }
 }
 
-void abandon_seat() noexcept {
-  seated_recorder = nullptr;
-  if (const auto key = seat_key()) pthread_setspecific(*key, nullptr);
+void abandon_recorder() noexcept {
+  paths = &unbound;
+  if (const auto key = binding_key()) pthread_setspecific(*key, nullptr);
 }
 
 }  // namespace flopwatch::impl::this_thread

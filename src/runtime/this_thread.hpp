@@ -1,4 +1,4 @@
-// The calling thread's seat in the running log.
+// The calling thread's recorder in the running log.
 #pragma once
 
 #include "ports/gate.hpp"
@@ -7,43 +7,35 @@
 
 namespace flopwatch::impl::this_thread {
 
-// Null until the thread has recorded something.
-extern constinit thread_local Recorder* seated_recorder;
+// The thread's recorder. Until it has one, this is `unbound`, whose paths are all closed.
+extern constinit thread_local FastPaths* paths;
+extern constinit FastPaths unbound;
 
-// Takes a seat if need be, and brings the recorder up to date. Null if the log has finished.
+// For when one of the paths is open.
+inline Recorder& recorder_behind(FastPaths& open) { return static_cast<Recorder&>(open); }
+
+// Null until the thread has recorded something.
+inline Recorder* bound_recorder() { return paths != &unbound ? &recorder_behind(*paths) : nullptr; }
+
+// Binds the thread to a recorder if need be, and brings that up to date. Null if the log has
+// finished.
 Recorder* recorder();
 
-// Brings the recorder up to date if the thread is seated in this logger. Takes no lock of the
-// runtime.
+// Brings the recorder up to date if it is this logger's. Takes no lock of the runtime.
 void catch_up(const Logger& logger);
 
 // Whether the thread is inside one of the user's callbacks.
-inline bool is_in_callback() {
-  return seated_recorder != nullptr && seated_recorder->is_suspended();
-}
+inline bool is_in_callback() { return bound_recorder() != nullptr && bound_recorder()->is_suspended(); }
 
-// For the child of a fork: forgets the seat without touching the log.
-void abandon_seat() noexcept;
-
-template <class Action>
-[[gnu::noinline, gnu::cold]] Status record_slowly(Action action) noexcept {
-  try {
-    Recorder* seated = recorder();
-    return seated != nullptr && !seated->is_suspended() ? action(*seated) : FLOPWATCH_OK;
-  } catch (...) {
-    return report_failure();
-  }
-}
+// For the child of a fork: forgets the recorder without touching the log.
+void abandon_recorder() noexcept;
 
 // Calls `action` with this thread's recorder, unless the log has finished.
 template <class Action>
-[[gnu::always_inline]] inline Status record(Action action) noexcept {
-  Recorder* seated = seated_recorder;
-  if (seated == nullptr || !seated->up_to_date()) [[unlikely]] {
-    return record_slowly(action);
-  }
+[[gnu::noinline]] Status record(Action action) noexcept {
   try {
-    return action(*seated);
+    Recorder* const own = paths->is_up_to_date() ? &recorder_behind(*paths) : recorder();
+    return own != nullptr && !own->is_suspended() ? action(*own) : FLOPWATCH_OK;
   } catch (...) {
     return report_failure();
   }

@@ -1,6 +1,7 @@
 #include "ports/tool_host.hpp"
 
 #include "handlers/summary.hpp"
+#include "runtime/core_options.hpp"
 #include "runtime/names.hpp"
 #include "runtime/request.hpp"
 #include "runtime/run_mode.hpp"
@@ -11,15 +12,15 @@ namespace {
 void start_as_tool() {
   Request::perform("a tool's start", [](const Request& request) {
     const Options options = request.log().options();
-    if (options.find("-log_view") == nullptr && !asks_for_a_report(options) &&
-        !options.flag("-log_trace") && !run_mode::is_on())
-      Runtime::instance().set_options("-log_view");
+    if (!options.given(option::view) && !asks_for_a_report(options) &&
+ !options.any_is_on(&OptionInfo::asks_for_output) && !run_mode::is_on())
+      Runtime::instance().set_options(option::view.name);
     if (!request.log().handlers().standard<Summary>()) request.log().start_summary();
   });
 }
 
 void start_as_perfstubs_tool() {
-  guarded([] { Runtime::instance().forwarding().note_own_tool(); });
+  guarded([] { Runtime::instance().note_serving_as_perfstubs_tool(); });
   start_as_tool();
 }
 
@@ -66,7 +67,7 @@ constinit const ToolHost tool_host{
     .write_own_reports = write_own_reports,
     .begin_unrecorded =
         [](EventId event) {
-          this_thread::record([=](Recorder& recorder) { return recorder.begin_unheard(event); });
+          this_thread::record([=](Recorder& recorder) { return recorder.begin_unrecorded(event); });
         },
     .open_event = open_event,
     .report_misuse =

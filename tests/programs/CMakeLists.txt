@@ -15,7 +15,7 @@ add_library(failing_calls MODULE failing_calls.c)
 
 add_executable(counted_pairs counted_pairs.c)
 target_compile_options(counted_pairs PRIVATE -O2)
-target_link_libraries(counted_pairs PRIVATE flopwatch::flopwatch)
+target_link_libraries(counted_pairs PRIVATE flopwatch::flopwatch Threads::Threads)
 
 add_executable(timed timed.cpp)
 target_link_libraries(timed PRIVATE flopwatch::flopwatch Threads::Threads)
@@ -94,7 +94,7 @@ if(TARGET flopwatch::mpi)
   # Scripts build these for real. Here they only meet the warnings and the linter.
   add_library(built_by_scripts OBJECT ../system/consumer/app.c ../system/consumer/library.c
               mixed/driver.cpp mixed/threads.c unmodified/helpers.c unmodified/polling.c unmodified/traffic.c
-              unmodified/kokkos_on_a_gpu.c unmodified/surroundings.c
+              unmodified/counted_calls.c unmodified/kokkos_on_a_gpu.c unmodified/surroundings.c
               ${PROJECT_SOURCE_DIR}/bench/perfstubs.c ${PROJECT_SOURCE_DIR}/bench/unmodified_calls.c
               ${PROJECT_SOURCE_DIR}/bench/mpi_calls.c ${PROJECT_SOURCE_DIR}/bench/pairs.c
               ${PROJECT_SOURCE_DIR}/bench/long_timeline.c ${PROJECT_SOURCE_DIR}/bench/long_run.c

@@ -6,6 +6,10 @@ from pathlib import Path
 
 SOURCE = Path(__file__).parents[2]
 
+CORE = "profile/ system/ analysis/ reports/ ports/ record/ handlers/ runtime/".split()
+LISTS = ["src/features/list.def", "src/features/report_list.def"]
+FEATURES = [path.name for path in (SOURCE / "src/features").iterdir() if path.is_dir()]
+
 MAY_USE = {
     "include": [],
     "src/profile": [],
@@ -17,12 +21,10 @@ MAY_USE = {
     "src/readers": ["profile/", "system/"],
     "src/ports": ["profile/"],
     "src/record": ["profile/", "system/", "ports/"],
-    "src/handlers": ["profile/", "system/", "ports/", "record/", "timeline/format.hpp"],
-    "src/tools": ["ports/", "handlers/"],
-    "src/runtime": [
-        *("profile/", "system/", "analysis/", "reports/", "record/", "handlers/", "tools/"),
-        *("ports/", "timeline/format.hpp"),
-    ],
+    "src/handlers": ["profile/", "system/", "ports/", "record/"],
+    "src/runtime": CORE,
+    "src/runtime/feature.cpp": [*CORE, "features/list.def"],
+    **{f"src/features/{name}": CORE for name in FEATURES},
     "src/cli": ["profile/", "system/", "analysis/", "reports/", "readers/", "timeline/"],
     "src/adapters": ["profile/", "system/", "ports/"],
     "bindings": ["adapters/loading/any_mpi.h"],

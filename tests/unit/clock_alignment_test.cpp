@@ -1,4 +1,4 @@
-#include "runtime/timeline/clock_alignment.hpp"
+#include "features/timeline/clock_alignment.hpp"
 
 #include <gmock/gmock.h>
 

@@ -114,7 +114,7 @@ TEST_F(Events, CountersMayBeRegisteredWhileEventsAreOpen) {
 }
 
 TEST_F(Events, DepthBeyondTheLimitKeepsTheNumbersTrue) {
-  constexpr int depth = 3 * Recorder::max_depth;
+  constexpr int depth = 3 * CallTree::max_depth;
   for (int i = 0; i < depth; ++i) main().begin(a);
   run(b, 2, 10);
   run(b, 2, 10);
@@ -125,6 +125,45 @@ TEST_F(Events, DepthBeyondTheLimitKeepsTheNumbersTrue) {
   EXPECT_THAT(of(a), ElementsAre(1, 4 + depth, 20));
   EXPECT_THAT(of(b), ElementsAre(2, 4, 20));
   EXPECT_EQ(main().end(a), FLOPWATCH_UNMATCHED);
+}
+
+TEST_F(Events, PathsBeyondTheLimitKeepTheNumbersTrue) {
+  const auto recurse = [&](const auto& self, int depth) -> void {
+    for (const EventId id : {a, b}) {
+      main().begin(id);
+      main().add_flops(1);
+      if (depth > 1) self(self, depth - 1);
+      main().end(id);
+    }
+  };
+  constexpr int depth = 15;
+  recurse(recurse, depth);
+  main().push_stage(s);
+  main().enter_mpi(a);
+  pass(2);
+  main().leave_mpi();
+  main().pop_stage();
+  pass(4);
+  EXPECT_LT(main().tree().size(), 40'000);
+  // All calls but those of the one path that has only B.
+  EXPECT_THAT(of(a), ElementsAre(depth, 0, (2 << depth) - 2 - depth));
+  EXPECT_THAT(of(a, s), ElementsAre(1, 2, 0));
+  EXPECT_THAT(of_stage(s), ElementsAre(1, 2, 0));
+  EXPECT_THAT(of_stage(main_stage), ElementsAre(1, 4, (2 << depth) - 2));
+  EXPECT_EQ(summary->of_stage(s)[metric::mpi_time], 2);
+  EXPECT_EQ(summary->of_event(a, s)[metric::mpi_time], 2);
+  EXPECT_THAT(warnings, IsEmpty());
+}
+
+TEST_F(Events, ACallThatIsSentToOneHandlerIsHiddenFromTheOthers) {
+  const auto own = std::make_shared<Summary>(logger);
+  main().send_begin(a, {}, own);
+  run(b, 2, 10);
+  main().send_end(a, {}, own);
+  EXPECT_THAT(brief(own->of_event(a, main_stage)), ElementsAre(1, 2, 10));
+  EXPECT_THAT(brief(own->of_event(b, main_stage)), ElementsAre(0, 0, 0));
+  EXPECT_THAT(of(a), ElementsAre(0, 0, 0));
+  EXPECT_THAT(of(b), ElementsAre(1, 2, 10));
 }
 
 TEST_F(Events, MpiCalledFromInsideMpiIsTimedOnce) {

@@ -1,4 +1,4 @@
-#include "handlers/gpu_timer.hpp"
+#include "features/gpu/gpu_timer.hpp"
 #include "profile/merge.hpp"
 #include "reports/text.hpp"
 #include "rig.hpp"
@@ -20,9 +20,9 @@ struct GpuWork : WithRig {
   GpuWork() { logger.start(timer); }
 
   void span(Ticks seconds) {
-    main().tell(&Listener::begin_span, nullptr);
+    main().mark_gpu_span(nullptr, SpanEdge::begin);
     pass(seconds);
-    main().tell(&Listener::end_span, nullptr);
+    main().mark_gpu_span(nullptr, SpanEdge::end);
   }
 
   void work(EventId id, double flops, double gpu_flops, Ticks seconds) {
@@ -119,7 +119,7 @@ TEST_F(GpuWork, AKernelThatNeverEndsIsGivenUpOn) {
 
 TEST_F(GpuWork, ForgottenEndsTakeBoundedMemory) {
   for (std::size_t i = 0; i < 2 * GpuTimer::max_open_spans; ++i)
-    main().tell(&Listener::begin_span, nullptr);
+    main().mark_gpu_span(nullptr, SpanEdge::begin);
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("an end is probably missing")));
 }
 

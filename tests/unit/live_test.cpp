@@ -2,8 +2,8 @@
 #include "analysis/situation.hpp"
 #include "reports/situation.hpp"
 #include "rig.hpp"
-#include "runtime/live/file.hpp"
-#include "runtime/live/whereabouts.hpp"
+#include "features/live/file.hpp"
+#include "features/live/whereabouts.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -27,7 +27,6 @@ TEST_F(Whereabouts, StagesAndEventsAreInTheOrderInWhichTheyOpened) {
   EXPECT_THAT(threads,
               ElementsAre(ThreadState{0, {{"A", false, 7}, {"S", true}, {"B", false, 6}}, call}));
 
-  add_open_mpi_call(profile, threads.front(), s);
   EXPECT_EQ(profile.total[metric::mpi_time].sum, 4);
   EXPECT_EQ(profile.stages[0].total[metric::mpi_time].sum, 0);
   EXPECT_EQ(profile.stages[1].total[metric::mpi_time].sum, 4);

@@ -10,11 +10,13 @@ namespace {
 
 constexpr int names = 4;
 
-void take_random_step(Rig& rig, Model& model, std::mt19937& random) {
+void take_random_step(Rig& rig, Model& model, std::mt19937& random, bool may_recurse) {
   const auto id = static_cast<std::int32_t>(random() % names);
   const auto amount = static_cast<int>(random() % 100);
   const auto choice = random() % 16;
   if (choice < 4) {
+    const auto is_same = [&](const Model::Open& call) { return call.place.first == id; };
+    if (!may_recurse && std::ranges::any_of(model.open, is_same)) return;
     rig.main().begin(id);
     model.begin(id);
   } else if (choice < 9) {
@@ -55,32 +57,32 @@ void expect_equal(const Rig& rig, Model& model, const std::vector<MetricId>& met
   }
 }
 
-void play(TickSource ticks, const std::vector<MetricId>& metrics) {
-  for (unsigned seed = 0; seed < 30 && !testing::Test::HasFailure(); ++seed) {
+// The steps start below so many calls of an event of their own.
+void play(unsigned seeds, std::uint32_t depth) {
+  const std::vector metrics{MetricId{metric::count}, MetricId{metric::time},
+                            MetricId{metric::flops}, metric_of(0), metric_of(3)};
+  for (unsigned seed = 0; seed < seeds && !testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937 random{seed};
-    Rig rig{ticks};
+    Rig rig;
     Model model;
     for (int i = 0; i < names; ++i) {
       rig.event(std::to_string(i));
       rig.stage(std::to_string(i));
       rig.registry.counters.add({std::to_string(i)});
     }
+    for (std::uint32_t i = 0; i < depth; ++i) rig.main().begin(rig.event("Outer"));
     for (int step = 1; step <= 1000; ++step) {
-      take_random_step(rig, model, random);
+      // Past the limit of depth, the calls of a site are folded, and then end in another order.
+      const bool has_room = depth + model.open.size() + model.stages.size() <= CallTree::max_depth;
+      take_random_step(rig, model, random, has_room);
       if (step % 250 == 0) expect_equal(rig, model, metrics);
     }
   }
 }
 
-TEST(Model, AgreesOnAFakeClock) {
-  play(Rig::fake_ticks(), {metric::count, metric::time, metric::flops, metric_of(0), metric_of(3)});
-}
-
-// Only the processor's clock takes the inlined path.
-TEST(Model, AgreesOnTheRealClockInAllButTime) {
-  play(TickSource::best(), {metric::count, metric::flops, metric_of(0), metric_of(3)});
-}
+TEST(Model, Agrees) { play(60, 0); }
+TEST(Model, AgreesAroundTheLimitOfDepth) { play(10, CallTree::max_depth - 4); }
 
 }  // namespace
 }  // namespace flopwatch::impl

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "handlers/trace.hpp"
+#include "features/trace/trace.hpp"
 #include "handlers/tree.hpp"
 #include "rig.hpp"
 
@@ -93,7 +93,7 @@ TEST_F(MpiEvents, SlowPollsAreEachTimed) {
 }
 
 TEST_F(MpiEvents, ATraceGetsEveryPoll) {
-  logger.start(std::make_shared<Trace>(logger, 0, [](std::string_view) {}));
+  logger.start(std::make_shared<Trace>(logger, 0, [](std::string_view, double) {}));
   poll(warm_up + 10);
   EXPECT_EQ(batched(), 0U);
 }

@@ -1,7 +1,9 @@
 #include "runtime/options.hpp"
 
+#include <fstream>
+
 #include "rig.hpp"
-#include "runtime/views.hpp"
+#include "runtime/core_options.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -9,7 +11,7 @@ namespace {
 struct Parsing : testing::Test {
   Options parse(std::string_view text, std::string_view from = source::environment) {
     Options options;
-    options.set(parse_options(split_words(text, problems), from, problems));
+    options.set(parse_options(split_words(text, problems), from, problems), problems);
     return options;
   }
   Views views(const std::string& value) { return parse_views({"-log_view", value, ""}, problems); }
@@ -20,10 +22,43 @@ struct Parsing : testing::Test {
 TEST_F(Parsing, TheLaterValueWins) {
   const Options options =
       parse(" -log_view :a.txt\n-log_strict -log_view ':b c.txt' -log_strict OFF");
-  EXPECT_EQ(options.find("-log_view")->value, ":b c.txt");
-  EXPECT_FALSE(options.flag("-log_strict"));
-  EXPECT_FALSE(options.flag("-log_per_rank"));
+  EXPECT_EQ(options[option::view].at(0).file.filename(), "b c.txt");
+  EXPECT_FALSE(options[option::strict]);
+  EXPECT_FALSE(options[option::per_rank]);
   EXPECT_THAT(problems, IsEmpty());
+}
+
+TEST_F(Parsing, ABadValueLeavesTheEarlierOneAndIsToldOnce) {
+  Options options;
+  EXPECT_EQ(options[option::threshold], default_threshold);
+  for (const char* value : {"5", "-1", "-1"}) options.set({{"-log_threshold", value, ""}}, problems);
+  EXPECT_EQ(options[option::threshold], 5);
+  EXPECT_THAT(problems, ElementsAre(HasSubstr("'-1'")));
+}
+
+// The table's cells, without their links and marks.
+TEST(Options, AreDocumentedAsTheyAreDeclared) {
+  std::ifstream page{FLOPWATCH_SOURCE_DIR "/docs/options.md"};
+  std::vector<std::string> documented;
+  for (std::string line; std::getline(page, line);) {
+    if (!line.starts_with("| `-")) continue;
+    for (std::size_t link = 0; (link = line.find("](")) != std::string::npos;) {
+      line.erase(link, line.find(')', link) + 1 - link);
+      line.erase(line.rfind('[', link), 1);
+    }
+    std::erase(line, '`');
+    documented.push_back(line);
+  }
+  std::vector<std::string> declared;
+  for (const OptionSpec* spec : all_options()) {
+    std::string line = "| " + std::string{spec->name} + ' ' + std::string{spec->argument} + " | " +
+                       std::string{spec->help};
+    if (spec->by_default != nullptr) line.append(". The default is ").append(spec->by_default);
+    if (spec->under_run != nullptr)
+      line.append(". Under run it is ").append(*spec->under_run != 0 ? spec->under_run : "on");
+    declared.push_back(line + " |");
+  }
+  EXPECT_THAT(documented, testing::UnorderedElementsAreArray(declared));
 }
 
 TEST_F(Parsing, ACommandLineKeepsTheProgramsOwnWords) {

@@ -1,5 +1,5 @@
-#include "handlers/memory.hpp"
-#include "handlers/trace.hpp"
+#include "features/memory/memory.hpp"
+#include "features/trace/trace.hpp"
 #include "profile/merge.hpp"
 #include "reports/per_rank.hpp"
 #include "reports/text.hpp"
@@ -13,7 +13,7 @@ using OtherHandlers = WithRig;
 TEST_F(OtherHandlers, ATraceHasStagesAndThreadsAndSurvivesAStrayEnd) {
   std::vector<std::string> lines;
   logger.start(
-      std::make_shared<Trace>(logger, 3, [&](std::string_view line) { lines.emplace_back(line); }));
+      std::make_shared<Trace>(logger, 3, [&](std::string_view line, double) { lines.emplace_back(line); }));
   main().end(a);
   main().begin(a);
   main().push_stage(s);
@@ -29,7 +29,7 @@ TEST_F(OtherHandlers, ATraceHasStagesAndThreadsAndSurvivesAStrayEnd) {
 
 TEST_F(OtherHandlers, ATracesIndentationGoesOnDeepening) {
   std::string last;
-  logger.start(std::make_shared<Trace>(logger, 0, [&](std::string_view line) { last = line; }));
+  logger.start(std::make_shared<Trace>(logger, 0, [&](std::string_view line, double) { last = line; }));
   for (int i = 0; i <= 100; ++i) main().begin(a);
   EXPECT_EQ(last.find('['), 200);
 }

@@ -44,7 +44,9 @@ TEST_F(Threads, OneAfterAnotherTheirTimesAddUp) {
     logger.release_thread(thread);
   }
   EXPECT_THAT(of(a), ElementsAre(3, 6, 30));
-  EXPECT_EQ(logger.threads().size(), 4);
+  int slots = 0;
+  logger.for_each_thread([&](const Recorder& /*thread*/) { ++slots; });
+  EXPECT_EQ(slots, 4);
 }
 
 TEST_F(Threads, FollowTheMainThreadsStageUnlessTheyPush) {
@@ -81,6 +83,56 @@ TEST_F(Threads, AnEventOfTheMainThreadAloneGetsTheOthersWork) {
     EXPECT_THAT(of(b), ElementsAre(2 * call, call, 3 * call));
   }
   EXPECT_EQ(summary->of_event(a, main_stage)[metric::mpi_time], 0);
+}
+
+TEST_F(Threads, ARowSaysHowMuchOfItsWorkOthersDid) {
+  const CounterId cells = registry.counters.add({"Cells"});
+  main().begin(a);
+  main().add_flops(1);
+  one.updated().begin(b);
+  one.updated().add_flops(999);
+  one.updated().add_to_counter(cells, 5);
+  one.updated().end(b);
+  main().end(a);
+  const Values row = summary->of_event(a, main_stage);
+  EXPECT_EQ(row[metric::flops], 1000);
+  EXPECT_EQ(row[metric::other_threads_flops], 999);
+  EXPECT_EQ(row[metric_of(cells)], 5);
+  EXPECT_EQ(snapshot().stages[0].events.at(0)[metric::other_threads_flops].sum, 999);
+  EXPECT_EQ(summary->of_event(b, main_stage)[metric::other_threads_flops], 0);
+}
+
+TEST_F(Threads, AnEventThatBeginsEarlierOrEndsLaterIsNotDoneForTheMainThreads) {
+  const EventId outer = event("Outer");
+  main().begin(outer);
+  one.updated().begin(b);
+  pass(1);
+  main().begin(a);
+  one.updated().add_flops(1);
+  run(one, event("Inner"), 1, 2);
+  one.updated().end(b);
+  two.updated().begin(b);
+  two.updated().add_flops(4);
+  main().end(a);
+  two.updated().end(b);
+  main().end(outer);
+  EXPECT_THAT(of(a), ElementsAre(1, 1, 0));
+  EXPECT_THAT(of(outer), ElementsAre(1, 2, 7));
+}
+
+TEST_F(Threads, CallsOfMpiNeitherGetNorGiveWork) {
+  main().begin(a);
+  main().enter_mpi(b);
+  one.updated().add_flops(1);
+  two.updated().enter_mpi();
+  two.updated().add_inside_mpi(metric::sends, 1);
+  two.updated().leave_mpi();
+  main().leave_mpi();
+  main().end(a);
+  EXPECT_THAT(of(b), ElementsAre(1, 0, 0));
+  EXPECT_THAT(of(a), ElementsAre(1, 0, 1));
+  EXPECT_EQ(summary->of_event(a, main_stage)[metric::sends], 0);
+  EXPECT_EQ(summary->of_stage(main_stage)[metric::sends], 1);
 }
 
 TEST_F(Threads, AnEventThatAnotherJoinsLaterCountsNoWorkTwice) {

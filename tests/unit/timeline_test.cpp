@@ -1,5 +1,5 @@
 // From the recorder through a file to a trace writer.
-#include "handlers/timeline.hpp"
+#include "features/timeline/timeline.hpp"
 
 #include <fmt/format.h>
 
@@ -9,8 +9,8 @@
 #include <set>
 
 #include "rig.hpp"
-#include "runtime/timeline/settings.hpp"
-#include "runtime/timeline/writer.hpp"
+#include "features/timeline/settings.hpp"
+#include "features/timeline/writer.hpp"
 #include "timeline/folder.hpp"
 #include "timeline/rate_track.hpp"
 #include "timeline/replay.hpp"
@@ -325,10 +325,10 @@ TEST(TimelineRates, SpreadAmountsOverTheirTime) {
 
 TEST(TimelineOptions, TakeSizesAndRanks) {
   const auto limit = [](const char* name, const char* value, std::int32_t job_size = 1) {
-    TimelineSettings settings;
+    Options options;
     Problems problems;
-    settings.apply({name, value, ""}, problems);
-    return problems.empty() ? settings.size_limit_in(job_size) : -1;
+    options.set({{name, value, ""}}, problems);
+    return problems.empty() ? TimelineSettings{options}.size_limit_in(job_size) : -1;
   };
   EXPECT_EQ(limit("-log_timeline_limit", "1.5GB"), 1'500'000'000);
   EXPECT_EQ(limit("-log_timeline_limit", "2MiB"), 2 << 20);

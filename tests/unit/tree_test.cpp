@@ -11,8 +11,8 @@
 namespace flopwatch::impl {
 namespace {
 
-struct CallTree : WithRig {
-  CallTree() { logger.start(tree); }
+struct TreeOfCalls : WithRig {
+  TreeOfCalls() { logger.start(tree); }
 
   // The flame graph, with seconds for microseconds.
   static std::string stacks(const Profile& profile) {
@@ -25,7 +25,7 @@ struct CallTree : WithRig {
   std::shared_ptr<Tree> tree = std::make_shared<Tree>(logger);
 };
 
-TEST_F(CallTree, EachLevelOfARecursionIsANode) {
+TEST_F(TreeOfCalls, EachLevelOfARecursionIsANode) {
   main().begin(a);
   run(a, 4);
   run(b, 2);
@@ -34,7 +34,7 @@ TEST_F(CallTree, EachLevelOfARecursionIsANode) {
   EXPECT_EQ(stacks(), "Main Stage 0\nMain Stage;A 1\nMain Stage;A;A 4\nMain Stage;A;B 2\n");
 }
 
-TEST_F(CallTree, WhatOverlapsGoesOnBelowTheParent) {
+TEST_F(TreeOfCalls, WhatOverlapsGoesOnBelowTheParent) {
   main().begin(a);
   pass(1);
   main().begin(b);
@@ -52,7 +52,7 @@ TEST_F(CallTree, WhatOverlapsGoesOnBelowTheParent) {
             "Main Stage;B 0\nMain Stage;B;S 4\nMain Stage;S 2\n");
 }
 
-TEST_F(CallTree, AViewChangesNothingAndShowsTheRunningPart) {
+TEST_F(TreeOfCalls, AViewChangesNothingAndShowsTheRunningPart) {
   main().begin(a);
   pass(1);
   EXPECT_EQ(stacks(), "Main Stage 0\nMain Stage;A 1\n");
@@ -62,7 +62,7 @@ TEST_F(CallTree, AViewChangesNothingAndShowsTheRunningPart) {
   EXPECT_EQ(snapshot().tree.at(1).cell[metric::count].sum, 1);
 }
 
-TEST_F(CallTree, NodesAreKeptApartWhateverTheirNames) {
+TEST_F(TreeOfCalls, NodesAreKeptApartWhateverTheirNames) {
   run(event("A;B"), 8);
   run(event("S"), 4);
   main().push_stage(s);
@@ -74,14 +74,14 @@ TEST_F(CallTree, NodesAreKeptApartWhateverTheirNames) {
             "Main Stage;self (event) 1\n");
 }
 
-TEST_F(CallTree, PausesAndMutesLeaveNoHoles) {
+TEST_F(TreeOfCalls, PausesAndMutesLeaveNoHoles) {
   logger.sites().mute(a, main_stage, true);
   logger.pause(true);
   run(a, 1);
   EXPECT_EQ(stacks(), "Main Stage 0\nMain Stage;A 1\n");
 }
 
-TEST_F(CallTree, OtherThreadsHaveARootOfTheirOwn) {
+TEST_F(TreeOfCalls, OtherThreadsHaveARootOfTheirOwn) {
   Recorder& one = logger.admit_thread();
   Recorder& two = logger.admit_thread();
   main().begin(a);
@@ -93,7 +93,7 @@ TEST_F(CallTree, OtherThreadsHaveARootOfTheirOwn) {
   EXPECT_EQ(snapshot().tree.at(1).cell[metric::flops].sum, 10);
 }
 
-TEST_F(CallTree, DeeperCallsFoldIntoTheLastNode) {
+TEST_F(TreeOfCalls, DeeperCallsFoldIntoTheLastNode) {
   for (int i = 0; i < 1500; ++i) main().begin(a);
   main().push_stage(s);
   run(b, 1);
@@ -101,13 +101,13 @@ TEST_F(CallTree, DeeperCallsFoldIntoTheLastNode) {
   for (int i = 0; i < 1500; ++i) main().end(a);
   run(b, 2);
   const Profile profile = snapshot();
-  ASSERT_EQ(profile.tree.size(), 2 + ThreadTree::max_depth);
-  EXPECT_EQ(profile.tree[ThreadTree::max_depth].cell[metric::time].sum, 1);
+  ASSERT_EQ(profile.tree.size(), 2 + CallTree::max_depth);
+  EXPECT_EQ(profile.tree[CallTree::max_depth].cell[metric::time].sum, 1);
   EXPECT_EQ(profile.tree.back().parent, 0);
   EXPECT_THAT(tree_report(profile), HasSubstr("[1024] A"));
 }
 
-TEST_F(CallTree, NothingIsCreditedWhileItIsStopped) {
+TEST_F(TreeOfCalls, NothingIsCreditedWhileItIsStopped) {
   main().push_stage(s);
   run(a, 1, 1);
   logger.stop(tree);
@@ -118,7 +118,7 @@ TEST_F(CallTree, NothingIsCreditedWhileItIsStopped) {
   EXPECT_EQ(snapshot().tree.at(0).cell[metric::flops].sum, 3);
 }
 
-TEST_F(CallTree, AddsUpToTheRunAfterAnyCalls) {
+TEST_F(TreeOfCalls, AddsUpToTheRunAfterAnyCalls) {
   std::mt19937 random{1};
   for (int step = 0; step < 3000; ++step) {
     const auto id = static_cast<std::int32_t>(random() % 2);

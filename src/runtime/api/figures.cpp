@@ -3,8 +3,6 @@
 
 #include <optional>
 
-#include "handlers/gpu_timer.hpp"
-#include "handlers/memory.hpp"
 #include "handlers/summary.hpp"
 #include "runtime/request.hpp"
 
@@ -45,11 +43,9 @@ flopwatch_figures as_figures(const Request& /*request*/, const Values& values) {
   return figures;
 }
 
-Values gpu_spans_of(const Request& request, EventId event, StageId stage) {
-  const auto timer = request.log().handlers().standard<GpuTimer>();
-  if (!timer) return {};
-  timer->collect();
-  return timer->of(event, stage);
+void add_figures_of_others(const Request& request, EventId event, StageId stage, Values& values) {
+  for (const auto& handler : request.log().handlers().all_standard())
+    handler->add_figures(event, stage, values);
 }
 
 auto amount_of(CounterId counter) {
@@ -72,9 +68,7 @@ Status query(const char* call, std::optional<EventId> event, StageId stage, Resu
                                  : handlers.standard<Summary>();
     if (!summary) return FLOPWATCH_NOT_RECORDING;
     Values values = event ? summary->of_event(*event, where) : summary->of_stage(where);
-    if (const auto memory = handlers.standard<Memory>(); memory && event)
-      values.add(memory->of_event(*event, where));
-    values.add(gpu_spans_of(request, event.value_or(no_id), where));
+    add_figures_of_others(request, event.value_or(no_id), where, values);
     *result = pick(request, values);
     return FLOPWATCH_OK;
   });
@@ -121,11 +115,13 @@ flopwatch_status flopwatch_totals(flopwatch_figures* figures) {
   return Request::perform(__func__, [&](const Request& request) {
     const Logger& logger = request.logger();
     Values totals;
-    logger.sum_other_threads(totals);
-    for (MetricId id = metric::flops; id < end_of_standard_totals; ++id)
-      totals.add(id, logger.threads().find(0)->totals()[id]);
+    logger.for_each_thread([&](const Recorder& thread) {
+      Values own = work_of(thread);
+      if (thread.slot() != 0) own.set(metric::mpi_time, 0);  // it would overlap the main thread's
+      totals.add(own);
+    });
     ticks_to_seconds(totals, logger.clock().seconds_per_tick());
-    totals.add(gpu_spans_of(request, no_id, all_stages));
+    add_figures_of_others(request, no_id, all_stages, totals);
     *request.not_null(figures) = as_figures(request, totals);
   });
 }

@@ -42,16 +42,16 @@ flopwatch_status flopwatch_add_copy_from_gpu(double bytes) {
 
 flopwatch_status flopwatch_gpu_span_begin(void* stream) {
   return record_if(gate::calls, [=](Recorder& recorder) {
-    return recorder.tell(&Listener::begin_span, one_name_for(stream));
+    return recorder.mark_gpu_span(one_name_for(stream), SpanEdge::begin);
   });
 }
 
 flopwatch_status flopwatch_gpu_span_end(void* stream) {
   return record_if(gate::calls, [=](Recorder& recorder) {
-    return recorder.tell(&Listener::end_span, one_name_for(stream));
+    return recorder.mark_gpu_span(one_name_for(stream), SpanEdge::end);
   });
 }
 
 flopwatch_status flopwatch_gpu_wait() {
-  return Request::perform(__func__, [](const Request& request) { request.log().wait_for_gpu(); });
+  return Request::perform(__func__, [](const Request& request) { request.log().flush(); });
 }

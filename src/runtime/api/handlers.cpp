@@ -1,6 +1,5 @@
 // The entry points that make and run handlers.
 #include <flopwatch/flopwatch.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -13,16 +12,19 @@
 #include "profile/printable.hpp"
 #include "runtime/exit_hooks.hpp"
 #include "runtime/request.hpp"
-#include "runtime/trace_output.hpp"
-#include "system/streams.hpp"
 
 using namespace flopwatch::impl;
 
 namespace {
 
+Feature* feature_with_handler(std::string_view type) {
+  const auto found = std::ranges::find_if(
+      features(), [=](const Feature* feature) { return feature->has_handler_type(type); });
+  return found != features().end() ? *found : nullptr;
+}
+
 bool is_built_in(std::string_view type) {
-  return type == Summary::type || type == Tree::type || type == "trace" ||
-         Forwarding::is_type(type);
+  return type == Summary::type || type == Tree::type || feature_with_handler(type) != nullptr;
 }
 
 template <class Change>
@@ -34,26 +36,25 @@ Status change_handler(const char* call, HandlerId id, Change change) {
   });
 }
 
-Status send_to(const Request& request, Listener& listener, flopwatch_happening what,
+Status send_to(const Request& request, const std::shared_ptr<Handler>& only, flopwatch_happening what,
                std::int32_t id, const Objects& objects) {
-  Recorder& recorder = *this_thread::seated_recorder;
+  Recorder& recorder = *this_thread::bound_recorder();
   const auto first = [&]() -> const Object& { return *request.not_null(objects[0]); };
   switch (what) {
     case FLOPWATCH_BEGIN:
-      return recorder.begin(id, objects, &listener);
+      return recorder.send_begin(id, objects, only);
     case FLOPWATCH_END:
-      return recorder.end(id, objects, &listener);
+      return recorder.send_end(id, objects, only);
     case FLOPWATCH_SYNC:
-      return recorder.sync(id, first(), &listener);
+      return recorder.sync(id, first(), only);
     case FLOPWATCH_PUSH:
     case FLOPWATCH_POP:
-      (listener.*(what == FLOPWATCH_PUSH ? &Listener::push : &Listener::pop))(
-          request.stage(id), request.logger().clock().now());
+      recorder.send_stage(request.stage(id), what == FLOPWATCH_PUSH, only);
       return FLOPWATCH_OK;
     case FLOPWATCH_OBJECT_CREATE:
     case FLOPWATCH_OBJECT_DESTROY:
       request.group(first().group);
-      return recorder.tell_of_object(first(), what == FLOPWATCH_OBJECT_CREATE, &listener);
+      return recorder.tell_of_object(first(), what == FLOPWATCH_OBJECT_CREATE, only);
   }
   request.refuse(FLOPWATCH_BAD_ARGUMENT, "was given an unknown happening");
 }
@@ -74,17 +75,6 @@ flopwatch_handler flopwatch_handler_create(const flopwatch_callbacks* callbacks,
   });
 }
 
-flopwatch_handler flopwatch_handler_create_trace(int descriptor) {
-  return Request::ask(__func__, no_id, [&](const Request& request) {
-    const Trace::Write write = trace_to_descriptor(descriptor);
-    if (!write)
-      request.refuse(FLOPWATCH_BAD_ARGUMENT, "cannot use the file: " + last_error().message());
-    const Rank rank = Runtime::instance().membership().rank();
-    return request.log().handlers().add(std::make_shared<Trace>(request.logger(), rank, write),
-                                        "trace");
-  });
-}
-
 flopwatch_handler flopwatch_handler_create_by_type(const char* type) {
   return Request::ask(__func__, no_id, [&](const Request& request) {
     const std::string name = request.not_null(type);
@@ -92,11 +82,10 @@ flopwatch_handler flopwatch_handler_create_by_type(const char* type) {
     if (name == Summary::type)
       return handlers.add(std::make_shared<Summary>(request.logger()), name);
     if (name == Tree::type) return handlers.add(std::make_shared<Tree>(request.logger()), name);
-    if (name == "trace") return flopwatch_handler_create_trace(STDOUT_FILENO);
 
     Runtime& runtime = Runtime::instance();
-    if (Forwarding::is_type(name)) {
-      auto handler = runtime.forwarding().make(name, request.log(), runtime.membership());
+    if (Feature* const feature = feature_with_handler(name)) {
+      auto handler = feature->make_handler(name, request.log(), runtime.membership());
       return handler ? handlers.add(std::move(handler), name) : no_id;
     }
     const auto make = runtime.handler_type(name);
@@ -110,7 +99,7 @@ flopwatch_handler flopwatch_handler_create_by_type(const char* type) {
 
 flopwatch_status flopwatch_handler_register_type(const char* type, flopwatch_handler_factory make,
                                                  void* context) {
-  if (type != nullptr && make != nullptr && !is_built_in(type)) {
+  if (type != nullptr && make != nullptr && !guarded(true, [=] { return is_built_in(type); })) {
     return guarded(
         [&] { Runtime::instance().set_handler_type(type, [=] { return make(context); }); });
   }
@@ -161,11 +150,11 @@ flopwatch_handler flopwatch_handler_find(const char* type) {
 flopwatch_status flopwatch_handler_send(flopwatch_handler handler, flopwatch_happening what,
                                         int32_t id, const flopwatch_object* const* objects) {
   return Request::serve(__func__, [&](const Request& request) {
-    const Recorder* seated = request.recorder();
-    if (seated == nullptr) return FLOPWATCH_NOT_RECORDING;
+    const Recorder* bound = request.recorder();
+    if (bound == nullptr) return FLOPWATCH_NOT_RECORDING;
     Objects attached{};
     if (objects != nullptr) std::copy_n(objects, attached.size(), attached.begin());
-    return send_to(request, request.handler(handler)->listener(seated->slot()), what, id, attached);
+    return send_to(request, request.handler(handler), what, id, attached);
   });
 }
 

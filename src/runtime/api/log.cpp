@@ -28,7 +28,8 @@ flopwatch_status flopwatch_use_petsc_options() {
 
 int flopwatch_option_is_on(const char* name) {
   return Request::ask(__func__, 0, [&](const Request& request) {
-    return request.log().options().flag(request.not_null(name));
+    const OptionSpec* const spec = option_named(request.not_null(name));
+    return spec != nullptr && request.log().options().is_on(*spec);
   });
 }
 

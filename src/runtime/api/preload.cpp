@@ -1,6 +1,7 @@
 // The entry points for blocks that are run once to warm up.
 #include <flopwatch/flopwatch.h>
 
+#include "runtime/core_options.hpp"
 #include "runtime/request.hpp"
 
 using namespace flopwatch::impl;
@@ -21,8 +22,7 @@ flopwatch_preload flopwatch_preload_begin(int warm_up, const char* first_stage) 
   const StageId stage = flopwatch_stage_register(first_stage);
   flopwatch_preload block{-1, 0, stage, 0, {}};
   Request::perform(__func__, [&](const Request& request) {
-    const Options options = request.log().options();
-    if (!(options.find("-preload") != nullptr ? options.flag("-preload") : warm_up != 0)) return;
+    if (!request.log().options().given(option::preload).value_or(warm_up != 0)) return;
     block.last_pass = 1;
     if (!request.log().needs_warming_up(stage)) block.pass = 0;
   });

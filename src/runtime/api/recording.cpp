@@ -5,17 +5,30 @@
 
 using namespace flopwatch::impl;
 using this_thread::record;
+using this_thread::recorder_behind;
 
 // The parentheses keep the header's macros from applying.
 flopwatch_status(flopwatch_event_begin)(flopwatch_event event) {
+  FastPaths& paths = *this_thread::paths;
+  if (paths.takes_calls() && recorder_behind(paths).try_begin(event, ProcessorTicks{})) [[likely]] {
+    return FLOPWATCH_OK;
+  }
   return record([event](Recorder& recorder) { return recorder.begin(event); });
 }
 
 flopwatch_status(flopwatch_event_end)(flopwatch_event event) {
+  FastPaths& paths = *this_thread::paths;
+  if (paths.takes_calls() && recorder_behind(paths).try_end(event, ProcessorTicks{})) [[likely]] {
+    return FLOPWATCH_OK;
+  }
   return record([event](Recorder& recorder) { return recorder.end(event); });
 }
 
 flopwatch_status(flopwatch_add_flops)(double flops) {
+  if (FastPaths& paths = *this_thread::paths; paths.takes_flops(flops)) [[likely]] {
+    recorder_behind(paths).add_flops_to_node(flops);
+    return FLOPWATCH_OK;
+  }
   return record([flops](Recorder& recorder) { return recorder.add_flops(flops); });
 }
 
@@ -56,7 +69,7 @@ flopwatch_status flopwatch_add_reduction(double bytes) {
 }
 
 flopwatch_stage flopwatch_stage_current() {
-  if (this_thread::is_in_callback()) return this_thread::seated_recorder->stage();
+  if (this_thread::is_in_callback()) return this_thread::bound_recorder()->stage();
   flopwatch_stage stage = FLOPWATCH_MAIN_STAGE;
   record([&stage](Recorder& recorder) {
     stage = recorder.stage();

@@ -76,11 +76,6 @@ flopwatch_status flopwatch_resume() {
                         [](const Request& request) { return request.logger().pause(false); });
 }
 
-flopwatch_status flopwatch_timeline_set_active(int active) {
-  return Request::perform(
-      __func__, [&](const Request& request) { request.log().switch_timeline(active != 0); });
-}
-
 flopwatch_status flopwatch_event_set_collective(flopwatch_event event, int collective) {
   return Request::perform(__func__, [&](const Request& request) {
     request.logger().sites().set_collective(request.event(event), collective != 0);

@@ -58,9 +58,9 @@ flopwatch_status flopwatch_handler_view(flopwatch_handler handler, const char* s
     const auto only = request.handler(handler);
     const auto users = std::dynamic_pointer_cast<Callbacks>(only);
     if (!users) return Runtime::instance().view(views_in(spec), true, only);
-    const Recorder* seated = request.recorder();
+    Recorder* seated = request.recorder();
     if (seated == nullptr) return FLOPWATCH_NOT_RECORDING;
-    users->view(seated->slot(), spec);
+    users->view(*seated, spec);
     return FLOPWATCH_OK;
   });
 }
@@ -70,12 +70,6 @@ flopwatch_status flopwatch_handler_view_to(flopwatch_handler handler, const char
   return Request::serve(__func__, [&](const Request& request) {
     return Runtime::instance().view(view_for_writer(format, request.not_null(write), context),
                                     whole_job != 0, request.handler(handler));
-  });
-}
-
-flopwatch_status flopwatch_dump(const char* name) {
-  return guarded([&] {
-    return Runtime::instance().dump({view_of_file(name != nullptr && *name != 0 ? name : "Log")});
   });
 }
 

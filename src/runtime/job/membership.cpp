@@ -6,7 +6,10 @@
 #include <utility>
 
 #include "profile/bytes.hpp"
+#include "profile/numbers.hpp"
 #include "runtime/boundary.hpp"
+#include "runtime/core_options.hpp"
+#include "runtime/feature.hpp"
 #include "runtime/job/exchange.hpp"
 #include "runtime/job/name.hpp"
 #include "runtime/run_mode.hpp"
@@ -44,44 +47,43 @@ void connect_or_warn(Job& job) {
 bool keeps_to_itself(const std::function<Options()>& own_options) {
   // If the options cannot be read for lack of memory, this is the best guess.
   const bool guess =
-      environment_variable("FLOPWATCH_OPTIONS").find("-log_per_rank") != std::string_view::npos;
+      environment_variable("FLOPWATCH_OPTIONS").find(option::per_rank.name) != std::string_view::npos;
   return guarded(guess, [&] {
-    Options own = own_options();
-    own.set(options_on_command_line());
-    return own.flag("-log_per_rank");
+    return Options{followed_by(own_options().all(), options_on_command_line())}[option::per_rank];
   });
 }
 
 Greeting greet(Job& job, bool are_all_present, const std::function<Options()>& own_options) {
-  std::string has_timeline;
-  std::string names_and_options;
+  // The first is short enough to arrive even without memory, since collective calls depend on it.
+  std::string communicating;
+  std::string options;
   std::string arguments;
   std::string petsc_options;
+  std::string names;
   guarded([&] {
     Problems for_init_to_tell;
     const Greeting mine{own_options().all(), options_on_command_line(),
                         options_in_variable("PETSC_OPTIONS", source::petsc, for_init_to_tell)};
-    Options all;
-    all.set(followed_by(followed_by(mine.petsc_options, mine.options), mine.arguments));
-    has_timeline = all.flag("-log_timeline") ? "y" : "n";
-    const Option names{fresh_job_name(), std::string{run_mode::file()}, ""};
-    names_and_options = to_bytes(followed_by(mine.options, {names}));
+    const Options all{followed_by(followed_by(mine.petsc_options, mine.options), mine.arguments)};
+    decltype(mine.communicating_features) flags;
+    for (std::size_t i = 0; i < features().size(); ++i) flags[i] = features()[i]->communicates(all);
+    communicating = std::to_string(flags.to_ulong());
+    options = to_bytes(mine.options);
     arguments = to_bytes(mine.arguments);
     petsc_options = to_bytes(mine.petsc_options);
+    names = fresh_job_name() + ' ' + std::string{run_mode::file()};
   });
 
   are_all_present ? job.connect() : connect_or_warn(job);
-  for (std::string* message : {&has_timeline, &names_and_options, &arguments, &petsc_options})
+  for (std::string* message : {&communicating, &names, &options, &arguments, &petsc_options})
     *message = broadcast(job, std::move(*message));
   Greeting greeting{};
-  greeting.has_timeline = has_timeline == "y";
+  greeting.communicating_features = number_from<std::uint32_t>(communicating).value_or(0);
   guarded([&] {
-    std::vector<Option> options = options_from_bytes(names_and_options);
-    greeting.job_name = options.back().name;
-    greeting.file_of_run = options.back().value;
+    greeting.job_name = names.substr(0, names.find(' '));
+    greeting.file_of_run = names.substr(greeting.job_name.size() + 1);
     if (job.rank() == 0) return;
-    options.pop_back();
-    greeting.options = std::move(options);
+    greeting.options = options_from_bytes(options);
     greeting.arguments = options_from_bytes(arguments);
     greeting.petsc_options = options_from_bytes(petsc_options);
   });
@@ -149,11 +151,9 @@ void Membership::choose_name() {
 }
 
 std::vector<Option> Membership::permitted(std::vector<Option> own) const {
-  std::erase_if(own, [this](const Option& option) {
-    if (mixed_) return option.name == "-log_sync";
-    return job() != nullptr && rank() != 0 &&
-           std::count(options_that_communicate.begin(), options_that_communicate.end(),
-                      option.name) > 0;
+  std::erase_if(own, [this](const Option& each) {
+    const OptionSpec* const spec = option_named(each.name);
+    return mixed_ ? spec == &option::sync : job() != nullptr && rank() != 0 && spec->ranks_must_agree;
   });
   return own;
 }

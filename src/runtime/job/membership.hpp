@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <bitset>
 #include <functional>
 #include <optional>
 #include <string>
@@ -12,10 +12,6 @@
 
 namespace flopwatch::impl {
 
-// All ranks must agree on these, or they hang.
-inline constexpr std::array<std::string_view, 3> options_that_communicate{"-log_sync", "-preload",
-                                                                          "-log_mpe"};
-
 // What rank 0 tells the others when they join.
 struct Greeting {
   std::vector<Option> options;
@@ -26,7 +22,7 @@ struct Greeting {
   // Rank 0 gets these too.
   std::string job_name{};
   std::string file_of_run{};  // where `flopwatch run` saves the profile
-  bool has_timeline = false;
+  std::bitset<32> communicating_features{};  // by their place in the list
 };
 
 // Whether these options, followed by the command line, have -log_per_rank.

@@ -1,0 +1,69 @@
+#include "features/live/writer.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "reports/json.hpp"
+#include "features/live/whereabouts.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+Activity since(const Activity& before, const Activity& now) {
+  const auto gain = [&](double Activity::*figure) {
+    return std::max(now.*figure - before.*figure, 0.0);
+  };
+  return {gain(&Activity::seconds), gain(&Activity::mpi_time), gain(&Activity::calls),
+          gain(&Activity::flops),   gain(&Activity::sends),    gain(&Activity::sent_bytes)};
+}
+
+}  // namespace
+
+// A rank that recorded before MPI started learns its job only then, and takes back its first file.
+std::string LiveWriter::write(const LivePlan& plan, Profile snapshot) {
+  if (!file_ || plan.origin.job != planned_job_ || plan.folder != planned_folder_) {
+    const std::optional<LiveFile> outdated =
+        std::exchange(file_, LiveFile{plan.folder, plan.origin.job, plan.rank});
+    if (outdated && (plan.backup || outdated->folder() == plan.folder)) outdated->remove();
+    planned_job_ = plan.origin.job;
+    planned_folder_ = plan.folder;
+    has_made_folder_ = false;
+  }
+  const Activity activity = activity_in(snapshot);
+  snapshot.states.front().recent = since(std::exchange(so_far_, activity), activity);
+  std::error_code error = write_to_file(plan, snapshot);
+  if (!plan.backup) return error && file_->is_worth_a_warning() ? error.message() : "";
+
+  // Only last words move, since a passing failure would scatter the ranks' files.
+  if (!error || snapshot.states.front().ending == Ending::none) return {};
+  for (const std::filesystem::path& spare : plan.backup->spare_folders) {
+    rmdir(file_->folder().c_str());
+    file_.emplace(spare / plan.folder.filename(), plan.origin.job, plan.rank);
+    if (!write_to_file(plan, snapshot)) return {};
+  }
+  return plan.rank == 0 ? error.message() : "";
+}
+
+// The folder of -log_live is not made a second time, since the user may have removed it on purpose.
+std::error_code LiveWriter::write_to_file(const LivePlan& plan, Profile& snapshot) {
+  std::error_code error;
+  if (plan.backup) {
+    std::filesystem::create_directory(file_->folder(), error);
+  } else if (!has_made_folder_) {
+    std::filesystem::create_directories(file_->folder(), error);
+  }
+  snapshot.states.front().origin.job = file_->job();
+  if (!error) error = file_->replace(json_report(snapshot));
+  has_made_folder_ |= !error;
+  return error;
+}
+
+void LiveWriter::remove() {
+  if (!file_) return;
+  file_->remove();
+  rmdir(file_->folder().c_str());
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+
+#include "profile/metrics.hpp"
+#include "record/published.hpp"
+
+namespace flopwatch::impl {
+
+// Sums for the few metrics that have moved, in a hash table. One thread adds, and any may read.
+class Amounts {
+ public:
+  Amounts() = default;
+  Amounts(const Amounts&) = delete;
+  Amounts& operator=(const Amounts&) = delete;
+  ~Amounts();
+
+  void add(MetricId id, double amount) {
+    Published<double>* const sum = find_quickly(id);
+    sum != nullptr ? sum->add(amount) : add_slow(id, amount);
+  }
+  // Null unless it is in the first slot where it could be.
+  Published<double>* find_quickly(MetricId id) {
+    Table* const table = table_.own();
+    if (table == nullptr) [[unlikely]] {
+      return nullptr;
+    }
+    Slot& slot = table->slots[id & table->mask];
+    return slot.id.own() == id ? &slot.sum : nullptr;
+  }
+
+  // Visits the sums that are not zero, and sets them to zero. For the writer only.
+  template <class Visit>
+  void drain(Visit visit) {
+    if (Table* const table = table_.own()) {
+      for (Slot& slot : table->all()) {
+        if (const double sum = slot.sum.own(); sum != 0) {
+          slot.sum.set(0);
+          visit(slot.id.own(), sum);
+        }
+      }
+    }
+  }
+
+  void add_to(Values& values) const;
+
+ private:
+  static constexpr MetricId unused = UINT32_MAX;
+
+  struct Slot {
+    Published<MetricId> id{unused};
+    Published<double> sum;
+  };
+  // Readers may still be in a table that has been outgrown, so it is kept.
+  struct Table {
+    std::unique_ptr<Slot[]> slots;  // NOLINT(modernize-avoid-c-arrays)
+    std::uint32_t mask;
+    std::uint32_t used = 0;
+    std::unique_ptr<Table> previous{};
+
+    std::span<Slot> all() const { return {slots.get(), std::size_t{mask} + 1}; }
+    Slot& slot_for(MetricId id) const;
+  };
+
+  void add_slow(MetricId id, double amount);
+  Table& grow();
+
+  Published<Table*> table_;
+};
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,224 @@
+#include "record/call_tree.hpp"
+
+#include <algorithm>
+
+namespace flopwatch::impl {
+namespace {
+
+// It ends each bucket, so that the fast path needs no test for an empty one.
+constinit Node end_of_bucket;
+
+Tag ordinary_tag(const NodeLabel& label) {
+  if (label.role == NodeRole::mpi_call) return tag::of_mpi_call;
+  if (label.role == NodeRole::mpi_event) return tag::of_mpi_event(label.site->event);
+  return label.role == NodeRole::event ? tag::of_event(label.site->event)
+                                       : tag::none | position(label.stage);
+}
+
+// Whether it is the label that a begin gives a call of an event that is on.
+bool is_ordinary(const NodeLabel& label, const Node& parent, const NodeLabel& root) {
+  if (!label.is_event()) return true;
+  const Node* stage = &parent;
+  while (!stage->label.sets_stage()) stage = stage->parent;
+  return !root.is_paused && !label.is_direct && label.counted_row() == label.site &&
+         label.observers == root.observers && label.site->stage == stage->label.stage;
+}
+
+bool is_at_or_above(const Node* node, const Site* row) {
+  while (node != nullptr && node->label.counted_row() != row) node = node->parent;
+  return node != nullptr;
+}
+
+template <class Item>
+void make_room_for(std::size_t size, std::vector<Item>& items) {
+  if (size <= items.capacity()) return;
+  const HostGuard guard;
+  items.reserve(2 * size);
+}
+
+}  // namespace
+
+// A reading of the clock belongs to a word only if that is the same before and after it.
+Ticks Timer::read(const Clock& clock) const {
+  std::uint64_t word = word_.get();
+  for (int attempts_left = 64; (word & 1) != 0; --attempts_left) {
+    const auto now = static_cast<std::uint64_t>(clock.now());
+    if (std::exchange(word, word_.get()) == word || attempts_left == 0)
+      word += (word & 1) * (2 * now - 1);
+  }
+  return elapsed(0, static_cast<Ticks>(word) / 2);
+}
+
+CallTree::CallTree(const NodeLabel& root, Ticks now) {
+  rehash(64);
+  enter_root(reach(nullptr, root), now);
+}
+
+void CallTree::enter_root(Node& root, Ticks now) {
+  root_ = &root;
+  enter(root, SiteMode::shared, now, now);
+}
+
+// ---- Opening and closing ----
+
+void CallTree::push(const OpenCall& call, Ticks now, std::uint32_t calls) {
+  Node* node = overflows() ? nullptr : find(&current(), call.label);
+  if (node == nullptr) {
+    if (depth() >= max_depth || overflows()) return push_overflow(call, now, calls);
+    was_full_ = !has_room();
+    if (was_full_) return push_overflow(call, now, calls);
+    node = &make(&current(), call.label);
+  }
+  node->calls.add(calls);
+  node->attach(call.frame);
+  enter(*node, call.label.site->main_only ? SiteMode::main_only : SiteMode::shared, call.start, now);
+}
+
+CallTree::OpenCall CallTree::pop(Ticks now) {
+  if (overflows()) return pop_overflow(now);
+  Node& node = current();
+  const OpenCall call{node.label, node.start.own(), node.frame};
+  node.attach(nullptr);
+  leave(now);
+  return call;
+}
+
+void CallTree::make_room_to_reopen() {
+  reopening_.clear();
+  make_room_for(depth(), reopening_);
+}
+
+void CallTree::reopen(Ticks now) {
+  for (; !reopening_.empty(); reopening_.pop_back()) push(reopening_.back(), now, 0);
+}
+
+// ---- Past the limits ----
+
+void CallTree::push_overflow(const OpenCall& call, Ticks now, std::uint32_t calls) {
+  make_room_for(overflow_.size() + 1, overflow_);
+  Overflow entry{call, now, nullptr, &current()};
+  if (call.label.sets_stage()) {
+    NodeLabel hidden = call.label;
+    hidden.role = NodeRole::hidden_stage;
+    const bool is_in_one = current().label.role == NodeRole::hidden_stage;
+    move_between_hidden_stages(reach(is_in_one ? current().parent : &current(), hidden), now);
+  }
+  if (call.label.is_mpi()) add(metric::mpi_calls, calls);
+  if (const Site* const row = call.label.counted_row();
+      row != nullptr && !is_at_or_above(&current(), row)) {
+    if (Node& flat = reach(nullptr, call.label); !flat.timer.is_running()) {
+      flat.calls.add(calls);
+      flat.start.set(call.start);
+      flat.timer.start(now);
+      entry.flat = &flat;
+    }
+  }
+  overflow_.push_back(entry);
+}
+
+CallTree::OpenCall CallTree::pop_overflow(Ticks now) {
+  const Overflow entry = overflow_.back();
+  overflow_.pop_back();
+  if (entry.flat != nullptr) entry.flat->timer.stop(now);
+  if (entry.call.label.sets_stage()) move_between_hidden_stages(*entry.before, now);
+  if (entry.call.label.is_mpi())
+    add(metric::mpi_time, static_cast<double>(elapsed(entry.since, now)));
+  return entry.call;
+}
+
+// Either end may also be their parent.
+void CallTree::move_between_hidden_stages(Node& next, Ticks now) {
+  if (current().label.role == NodeRole::hidden_stage) leave(now);
+  if (next.label.role == NodeRole::hidden_stage) enter(next, SiteMode::shared, now, now);
+}
+
+void CallTree::add_to_flat_nodes(MetricId id, double amount) {
+  for (const Overflow& entry : overflow_) {
+    if (entry.flat != nullptr) add_to(*entry.flat, id, amount);
+  }
+}
+
+// Recursion can make paths without end, which a summary alone has no use for.
+bool CallTree::has_room() const {
+  const Observers* const observers = root_->label.observers;
+  const bool needs_paths = observers != nullptr && observers->read_paths;
+  return size_.own() <= max_nodes && (needs_paths || size_.own() < (1 << 15) + 4 * rows_.size());
+}
+
+// ---- Finding and making nodes ----
+
+Node*& CallTree::bucket_of(const Node* parent, const NodeLabel& label) {
+  const std::uint32_t hash = parent != nullptr ? parent->hash : 0;
+  return buckets_[(hash + static_cast<std::uint32_t>(ordinary_tag(label))) & bucket_mask_];
+}
+
+bool CallTree::prepare_begin(Tag tag) {
+  Node*& first = buckets_[(current().hash + static_cast<std::uint32_t>(tag)) & bucket_mask_];
+  for (Node** link = &first; *link != &end_of_bucket; link = &(*link)->next_in_bucket) {
+    Node* const node = *link;
+    if (node->parent != &current() || node->tag != tag) continue;
+    *link = node->next_in_bucket;
+    node->next_in_bucket = std::exchange(first, node);
+    return true;
+  }
+  return false;
+}
+
+Node* CallTree::find(const Node* parent, const NodeLabel& label) {
+  for (Node* node = bucket_of(parent, label); node != &end_of_bucket; node = node->next_in_bucket) {
+    if (node->parent == parent && node->label == label) return node;
+  }
+  return nullptr;
+}
+
+Node& CallTree::reach(Node* parent, const NodeLabel& label) {
+  Node* const known = find(parent, label);
+  return known != nullptr ? *known : make(parent, label);
+}
+
+// All that can fail comes first.
+Node& CallTree::make(Node* parent, const NodeLabel& label) {
+  const std::uint32_t number = size_.own();
+  if (2 * number > bucket_mask_) rehash(2 * bucket_storage_.size());
+  const Site* const row = label.counted_row();
+  Published<std::uint32_t>* const latest_of_row = row != nullptr ? &rows_.reach(row->number) : nullptr;
+  Node& node = chunks_.reach(number / chunk_size)[number % chunk_size];
+
+  node.parent = parent;
+  node.label = label;
+  node.number = number;
+  node.hash = static_cast<std::uint32_t>((number + 1) * 0x9e37'79b9'7f4a'7c15U >> 32);
+  node.is_flat = parent == nullptr && row != nullptr;
+  node.next_in_bucket = std::exchange(bucket_of(parent, label), &node);
+  if (parent != nullptr) {
+    if (is_ordinary(label, *parent, root_->label)) node.tag = ordinary_tag(label);
+    const bool is_hidden = label.role == NodeRole::hidden_stage;  // it is on the other stack too
+    node.depth = static_cast<std::uint16_t>(parent->depth + (is_hidden ? 0 : 1));
+    node.is_recursive = row != nullptr && is_at_or_above(parent, row);
+    node.next_sibling = parent->first_child.own();
+  }
+  if (latest_of_row != nullptr) node.next_of_row = latest_of_row->own() - 1;
+
+  size_.set(number + 1);
+  if (parent != nullptr) parent->first_child.set(number);
+  if (latest_of_row != nullptr) latest_of_row->set(number + 1);
+  return node;
+}
+
+void CallTree::rehash(std::size_t buckets) {
+  const HostGuard guard;
+  bucket_storage_ = std::vector<Node*>(buckets, &end_of_bucket);
+  buckets_ = bucket_storage_.data();
+  bucket_mask_ = static_cast<std::uint32_t>(buckets - 1);
+  for (std::uint32_t number = 0; number < size_.own(); ++number) {
+    Node& node = own(number);
+    node.next_in_bucket = std::exchange(bucket_of(node.parent, node.label), &node);
+  }
+}
+
+std::uint32_t CallTree::first_of_row(const Site& row) const {
+  const auto rows = rows_.get();
+  return row.number < rows.size() ? rows[row.number].get() - 1 : no_node;
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,182 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "record/node.hpp"
+
+namespace flopwatch::impl {
+
+// One thread's calling-context tree, and its only record of what is open: the path from a root to
+// the current node. Time is kept with the children, and work goes to the current node only.
+//
+// Calls past the limits wait on a stack of their own. They are part of the node that they are made
+// from, and flat nodes keep the summary exact.
+class CallTree {
+ public:
+  static constexpr std::uint32_t max_depth = 1024;
+  static constexpr std::uint32_t max_nodes = 1 << 20;
+
+  struct OpenCall {
+    NodeLabel label;
+    Ticks start;
+    Frame* frame = nullptr;
+  };
+
+  CallTree(const NodeLabel& root, Ticks now);
+
+  // The fast path. These give false and do nothing unless they apply, and must not be called while
+  // the tree overflows.
+  template <class Clock>
+  [[gnu::always_inline]] bool try_begin(Tag tag, const Clock& clock) {
+    Node* const parent = current_.own();
+    Node& node = *buckets_[(parent->hash + static_cast<std::uint32_t>(tag)) & bucket_mask_];
+    if (node.parent != parent || node.tag != tag) [[unlikely]] {
+      return false;
+    }
+    const SiteMode mode = node.label.site->mode.load(std::memory_order_relaxed);
+    if (mode == SiteMode::off_or_muted) [[unlikely]] {
+      return false;
+    }
+    node.calls.add(1);
+    const Ticks now = clock.now();
+    enter(node, mode, now, now);
+    return true;
+  }
+  template <class Clock>
+  [[gnu::always_inline]] bool try_end(Tag tag, const Clock& clock) {
+    if (current().tag != tag) [[unlikely]] {
+      return false;
+    }
+    leave(clock.now());
+    return true;
+  }
+  // Returns whether try_begin may now succeed where it has failed.
+  bool prepare_begin(Tag tag);
+  [[gnu::always_inline]] void leave(Ticks now) {
+    Node& node = current();
+    node.timer.stop(now);
+    current_.set(node.parent);
+  }
+
+  Node& current() { return *current_.own(); }
+  bool overflows() const { return !overflow_.empty(); }
+  std::size_t depth() const { return current_.own()->depth + overflow_.size(); }
+  // Whether a call has found it full since the last time that this was asked.
+  bool was_full() { return std::exchange(was_full_, false); }
+
+  void add(MetricId id, double amount) {
+    add_to(current(), id, amount);
+    if (overflows()) [[unlikely]] {
+      add_to_flat_nodes(id, amount);
+    }
+  }
+
+  // Opens any call or stage. One that only goes on, in another place, adds no `calls`.
+  void push(const OpenCall& call, Ticks now, std::uint32_t calls = 1);
+
+  // Visits what is open, from the inside out, until `visit` returns true for a label and its frame.
+  template <class Visit>
+  bool any_open(Visit visit) const {
+    for (auto each = overflow_.rbegin(); each != overflow_.rend(); ++each) {
+      if (visit(each->call.label, each->call.frame)) return true;
+    }
+    for (const Node* node = current_.own(); node->parent != nullptr; node = node->parent) {
+      if (node->label.role != NodeRole::hidden_stage && visit(node->label, node->frame))
+        return true;
+    }
+    return false;
+  }
+
+  // Closes the innermost that matches. What was opened inside it goes on below its parent.
+  template <class Match>
+  std::optional<OpenCall> remove(Match matches, Ticks now) {
+    if (!any_open(matches)) return std::nullopt;
+    make_room_to_reopen();
+    OpenCall call = pop(now);
+    for (; !matches(call.label, call.frame); call = pop(now)) reopening_.push_back(call);
+    reopen(now);
+    return call;
+  }
+
+  // Moves all that is open below another root, after `change` has seen each of them.
+  template <class Change>
+  void move_to(const NodeLabel& root, Ticks now, Change change) {
+    make_room_to_reopen();
+    Node& next = reach(nullptr, root);
+    while (depth() > 0) change(reopening_.emplace_back(pop(now)));
+    current().timer.stop(now);
+    enter_root(next, now);
+    reopen(now);
+  }
+
+  // The rest may be called from any thread. A parent's number is below its children's.
+  std::uint32_t size() const { return size_.get(); }
+  const Node& operator[](std::uint32_t number) const {
+    return (*chunks_.find(number / chunk_size))[number % chunk_size];
+  }
+  // The others follow by `next_of_row`.
+  std::uint32_t first_of_row(const Site& row) const;
+  // Every open node of a site that is main_only is this one or above it. It may be null.
+  const Node* last_main_only() const {
+    return last_entered_[static_cast<std::size_t>(SiteMode::main_only)].get();
+  }
+
+ private:
+  static constexpr std::uint32_t chunk_size = 32;
+  using Chunk = std::array<Node, chunk_size>;
+
+  struct Overflow {
+    OpenCall call;
+    Ticks since;
+    Node* flat;    // null unless the summary counts it
+    Node* before;  // the current node
+  };
+
+  [[gnu::always_inline]] void enter(Node& node, SiteMode mode, Ticks start, Ticks now) {
+    node.start.set(start);
+    node.timer.start(now);
+    current_.set(&node);
+    last_entered_[static_cast<std::size_t>(mode)].set(&node);
+  }
+  static void add_to(Node& node, MetricId id, double amount) {
+    id == metric::flops ? node.flops.add(amount) : node.amounts.add(id, amount);
+  }
+  void add_to_flat_nodes(MetricId id, double amount);
+
+  void enter_root(Node& root, Ticks now);
+  OpenCall pop(Ticks now);
+  void make_room_to_reopen();
+  void reopen(Ticks now);
+  void push_overflow(const OpenCall& call, Ticks now, std::uint32_t calls);
+  OpenCall pop_overflow(Ticks now);
+  void move_between_hidden_stages(Node& next, Ticks now);
+
+  Node*& bucket_of(const Node* parent, const NodeLabel& label);
+  Node* find(const Node* parent, const NodeLabel& label);
+  Node& reach(Node* parent, const NodeLabel& label);
+  Node& make(Node* parent, const NodeLabel& label);
+  bool has_room() const;
+  void rehash(std::size_t buckets);
+  Node& own(std::uint32_t number) { return (*chunks_.own(number / chunk_size))[number % chunk_size]; }
+
+  // What every begin and end touches comes first. Each bucket's first node is the last one used.
+  Published<Node*> current_;
+  Node** buckets_ = nullptr;
+  std::uint32_t bucket_mask_ = 0;
+  std::vector<Overflow> overflow_;
+  std::array<Published<const Node*>, 2 * static_cast<std::size_t>(SiteMode::main_only)>
+      last_entered_;
+
+  const Node* root_ = nullptr;
+  bool was_full_ = false;
+  std::vector<Node*> bucket_storage_;
+  std::vector<OpenCall> reopening_;  // the innermost first
+  Published<std::uint32_t> size_;
+  PublishedTable<Chunk> chunks_;
+  PublishedVector<Published<std::uint32_t>> rows_;  // by site: its latest node's number, plus one
+};
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,120 @@
+// The nodes of a thread's call tree.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "record/amounts.hpp"
+#include "record/clock.hpp"
+#include "record/handler.hpp"
+#include "record/sites.hpp"
+
+namespace flopwatch::impl {
+
+struct Frame;
+
+// The handlers that read the tree, and that ran at some moment. Equal lists are one object.
+struct Observers {
+  std::vector<std::shared_ptr<Handler>> handlers;
+  bool read_paths = false;
+};
+
+enum class NodeRole : std::uint8_t {
+  root,  // there is one for each state of the handlers, the pause and the stage that is followed
+  stage,
+  hidden_stage,  // past the tree's limits
+  event,
+  mpi_event,
+  mpi_call,  // one that is no event
+};
+
+// What tells a node from its siblings.
+struct NodeLabel {
+  bool is_event() const { return role == NodeRole::event || role == NodeRole::mpi_event; }
+  bool is_mpi() const { return role == NodeRole::mpi_event || role == NodeRole::mpi_call; }
+  // Whether the thread is in `stage` from here down.
+  bool sets_stage() const { return role <= NodeRole::hidden_stage && !is_direct; }
+  const Site* counted_row() const { return is_paused ? nullptr : row; }
+  bool is_seen_by(const Handler& handler) const {
+    return observers != nullptr &&
+           std::any_of(observers->handlers.begin(), observers->handlers.end(),
+                       [&](const auto& each) { return each.get() == &handler; });
+  }
+
+  bool operator==(const NodeLabel&) const = default;
+
+  const Site* site = &no_site;
+  const Site* row = nullptr;             // as in Call
+  const Observers* observers = nullptr;  // at its begin; none for a stage, unless it is direct
+  std::int16_t stage = no_id;
+  std::int16_t credited = no_id;  // the stage that the summary counts its time in, if any
+  NodeRole role = NodeRole::root;
+  bool is_paused = false;
+  bool is_direct = false;  // it was sent to one handler
+};
+
+// A node has its event as its tag if it is the one that an ordinary call from its parent enters,
+// and if ending it takes nothing more.
+using Tag = std::uint64_t;
+namespace tag {
+inline constexpr Tag mpi = Tag{1} << 32;
+inline constexpr Tag none = Tag{1} << 33;
+inline constexpr Tag has_frame = Tag{1} << 34;
+
+constexpr Tag of_event(EventId event) { return position(event); }
+constexpr Tag of_mpi_event(EventId event) { return mpi | position(event); }
+inline constexpr Tag of_mpi_call = mpi | (UINT32_MAX - 1);
+}  // namespace tag
+
+// The ticks for which a node has been open. It is one word, so that any thread can read it whole:
+// twice the ticks, and while open, less twice the start and plus one.
+class Timer {
+ public:
+  void start(Ticks now) { word_.add(1 - 2 * static_cast<std::uint64_t>(now)); }
+  void stop(Ticks now) { word_.add(2 * static_cast<std::uint64_t>(now) - 1); }
+
+  // From any thread.
+  bool is_running() const { return (word_.get() & 1) != 0; }
+  Ticks read(const Clock& clock) const;
+
+ private:
+  Published<std::uint64_t> word_;
+};
+
+inline constexpr std::uint32_t no_node = UINT32_MAX;
+
+// While it is open, it is also the call's frame. Other threads poll the first cache line, and work
+// is added to the second.
+struct alignas(64) Node {
+  void attach(Frame* attached) {
+    frame = attached;
+    tag = attached != nullptr ? tag | tag::has_frame : tag & ~tag::has_frame;
+  }
+
+  Node* parent = nullptr;
+  Tag tag = tag::none;  // for the owner only, as are `next_in_bucket` and `frame`
+  Timer timer;          // with the children
+  Published<Ticks> start;
+  Published<std::uint64_t> calls;
+  Node* next_in_bucket = nullptr;
+  std::uint32_t hash = 0;  // its children's buckets count on from this
+  std::uint32_t number = 0;
+  NodeLabel label;
+
+  Published<double> flops;  // these two are without the children
+  Amounts amounts;
+  Frame* frame = nullptr;
+  Published<std::uint32_t> first_child{no_node};
+  std::uint32_t next_sibling = no_node;
+  std::uint32_t next_of_row = no_node;
+  std::uint16_t depth = 0;
+  bool is_recursive = false;  // it is below a node of the same row
+  // It stands for the calls of its row that were past the tree's limits. It has no parent, and all
+  // its figures include what happened inside those calls.
+  bool is_flat = false;
+};
+static_assert(sizeof(Node) == 128);
+
+}  // namespace flopwatch::impl

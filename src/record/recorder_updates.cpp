@@ -1,0 +1,113 @@
+// How the recorder keeps up with changes that any thread makes to the logger.
+#include <algorithm>
+#include <set>
+
+#include "record/logger.hpp"
+#include "record/recorder.hpp"
+#include "system/host_guard.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+// Those of `some` that are not among `others`, in their order.
+std::vector<std::shared_ptr<Handler>> only_in(const Settings& some, const Settings& others) {
+  const std::set<std::shared_ptr<Handler>> known{others.handlers.begin(), others.handlers.end()};
+  std::vector<std::shared_ptr<Handler>> handlers = some.handlers;
+  std::erase_if(handlers, [&](const auto& handler) { return known.contains(handler); });
+  return handlers;
+}
+
+}  // namespace
+
+// The flag is raised before the logger is read and tested after the paths are opened, so no change
+// is missed.
+Recorder& Recorder::updated() {
+  if (is_up_to_date() || is_suspended_) return *this;
+  is_up_to_date_ = true;
+  is_plain_ = false;
+  try {
+    catch_up();
+  } catch (...) {
+    invalidate();
+    throw;
+  }
+  is_plain_ = listeners_.empty() && !tree_.overflows();
+  takes_calls_ = is_plain_ && ticks_.is_processor();
+  flops_limit_ = keeps_totals_ || tree_.overflows() ? 0 : ordinary_amounts;
+  if (!is_up_to_date_ || logger_.closed()) invalidate();
+  return *this;
+}
+
+void Recorder::catch_up() {
+  if (polls_.is_open()) close_batch_of_polls();
+  if (stray_ends_seen_ != logger_.stray_ends()) take_stray_ends();
+  if (!logger_.is_current(*settings_)) adopt(logger_.settings());
+  if (const StageId followed = followed_stage(); followed != root_stage_) {
+    root_stage_ = followed;
+    move_to_new_root(ticks_.now(), false);
+    note_stage();
+  }
+  after_change_of_tree();
+}
+
+// The change is dated to when it was made: this thread has logged nothing since.
+void Recorder::adopt(std::shared_ptr<const Settings> settings) {
+  const HostGuard guard;
+  auto all = std::make_unique<Subscriptions>();
+  for (const auto& handler : settings->handlers) all->add(subscriptions_of(handler));
+  subscriptions_.reserve(subscriptions_.size() + 1);
+
+  const auto earlier = std::exchange(settings_, std::move(settings));
+  std::erase_if(subscriptions_, [this](const auto& old) {
+    return !frames_.any_tells(old->calls) && !frames_.any_tells(old->mpi_calls);
+  });
+  listeners_ = subscriptions_.emplace_back(std::move(all))->calls;
+
+  const Ticks then = std::max(settings_->since, tree_.current().start.own());
+  const bool pause_has_changed = std::exchange(is_paused_, settings_->pauses > 0) != is_paused_;
+  if (pause_has_changed) credited_in_pause_ = stage_ == main_stage ? main_stage : no_id;
+  move_to_new_root(then, pause_has_changed);
+  if (earlier->handlers != settings_->handlers) change_subscriptions(*earlier, then);
+  note_stage();
+}
+
+// A pause freezes the calls that are open at its start.
+void Recorder::move_to_new_root(Ticks now, bool pause_has_changed) {
+  NodeLabel root = label_for_stage(root_stage_, NodeRole::root);
+  root.observers = settings_->observers;
+  root.is_paused = is_paused_;
+  tree_.move_to(root, now, [&](OpenCall& call) {
+    if (call.label.sets_stage()) call.label = label_for_stage(call.label.stage, call.label.role);
+    if (!pause_has_changed || !call.label.is_event()) return;
+    call.label.is_paused = is_paused_;
+    if (call.frame != nullptr) call.frame->is_frozen = is_paused_;
+  });
+}
+
+// In the replay, the current stage steps along as it did the first time.
+void Recorder::change_subscriptions(const Settings& earlier, Ticks now) {
+  for (const auto& handler : only_in(earlier, *settings_)) {
+    const Subscriptions& stopped = subscriptions_of(handler);
+    for (std::size_t depth = stages_.size(); depth-- > 0;) {
+      stage_ = depth > 0 ? stages_[depth - 1] : main_stage;
+      for (Listener* const listener : stopped.stages) listener->pop(stages_[depth], now);
+    }
+    for (const auto& tell : stopped.stops) tell();
+  }
+  for (const auto& handler : only_in(*settings_, earlier)) {
+    stage_ = main_stage;
+    for (const StageId stage : stages_) {
+      for (Listener* const listener : subscriptions_of(handler).stages) listener->push(stage, now);
+      stage_ = stage;
+    }
+  }
+}
+
+const Subscriptions& Recorder::subscriptions_of(const OneHandler& handler) {
+  if (const auto known = by_handler_.find(handler); known != by_handler_.end())
+    return known->second;
+  const HostGuard guard;
+  return by_handler_.emplace(handler, handler->subscribe(*this)).first->second;
+}
+
+}  // namespace flopwatch::impl

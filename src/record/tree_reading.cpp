@@ -1,0 +1,129 @@
+#include "record/tree_reading.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "record/logger.hpp"
+
+namespace flopwatch::impl {
+namespace {
+
+// The flops are of the counted calls, of which the last may be under way. A writer that is very
+// busy must not hold up a reader, so it gives up on that in the end.
+Values own_work_of(const Node& node, double ticks) {
+  std::uint64_t calls = node.calls.get();
+  double flops = 0;
+  for (int attempts_left = 1024; attempts_left > 0; --attempts_left) {
+    flops = node.flops.get();
+    if (std::exchange(calls, node.calls.get()) == calls) break;
+  }
+  Values values;
+  values.set(metric::flops, flops);
+  values.set(metric::count, static_cast<double>(calls));
+  node.amounts.add_to(values);
+  if (node.label.is_mpi()) {
+    values.add(metric::mpi_calls, static_cast<double>(calls));
+    values.add(metric::mpi_time, ticks);
+  }
+  return values;
+}
+
+}  // namespace
+
+TreeReading::TreeReading(const Recorder& thread) : thread_{thread} {
+  const CallTree& tree = thread.tree();
+  const std::uint32_t size = tree.size();
+  entries_.reserve(size);
+  for (std::uint32_t number = 0; number < size; ++number) {
+    const Node& node = tree[number];
+    entries_.push_back({&node, node.parent != nullptr ? node.parent->number : no_node, {}});
+  }
+  read_values();
+}
+
+TreeReading::TreeReading(const Recorder& thread, const Node& top)
+    : thread_{thread}, entries_{{&top, no_node, {}}} {
+  const CallTree& tree = thread.tree();
+  for (std::uint32_t parent = 0; parent < entries_.size(); ++parent) {
+    for (std::uint32_t child = entries_[parent].node->first_child.get(); child != no_node;
+         child = tree[child].next_sibling)
+      entries_.push_back({&tree[child], parent, {}});
+  }
+  read_values();
+}
+
+// Children are read before their parent, so that it is not the smaller while the thread goes on.
+void TreeReading::read_values() {
+  const Clock& clock = thread_.logger().clock();
+  std::vector<Ticks> in_children(entries_.size());
+  for (std::size_t i = entries_.size(); i-- > 0;) {
+    Entry& entry = entries_[i];
+    const Ticks ticks = std::max(entry.node->timer.read(clock), in_children[i]);
+    entry.values = own_work_of(*entry.node, static_cast<double>(ticks));
+    entry.values.set(metric::time, static_cast<double>(ticks - in_children[i]));
+    if (entry.parent != no_node) in_children[entry.parent] += ticks;
+  }
+}
+
+void TreeReading::read_work_of_others() {
+  std::unordered_map<const Node*, Values> by_node;
+  thread_.logger().for_each_thread([&](const Recorder& other) {
+    other.work_for_main().for_each(
+        [&](const Node& node, const Amounts& amounts) { amounts.add_to(by_node[&node]); });
+  });
+  if (by_node.empty()) return;
+  of_others_.resize(entries_.size());
+  for (std::size_t i = 0; i < entries_.size(); ++i) {
+    if (const auto found = by_node.find(entries_[i].node); found != by_node.end())
+      of_others_[i] = std::move(found->second);
+  }
+}
+
+void TreeReading::add_up() {
+  if (thread_.slot() == 0) read_work_of_others();
+  for (std::size_t i = entries_.size(); i-- > 0;) {
+    const Entry& entry = entries_[i];
+    if (entry.parent == no_node) continue;
+    Values& parent = entries_[entry.parent].values;
+    const double calls = parent[metric::count];
+    parent.add(entry.values);
+    parent.set(metric::count, calls);
+    if (!of_others_.empty()) of_others_[entry.parent].add(of_others_[i]);
+  }
+}
+
+void TreeReading::add_work_of_others(std::uint32_t entry, Values& values) const {
+  if (of_others_.empty()) return;
+  values.add(of_others_[entry]);
+  values.add(metric::other_threads_flops, of_others_[entry][metric::flops]);
+}
+
+Cell cell_for(const Profile& profile, Rank rank, Values values) {
+  bool are_all_named = true;
+  values.for_each([&](MetricId id, double /*value*/) { are_all_named = id < profile.metrics.size(); });
+  if (are_all_named) return Cell::of_rank(rank, std::move(values));
+  Values named;
+  values.for_each([&](MetricId id, double value) {
+    if (id < profile.metrics.size()) named.set(id, value);
+  });
+  return Cell::of_rank(rank, std::move(named));
+}
+
+Values work_of(const Recorder& thread) {
+  const CallTree& tree = thread.tree();
+  const Clock& clock = thread.logger().clock();
+  Values sums;
+  for (std::uint32_t number = 0, size = tree.size(); number < size; ++number) {
+    const Node& node = tree[number];
+    if (node.is_flat) continue;
+    sums.add(metric::flops, node.flops.get());
+    node.amounts.add_to(sums);
+    if (node.label.is_mpi()) {
+      sums.add(metric::mpi_calls, static_cast<double>(node.calls.get()));
+      sums.add(metric::mpi_time, static_cast<double>(node.timer.read(clock)));
+    }
+  }
+  return sums;
+}
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,45 @@
+// Reading a thread's call tree, from any thread at any time. Times are in ticks.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "record/recorder.hpp"
+
+namespace flopwatch::impl {
+
+class TreeReading {
+ public:
+  struct Entry {
+    const Node* node;
+    std::uint32_t parent;  // its position, which is before this one's; or no_node
+    Values values;         // with the running part, if it is open
+  };
+
+  // All of the thread's nodes, or one and those below it. Their values are their own.
+  explicit TreeReading(const Recorder& thread);
+  TreeReading(const Recorder& thread, const Node& top);
+
+  // Makes all values but the counts include the children's.
+  void add_up();
+  // After that: what other threads did for an entry of the main thread, added to its values.
+  void add_work_of_others(std::uint32_t entry, Values& values) const;
+
+  const std::vector<Entry>& entries() const { return entries_; }
+
+ private:
+  void read_values();
+  void read_work_of_others();
+
+  const Recorder& thread_;
+  std::vector<Entry> entries_;
+  std::vector<Values> of_others_;  // by entry; empty if there is none
+};
+
+// Leaves out the counters that were registered after the profile's names were taken.
+Cell cell_for(const Profile& profile, Rank rank, Values values);
+
+// The work and the calls of MPI of a thread so far.
+Values work_of(const Recorder& thread);
+
+}  // namespace flopwatch::impl

@@ -1,0 +1,64 @@
+// The options that belong to no feature.
+#pragma once
+
+#include "runtime/option_spec.hpp"
+#include "runtime/views.hpp"
+
+namespace flopwatch::impl::option {
+
+inline std::optional<Views> parse_reports(const Option& option, Problems& problems) {
+  return parse_views(option, problems);
+}
+
+inline constexpr TypedOption<parse_reports> view{
+    {.name = "-log_view",
+     .argument = "[spec,...]",
+     .help = "Gathers what the reports need, and writes them at the end",
+     .under_run = ":stderr:overview",
+     .needs_summary = true}};
+inline constexpr TypedOption<parse_number> threshold{{.name = "-log_threshold",
+                                                      .argument = "PERCENT",
+                                                      .help = "Hides smaller nodes of the tree",
+                                                      .by_default = "0.01"}};
+inline constexpr FlagOption mpi_calls{{.name = "-log_mpi_calls",
+                                       .argument = "[bool]",
+                                       .help = "Makes each MPI function an event",
+                                       .under_run = ""}};
+inline constexpr FlagOption batch_polls{{"-log_batch_polls", "[bool]", "Times polls in batches"}};
+inline constexpr FlagOption kokkos_fences{
+    {"-log_kokkos_fences", "[bool]", "Makes Kokkos fence around each kernel and region"}};
+inline constexpr TypedOption<parse_names> exclude{
+    {"-log_exclude", "CLASS,...", "Switches these classes off"}};
+inline constexpr FlagOption sync{
+    {.name = "-log_sync",
+     .argument = "[bool]",
+     .help = "Puts barriers before events, in a run that gathers the summary",
+     .ranks_must_agree = true}};
+inline constexpr FlagOption preload{{.name = "-preload",
+                                     .argument = "[bool]",
+                                     .help = "Overrides whether blocks are warmed up",
+                                     .ranks_must_agree = true}};
+inline constexpr FlagOption total_flops{{.name = "-get_total_flops",
+                                         .argument = "[bool]",
+                                         .help = "Prints the job's flops at the end",
+                                         .needs_summary = true}};
+inline constexpr TypedOption<parse_number> rank_budget{
+    {"-log_rank_budget", "N", "How many ranks' cells a merged profile keeps before it bins them"}};
+inline constexpr FlagOption per_rank{
+    {"-log_per_rank", "[bool]", "Makes each rank write its own report, with no communication"}};
+inline constexpr FlagOption strict{
+    {"-log_strict", "[bool]", "Makes misuse abort the program with a message"}};
+
+inline constexpr std::string_view only_for_petsc = "Does nothing; PETSc's users may have it";
+inline constexpr FlagOption exclude_actions{{"-log_exclude_actions", "[bool]", only_for_petsc}};
+inline constexpr FlagOption exclude_objects{{"-log_exclude_objects", "[bool]", only_for_petsc}};
+inline constexpr FlagOption threadsafe_events{
+    {"-log_handler_default_use_threadsafe_events", "[bool]", only_for_petsc}};
+
+inline OptionSpecs of_core() {
+  return {&view,    &threshold, &mpi_calls,       &batch_polls,     &kokkos_fences,
+          &exclude, &sync,      &preload,         &total_flops,     &rank_budget,
+          &per_rank, &strict,   &exclude_actions, &exclude_objects, &threadsafe_events};
+}
+
+}  // namespace flopwatch::impl::option

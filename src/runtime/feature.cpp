@@ -1,0 +1,30 @@
+#include "runtime/feature.hpp"
+
+#include <array>
+
+#include "runtime/boundary.hpp"
+
+namespace flopwatch::impl {
+
+#define FEATURE(name) extern Feature* const name##_feature;
+#include "features/list.def"
+#undef FEATURE
+
+// The library's constructor asks first, so that no signal handler has to wait for the list.
+std::span<Feature* const> features() noexcept {
+#define FEATURE(name) name##_feature,
+  static const std::array all{
+#include "features/list.def"
+  };
+#undef FEATURE
+  return all;
+}
+
+Status write_files_of_features(const Log& log, const Profile& own, std::string_view rank_suffix) {
+  Status status = FLOPWATCH_OK;
+  for (Feature* feature : features())
+    status = std::max(status, guarded([&] { return feature->write_own_files(log, own, rank_suffix); }));
+  return status;
+}
+
+}  // namespace flopwatch::impl
