@@ -151,6 +151,7 @@ pageTest("one rank's work, and another thread's", ["view", "lopsided.json"], asy
 const threaded = JSON.parse(flopwatch("view", sample("uneven.json"), "-f", "json"));
 const solve = threaded.events.find(({ name }) => name === "CGSolve");
 solve.other_threads_flops = { ...solve.flops, sum: solve.flops.sum / 4 };
+threaded.metrics.find(({ name }) => name === "other_threads_flops").known = true;
 writeFileSync(path.join(folder, "threaded.json"), JSON.stringify(threaded));
 
 pageTest("other threads' share of an event's flops", ["view", "threaded.json"], async (page) => {
