@@ -8,7 +8,6 @@
 #include "cli/console.hpp"
 #include "reports/overview.hpp"
 #include "reports/studies.hpp"
-#include "timeline/cut.hpp"
 
 namespace flopwatch::impl::cli {
 
@@ -42,31 +41,11 @@ struct RunRequest {
   std::vector<std::string> command;
 };
 
-struct TopRequest {
-  std::string folder;
-  bool once = false;
-  double interval = 2;
-  std::size_t job = 0;  // as ReadOptions::log
-};
-
-enum class TimelineFormat : std::uint8_t { chrome, otf2 };
-
-struct TimelineRequest {
-  std::string folder;
-  std::string output = "-";
-  TimelineFormat format = TimelineFormat::chrome;
-  bool gzipped = false;
-  std::size_t job = 0;  // as ReadOptions::log
-  timeline::Cut cut;
-};
-
 // Takes the program and the -log_* options out of the words after "run", and leaves the rest.
 RunRequest take_run_arguments(std::vector<std::string>& words);
 
 // Returns only by throwing.
 ExitStatus run(const RunRequest& request);
-ExitStatus top(const TopRequest& request);
-ExitStatus convert_timeline(const TimelineRequest& request);
 ExitStatus view(const ViewRequest& request, const CommonOptions& common);
 ExitStatus diff(DiffRequest request, const CommonOptions& common);
 ExitStatus scale(ScaleRequest request, const CommonOptions& common);

@@ -1,29 +1,18 @@
 // The command line of `flopwatch`.
 #include <flopwatch/types.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/subcommand.hpp"
 #include "profile/printable.hpp"
-#include "readers/words.hpp"
 #include "reports/formats.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl::cli {
 namespace {
-
-template <class Choice, std::size_t count>
-Choice choice_named(const std::string& name, const std::array<std::string_view, count>& names,
-                    const char* option) {
-  const auto* const found = std::find(names.begin(), names.end(), name);
-  if (found == names.end())
-    throw std::invalid_argument{
-        fmt::format("{} takes one of {}, not {}", option, fmt::join(names, ", "), quote(name))};
-  return static_cast<Choice>(found - names.begin());
-}
 
 // A bare 0.05 could be meant as 5%, so it is not taken for 0.05%.
 double fraction_in(std::string_view text, const char* option) {
@@ -35,44 +24,22 @@ double fraction_in(std::string_view text, const char* option) {
   return *percent / 100;
 }
 
-template <class Whole>
-Whole whole_in(const std::string& text, Whole least, const char* option) {
-  const auto number = number_from<Whole>(text);
-  if (!number || *number < least || *number > most_ranks)
-    throw std::invalid_argument{
-        fmt::format("{} takes a whole number from {} up, not {}", option, least, quote(text))};
-  return *number;
-}
-
-timeline::Nanoseconds time_in(std::string_view text, const char* option) {
-  constexpr std::array<std::pair<std::string_view, double>, 8> units{{{"ns", 1},
-                                                                      {"us", 1e3},
-                                                                      {"µs", 1e3},
-                                                                      {"ms", 1e6},
-                                                                      {"s", 1e9},
-                                                                      {"min", 60e9},
-                                                                      {"h", 3600e9},
-                                                                      {"", 1e9}}};
-  for (const auto& [unit, nanoseconds] : units) {
-    if (!text.ends_with(unit)) continue;
-    const double time =
-        number_from(text.substr(0, text.size() - unit.size())).value_or(-1) * nanoseconds;
-    if (time >= 0 && time < 1e18) return std::llround(time);
-  }
-  throw std::invalid_argument{fmt::format(
-      "{} takes seconds, or a time such as 100us, 20ms or 5min, not {}", option, quote(text))};
-}
-
-// One subcommand's options. Values are taken as text, so that the messages are ours.
-class Subcommand {
+// As far as features see it, and with the options that the core's subcommands share.
+class Subcommand final : public SubcommandOptions {
  public:
   Subcommand(CLI::App& parent, const char* name, const char* description, const char* examples)
       : app_{*parent.add_subcommand(name, description)} {
     app_.footer(std::string{"Examples:\n"} + examples);
   }
 
+  void argument(const char* name, const char* help, std::string& value) override {
+    app_.add_option(name, value, help)->required()->type_name("");
+  }
+  void flag(const char* names, const char* help, bool& value) override {
+    app_.add_flag(names, value, help);
+  }
   void option(const char* names, const char* value, const char* help,
-              const std::function<void(const std::string&)>& take) {
+              const std::function<void(const std::string&)>& take) override {
     app_.add_option_function<std::string>(names, take, help)->type_name(value);
   }
 
@@ -119,8 +86,8 @@ class CommandLine {
     add_view();
     add_diff();
     add_scale();
-    add_top();
-    add_timeline();
+#define FEATURE_COMMAND(name) add(name##_command());
+#include "features/list.def"
   }
 
   int run(int argc, char** argv) {
@@ -144,8 +111,9 @@ class CommandLine {
     infer_format("diff", diff_.choices);
     infer_format("scale", scale_.choices);
     if (app_.got_subcommand("run")) return cli::run(run_);
-    if (app_.got_subcommand("top")) return top(top_);
-    if (app_.got_subcommand("timeline")) return convert_timeline(timeline_request());
+    for (const auto& [name, perform] : of_features_) {
+      if (app_.got_subcommand(name)) return perform();
+    }
     if (app_.got_subcommand("view")) return view(view_, common_);
     if (app_.got_subcommand("diff")) return diff(diff_request(), common_);
     if (app_.got_subcommand("scale")) return scale(scale_, common_);
@@ -161,6 +129,11 @@ class CommandLine {
                                         format_name_of_file(common_.output));
     if (found != study_format_names.end())
       choices.format = static_cast<StudyFormat>(found - study_format_names.begin());
+  }
+
+  void add(const FeatureCommand& of_feature) {
+    Subcommand command{app_, of_feature.name, of_feature.description, of_feature.examples};
+    of_features_.emplace_back(of_feature.name, of_feature.set_up(command));
   }
 
   void add_run() {
@@ -179,70 +152,6 @@ class CommandLine {
                                                                      "standard", "other",   "none"};
                      run_.mpi = names[choice_named<std::size_t>(name, names, "--mpi")];
                    });
-  }
-
-  void add_top() {
-    Subcommand command{
-        app_, "top", "Shows where each rank of a running job is",
-        "  mpiexec -n 64 flopwatch run -log_live live -- ./app &\n  flopwatch top live"};
-    command->add_option("DIR", top_.folder, "The folder that was given to -log_live")
-        ->required()
-        ->type_name("");
-    command->add_flag("--once", top_.once,
-                      "Prints one view and exits, as it does without a terminal");
-    command.option(
-        "--interval", "SECONDS", "How often to look; by default 2", [this](const auto& text) {
-          top_.interval = number_from(text).value_or(0);
-          if (!(top_.interval >= 0.05 && top_.interval <= 3600))
-            throw std::invalid_argument{"--interval takes from 0.05 to 3600 seconds, not " +
-                                        quote(text)};
-        });
-    command.option("--log", "N", "Which of several jobs in the folder to show; by default the last",
-                   [this](const auto& n) { top_.job = whole_in<std::size_t>(n, 1, "--log"); });
-  }
-
-  void add_timeline() {
-    Subcommand command{
-        app_, "timeline", "Converts a timeline for Perfetto, speedscope or Vampir",
-        "  mpiexec -n 4 flopwatch run -log_timeline events -- ./app\n"
-        "  flopwatch timeline events -o run.json.gz\n"
-        "  flopwatch timeline events --from 2 --to 2.5 --ranks 0-7 --shortest 10us -o part.json\n"
-        "  flopwatch timeline events --format otf2 -o archive"};
-    command->add_option("DIR", timeline_.folder, "The folder that was given to -log_timeline")
-        ->required()
-        ->type_name("");
-    command.option("-f,--format", "F", "chrome (the default) or otf2", [this](const auto& name) {
-      constexpr std::array<std::string_view, 2> names{"chrome", "otf2"};
-      timeline_.format = choice_named<TimelineFormat>(name, names, "--format");
-    });
-    command.option("-o,--output", "OUT", "A file for chrome, and a folder for otf2",
-                   [this](const auto& path) { timeline_.output = path; });
-    command->add_flag("--gzip", timeline_.gzipped,
-                      "Compresses the JSON, as does an OUT that ends in .gz");
-    command.option("--from", "TIME",
-                   "Starts so long after the job did: seconds, or with ns, us, ms, min or h",
-                   [this](const auto& text) { timeline_.cut.from = time_in(text, "--from"); });
-    command.option("--to", "TIME", "Ends so long after the job started",
-                   [this](const auto& text) { timeline_.cut.to = time_in(text, "--to"); });
-    command.option(
-        "--ranks,--rank", "LIST", "Only these, such as 0,8-15", [this](const auto& text) {
-          timeline_.cut.ranks = RankSet::from(text);
-          if (!timeline_.cut.ranks)
-            throw std::invalid_argument{"--ranks takes ranks such as 0,8-15, not " + quote(text)};
-        });
-    command.option(
-        "--shortest,--min-duration", "TIME", "Leaves out calls that are shorter",
-        [this](const auto& text) { timeline_.cut.shortest = time_in(text, "--shortest"); });
-    command.option("--log", "N", "Which of several jobs in the folder; by default the last",
-                   [this](const auto& n) { timeline_.job = whole_in<std::size_t>(n, 1, "--log"); });
-  }
-
-  TimelineRequest timeline_request() {
-    if (timeline_.cut.to <= timeline_.cut.from)
-      throw std::invalid_argument{"--to must be later than --from"};
-    if (timeline_.format == TimelineFormat::chrome)
-      timeline_.gzipped |= format_name_of_file(timeline_.output) == "gzip";
-    return timeline_;
   }
 
   void add_view() {
@@ -337,8 +246,7 @@ class CommandLine {
                 "flopwatch"};
   CommonOptions common_;
   RunRequest run_;
-  TopRequest top_;
-  TimelineRequest timeline_;
+  std::vector<std::pair<const char*, FeatureCommand::Perform>> of_features_;
   ViewRequest view_;
   DiffRequest diff_;
   std::vector<std::string> pair_;

@@ -8,7 +8,6 @@ namespace flopwatch::impl {
 
 #define FEATURE(name) extern Feature* const name##_feature;
 #include "features/list.def"
-#undef FEATURE
 
 // The library's constructor asks first, so that no signal handler has to wait for the list.
 std::span<Feature* const> features() noexcept {
@@ -16,7 +15,6 @@ std::span<Feature* const> features() noexcept {
   static const std::array all{
 #include "features/list.def"
   };
-#undef FEATURE
   return all;
 }
 

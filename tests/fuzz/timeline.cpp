@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "timeline/chrome.hpp"
-#include "timeline/otf2.hpp"
+#include "features/timeline/command/chrome.hpp"
+#include "features/timeline/command/otf2.hpp"
 
 using namespace flopwatch::impl;
 using namespace flopwatch::impl::timeline;

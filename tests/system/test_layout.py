@@ -1,14 +1,16 @@
-"""Includes point one way, as docs/architecture.md says."""
+"""Includes point one way, and nothing names a feature, as docs/architecture.md says."""
 
 import graphlib
 import re
 from pathlib import Path
 
 SOURCE = Path(__file__).parents[2]
+FEATURES = sorted(path.name for path in (SOURCE / "src/features").iterdir() if path.is_dir())
+LIST = "features/list.def"
 
-CORE = "profile/ system/ analysis/ reports/ ports/ record/ handlers/ runtime/".split()
-LISTS = ["src/features/list.def", "src/features/report_list.def"]
-FEATURES = [path.name for path in (SOURCE / "src/features").iterdir() if path.is_dir()]
+SHARED = ["profile/", "system/", "analysis/", "reports/"]
+LIBRARY = [*SHARED, "ports/", "record/", "handlers/", "runtime/"]
+COMMAND = [*SHARED, "readers/", "cli/"]
 
 MAY_USE = {
     "include": [],
@@ -17,15 +19,15 @@ MAY_USE = {
     "src/analysis": ["profile/"],
     "src/reports": ["profile/", "analysis/"],
     "src/reports/terminal.cpp": ["reports/", "system/"],
-    "src/timeline": ["profile/", "system/", "analysis/"],
     "src/readers": ["profile/", "system/"],
     "src/ports": ["profile/"],
     "src/record": ["profile/", "system/", "ports/"],
     "src/handlers": ["profile/", "system/", "ports/", "record/"],
-    "src/runtime": CORE,
-    "src/runtime/feature.cpp": [*CORE, "features/list.def"],
-    **{f"src/features/{name}": CORE for name in FEATURES},
-    "src/cli": ["profile/", "system/", "analysis/", "reports/", "readers/", "timeline/"],
+    "src/runtime": [*LIBRARY, LIST],
+    "src/cli": [*COMMAND, LIST],
+    **{f"src/features/{name}": LIBRARY for name in FEATURES},
+    **{f"src/features/{name}/shared": SHARED for name in FEATURES},
+    **{f"src/features/{name}/command": [*COMMAND, f"features/{name}/shared/"] for name in FEATURES},
     "src/adapters": ["profile/", "system/", "ports/"],
     "bindings": ["adapters/loading/any_mpi.h"],
     "bindings/python/readers.cpp": ["analysis/", "readers/", "reports/"],
@@ -54,3 +56,26 @@ def test_each_part_uses_only_those_below_it():
 def test_no_header_includes_itself():
     graph = {source.removeprefix("src/"): headers for source, headers in includes()}
     assert len(list(graphlib.TopologicalSorter(graph).static_order())) >= len(graph)
+
+
+def test_each_feature_has_one_line_in_the_list():
+    lines = re.findall(r"^FEATURE\((\w+)\).*", (SOURCE / "src" / LIST).read_text(), re.M)
+    assert sorted(lines) == FEATURES
+
+
+def test_nothing_else_names_a_feature():
+    """Not by its folder, what it declares for the list, or its options as code looks them up."""
+    for name in FEATURES:
+        folder = SOURCE / "src/features" / name
+        own = "".join(path.read_text() for path in folder.rglob("*.?pp"))
+        options = re.findall(r'\{(?:\.name = )?"(-[a-z_]+)",', own)
+        assert options, name
+        # The readers know PETSc's option of this name.
+        options = [f'"{option}"' for option in options if option != "-log_view_gpu_time"]
+        words = [f"features/{name}", f"{name}_feature", f"{name}_rules", f"{name}_command"]
+        words += options
+        for part in ("src", "bindings", "include", "cmake"):
+            for path in (SOURCE / part).rglob("*"):
+                if path.is_file() and folder not in path.parents and path.suffix != ".pyc":
+                    text = path.read_text()
+                    assert [word for word in words if word in text] == [], path

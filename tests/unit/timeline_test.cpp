@@ -11,9 +11,9 @@
 #include "rig.hpp"
 #include "features/timeline/settings.hpp"
 #include "features/timeline/writer.hpp"
-#include "timeline/folder.hpp"
-#include "timeline/rate_track.hpp"
-#include "timeline/replay.hpp"
+#include "features/timeline/command/folder.hpp"
+#include "features/timeline/command/rate_track.hpp"
+#include "features/timeline/command/replay.hpp"
 
 namespace flopwatch::impl::timeline {
 namespace {

@@ -19,7 +19,7 @@
 #include "runtime/feature.hpp"
 #include "runtime/process.hpp"
 #include "system/helper_thread.hpp"
-#include "system/signal_hiding.hpp"
+#include "features/live/signal_hiding.hpp"
 #include "system/signal_watch.hpp"
 #include "system/streams.hpp"
 

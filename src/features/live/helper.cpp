@@ -10,7 +10,7 @@
 #include "runtime/boundary.hpp"
 #include "features/live/backup.hpp"
 #include "system/helper_thread.hpp"
-#include "system/self_deadlock.hpp"
+#include "features/live/self_deadlock.hpp"
 #include "system/signal_watch.hpp"
 #include "system/streams.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "ports/adapter.hpp"
 #include "record/clock.hpp"
-#include "timeline/format.hpp"
+#include "features/timeline/shared/format.hpp"
 
 namespace flopwatch::impl {
 

@@ -7,7 +7,7 @@
 #include "features/timeline/block_ring.hpp"
 #include "record/clock.hpp"
 #include "system/bell.hpp"
-#include "timeline/format.hpp"
+#include "features/timeline/shared/format.hpp"
 
 namespace flopwatch::impl {
 

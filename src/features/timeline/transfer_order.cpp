@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "system/host_guard.hpp"
-#include "timeline/format.hpp"
+#include "features/timeline/shared/format.hpp"
 
 namespace flopwatch::impl {
 

@@ -12,7 +12,7 @@
 #include "features/timeline/clock_alignment.hpp"
 #include "system/helper_thread.hpp"
 #include "system/rank_files.hpp"
-#include "system/self_deadlock.hpp"
+#include "features/live/self_deadlock.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {

@@ -10,7 +10,7 @@
 
 #include "features/timeline/timeline.hpp"
 #include "system/bell.hpp"
-#include "system/growing_file.hpp"
+#include "features/timeline/growing_file.hpp"
 
 namespace flopwatch::impl {
 

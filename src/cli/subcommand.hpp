@@ -1,0 +1,65 @@
+// How a feature adds a subcommand, and the readers of values that subcommands share. Those throw
+// std::invalid_argument, with a message for the user.
+#pragma once
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <stdexcept>
+#include <string>
+
+#include "cli/console.hpp"
+#include "profile/numbers.hpp"
+#include "profile/printable.hpp"
+#include "readers/words.hpp"
+
+namespace flopwatch::impl::cli {
+
+// Values are taken as text, so that the messages are ours.
+class SubcommandOptions {
+ public:
+  virtual void argument(const char* name, const char* help, std::string& value) = 0;
+  virtual void flag(const char* names, const char* help, bool& value) = 0;
+  virtual void option(const char* names, const char* value, const char* help,
+                      const std::function<void(const std::string&)>& take) = 0;
+
+ protected:
+  ~SubcommandOptions() = default;
+};
+
+struct FeatureCommand {
+  using Perform = std::function<ExitStatus()>;
+
+  const char* name;
+  const char* description;
+  const char* examples;
+  // Declares the options, and returns what runs once they have been taken.
+  Perform (*set_up)(SubcommandOptions& options);
+};
+
+#define FEATURE_COMMAND(name) FeatureCommand name##_command();
+#include "features/list.def"
+
+template <class Choice, std::size_t count>
+Choice choice_named(const std::string& name, const std::array<std::string_view, count>& names,
+                    const char* option) {
+  const auto* const found = std::find(names.begin(), names.end(), name);
+  if (found == names.end())
+    throw std::invalid_argument{
+        fmt::format("{} takes one of {}, not {}", option, fmt::join(names, ", "), quote(name))};
+  return static_cast<Choice>(found - names.begin());
+}
+
+template <class Whole>
+Whole whole_in(const std::string& text, Whole least, const char* option) {
+  const auto number = number_from<Whole>(text);
+  if (!number || *number < least || *number > most_ranks)
+    throw std::invalid_argument{
+        fmt::format("{} takes a whole number from {} up, not {}", option, least, quote(text))};
+  return *number;
+}
+
+}  // namespace flopwatch::impl::cli

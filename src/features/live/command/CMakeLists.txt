@@ -1,0 +1,1 @@
+target_sources(flopwatch_command PRIVATE screen.cpp top.cpp)
