@@ -47,9 +47,10 @@ def print_library(program: str) -> None:
     for thing, (size, too_many) in SIZES.items():
         runs = 1 if size >= 1_000_000 else 3
         tenth = least_cost(program, thing, size // 10, *REPORTS)
-        print_growth(
-            f"{thing} {size:,}", tenth, least_cost(program, thing, size, *REPORTS, runs=runs)
-        )
+        whole = least_cost(program, thing, size, *REPORTS, runs=runs)
+        print_growth(f"{thing} {size:,}", tenth, whole)
+        if thing == "events":
+            print(f"  {whole.megabytes:.0f} MB {verdict(whole.megabytes, 1000)}")
         if too_many:
             past = cost_of(*CAPPED, program, thing, too_many, *REPORTS, check=False)
             print_outcome(f"{too_many:,} in 8 GiB", past)

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from common import TREE, build, cost_of, package_flags, petsc_flags, verdict
 
-EVENTS, PAIRS = 500, 10**9
+EVENTS, NODES, PAIRS = 500, 6000, 10**9
 
 
 def print_simulated(program: Path, ranks: int, saved: Path) -> None:
-    cost = cost_of(program, ranks, EVENTS, 0, saved)
+    cost = cost_of(program, ranks, EVENTS, NODES, saved)
     rounds, message, memory, width = map(int, cost.output.split())
     rows = {row["name"]: row for row in json.loads(saved.read_text())["events"]}
     named = sum(
@@ -21,7 +21,8 @@ def print_simulated(program: Path, ranks: int, saved: Path) -> None:
     size = saved.stat().st_size / 1e6
     print(
         f"{ranks:,} simulated ranks: {rounds} rounds, messages up to {message / 1e6:.1f} MB,"
-        f" rank 0 needs {memory / 1e6:.0f} MB, bins of {width}; saved in {size:.1f} MB"
+        f" rank 0 needs {memory / 1e6:.0f} MB {verdict(memory / 1e6, 100)}, bins of {width};"
+        f" saved in {size:.1f} MB"
         f" {verdict(size, 20) if width > 1 else ''}, with {len(rows) - EVENTS} names of single"
         f" ranks and {named} of {EVENTS} slowest ranks"
     )
@@ -51,7 +52,7 @@ def print_many_events(prefix: Path, petsc: Path | None, folder: Path) -> None:
     print(f"20,000 events on 2 ranks: {own:.3f} s")
     for other in others:
         print(
-            f"  PETSc: {other:.2f} s, or {other / own:.1f} times {verdict(other / own, None, 10)}"
+            f"  PETSc: {other:.2f} s, or {other / own:.1f} times {verdict(other / own, None, 12)}"
         )
 
 

@@ -3,8 +3,8 @@
 //   simulated_job RANKS EVENTS TREE_NODES OUTPUT
 //
 // Event e is twice as slow on rank (e + 1) * 7919 modulo RANKS, and 100 ranks have an event of
-// their own. Only every 64th rank has the tree, which saves minutes and gives a page of the same
-// size.
+// their own. Every rank has a tree of up to 2,048 nodes. A larger one is summed in the first merge,
+// so only every 64th rank has it, which saves minutes and takes the same memory.
 #include "simulated_job.hpp"
 
 #include <fmt/format.h>
@@ -35,7 +35,6 @@ struct Shape {
 
 Cell cell_of(Rank rank, double seconds, double noise) {
   Values values;
-  values.numbers.reserve(end_of_standard_totals);
   values.set(metric::count, 1000);
   values.set(metric::time, seconds * noise);
   values.set(metric::thread_time, seconds * noise);
@@ -45,6 +44,7 @@ Cell cell_of(Rank rank, double seconds, double noise) {
   values.set(metric::mpi_calls, 3000);
   values.set(metric::sends, 1000);
   values.set(metric::sent_bytes, 8e6);
+  ticks_to_seconds(values, 1);
   return Cell::of_rank(rank, std::move(values));
 }
 
@@ -71,7 +71,7 @@ Profile profile_of(const Shape& shape, Rank rank) {
   }
   if (rank % std::max(shape.ranks / 100, 1) == 0) add_event(fmt::format("Only{}", rank), 0.01);
 
-  if (shape.nodes == 0 || rank % 64 != 0) return own;
+  if (shape.nodes == 0 || (shape.nodes > largest_small_tree && rank % 64 != 0)) return own;
   constexpr std::uint32_t children = 8;
   std::vector<double> seconds{100};
   own.tree.push_back({no_parent, NodeKind::stage, 0, own.total});

@@ -48,13 +48,13 @@ double Row::seconds() const {
 // Most MPI functions see only one end of their messages.
 double Row::messages() const {
   if (is_mpi_call()) return std::max((*this)[metric::sends].sum, (*this)[metric::receives].sum);
-  return profile_->knows(metric::messages) ? messages_in(cell_->sums()) / 2 : unknown;
+  return profile_->knows(metric::messages) ? messages_in(*cell_) / 2 : unknown;
 }
 
 double Row::message_bytes() const {
   if (is_mpi_call())  // in this order, unknown bytes received stay unknown
     return std::max((*this)[metric::received_bytes].sum, (*this)[metric::sent_bytes].sum);
-  return profile_->knows(metric::message_bytes) ? message_bytes_in(cell_->sums()) / 2 : unknown;
+  return profile_->knows(metric::message_bytes) ? message_bytes_in(*cell_) / 2 : unknown;
 }
 
 double Row::flop_rate() const {

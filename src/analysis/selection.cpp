@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "profile/printable.hpp"
 
@@ -16,11 +17,10 @@ void keep_rank(Cell& cell, Rank rank) {
   cell = bin != cell.bins.end() ? Cell::of_rank(rank, bin->sums) : Cell{};
 }
 
-void keep_rank(std::vector<TreeNode>& tree, Rank rank) {
+void drop_empty_nodes(std::vector<TreeNode>& tree) {
   std::vector<TreeNode> kept;
   std::vector<std::uint32_t> places;
   for (TreeNode& node : tree) {
-    keep_rank(node.cell, rank);
     const bool is_root = node.parent == no_parent;
     const bool stays = node.cell.ranks > 0 && (is_root || places[node.parent] != no_parent);
     places.push_back(stays ? static_cast<std::uint32_t>(kept.size()) : no_parent);
@@ -42,25 +42,26 @@ bool matches(const std::string& pattern, std::string_view name) {
   return fnmatch(glob.c_str(), std::string{name}.c_str(), FNM_CASEFOLD) == 0;
 }
 
-// Objects and sampled values are known only for the whole job.
+// Objects, and a tree that is summed, are known only for the whole job.
 Profile only_rank(Profile profile, Rank rank) {
   require_every_rank(profile);
   if (profile.ranks() == 1 && profile.total.bins.front().first_rank == rank) return profile;
   const std::string range = std::to_string(profile.total.bins.front().first_rank) + " to " +
                             std::to_string(profile.total.bins.back().first_rank);
-  keep_rank(profile.total, rank);
+  if (std::exchange(profile.tree_is_summed, false)) profile.tree.clear();
+  for_each_cell(profile, [rank](Cell& cell) { keep_rank(cell, rank); });
   if (profile.ranks() == 0)
     throw std::invalid_argument{"there is no rank " + std::to_string(rank) + "; the ranks are " +
                                 range};
   for (StageProfile& stage : profile.stages) {
-    keep_rank(stage.total, rank);
-    for (auto& [event, cell] : stage.events) keep_rank(cell, rank);
     std::erase_if(stage.events, [](const auto& row) { return row.second.ranks == 0; });
     stage.objects.clear();
   }
-  keep_rank(profile.tree, rank);
-  std::erase_if(profile.open_events, [rank](const OpenEvent& open) { return open.rank != rank; });
-  profile.gauges.clear();
+  drop_empty_nodes(profile.tree);
+  Profile::for_each_part([&](std::string_view /*key*/, auto part, const Form& /*form*/) {
+    if constexpr (requires { keep_rank_of_part(profile.*part, rank); })
+      keep_rank_of_part(profile.*part, rank);
+  });
   return profile;
 }
 

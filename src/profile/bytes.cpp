@@ -2,117 +2,73 @@
 
 #include <flopwatch/types.h>
 
+#include <cstring>
 #include <stdexcept>
-#include <tuple>
 #include <type_traits>
-#include <utility>
 
 namespace flopwatch::impl {
 namespace {
 
-template <class T, class... Plain>
-constexpr bool is = (std::is_same_v<std::remove_const_t<T>, Plain> || ...);
-
-// The members of each structure, for both writing and reading. The bindings stop compiling when a
-// structure gains a member, so none can be forgotten here.
+// Such a value has no padding, and is copied as it is.
 template <class T>
-auto members(T& value) {
-  if constexpr (is<T, Values>) {
-    auto& [a] = value;
-    return std::tie(a);
-  } else if constexpr (is<T, EventInfo, Gauge>) {
-    auto& [a, b] = value;
-    return std::tie(a, b);
-  } else if constexpr (is<T, Metric, Bin, Cell, Metadata, Option, ObjectCount>) {
-    auto& [a, b, c] = value;
-    return std::tie(a, b, c);
-  } else if constexpr (is<T, TreeNode, Misuse>) {
-    auto& [a, b, c, d] = value;
-    return std::tie(a, b, c, d);
-  } else if constexpr (is<T, OpenEvent, StageProfile, Samples>) {
-    auto& [a, b, c, d, e] = value;
-    return std::tie(a, b, c, d, e);
-  } else if constexpr (is<T, Profile>) {
-    auto& [a, b, c, d, e, f, g, h, i, j, k, states_are_never_sent] = value;
-    return std::tie(a, b, c, d, e, f, g, h, i, j, k);
+concept IsRaw = std::is_scalar_v<T> || std::is_same_v<T, Spread> ||
+    std::is_same_v<T, std::array<double, Values::fixed_slots>>;
+static_assert(sizeof(Spread) == 3 * sizeof(double) + 2 * sizeof(Rank));
+
+using ItemCount = std::uint32_t;
+
+// Calls append(data, size) for each piece of the value's bytes.
+template <class T, class Append>
+void encode(const T& value, const Append& append) {
+  if constexpr (IsRaw<T>) {
+    append(&value, sizeof value);
+  } else if constexpr (std::is_same_v<T, ExitStatus>) {
+    encode(value.value_or(-1), append);
+  } else if constexpr (HasFields<T>) {
+    for_each_field(value, [&](std::string_view /*key*/, const auto& field, const Form& /*form*/) {
+      encode(field, append);
+    });
   } else {
-    static_assert(is<T, Run>);
-    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v] = value;
-    return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v);
+    encode(static_cast<ItemCount>(value.size()), append);
+    if constexpr (IsString<T>) {
+      append(value.data(), value.size());
+    } else if constexpr (IsMap<T>) {
+      for (const auto& [key, item] : value) {
+        encode(key, append);
+        encode(item, append);
+      }
+    } else {
+      for (const auto& item : value) encode(item, append);
+    }
   }
 }
 
-template <class T>
-concept Sequence = requires(T sequence) {
-  sequence.resize(0);
-};
-
-// A sequence whose items have no padding, and so can be copied at once.
-template <class T>
-concept Packed = is<T, std::string, std::vector<double>, std::vector<Spread>>;
-static_assert(sizeof(Spread) == 3 * sizeof(double) + 2 * sizeof(Rank));
-
-template <class T>
-concept Map = requires {
-  typename T::mapped_type;
-};
-
-class Writer {
+class Decoder {
  public:
-  template <class T>
-  void put(const T& value) {
-    if constexpr (std::is_scalar_v<T>) {
-      bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
-    } else if constexpr (is<T, std::optional<int>>) {
-      put(value.has_value());
-      put(value.value_or(0));
-    } else if constexpr (Packed<T>) {
-      put(std::uint64_t{value.size()});
-      bytes.append(reinterpret_cast<const char*>(value.data()), value.size() * sizeof value[0]);
-    } else if constexpr (Sequence<T>) {
-      put(std::uint64_t{value.size()});
-      for (const auto& item : value) put(item);
-    } else if constexpr (Map<T>) {
-      put(std::uint64_t{value.size()});
-      for (const auto& [key, item] : value) {
-        put(key);
-        put(item);
-      }
-    } else {
-      std::apply([this](const auto&... member) { (this->put(member), ...); }, members(value));
-    }
-  }
-
-  std::string bytes;
-};
-
-class Reader {
- public:
-  explicit Reader(std::string_view bytes) : rest_{bytes} {}
+  explicit Decoder(std::string_view bytes) : rest_{bytes} {}
 
   template <class T>
   void get(T& value) {
-    if constexpr (std::is_scalar_v<T>) {
-      take(&value, sizeof value);
-    } else if constexpr (is<T, std::optional<int>>) {
-      char is_there = 0;
-      get(is_there);
+    if constexpr (IsRaw<T>) {
+      std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    } else if constexpr (std::is_same_v<T, ExitStatus>) {
       get(value.emplace());
-      if (is_there == 0) value.reset();
-    } else if constexpr (Packed<T>) {
-      value.resize(length());
-      take(value.data(), value.size() * sizeof value[0]);
-    } else if constexpr (Sequence<T>) {
-      value.resize(length());
-      for (auto& item : value) get(item);
-    } else if constexpr (Map<T>) {
+      if (*value < 0) value.reset();
+    } else if constexpr (HasFields<T>) {
+      for_each_field(value, [this](std::string_view /*key*/, auto& field, const Form& /*form*/) {
+        this->get(field);
+      });
+    } else if constexpr (IsString<T>) {
+      value = take(length());
+    } else if constexpr (IsMap<T>) {
       for (std::size_t left = length(); left > 0; --left) {
         typename T::key_type key{};
         get(key);
         get(value.try_emplace(value.end(), key)->second);
       }
     } else {
-      std::apply([this](auto&... member) { (this->get(member), ...); }, members(value));
+      value.resize(length());
+      for (auto& item : value) get(item);
     }
   }
 
@@ -121,13 +77,15 @@ class Reader {
     if (size > rest_.size()) throw std::runtime_error{"a rank's message was cut short"};
   }
 
-  void take(void* into, std::size_t size) {
+  std::string_view take(std::size_t size) {
     require(size);
-    rest_.remove_prefix(rest_.copy(static_cast<char*>(into), size));
+    const std::string_view taken{rest_.data(), size};
+    rest_.remove_prefix(size);
+    return taken;
   }
 
   std::size_t length() {
-    std::uint64_t length = 0;
+    ItemCount length = 0;
     get(length);
     require(length);  // every item takes at least a byte
     return length;
@@ -136,24 +94,34 @@ class Reader {
   std::string_view rest_;
 };
 
+// It measures first, since a string that grows needs up to three times its size.
 template <class T>
 std::string write(const T& value) {
-  Writer writer;
-  writer.put(std::string{FLOPWATCH_VERSION});
-  writer.put(value);
-  return std::move(writer.bytes);
+  const auto encode_all = [&](const auto& append) {
+    encode(std::string_view{FLOPWATCH_VERSION}, append);
+    encode(value, append);
+  };
+  std::size_t total = 0;
+  encode_all([&](const void* /*data*/, std::size_t size) { total += size; });
+  std::string bytes(total, '\0');
+  char* next = bytes.data();
+  encode_all([&](const void* data, std::size_t size) {
+    std::memcpy(next, data, size);
+    next += size;
+  });
+  return bytes;
 }
 
 template <class T>
 T read(std::string_view bytes) {
-  Reader reader{bytes};
+  Decoder decoder{bytes};
   std::string version;
-  reader.get(version);
+  decoder.get(version);
   if (version != FLOPWATCH_VERSION) {
     throw std::runtime_error{"a rank runs another version of flopwatch"};
   }
   T value;
-  reader.get(value);
+  decoder.get(value);
   return value;
 }
 

@@ -28,10 +28,11 @@ bool is_plain(char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && b
 }  // namespace
 
 void append_json_string(std::string& out, std::string_view bytes) {
-  const std::string_view plain{bytes.begin(),
-                               std::find_if_not(bytes.begin(), bytes.end(), is_plain)};
+  const std::string_view plain{
+      bytes.begin(),
+      std::find_if_not(bytes.begin(), bytes.end(), [](char byte) { return is_plain(byte); })};
   bytes.remove_prefix(plain.size());
-  out.append(1, '"').append(plain);
+  (out += '"') += plain;
   while (!bytes.empty()) {
     const Character next = first_character(bytes);
     const std::string_view own = bytes.substr(0, next.length);

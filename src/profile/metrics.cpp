@@ -1,66 +1,32 @@
 #include "profile/metrics.hpp"
 
-#include <algorithm>
-#include <array>
+#include <cmath>
 
 namespace flopwatch::impl {
 namespace {
 
-struct Standard {
+enum class RecordedIn : std::uint8_t { units, ticks };
+
+struct Descriptor {
   const char* name;
   const char* unit;
-  OverThreads over_threads = OverThreads::sum;
+  OverThreads over_threads;
+  RecordedIn recorded_in;
 };
 
-constexpr std::array<Standard, metric::first_dof> standard{{
-    {"count", ""},
-    {"time", "s", OverThreads::busiest},
-    {"thread_time", "s"},
-    {"threads", ""},
-    {"flops", "flop"},
-    {"mpi_time", "s", OverThreads::busiest},
-    {"mpi_calls", ""},
-    {"sends", ""},
-    {"sent_bytes", "B"},
-    {"receives", ""},
-    {"received_bytes", "B"},
-    {"reductions", ""},
-    {"reduction_bytes", "B"},
-    {"gpu_flops", "flop"},
-    {"gpu_time", "s"},
-    {"copies_to_gpu", ""},
-    {"bytes_to_gpu", "B"},
-    {"copies_from_gpu", ""},
-    {"bytes_from_gpu", "B"},
-    {"open", ""},
-    {"sync_time", "s", OverThreads::busiest},
-    {"time_outside_mpi", "s", OverThreads::busiest},
-    {"other_threads_flops", "flop"},
-    {"gpu_spans", ""},
-    {"gpu_device_spans", ""},
-    {"gpu_host_spans", ""},
-    {"gpu_span_flops", "flop"},
-    {"heap_change", "B"},
-    {"passing_memory", "B"},
-    {"peak_rise", "B"},
-    {"resident_change", "B"},
-    {"messages", ""},
-    {"message_bytes", "B"},
-    {"flop_rate", "flop/s"},
-    {"objects", ""},
-    {"peak_memory", "B"},
-    {"overhead", "s", OverThreads::busiest},
-    {"timeline_wait", "s", OverThreads::busiest},
-    {"timeline_dropped", ""},
-    {"annotated", ""},
-}};
+constexpr std::array descriptors{
+#define METRIC(name, unit, over_threads, recorded_in) \
+  Descriptor{#name, unit, OverThreads::over_threads, RecordedIn::recorded_in},
+#include "profile/metrics.def"
+#undef METRIC
+};
 
 }  // namespace
 
 std::vector<Metric> standard_metrics() {
   std::vector<Metric> metrics;
   metrics.reserve(metric::first_counter);
-  for (const Standard& each : standard) metrics.push_back({each.name, each.unit});
+  for (const Descriptor& each : descriptors) metrics.push_back({each.name, each.unit});
   for (const char* kind : {"dof", "error"}) {
     for (MetricId slot = 0; slot < annotation_slots; ++slot)
       metrics.push_back({kind + std::to_string(slot), ""});
@@ -69,13 +35,22 @@ std::vector<Metric> standard_metrics() {
 }
 
 OverThreads over_threads(MetricId id) {
-  return id < standard.size() ? standard[id].over_threads : OverThreads::sum;
+  return id < descriptors.size() ? descriptors[id].over_threads : OverThreads::sum;
+}
+
+bool is_recorded_in_ticks(MetricId id) {
+  return id < descriptors.size() && descriptors[id].recorded_in == RecordedIn::ticks;
+}
+
+double rounded_to_nanoseconds(double seconds) {
+  constexpr double longest = 1e6;  // beyond which a double is hardly finer
+  return std::isless(std::abs(seconds), longest) ? std::round(seconds * 1e9) / 1e9 : seconds;
 }
 
 void ticks_to_seconds(Values& values, double seconds_per_tick) {
-  for (const MetricId id :
-       {metric::time, metric::thread_time, metric::mpi_time, metric::sync_time}) {
-    values.set(id, values[id] * seconds_per_tick);
+  for (MetricId id = 0; id < descriptors.size(); ++id) {
+    if (is_recorded_in_ticks(id) && values[id] != 0)
+      values.set(id, rounded_to_nanoseconds(values[id] * seconds_per_tick));
   }
 }
 
@@ -88,31 +63,39 @@ Values with_run_metrics(Values total) {
   return total;
 }
 
-void Values::set(MetricId id, double value) {
-  if (id >= size()) {
-    if (value == 0) return;
-    if (id <= metric::flops) numbers.reserve(metric::flops + 1);  // nearly every row has these
-    numbers.resize(std::size_t{id} + 1);
+void Values::set_sparse(MetricId id, double value) {
+  const auto place = lower_bound_of(sparse_, id);
+  const bool is_there = place != sparse_.end() && place->id == id;
+  if (value == 0) {
+    if (is_there) sparse_.erase(place);
+  } else if (is_there) {
+    place->value = value;
+  } else {
+    sparse_.insert(place, {id, value});
   }
-  numbers[id] = value;
-}
-
-bool Values::operator==(const Values& other) const {
-  for (MetricId id = 0; id < std::max(size(), other.size()); ++id) {
-    if (!same((*this)[id], other[id])) return false;
-  }
-  return true;
 }
 
 void Values::add(const Values& other) {
-  for (MetricId id = other.size(); id-- > 0;) add(id, other[id]);
+  if (sparse_.empty()) sparse_.reserve(other.sparse_.size());
+  other.for_each([this](MetricId id, double amount) { add(id, amount); });
 }
 
 void Values::add_thread(const Values& other) {
-  for (MetricId id = other.size(); id-- > 0;) {
+  if (sparse_.empty()) sparse_.reserve(other.sparse_.size());
+  other.for_each([this](MetricId id, double value) {
     const double own = (*this)[id];
-    set(id, over_threads(id) == OverThreads::sum ? own + other[id] : std::max(own, other[id]));
-  }
+    set(id, over_threads(id) == OverThreads::sum ? own + value : std::max(own, value));
+  });
+}
+
+void Values::clear(std::size_t first) {
+  for (std::size_t id = first; id < fixed_slots; ++id) fixed_[id] = 0;
+  sparse_.erase(lower_bound_of(sparse_, static_cast<MetricId>(first)), sparse_.end());
+}
+
+bool Values::operator==(const Values& other) const {
+  return std::equal(fixed_.begin(), fixed_.end(), other.fixed_.begin(), same) &&
+         sparse_ == other.sparse_;
 }
 
 }  // namespace flopwatch::impl

@@ -1,11 +1,15 @@
 // What is measured. Every quantity is a metric, and all go through the same merging code.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <vector>
 
+#include "profile/fields.hpp"
 #include "profile/unknown.hpp"
 
 namespace flopwatch::impl {
@@ -15,64 +19,14 @@ using MetricId = std::uint32_t;
 
 inline constexpr MetricId annotation_slots = 8;
 
-// Every list starts with these. Users' counters follow. The commonest come first, because rows
-// leave out their trailing zeros.
+// Every list starts with these. Users' counters follow.
 namespace metric {
 enum : MetricId {
-  count,        // outermost begins of an event, or pushes of a stage
-  time,         // on the busiest thread
-  thread_time,  // summed over threads
-  threads,      // how many thread slots spent time there
-  flops,
-  mpi_time,
-  mpi_calls,
-  sends,
-  sent_bytes,
-  receives,
-  received_bytes,
-  reductions,
-  reduction_bytes,
-  gpu_flops,  // these are among the flops too
-  gpu_time,   // added over streams
-  copies_to_gpu,
-  bytes_to_gpu,
-  copies_from_gpu,
-  bytes_from_gpu,
-
-  open,       // calls that had not ended
-  sync_time,  // waiting in the barriers of -log_sync, before the event
-  // Time less mpi_time, once ranks share bins, from which its extremes could no longer be had.
-  time_outside_mpi,
-  other_threads_flops,  // the part of an event's flops that other threads did for the main thread
-
-  // For -log_view_gpu_time: the spans that began, and those timed on each side.
-  gpu_spans,
-  gpu_device_spans,
-  gpu_host_spans,
-  gpu_span_flops,  // the GPU flops that belong to spans
-
-  // For -log_view_memory, in bytes.
-  heap_change,
-  passing_memory,  // the most by which a call's peak exceeded its end
-  peak_rise,
-  resident_change,
-
-  // Measured for the whole run only. The first three follow from others, but their extremes over
-  // ranks do not.
-  messages,       // sends and receives
-  message_bytes,  // sent and received
-  flop_rate,
-  objects,  // created
-  peak_memory,
-  overhead,          // an estimate of what flopwatch itself cost
-  timeline_wait,     // for the disk
-  timeline_dropped,  // calls and messages
-
-  // What the program has said of an event. If `annotated` is 1, the slots that it left are -1.
-  annotated,
+#define METRIC(name, unit, over_threads, recorded_in) name,
+#include "profile/metrics.def"
+#undef METRIC
   first_dof,
   first_error = first_dof + annotation_slots,
-
   first_counter = first_error + annotation_slots,
 };
 }  // namespace metric
@@ -85,38 +39,94 @@ enum class OverThreads : std::uint8_t { sum, busiest };
 struct Metric {
   std::string name;
   std::string unit;
-  bool known = true;  // if not, its zeros mean nothing
+  // If not, no rank measured it, and its zeros mean nothing. Where only some did, it is known, and
+  // the others' cells hold `unknown`.
+  bool known = true;
 
+  static void fields(auto& self, auto&& field) {
+    field("name", self.name);
+    field("unit", self.unit);
+    field("known", self.known);
+  }
   bool operator==(const Metric&) const = default;
 };
 
 std::vector<Metric> standard_metrics();
 OverThreads over_threads(MetricId id);
+bool is_recorded_in_ticks(MetricId id);
 
-// A number for each metric. Those past the end are zero.
-struct Values {
-  std::vector<double> numbers;
+// In entries that are sorted by `id`, the first that is not below it.
+template <class Entries>
+auto lower_bound_of(Entries& entries, MetricId id) {
+  return std::partition_point(entries.begin(), entries.end(),
+                              [id](const auto& entry) { return entry.id < id; });
+}
 
-  double operator[](MetricId id) const { return id < numbers.size() ? numbers[id] : 0; }
-  MetricId size() const { return static_cast<MetricId>(numbers.size()); }
+// A number for each metric, most of them zero. Those up to flops have fixed slots and never
+// allocate. Any other takes memory only while it is not zero.
+class Values {
+ public:
+  struct Entry {
+    MetricId id = 0;
+    double value = 0;
 
-  bool empty() const { return numbers.empty(); }
+    static void fields(auto& self, auto&& field) {
+      field("id", self.id);
+      field("value", self.value);
+    }
+    bool operator==(const Entry& other) const { return id == other.id && same(value, other.value); }
+  };
+
+  static constexpr MetricId fixed_slots = metric::flops + 1;
+
+  Values() = default;
+  Values(std::initializer_list<Entry> entries) {
+    for (const auto& [id, value] : entries) set(id, value);
+  }
+
+  double operator[](MetricId id) const {
+    if (id < fixed_slots) return fixed_[id];
+    const auto found = lower_bound_of(sparse_, id);
+    return found != sparse_.end() && found->id == id ? found->value : 0;
+  }
+
+  // Whether all are zero.
+  bool empty() const { return sparse_.empty() && fixed_ == Slots{}; }
   // Visits those that are not zero, in order.
   template <class Visit>
   void for_each(Visit visit) const {
-    for (MetricId id = 0; id < size(); ++id) {
-      if (numbers[id] != 0) visit(id, numbers[id]);
+    for (MetricId id = 0; id < fixed_slots; ++id) {
+      if (fixed_[id] != 0) visit(id, fixed_[id]);
     }
+    for (const Entry& entry : sparse_) visit(entry.id, entry.value);
   }
 
-  void set(MetricId id, double value);
+  // Quickest in rising order of `id`.
+  void set(MetricId id, double value) {
+    if (id >= fixed_slots) return set_sparse(id, value);
+    fixed_[id] = value + 0.0;  // never -0
+  }
   void add(MetricId id, double amount) { set(id, (*this)[id] + amount); }
   // Adds what happened at another time, or on another rank.
   void add(const Values& other);
   // Adds what another thread did meanwhile, by each metric's own rule.
   void add_thread(const Values& other);
+  // Zeroes the metrics from `first` on, and keeps the memory.
+  void clear(std::size_t first = 0);
 
+  static void fields(auto& self, auto&& field) {
+    field("fixed", self.fixed_);
+    field("sparse", self.sparse_);
+  }
   bool operator==(const Values& other) const;
+
+ private:
+  using Slots = std::array<double, fixed_slots>;
+
+  void set_sparse(MetricId id, double value);
+
+  Slots fixed_{};
+  std::vector<Entry> sparse_;  // by id
 };
 
 // A log may give these without their parts.
@@ -131,6 +141,9 @@ inline double message_bytes_in(const Values& values) {
              : values[metric::sent_bytes] + values[metric::received_bytes];
 }
 
+// No clock is finer, and further digits would take half of a saved profile.
+double rounded_to_nanoseconds(double seconds);
+// Rounds in that way.
 void ticks_to_seconds(Values& values, double seconds_per_tick);
 // Adds those of the whole run's metrics that follow from the others.
 Values with_run_metrics(Values total);

@@ -9,56 +9,14 @@
 #include <string_view>
 #include <vector>
 
+#include "profile/cell.hpp"
+#include "profile/fields.hpp"
 #include "profile/metrics.hpp"
 #include "profile/rank_state.hpp"
+#include "profile/remarks.hpp"
+#include "profile/run.hpp"
 
 namespace flopwatch::impl {
-
-// One metric over the ranks that have a cell. A tie goes to the lowest rank. Any part may be
-// unknown.
-struct Spread {
-  double min = 0;
-  double max = 0;
-  double sum = 0;
-  Rank min_rank = 0;
-  Rank max_rank = 0;
-
-  bool operator==(const Spread& other) const;
-};
-
-inline constexpr Spread unknown_spread{unknown, unknown, unknown, unknown_rank, unknown_rank};
-
-Spread joined(const Spread& a, const Spread& b);
-
-// The values of one rank or, once a profile is over its budget, the sums of neighbouring ranks.
-struct Bin {
-  Rank first_rank = 0;  // the lowest of those that have the cell
-  std::int32_t ranks = 0;
-  Values sums;
-
-  bool operator==(const Bin&) const = default;
-};
-
-// What the ranks measured for the whole run, for a stage, or for an event in a stage.
-struct Cell {
-  std::int32_t ranks = 0;       // how many have it
-  std::vector<Spread> spreads;  // by metric, without trailing zeros
-  std::vector<Bin> bins;        // in rank order
-
-  static Cell of_rank(Rank rank, Values values);
-  // The extremes are those of the bins' means.
-  static Cell of_bins(std::vector<Bin> bins);
-  // For the cell of one rank.
-  void add(const Values& more);
-  Spread operator[](MetricId id) const { return id < spreads.size() ? spreads[id] : zero(); }
-  Spread zero() const {
-    const Rank first = bins.empty() ? 0 : bins.front().first_rank;
-    return {0, 0, 0, first, first};
-  }
-  // Over all ranks.
-  Values sums() const;
-  bool operator==(const Cell& other) const;
-};
 
 // A cell may hold nothing but what the program has said of the event.
 inline bool has_run(const Cell& event) { return event[metric::count].sum != 0; }
@@ -86,6 +44,10 @@ struct EventInfo {
   std::string name;
   std::string class_name;  // empty if it has none
 
+  static void fields(auto& self, auto&& field) {
+    field("name", self.name);
+    field("class", self.class_name);
+  }
   bool operator==(const EventInfo&) const = default;
 };
 
@@ -95,6 +57,11 @@ struct ObjectCount {
   std::int64_t created = 0;
   std::int64_t destroyed = 0;
 
+  static void fields(auto& self, auto&& field) {
+    field("class", self.class_name);
+    field("created", self.created);
+    field("destroyed", self.destroyed);
+  }
   bool operator==(const ObjectCount&) const = default;
 };
 
@@ -117,6 +84,13 @@ struct StageProfile {
 
   std::vector<ObjectCount> objects;
 
+  static void fields(auto& self, auto&& field) {
+    field("name", self.name);
+    field("visible", self.visible);
+    field("object_counts", self.objects);
+    field(flattened, self.total);
+    field("events", self.events, Form{.is_saved = false});
+  }
   bool operator==(const StageProfile&) const = default;
 };
 
@@ -129,111 +103,26 @@ inline constexpr std::array<std::string_view, 3> node_kind_names{"stage", "event
 
 inline constexpr std::uint32_t no_parent = UINT32_MAX;
 
+// A larger tree is saved by columns, and by default keeps no figures of single ranks.
+inline constexpr std::size_t largest_small_tree = 2048;
+
 struct TreeNode {
   std::uint32_t parent = no_parent;  // a position in Profile::tree, before this node's
   NodeKind kind = NodeKind::stage;
   std::uint32_t name = 0;  // a position in Profile::stages or Profile::events
   Cell cell;               // with the children
 
+  static void fields(auto& self, auto&& field) {
+    field("parent", self.parent, Form{.is_nullable = true});
+    field("kind", self.kind, Form{.words = node_kind_names});
+    field("name", self.name, Form{.is_saved = false});
+    field(flattened, self.cell);
+  }
   bool operator==(const TreeNode&) const = default;
 };
 
-struct OpenEvent {
-  Rank rank = 0;
-  std::int32_t thread = 0;  // the slot; 0 is the main thread
-  std::string stage;
-  std::string event;
-  double seconds = 0;
-
-  bool operator==(const OpenEvent&) const = default;
-};
-
-struct Misuse {
-  std::string what;
-  std::int64_t times = 0;
-  std::int32_t ranks = 0;
-  Rank first_rank = 0;
-
-  bool operator==(const Misuse&) const = default;
-};
-
-// Listed among the misuses, with the number of calls that failed.
-inline constexpr std::string_view failed_call =
-    "a call failed, as for lack of memory; what it was to record is missing";
-
-// Readings of something that goes up and down, such as a queue's length.
-struct Samples {
-  double count = 0;
-  double sum = 0;
-  double min = 0;
-  double max = 0;
-  double squared_deviations = 0;  // from the mean; a plain sum of squares would lose their digits
-
-  double mean() const { return count > 0 ? sum / count : 0; }
-
-  void add(const Samples& more);
-  bool operator==(const Samples&) const = default;
-};
-
-struct Gauge {
-  std::string name;
-  Samples samples;  // of all threads and ranks
-
-  bool operator==(const Gauge&) const = default;
-};
-
-struct Metadata {
-  std::string key;
-  std::string value;     // of the first rank that set it
-  bool differs = false;  // some other rank set another value
-
-  bool operator==(const Metadata&) const = default;
-};
-
-struct Option {
-  std::string name;
-  std::string value;
-  std::string source;
-
-  bool operator==(const Option&) const = default;
-};
-
-inline constexpr double default_threshold = 0.01;
-// Some kinds of log. The last two do not tell stages from events.
-inline constexpr std::string_view text_summary = "text summary";
-inline constexpr std::string_view xml_tree = "call tree in XML";
-inline constexpr std::string_view folded_stacks = "flame graph";
-
 // The key of the metadata that says what was wrong with a log that was read all the same.
 inline constexpr std::string_view incomplete_key = "incomplete";
-
-// Who ran what, as the first rank saw it.
-struct Run {
-  std::string program;
-  std::string architecture;
-  std::string host;
-  std::string user;
-  std::string date;
-  std::string producer = "flopwatch";  // or "PETSc"
-  std::string version;                 // the producer's
-  std::string read_from;  // the kind of log, such as text_summary; empty for a measured profile
-  std::string build;      // PETSc's configure options
-  std::string clock;
-  double seconds_per_clock_read = 0;
-  double seconds_per_pair = 0;
-  std::int32_t job_size = 1;  // can exceed the ranks in the profile; 0 if unknown
-  bool counts_mpi = false;
-  bool synchronised = false;  // by -log_sync
-  bool debug_build = false;
-  bool waits_for_gpu = false;            // after each kernel, as PETSc does to time it
-  double threshold = default_threshold;  // percent of the run, below which a tree hides a node
-  std::vector<Option> options;
-  std::string job;                 // the same on all its ranks, and on no other job's; or empty
-  std::optional<int> exit_status;  // of a rank that failed, or else the first rank's
-  std::string early_end;           // empty, or words such as "was cut short by SIGTERM"
-
-  bool operator==(const Run&) const = default;
-};
 
 // Names are in order of registration, lower ranks first. The default value covers no rank, and
 // merging with it changes nothing.
@@ -244,7 +133,8 @@ struct Profile {
   std::vector<StageProfile> stages;
   std::vector<TreeNode> tree;  // empty if it was not gathered
   Cell total;
-  std::int32_t bin_width = 1;  // a power of two: a bin holds the ranks with equal rank / bin_width
+  std::int32_t bin_width = 1;   // a power of two: a bin holds the ranks with equal rank / bin_width
+  bool tree_is_summed = false;  // its cells have one bin for all ranks, whatever bin_width is
   std::vector<OpenEvent> open_events;  // by rank and thread, outermost first
   std::vector<Misuse> misuses;
   std::vector<Metadata> metadata;
@@ -256,8 +146,34 @@ struct Profile {
   bool knows_ranks() const { return run.job_size > 0 || run.read_from.empty(); }
   bool knows_stages() const { return run.read_from != xml_tree && run.read_from != folded_stacks; }
   bool is_incomplete() const;
+  bool has_large_tree() const { return tree.size() > largest_small_tree; }
+  std::int32_t tree_bin_width() const { return tree_is_summed ? all_ranks : bin_width; }
   bool knows(MetricId id) const { return id < metrics.size() && metrics[id].known; }
 
+  // A part is a member that stands by itself. Its line here has it merged, sent, saved and read,
+  // and the cells in it binned within the budget. Beside its type, it declares
+  //   join_part(into, from)          which adds the part of higher ranks, and is associative;
+  //   keep_rank_of_part(part, rank)  if choosing one rank changes more than its cells.
+  static void for_each_part(auto&& visit) {
+    visit("open_events", &Profile::open_events, Form{});
+    visit("misuses", &Profile::misuses, Form{});
+    visit("metadata", &Profile::metadata, Form{});
+    visit("sampled_values", &Profile::gauges, Form{});
+  }
+
+  // The states are never sent, and are saved ahead of these.
+  static void fields(auto& self, auto&& field) {
+    field("run", self.run);
+    field("bin_width", self.bin_width, Form{.least = 1});
+    field("tree_is_summed", self.tree_is_summed, Form{.is_optional = true});
+    field("metrics", self.metrics);
+    field("event_names", self.events);
+    field("total", self.total);
+    field("stages", self.stages);
+    field("tree", self.tree);
+    for_each_part(
+        [&](std::string_view key, auto part, const Form& form) { field(key, self.*part, form); });
+  }
   bool operator==(const Profile&) const = default;
 };
 

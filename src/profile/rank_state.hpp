@@ -7,9 +7,13 @@
 #include <string_view>
 #include <vector>
 
+#include "profile/fields.hpp"
+
 namespace flopwatch::impl {
 
 using Rank = std::int32_t;
+
+inline constexpr std::array<std::string_view, 2> step_kind_names{"event", "stage"};
 
 // An open event, or the stage that the steps after it are in.
 struct Step {
@@ -17,6 +21,11 @@ struct Step {
   bool is_stage = false;
   double seconds = 0;  // for which an event has been open
 
+  static void fields(auto& self, auto&& field) {
+    field("kind", self.is_stage, Form{.words = step_kind_names});
+    field("name", self.name);
+    if (!self.is_stage) field("seconds", self.seconds);
+  }
   bool operator==(const Step&) const = default;
 };
 
@@ -40,6 +49,14 @@ struct OpenMpiCall {
   std::int32_t tag = any;
   bool in_world = false;  // if not, `peer` is a rank of another communicator
 
+  static void fields(auto& self, auto&& field) {
+    field("function", self.function, Form{.least = 1});
+    field("seconds", self.seconds);
+    field("peer_is", self.role, Form{.words = peer_role_names});
+    field("peer", self.peer, Form{.is_nullable = true});
+    field("tag", self.tag, Form{.is_nullable = true});
+    field("in_world", self.in_world);
+  }
   bool operator==(const OpenMpiCall&) const = default;
 };
 
@@ -48,6 +65,11 @@ struct ThreadState {
   std::vector<Step> path;   // outermost first, from inside Main Stage
   OpenMpiCall mpi;
 
+  static void fields(auto& self, auto&& field) {
+    field("thread", self.thread);
+    field("path", self.path);
+    field("mpi", self.mpi, Form{.is_optional = true});
+  }
   bool operator==(const ThreadState&) const = default;
 };
 
@@ -65,6 +87,14 @@ struct Activity {
   double sends = 0;
   double sent_bytes = 0;
 
+  static void fields(auto& self, auto&& field) {
+    field("seconds", self.seconds);
+    field("mpi_time", self.mpi_time);
+    field("calls", self.calls);
+    field("flops", self.flops);
+    field("sends", self.sends);
+    field("sent_bytes", self.sent_bytes);
+  }
   bool operator==(const Activity&) const = default;
 };
 
@@ -79,6 +109,15 @@ struct Origin {
   std::string process_space;  // where `process` has its meaning
   double started = 0;         // seconds since 1970
 
+  static void fields(auto& self, auto&& field) {
+    field("job", self.job);
+    field("job_size", self.job_size);
+    field("program", self.program);
+    field("host", self.host);
+    field("process", self.process);
+    field("process_space", self.process_space);
+    field("started", self.started);
+  }
   bool operator==(const Origin&) const = default;
 };
 
@@ -102,6 +141,17 @@ struct RankState {
     return ending == Ending::none && !process_is_gone && taken > 0 && age <= 2 * interval + 5;
   }
 
+  static void fields(auto& self, auto&& field) {
+    field("rank", self.rank, Form{.most = INT32_MAX - 1});
+    field(flattened, self.origin);
+    field("taken", self.taken);
+    field("interval", self.interval);
+    field("ending", self.ending, Form{.words = ending_names});
+    field("signal", self.signal);
+    field("abort_code", self.abort_code, Form{.least = INT32_MIN});
+    field("recent", self.recent);
+    field("threads", self.threads, Form{.least = 1});
+  }
   bool operator==(const RankState&) const = default;
 };
 

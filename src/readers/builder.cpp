@@ -8,22 +8,24 @@ namespace flopwatch::impl {
 namespace {
 
 void cover(Cell& cell, std::int32_t ranks) {
-  if (cell.spreads.empty()) return;
-  cell.ranks = ranks;
-  Values values = cell.sums();
-  for (MetricId id = 0; ranks == 1 && id < cell.spreads.size(); ++id) {
-    Spread& spread = cell.spreads[id];
-    values.numbers[id] = known_or(spread.max, spread.sum);
-    spread = {values[id], values[id], known_or(spread.sum, values[id]), 0, 0};
-  }
-  cell.bins = {{0, ranks, std::move(values)}};
+  if (cell.empty()) return;
+  Cell covered;
+  covered.ranks = ranks;
+  Values& values = covered.bins.emplace_back(Bin{0, ranks, {}}).sums;
+  cell.for_each([&](MetricId id, const Spread& spread) {
+    const double own = ranks > 1 ? spread.sum : known_or(spread.max, spread.sum);
+    values.set(id, own);
+    covered.set(id, ranks > 1 ? spread : Spread{own, own, known_or(spread.sum, own), 0, 0});
+  });
+  cell = std::move(covered);
 }
 
 // The extremes of a sum are unknown.
 void add_to_row(Cell& row, const Cell& node) {
-  if (row.spreads.empty()) return void(row = node);
-  for (MetricId id = 0; id < node.spreads.size(); ++id)
-    set_spread(row, id, spread_of_sum(row[id].sum + node[id].sum));
+  if (row.empty()) return void(row = node);
+  node.for_each([&](MetricId id, const Spread& spread) {
+    row.set(id, spread_of_sum(row[id].sum + spread.sum));
+  });
 }
 
 }  // namespace
@@ -97,11 +99,6 @@ void Builder::tabulate_tree() {
     if (is_outermost) is_open[node.name] = false;
   };
   visit(visit, 0);
-}
-
-void set_spread(Cell& cell, MetricId id, const Spread& spread) {
-  if (id >= cell.spreads.size()) cell.spreads.resize(id + 1);
-  cell.spreads[id] = spread;
 }
 
 void set_version(Run& run, std::string_view text) {

@@ -39,7 +39,7 @@ class Builder {
   std::map<std::pair<std::string, std::string>, std::size_t> repeats_;  // by stage and event
 };
 
-void set_spread(Cell& cell, MetricId id, const Spread& spread);
+inline void set_spread(Cell& cell, MetricId id, const Spread& spread) { cell.set(id, spread); }
 
 inline Spread spread_of_sum(double sum) {
   return {unknown, unknown, sum, unknown_rank, unknown_rank};

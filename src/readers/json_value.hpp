@@ -51,6 +51,7 @@ class JsonValue {
   }
 
   bool is_null() const { return element_.is_null(); }
+  bool is_list() const { return element_.is_array(); }
   bool flag() const { return as<bool>("true or false"); }
   std::string text() const { return bytes_of_json_string(as<std::string_view>("a string")); }
 

@@ -29,9 +29,11 @@ class Merger {
 
  private:
   void join_last_two() {
+    // Unlike a rank, the command has the memory to itself.
+    constexpr Budget budget = Budget::of_cells(1 << 20);
     Profile last = std::move(parts_.back());
     parts_.pop_back();
-    parts_.back() = merge(std::move(parts_.back()), std::move(last));
+    parts_.back() = merge(std::move(parts_.back()), std::move(last), budget);
   }
 
   std::vector<Profile> parts_;
@@ -82,8 +84,7 @@ Profile merge_rank_files(const FilesByRank& files, const ReadOptions& options,
   for_each_rank_file(files, options, [&](Rank rank, const fs::path& file) {
     Profile profile = read_whole_file(file);
     check(rank, profile);
-    if (profile.ranks() != 1 || profile.total.bins.front().first_rank != rank ||
-        profile.bin_width != 1)
+    if (profile.ranks() != 1 || profile.total.first_rank() != rank || profile.bin_width != 1)
       throw ReadError{"it has the figures of other ranks"};
     if (profile.states.empty()) finished.push_back(rank);
     merger.add(std::move(profile));

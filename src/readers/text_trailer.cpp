@@ -89,7 +89,7 @@ void read_balance(Lines lines, Builder& builder, std::int32_t ranks) {
   };
   Profile& profile = builder.profile;
   for (StageProfile& stage : profile.stages) {
-    if (stage.total.spreads.empty()) continue;
+    if (stage.total.empty()) continue;
     refine(stage.name, stage.total);
     for (auto& [event, cell] : stage.events) refine(profile.events[event].name, cell);
   }

@@ -12,7 +12,7 @@ namespace {
 // Adds and subtracts cells rank by rank.
 class CellSum {
  public:
-  explicit CellSum(const Profile& profile) : width_{profile.bin_width} {}
+  explicit CellSum(const Profile& profile) : width_{profile.tree_bin_width()} {}
 
   void add(const Cell& cell) {
     for (const Bin& bin : cell.bins) {
@@ -27,10 +27,10 @@ class CellSum {
   void subtract(const Cell& child) {
     for (const Bin& bin : child.bins) {
       Values& sums = bins_[bin.first_rank / width_].sums;
-      for (MetricId id = metric::time; id < bin.sums.size(); ++id) {
-        const double left = sums[id] - bin.sums[id];
-        sums.set(id, left <= rounding * bin.sums[id] ? 0 : left);
-      }
+      bin.sums.for_each([&](MetricId id, double amount) {
+        const double left = sums[id] - amount;
+        if (id != metric::count) sums.set(id, left <= rounding * amount ? 0 : left);
+      });
     }
   }
 
@@ -48,9 +48,10 @@ class CellSum {
   std::map<Rank, Bin> bins_;
 };
 
-class Grower {
+class BranchBuilder {
  public:
-  explicit Grower(const Profile& profile) : profile_{profile}, children_(profile.tree.size()) {
+  explicit BranchBuilder(const Profile& profile)
+      : profile_{profile}, children_(profile.tree.size()) {
     double total = 0;
     for (std::uint32_t i = 0; i < profile.tree.size(); ++i) {
       const TreeNode& node = profile.tree[i];
@@ -64,7 +65,7 @@ class Grower {
     std::sort(roots_.begin(), roots_.end(), [this](std::uint32_t a, std::uint32_t b) {
       return profile_.tree[a].kind < profile_.tree[b].kind;
     });
-    return grow_all(roots_);
+    return build_all(roots_);
   }
 
  private:
@@ -80,7 +81,7 @@ class Grower {
     return apart_from({"self", "other"}, profile_.events[node.name].name);
   }
 
-  std::vector<Branch> grow_all(const std::vector<std::uint32_t>& siblings) {
+  std::vector<Branch> build_all(const std::vector<std::uint32_t>& siblings) {
     std::set<std::string> events;
     for (const std::uint32_t node : siblings) {
       if (profile_.tree[node].kind == NodeKind::event) events.insert(name_of(profile_.tree[node]));
@@ -90,18 +91,18 @@ class Grower {
       const TreeNode& node = profile_.tree[siblings[i]];
       std::string& name = branches[i].name = name_of(node);
       while (node.kind == NodeKind::stage && events.contains(name)) name += " (stage)";
-      grow(branches[i], siblings[i]);
+      build(branches[i], siblings[i]);
     }
     return branches;
   }
 
-  void grow(Branch& branch, std::uint32_t node) {
+  void build(Branch& branch, std::uint32_t node) {
     branch.cell = &profile_.tree[node].cell;
     std::vector<std::uint32_t> kept = sort_out(branch, node);
     std::stable_sort(kept.begin(), kept.end(), [this](std::uint32_t a, std::uint32_t b) {
       return greatest_time(a) > greatest_time(b);
     });
-    branch.children = grow_all(kept);
+    branch.children = build_all(kept);
   }
 
   // Fills in `self` and `other`, and returns the children that are kept.
@@ -134,7 +135,7 @@ class Grower {
 
 }  // namespace
 
-std::vector<Branch> branches_of(const Profile& profile) { return Grower{profile}.roots(); }
+std::vector<Branch> branches_of(const Profile& profile) { return BranchBuilder{profile}.roots(); }
 
 double total_time(const std::vector<Branch>& roots) {
   return roots.empty() ? 0 : (*roots.front().cell)[metric::time].max;

@@ -3,11 +3,14 @@
 #include <string>
 
 #include "profile/profile.hpp"
+#include "profile/text_sink.hpp"
 
 namespace flopwatch::impl {
 
 // The saved profile, from which the whole profile can be read back. It is a stored format: see
 // docs/profile-format.md before changing it.
 std::string json_report(const Profile& profile);
+// The same in pieces, since the text is larger than the profile.
+void write_json_report(const Profile& profile, const TextSink& sink);
 
 }  // namespace flopwatch::impl

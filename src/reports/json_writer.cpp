@@ -6,13 +6,15 @@
 #include <utility>
 
 #include "profile/json_text.hpp"
+#include "profile/metrics.hpp"
 
 namespace flopwatch::impl {
 
 JsonWriter& JsonWriter::key(std::string_view name) {
   start_item();
   append(name);
-  out_ += ": ";
+  out_ += ':';
+  if (!is_compact_) out_ += ' ';
   follows_key_ = true;
   return *this;
 }
@@ -20,13 +22,24 @@ JsonWriter& JsonWriter::key(std::string_view name) {
 // The first member stays on the first line, by which the document is recognised.
 void JsonWriter::start_item() {
   if (std::exchange(follows_key_, false)) return;
+  constexpr std::size_t piece = 1 << 20;
+  if (sink_ != nullptr && out_.size() >= piece) {
+    (*sink_)(out_);
+    out_.clear();
+  }
   const bool first = std::exchange(is_first_, false);
   if (!first) out_ += ',';
   if (has_lines_ && !(first && depth_ == 1)) {
     out_.append(1, '\n').append(depth_, ' ');
-  } else if (!first) {
+  } else if (!first && !is_compact_) {
     out_ += ' ';
   }
+}
+
+void JsonWriter::append_whole(std::int64_t number) {
+  std::array<char, 24> text{};
+  const char* const end = std::to_chars(text.data(), text.data() + text.size(), number).ptr;
+  out_.append(text.data(), static_cast<std::size_t>(end - text.data()));
 }
 
 void JsonWriter::append(double number) {
@@ -36,9 +49,14 @@ void JsonWriter::append(double number) {
 
   // Parsers take a long run of digits for an integer, and refuse it.
   const bool is_exact = std::abs(number) < 0x1p53;
-  const auto format = !is_exact                      ? std::chars_format::scientific
-                      : number == std::trunc(number) ? std::chars_format::fixed
-                                                     : std::chars_format::general;
+  if (is_exact && number == std::trunc(number))
+    return append_whole(static_cast<std::int64_t>(number));
+  if (is_compact_ && std::abs(number) < 1e-3 && number == rounded_to_nanoseconds(number)) {
+    append_whole(std::llround(number * 1e9));
+    out_ += "e-9";
+    return;
+  }
+  const auto format = is_exact ? std::chars_format::general : std::chars_format::scientific;
   std::array<char, 32> text{};
   out_.append(text.data(),
               std::to_chars(text.data(), text.data() + text.size(), number, format).ptr);

@@ -4,6 +4,9 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
+
+#include "profile/text_sink.hpp"
 
 namespace flopwatch::impl {
 
@@ -15,6 +18,23 @@ class JsonWriter {
     JsonWriter json;
     json.object([&] { members(json); });
     return std::move(json.out_) + '\n';
+  }
+
+  // The same, in pieces of about a mebibyte.
+  template <class Members>
+  static void stream(const TextSink& sink, Members members) {
+    JsonWriter json;
+    json.sink_ = &sink;
+    json.object([&] { members(json); });
+    sink(json.out_ += '\n');
+  }
+
+  // What `content` writes has no spaces, and whole nanoseconds below a millisecond read "1250e-9".
+  template <class Content>
+  void compact(Content content) {
+    const bool outer = std::exchange(is_compact_, true);
+    content();
+    is_compact_ = outer;
   }
 
   // The next value belongs to it.
@@ -44,7 +64,7 @@ class JsonWriter {
     if constexpr (std::is_same_v<Value, bool>) {
       out_ += value ? "true" : "false";
     } else if constexpr (std::is_integral_v<Value>) {
-      out_ += std::to_string(value);
+      append_whole(static_cast<std::int64_t>(value));
     } else {
       append(value);
     }
@@ -72,11 +92,14 @@ class JsonWriter {
   }
 
   void start_item();
+  void append_whole(std::int64_t number);
   void append(double number);
   void append(std::string_view text);
 
   std::string out_;
+  const TextSink* sink_ = nullptr;
   std::size_t depth_ = 0;
+  bool is_compact_ = false;
   bool has_lines_ = false;
   bool is_first_ = true;
   bool follows_key_ = false;

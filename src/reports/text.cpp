@@ -44,8 +44,8 @@ void add_heading(std::string& out, const Profile& profile) {
   if (profile.ranks() == run.job_size || profile.ranks() == 0) return;
   const std::string job = run.job_size > 0 ? counted(run.job_size, "rank") : "several ranks";
   if (profile.ranks() == 1) {
-    print(out, "This report covers only rank {} of a job of {}.\n",
-          profile.total.bins.front().first_rank, job);
+    print(out, "This report covers only rank {} of a job of {}.\n", profile.total.first_rank(),
+          job);
   } else {
     print(out,
           "This report covers only {} of {}. The others were not recording, or memory ran out.\n",
@@ -95,9 +95,10 @@ std::string text_report(const Profile& profile) {
   for (const StageProfile& stage : profile.stages) rows += stage.events.size();
   std::string out;
   out.reserve(rows * usual_bytes_per_event);
-  for (const auto add : {add_heading, add_run_totals, add_stage_summary, add_event_table,
-                         add_object_table, add_balance, add_traffic, add_gpu_work, add_counters,
-                         add_gauges, add_unfinished, add_misuse, add_metadata, add_trailer}) {
+  for (const auto add :
+       {add_heading, add_run_totals, add_stage_summary, add_event_table, add_object_table,
+        add_balance, add_other_threads, add_traffic, add_gpu_work, add_counters, add_gauges,
+        add_unfinished, add_misuse, add_metadata, add_trailer}) {
     add(out, profile);
   }
   return out;

@@ -6,27 +6,33 @@
 #include "profile/printable.hpp"
 
 namespace flopwatch::impl::text {
+namespace {
+
+Table::Row after_name(std::string name, Table::Row columns) {
+  columns.insert(columns.begin(), std::move(name));
+  return columns;
+}
+
+}  // namespace
+
+StageTable::StageTable(Table::Row headings)
+    : table{after_name("Stage and event", std::move(headings))} {}
+
+void StageTable::add(const StageProfile& stage, const EventInfo* event, Table::Row columns) {
+  const bool is_new_stage = std::exchange(stage_, &stage) != &stage;
+  if (event == nullptr) return table.add(after_name(printable(stage.name), std::move(columns)));
+  if (is_new_stage) table.add({printable(stage.name)});
+  table.add(after_name("  " + printable(event->name), std::move(columns)));
+}
 
 Table by_stage_and_event(const Profile& profile, Table::Row headings, const Columns& columns) {
-  headings.insert(headings.begin(), "Stage and event");
-  Table table{headings};
-  const auto add_row = [&](std::string name, Table::Row row) {
-    row.insert(row.begin(), std::move(name));
-    table.add(row);
-  };
-  for (const StageProfile& stage : profile.stages) {
-    if (!is_listed(stage)) continue;
-    Table::Row total = columns(stage.total);
-    bool has_heading = !total.empty();
-    if (has_heading) add_row(printable(stage.name), std::move(total));
-    for (const auto& [event, cell] : stage.events) {
-      Table::Row row = columns(cell);
-      if (row.empty() || !has_run(cell)) continue;
-      if (!std::exchange(has_heading, true)) add_row(printable(stage.name), {});
-      add_row("  " + printable(profile.events[event].name), std::move(row));
-    }
-  }
-  return table;
+  StageTable rows{std::move(headings)};
+  for_each_listed_row(profile,
+                      [&](const StageProfile& stage, const EventInfo* event, const Cell& cell) {
+                        if (Table::Row row = columns(cell); !row.empty())
+                          rows.add(stage, event, std::move(row));
+                      });
+  return std::move(rows.table);
 }
 
 void add_section(std::string& out, std::string_view title, const Table& table) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 
 #include "profile/printable.hpp"
 #include "reports/layout.hpp"
@@ -54,6 +55,17 @@ void add_balance(std::string& out, const Profile& profile) {
   add_section(out, "Balance and waiting (seconds, over the ranks that ran each):", table);
 }
 
+void add_other_threads(std::string& out, const Profile& profile) {
+  const auto columns = [](const Cell& cell) {
+    const double by_others = cell[metric::other_threads_flops].sum;
+    if (!(by_others > 0)) return Table::Row{};
+    const double flops = cell[metric::flops].sum;
+    return Table::Row{amount(flops), percentage(by_others, flops)};
+  };
+  add_section(out, "Flops that other threads did during the main thread's events (over all ranks):",
+              by_stage_and_event(profile, {"Flops", "By other threads"}, columns));
+}
+
 void add_traffic(std::string& out, const Profile& profile) {
   const auto columns = [](const Cell& cell) {
     constexpr std::array ids{metric::sends,          metric::sent_bytes, metric::receives,
@@ -72,22 +84,28 @@ void add_traffic(std::string& out, const Profile& profile) {
                                  columns));
 }
 
+// There may be thousands of both counters and rows, so one pass fills all the tables.
 void add_counters(std::string& out, const Profile& profile) {
+  if (profile.metrics.size() <= metric::first_counter) return;
+  const Table::Row headings{"Total", "Max of a rank", "Per second"};
+  std::map<MetricId, StageTable> tables;
+  for_each_listed_row(
+      profile, [&](const StageProfile& stage, const EventInfo* event, const Cell& cell) {
+        cell.for_each([&](MetricId id, const Spread& spread) {
+          if (id < metric::first_counter || spread.sum == 0) return;
+          const double rate = quotient(spread.sum, cell[metric::time].max);
+          tables.try_emplace(id, headings)
+              .first->second.add(stage, event,
+                                 {amount(spread.sum), amount(spread.max), figures("{:.4e}", rate)});
+        });
+      });
   for (MetricId id = metric::first_counter; id < profile.metrics.size(); ++id) {
     if (profile.total[id].sum == 0) continue;
-    const auto columns = [&](const Cell& cell) {
-      const Spread spread = cell[id];
-      if (spread.sum == 0) return Table::Row{};
-      return Table::Row{amount(spread.sum), amount(spread.max),
-                        fmt::format("{:.4e}", quotient(spread.sum, cell[metric::time].max))};
-    };
     const Metric& counter = profile.metrics[id];
     const std::string unit = counter.unit.empty() ? "" : ' ' + printable(counter.unit);
     print(out, "\nCounter {}: {}{} in all\n", quote(counter.name), amount(profile.total[id].sum),
           unit);
-    const Table table =
-        by_stage_and_event(profile, {"Total", "Max of a rank", "Per second"}, columns);
-    if (!table.empty()) out += table.text();
+    if (const auto rows = tables.find(id); rows != tables.end()) out += rows->second.table.text();
   }
 }
 

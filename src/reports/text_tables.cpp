@@ -27,9 +27,9 @@ struct Sums {
 };
 
 Sums sums_of(const Cell& cell, const Profile& profile) {
-  const Values sums = cell.sums();
-  return {sums[metric::time], sums[metric::flops], messages_in(sums) / 2,
-          message_bytes_in(sums) / 2, quotient(sums[metric::reductions], profile.ranks())};
+  const auto sum = [&](MetricId id) { return cell[id].sum; };
+  return {sum(metric::time), sum(metric::flops), messages_in(cell) / 2, message_bytes_in(cell) / 2,
+          quotient(sum(metric::reductions), profile.ranks())};
 }
 
 // PETSc measures reductions against those of the first rank.

@@ -96,7 +96,9 @@ void add_global_performance(XmlWriter& xml, const Profile& profile) {
 class TimerTree {
  public:
   TimerTree(XmlWriter& xml, const Profile& profile, double total_time)
-      : xml_{xml}, profile_{profile}, total_time_{total_time} {}
+      : xml_{xml}, profile_{profile}, total_time_{total_time}, job_{profile.total} {
+    job_.rebin(profile.tree_bin_width());
+  }
 
   // What is below `parent`, by falling greatest time.
   void add_children(const Branch& parent) {
@@ -135,38 +137,55 @@ class TimerTree {
     double spread_factor;
   };
 
-  void add_metrics(const Cell& cell, const Cell& parent) {
-    const auto rate = [&](auto amount) {
-      return [&cell, amount](const Values& own, Rank) {
-        const double time = own[metric::time];
-        return time < 0.001 * cell[metric::time].max ? 0 : quotient(amount(own), time);
-      };
-    };
-    constexpr Rule for_rates{0, 0.01, 1.05};
-    add_metric("time", {0, 0, 1.02}, cell,
-               [&](const Values& own, Rank) { return percent(own[metric::time], total_time_); });
-    add_metric("ncalls", {0.99, 1.01, 1.02}, cell, [&](const Values& own, Rank rank) {
-      // What is left of an overlapping event has no calls of its own.
-      return own[metric::count] / std::max(mean_at(rank, parent)[metric::count], 1.0);
-    });
-    add_metric("mflops", for_rates, cell,
-               rate([](const Values& own) { return own[metric::flops] / 1e6; }));
-    add_metric("mbps", for_rates, cell,
-               rate([](const Values& own) { return message_bytes_in(own) / mebibyte; }));
-    add_metric("nreductsps", for_rates, cell,
-               rate([](const Values& own) { return own[metric::reductions]; }));
-  }
-
+  // A rank without the cell counts as zero.
   template <class ValueOf>
-  void add_metric(std::string_view tag, Rule rule, const Cell& cell, ValueOf value_of) {
+  Spread spread_over_job(const Cell& cell, ValueOf value_of) const {
     Spread spread{std::numeric_limits<double>::max(), -1};
-    for (const Bin& ranks : profile_.total.bins) {
+    for (const Bin& ranks : job_.bins) {
       const Rank rank = ranks.first_rank;
       const double value = value_of(mean_at(rank, cell), rank);
       if (value < spread.min) spread.min = value, spread.min_rank = rank;
       if (value > spread.max) spread.max = value, spread.max_rank = rank;
       spread.sum += value * ranks.ranks;
     }
+    return spread;
+  }
+
+  // A summed tree has only the mean of other figures, but still the extremes of time.
+  Spread percent_of_time(const Cell& cell) const {
+    const auto share = [&](double seconds) { return percent(seconds, total_time_); };
+    if (!profile_.tree_is_summed)
+      return spread_over_job(cell,
+                             [&](const Values& own, Rank) { return share(own[metric::time]); });
+    const Spread time = cell[metric::time];
+    const bool all_have_it = cell.ranks == job_.ranks;
+    return {all_have_it ? share(time.min) : 0, share(time.max), share(time.sum),
+            all_have_it ? time.min_rank : unknown_rank, time.max_rank};
+  }
+
+  void add_metrics(const Cell& cell, const Cell& parent) {
+    const auto rate = [&](auto amount) {
+      return spread_over_job(cell, [&](const Values& own, Rank) {
+        const double time = own[metric::time];
+        return time < 0.001 * cell[metric::time].max ? 0 : quotient(amount(own), time);
+      });
+    };
+    constexpr Rule for_rates{0, 0.01, 1.05};
+    add_metric("time", {0, 0, 1.02}, percent_of_time(cell));
+    add_metric("ncalls", {0.99, 1.01, 1.02},
+               spread_over_job(cell, [&](const Values& own, Rank rank) {
+                 // What is left of an overlapping event has no calls of its own.
+                 return own[metric::count] / std::max(mean_at(rank, parent)[metric::count], 1.0);
+               }));
+    add_metric("mflops", for_rates,
+               rate([](const Values& own) { return own[metric::flops] / 1e6; }));
+    add_metric("mbps", for_rates,
+               rate([](const Values& own) { return message_bytes_in(own) / mebibyte; }));
+    add_metric("nreductsps", for_rates,
+               rate([](const Values& own) { return own[metric::reductions]; }));
+  }
+
+  void add_metric(std::string_view tag, Rule rule, const Spread& spread) {
     if (!is_known(spread.sum) || (spread.min >= rule.dull_from && spread.max < rule.dull_below))
       return;
 
@@ -176,30 +195,32 @@ class TimerTree {
       xml_.leaf("avgvalue", mean);
       xml_.leaf("minvalue", general(spread.min));
       xml_.leaf("maxvalue", general(spread.max));
-      xml_.leaf("minloc", std::to_string(spread.min_rank));
+      if (spread.min_rank != unknown_rank) xml_.leaf("minloc", std::to_string(spread.min_rank));
       xml_.leaf("maxloc", std::to_string(spread.max_rank));
     });
   }
 
   // The rank's values, or the mean of its bin.
   Values mean_at(Rank rank, const Cell& cell) const {
-    const auto bin_in = [key = rank / profile_.bin_width, this](const Cell& in) -> const Bin* {
+    const std::int32_t width = profile_.tree_bin_width();
+    const auto bin_in = [key = rank / width, width](const Cell& in) -> const Bin* {
       const auto bin = std::partition_point(in.bins.begin(), in.bins.end(), [&](const Bin& each) {
-        return each.first_rank / profile_.bin_width < key;
+        return each.first_rank / width < key;
       });
-      return bin != in.bins.end() && bin->first_rank / profile_.bin_width == key ? &*bin : nullptr;
+      return bin != in.bins.end() && bin->first_rank / width == key ? &*bin : nullptr;
     };
     const Bin* own = bin_in(cell);
-    const Bin* all = bin_in(profile_.total);
+    const Bin* all = bin_in(job_);
     if (own == nullptr || all == nullptr) return {};
-    Values mean = own->sums;
-    for (double& value : mean.numbers) value /= all->ranks;
+    Values mean;
+    own->sums.for_each([&](MetricId id, double sum) { mean.set(id, sum / all->ranks); });
     return mean;
   }
 
   XmlWriter& xml_;
   const Profile& profile_;
   double total_time_;
+  Cell job_;  // all ranks, binned as the tree is
 };
 
 void add_timer_tree(XmlWriter& xml, const Profile& profile) {

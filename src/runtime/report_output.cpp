@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "profile/printable.hpp"
+#include "reports/json.hpp"
 #include "reports/overview.hpp"
 #include "reports/terminal.hpp"
 #include "runtime/boundary.hpp"
@@ -36,7 +37,7 @@ std::string obstacle(const View& view, const fs::path& file, Attempt attempt) {
   return error ? error.message() : "";
 }
 
-std::error_code replace_report(const fs::path& file, std::string_view report) {
+std::error_code replace_report(const fs::path& file, const TextSource& report) {
   const std::error_code error = write_file(file, report, WriteMode::replace);
   if (!error && !is_a_device(file)) discard_earlier_run(file);
   return error;
@@ -52,7 +53,7 @@ bool may_be_replaced(const fs::path& file, std::uint64_t replaceable) {
 // A name is taken by creating the file, since other jobs may be finishing in the same folder.
 // Returns where the report went.
 fs::path write_under_a_free_name(const fs::path& wanted, std::uint64_t replaceable,
-                                 std::string_view report, std::string_view suffix,
+                                 const TextSource& report, std::string_view suffix,
                                  std::error_code& error) {
   for (int number = 1;; ++number) {
     fs::path file = file_of(number == 1 ? wanted : numbered(wanted, number), suffix);
@@ -60,14 +61,19 @@ fs::path write_under_a_free_name(const fs::path& wanted, std::uint64_t replaceab
     const int created = is_free ? -1 : open_file(file.c_str(), O_WRONLY | O_CREAT | O_EXCL);
     if (created >= 0) close(created);
     if (!is_free && created < 0 && errno == EEXIST) continue;
-    error = replace_report(file, report);
+    try {
+      error = replace_report(file, report);
+    } catch (...) {
+      if (created >= 0) unlink(file.c_str());
+      throw;
+    }
     if (error && created >= 0) unlink(file.c_str());
     return file;
   }
 }
 
 // Empty if no folder takes it.
-fs::path rescue(const View& view, std::string_view report, std::string_view suffix) {
+fs::path rescue(const View& view, const TextSource& report, std::string_view suffix) {
   const fs::path name = is_a_device(view.file) ? "flopwatch.json" : view.file.filename();
   for (const fs::path& folder : spare_folders()) {
     std::error_code error;
@@ -77,8 +83,31 @@ fs::path rescue(const View& view, std::string_view report, std::string_view suff
   return {};
 }
 
+Status write_to_file_or_stream(const View& view, const TextSource& report,
+                               std::string_view suffix) {
+  const bool to_file = !view.file.empty();
+  const fs::path file = to_file ? file_of(view.file, suffix) : fs::path{};
+  const std::string why = obstacle(view, file, [&] {
+    if (!to_file) return write_pieces(view.stream, report);
+    return view.mode == WriteMode::replace ? replace_report(file, report)
+                                           : write_file(file, report, view.mode);
+  });
+  if (why.empty()) return FLOPWATCH_OK;
+
+  // Under `flopwatch run`, standard output is the program's alone, and the profile is saved anyway.
+  if (run_mode::is_on() && !to_file && view.stream == STDERR_FILENO) return FLOPWATCH_CANNOT_WRITE;
+  const bool to_output = view.found_unwritable || (!to_file && view.stream == STDERR_FILENO);
+  const int fallback = to_output ? STDOUT_FILENO : STDERR_FILENO;
+  warn("cannot write the report to " + (to_file ? quote(file.native()) : stream_name(view.stream)) +
+       ": " + why + "; it goes to " + stream_name(fallback));
+  if (write_pieces(fallback, report) && to_file) {
+    write_pieces(to_output ? STDERR_FILENO : STDOUT_FILENO, report);
+  }
+  return FLOPWATCH_CANNOT_WRITE;
+}
+
 // Of ranks that each save their own, the first speaks for all.
-Status save(const View& view, std::string_view report, std::string_view suffix, Paths& saved) {
+Status save(const View& view, const TextSource& report, std::string_view suffix, Paths& saved) {
   const fs::path wanted = file_of(view.file, suffix);
   fs::path file = wanted;
   const std::string why = obstacle(view, wanted, [&] {
@@ -92,7 +121,8 @@ Status save(const View& view, std::string_view report, std::string_view suffix, 
     file = view.is_saved_profile() ? rescue(view, report, suffix) : fs::path{};
   }
   if (file.empty())
-    return std::max(write_report(view_of_file("stderr"), report, suffix), FLOPWATCH_CANNOT_WRITE);
+    return std::max(write_to_file_or_stream(view_of_file("stderr"), report, suffix),
+                    FLOPWATCH_CANNOT_WRITE);
 
   if (view.is_saved_profile() && !is_a_device(file)) saved.push_back(file);
   const std::string where = "the profile is saved in " + printable(file.native());
@@ -120,9 +150,15 @@ Status write_view(const View& view, const Profile& profile, std::string_view suf
   const bool to_stream = view.file.empty() && view.writer == nullptr;
   if (view.format->name == "overview" && to_stream && !place_from_launcher())
     return write_report(view, overview_report(profile, style_of(view.stream)), suffix);
-  const std::string report = view.format->draw(profile);
-  return view.replaceable || view.is_saved_profile() ? save(view, report, suffix, saved)
-                                                     : write_report(view, report, suffix);
+  if (view.writer != nullptr) return write_report(view, view.format->draw(profile), suffix);
+
+  const auto write = [&](const TextSource& report) {
+    return view.replaceable || view.is_saved_profile()
+               ? save(view, report, suffix, saved)
+               : write_to_file_or_stream(view, report, suffix);
+  };
+  if (view.format->name != "json") return write(in_one_piece(view.format->draw(profile)));
+  return write([&](const TextSink& sink) { write_json_report(profile, sink); });
 }
 
 }  // namespace
@@ -155,29 +191,9 @@ void set_reports_of_whole_jobs_aside(const Views& views) {
 }
 
 Status write_report(const View& view, std::string_view report, std::string_view suffix) {
-  if (view.writer != nullptr) {
-    view.writer(view.writer_context, report.data(), report.size());
-    return FLOPWATCH_OK;
-  }
-  const bool to_file = !view.file.empty();
-  const fs::path file = to_file ? file_of(view.file, suffix) : fs::path{};
-  const std::string why = obstacle(view, file, [&] {
-    if (!to_file) return write_all(view.stream, report);
-    return view.mode == WriteMode::replace ? replace_report(file, report)
-                                           : write_file(file, report, view.mode);
-  });
-  if (why.empty()) return FLOPWATCH_OK;
-
-  // Under `flopwatch run`, standard output is the program's alone, and the profile is saved anyway.
-  if (run_mode::is_on() && !to_file && view.stream == STDERR_FILENO) return FLOPWATCH_CANNOT_WRITE;
-  const bool to_output = view.found_unwritable || (!to_file && view.stream == STDERR_FILENO);
-  const int fallback = to_output ? STDOUT_FILENO : STDERR_FILENO;
-  warn("cannot write the report to " + (to_file ? quote(file.native()) : stream_name(view.stream)) +
-       ": " + why + "; it goes to " + stream_name(fallback));
-  if (write_all(fallback, report) && to_file) {
-    write_all(to_output ? STDERR_FILENO : STDOUT_FILENO, report);
-  }
-  return FLOPWATCH_CANNOT_WRITE;
+  if (view.writer == nullptr) return write_to_file_or_stream(view, in_one_piece(report), suffix);
+  view.writer(view.writer_context, report.data(), report.size());
+  return FLOPWATCH_OK;
 }
 
 Status write_views(const Views& views, const Profile& profile, std::string_view suffix,

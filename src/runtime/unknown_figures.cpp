@@ -6,11 +6,7 @@ namespace flopwatch::impl {
 namespace {
 
 void withhold(Cell& cell, std::initializer_list<MetricId> metrics) {
-  for (const MetricId id : metrics) {
-    if (id >= cell.spreads.size()) continue;
-    cell.spreads[id] = unknown_spread;
-    cell.bins.front().sums.set(id, unknown);
-  }
+  for (const MetricId id : metrics) cell.set_unknown(id);
 }
 
 }  // namespace
@@ -32,15 +28,10 @@ void withhold_times(Profile& snapshot, const std::set<EventId>& events) {
 }
 
 void withhold_received_bytes(Profile& snapshot) {
-  const auto withhold_if_any = [](Cell& cell) {
-    if (cell[metric::receives].sum > 0) withhold(cell, {metric::received_bytes});
-  };
   withhold(snapshot.total, {metric::received_bytes, metric::message_bytes});
-  for (StageProfile& stage : snapshot.stages) {
-    withhold_if_any(stage.total);
-    for (auto& [event, cell] : stage.events) withhold_if_any(cell);
-  }
-  for (TreeNode& node : snapshot.tree) withhold_if_any(node.cell);
+  for_each_cell(snapshot, [](Cell& cell) {
+    if (cell[metric::receives].sum > 0) cell.set_unknown(metric::received_bytes);
+  });
 }
 
 }  // namespace flopwatch::impl

@@ -35,15 +35,21 @@ std::optional<int> standard_stream_behind(const FileStatus& file) {
 }
 
 // A file server can report a full disk as late as fsync or close.
-std::error_code write_and_close(int descriptor, std::string_view text, bool sync) {
-  std::error_code error = write_all(descriptor, text);
+std::error_code write_and_close(int descriptor, const TextSource& text, bool sync) {
+  std::error_code error;
+  try {
+    error = write_pieces(descriptor, text);
+  } catch (...) {
+    close(descriptor);
+    throw;
+  }
   if (sync && !error && fsync(descriptor) != 0 && errno != EINVAL) error = last_error();
   if (close(descriptor) != 0 && !error) error = last_error();
   return error;
 }
 
 // O_NONBLOCK makes a named pipe that nobody reads an error, where it would be a hang.
-std::error_code write_in_place(const fs::path& path, std::string_view text, int flags) {
+std::error_code write_in_place(const fs::path& path, const TextSource& text, int flags) {
   const int file = open_file(path.c_str(), O_WRONLY | O_CREAT | O_NONBLOCK | flags);
   return file < 0 ? last_error() : write_and_close(file, text, false);
 }
@@ -68,7 +74,7 @@ class Temporary {
 
   std::error_code error() const { return error_; }
 
-  std::error_code replace(const fs::path& path, std::string_view text) {
+  std::error_code replace(const fs::path& path, const TextSource& text) {
     if (const auto old = status_of(path)) fchmod(file_, old->st_mode & 0777);
     if (const auto error = write_and_close(std::exchange(file_, -1), text, true)) return error;
     return rename(path_.c_str(), path.c_str()) == 0 ? std::error_code{} : last_error();
@@ -87,10 +93,10 @@ std::error_code check_existing(const fs::path& path, const FileStatus& file) {
 
 }  // namespace
 
-std::error_code write_file(const fs::path& path, std::string_view text, WriteMode mode) {
+std::error_code write_file(const fs::path& path, const TextSource& text, WriteMode mode) {
   const auto existing = status_of(path);
   if (existing) {
-    if (const auto stream = standard_stream_behind(*existing)) return write_all(*stream, text);
+    if (const auto stream = standard_stream_behind(*existing)) return write_pieces(*stream, text);
     if (const auto error = check_existing(path, *existing)) return error;
   }
   if (mode == WriteMode::append) return write_in_place(path, text, O_APPEND);
@@ -103,6 +109,14 @@ std::error_code write_file(const fs::path& path, std::string_view text, WriteMod
     return write_in_place(path, text, O_TRUNC);
   }
   return temporary.error() ? temporary.error() : temporary.replace(target, text);
+}
+
+std::error_code write_pieces(int descriptor, const TextSource& text) {
+  std::error_code error;
+  text([&error, descriptor](std::string_view piece) {
+    if (!error) error = write_all(descriptor, piece);
+  });
+  return error;
 }
 
 fs::path behind_links(fs::path path) {

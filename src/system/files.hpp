@@ -6,6 +6,8 @@
 #include <system_error>
 #include <vector>
 
+#include "profile/text_sink.hpp"
+
 namespace flopwatch::impl {
 
 enum class WriteMode { replace, replace_or_fail, append };
@@ -13,8 +15,15 @@ enum class WriteMode { replace, replace_or_fail, append };
 // Replacing is atomic: a reader sees the old file or the new one, and a failure leaves the old.
 // A symbolic link is followed and kept. Devices, pipes, and files in a read-only folder cannot be
 // replaced, and are written in place, except by `replace_or_fail`.
-std::error_code write_file(const std::filesystem::path& path, std::string_view text,
+std::error_code write_file(const std::filesystem::path& path, const TextSource& text,
                            WriteMode mode);
+inline std::error_code write_file(const std::filesystem::path& path, std::string_view text,
+                                  WriteMode mode) {
+  return write_file(path, in_one_piece(text), mode);
+}
+
+// As write_all. After an error, the rest is not written.
+std::error_code write_pieces(int descriptor, const TextSource& text);
 
 // Why write_file would fail now, found without changing or creating the file.
 std::error_code check_writable(const std::filesystem::path& path);

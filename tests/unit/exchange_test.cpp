@@ -38,7 +38,7 @@ TEST(Exchange, PastTheBudgetMessagesDoNotGrowAndRoundsGrowAsTheLogarithm) {
       own.spend("Work", {.seconds = rank == 37 ? 9 : 2});
       return own.snapshot(rank);
     };
-    Simulation job{ranks, profile_of, 48};
+    Simulation job{ranks, profile_of, Budget::of_cells(48)};
     const Spread time = job.run().stages[0].events.at(0)[metric::time];
     EXPECT_EQ(time.max_rank, 37);
     EXPECT_EQ(time.sum, 2 * ranks + 7);

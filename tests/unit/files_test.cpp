@@ -37,6 +37,21 @@ TEST_F(Files, ReplacingLeavesAReaderWithTheOldTextAndKeepsPermissions) {
   EXPECT_EQ(entries(), 1);
 }
 
+TEST_F(Files, PiecesAreJoinedAndAFailureBetweenThemLeavesTheOldText) {
+  const auto two_pieces = [](const TextSink& sink) {
+    sink("one ");
+    sink("two");
+  };
+  const auto failing = [](const TextSink& sink) {
+    sink("half");
+    throw std::bad_alloc{};
+  };
+  ASSERT_FALSE(write_file(file, two_pieces, WriteMode::replace));
+  EXPECT_THROW(write_file(file, failing, WriteMode::replace), std::bad_alloc);
+  EXPECT_EQ(rest_of(std::ifstream{file}), "one two");
+  EXPECT_EQ(entries(), 1);
+}
+
 TEST_F(Files, ALinkIsFollowedAndKept) {
   fs::create_symlink("report", folder / "link");
   ASSERT_FALSE(write_file(folder / "link", "text", WriteMode::replace));

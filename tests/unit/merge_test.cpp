@@ -1,5 +1,7 @@
 #include "profile/merge.hpp"
 
+#include "analysis/selection.hpp"
+#include "made_up_cells.hpp"
 #include "profile/bytes.hpp"
 #include "random_profile.hpp"
 
@@ -13,6 +15,95 @@ std::size_t bins_in(const Profile& profile) {
     for (const auto& [event, cell] : stage.events) bins += cell.bins.size();
   }
   return bins;
+}
+
+TEST(Values, HoldOnlyWhatIsNotZeroInOrder) {
+  Values values{{9000, 3}, {metric::sends, 2}, {metric::time, 1}, {metric::open, 5}};
+  values.add(metric::open, -5);
+  std::vector<std::pair<MetricId, double>> visited;
+  values.for_each([&](MetricId id, double value) { visited.emplace_back(id, value); });
+  EXPECT_THAT(visited, ElementsAre(testing::Pair(metric::time, 1), testing::Pair(metric::sends, 2),
+                                   testing::Pair(9000, 3)));
+  EXPECT_EQ(values[8999], 0);
+
+  values.add_thread({{metric::time, 4}, {metric::mpi_time, 2}, {9000, 1}});
+  EXPECT_EQ(values,
+            (Values{{metric::time, 4}, {metric::mpi_time, 2}, {metric::sends, 2}, {9000, 4}}));
+  values.clear(metric::sends);
+  EXPECT_EQ(values, (Values{{metric::time, 4}, {metric::mpi_time, 2}}));
+  values.clear();
+  EXPECT_TRUE(values.empty());
+}
+
+TEST(Values, TicksBecomeWholeNanosecondsAndSoDoTheirSums) {
+  const auto cell = [](Rank rank, double ticks) {
+    Values values{{metric::time, ticks}, {metric::sync_time, 1}, {metric::gpu_time, 0.25}};
+    ticks_to_seconds(values, 1e-6 / 3);
+    return Cell::of_rank(rank, values);
+  };
+  Cell both = cell(0, 1);
+  both.join(cell(1, 10));
+  EXPECT_EQ(both[metric::time], (Spread{333e-9, 3333e-9, 3666e-9, 0, 1}));
+  EXPECT_EQ(both[metric::sync_time].sum, 666e-9);
+  EXPECT_EQ(both[metric::gpu_time].sum, 0.5);
+}
+
+TEST(Merge, AMetricThatSomeRanksLackIsUnknownOnlyInTheirCells) {
+  for (const Rank lacking : {0, 1}) {
+    const auto rank = [=](Rank number) {
+      Profile own = with_one_row(number, {{metric::gpu_time, number == lacking ? 0.0 : 7.0}});
+      own.metrics[metric::gpu_time].known = number != lacking;
+      own.metrics[metric::peak_rise].known = false;
+      if (number == lacking) return own;
+      own.events.push_back({"Own", ""});
+      own.stages[0].events[1] = Cell::of_rank(number, {{metric::gpu_time, 3}});
+      return own;
+    };
+    const Profile job = merge(rank(0), rank(1));
+    const Rank knowing = 1 - lacking;
+    EXPECT_TRUE(job.knows(metric::gpu_time));
+    EXPECT_FALSE(job.knows(metric::peak_rise));
+    const Cell& shared = job.stages[0].events.at(0);
+    EXPECT_EQ(shared[metric::gpu_time], unknown_spread);
+    EXPECT_FALSE(is_known(shared.bins.at(position(lacking)).sums[metric::gpu_time]));
+    EXPECT_EQ(shared.bins.at(position(knowing)).sums[metric::gpu_time], 7);
+    EXPECT_EQ(job.stages[0].events.at(1)[metric::gpu_time], (Spread{3, 3, 3, knowing, knowing}));
+  }
+}
+
+TEST(Budget, InBytesTakesTheTreesRanksFirstAndChargesForRarerMetrics) {
+  const auto job_within = [](std::size_t bins, const Values& values) {
+    Profile job;
+    for (Rank rank = 0; rank < 8; ++rank) {
+      Profile own = with_one_row(rank, values);
+      add_tree(own, 2);
+      job = merge(std::move(job), std::move(own), Budget{bins * sizeof(Bin)});
+    }
+    EXPECT_EQ(job.tree[1].cell[metric::time], (Spread{1, 8, 36, 0, 7}));
+    return std::pair{job.bin_width, job.tree[1].cell.bins.size()};
+  };
+  // Each rank has the total, a stage, an event and two nodes.
+  EXPECT_THAT(job_within(40, {}), testing::Pair(1, 8));
+  EXPECT_THAT(job_within(39, {}), testing::Pair(1, 1));
+  EXPECT_THAT(job_within(24, {}), testing::Pair(1, 1));
+  EXPECT_THAT(job_within(23, {}), testing::Pair(2, 1));
+  EXPECT_THAT(job_within(24, {{metric::sends, 1}}), testing::Pair(2, 1));
+}
+
+TEST(Budget, SumsALargeTreeUnlessItIsGivenInCells) {
+  EXPECT_FALSE(job_with_tree(2, 2048).tree_is_summed);
+  EXPECT_FALSE(job_with_tree(2, 2049, Budget::of_cells(10'000)).tree_is_summed);
+  const Profile job = job_with_tree(3, 2049);
+  EXPECT_TRUE(job.tree_is_summed);
+  EXPECT_EQ(job.bin_width, 1);
+  ASSERT_EQ(job.tree.size(), 2049);
+  EXPECT_EQ(job.tree.back().cell[metric::time], (Spread{1, 3, 6, 0, 2}));
+  EXPECT_THAT(job.tree.back().cell.bins,
+              ElementsAre(Bin{0, 3, {{metric::count, 3}, {metric::time, 6}}}));
+
+  const Profile one = only_rank(job, 1);
+  EXPECT_THAT(one.tree, IsEmpty());
+  EXPECT_EQ(one.total[metric::time].sum, 10'000);
 }
 
 TEST(Merge, SamplesFarFromZeroKeepTheirDeviation) {
@@ -79,12 +170,16 @@ TEST(Merge, ASecondOnEachRankIsASecondOnAnyNumberOfRanks) {
 }
 
 TEST(Merge, IsAssociativeWithAndWithoutBinning) {
-  for (unsigned seed = 0; seed < 40; ++seed) {
-    const std::size_t budget = seed % 2 == 0 ? default_rank_budget : 30 + seed;
+  for (unsigned seed = 0; seed < 60; ++seed) {
+    const std::array budgets{Budget{}, Budget::of_cells(30 + seed), Budget{3000 + 200 * seed}};
+    const Budget& budget = budgets[seed % budgets.size()];
     std::vector<Profile> parts;
     Profile in_order;
     for (Rank rank = 0; rank < 11; ++rank) {
-      parts.push_back(random_profile(rank, seed));
+      Profile& own = parts.emplace_back(random_profile(rank, seed));
+      own.run.counts_mpi = seed % 4 == 0;
+      if (seed % 5 != 0 && rank != 4) add_tree(own, 2 + position(rank) % 3);
+      if (seed % 7 == 0 && rank % 4 < 2) own.metrics[metric::gpu_time].known = false;
       in_order = merge(std::move(in_order), parts.back(), budget);
     }
     for (std::mt19937 random{seed}; parts.size() > 1;) {
@@ -101,7 +196,7 @@ TEST(Merge, BinsRanksPastTheBudgetAndStillNamesTheSlowest) {
   for (Rank rank = 0; rank < 100; ++rank) {
     Rig rig;
     rig.run(rig.event("A"), rank == 77 ? 9 : 1);
-    job = merge(std::move(job), rig.snapshot(rank), 30);
+    job = merge(std::move(job), rig.snapshot(rank), Budget::of_cells(30));
     ASSERT_LE(bins_in(job), 30);
   }
   const Cell& cell = job.stages[0].events.at(0);

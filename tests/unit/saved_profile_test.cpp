@@ -1,6 +1,7 @@
 #include <limits>
 
 #include "handlers/tree.hpp"
+#include "made_up_cells.hpp"
 #include "profile/merge.hpp"
 #include "random_profile.hpp"
 #include "reading.hpp"
@@ -41,7 +42,7 @@ Profile any_profile(unsigned seed) {
   };
 
   Profile job;
-  const std::size_t budget = seed % 3 == 0 ? 20 : default_rank_budget;
+  const Budget budget = seed % 3 == 0 ? Budget::of_cells(20) : Budget{};
   for (Rank rank = 0, ranks = 1 + static_cast<Rank>(random() % 6); rank < ranks; ++rank) {
     Rig rig;
     rig.logger.start(std::make_shared<Tree>(rig.logger));
@@ -83,7 +84,9 @@ Profile any_profile(unsigned seed) {
              {{bytes(), bytes(), bytes()}},
              bytes(),
              random() % 2 == 0 ? std::optional<int>{} : static_cast<int>(random() % 256),
+             random() % 2 == 0,
              bytes()};
+  job.misuses.push_back({bytes(), 2, 1, 0, bytes()});
   job.metadata.push_back({bytes(), bytes(), true});
   return job;
 }
@@ -123,6 +126,91 @@ TEST(SavedCounters, AreOnlyInTheRowsThatMovedThem) {
   EXPECT_LT(size_with(200), 11 * size_with(20));
 }
 
+TEST_F(SavedProfile, RowsAreCompactAndOnlyLongListsLeaveZerosOut) {
+  Profile own = with_one_row(3, {{metric::time, 1250e-9}, {metric::sends, 2}});
+  const auto add_row = [&] {
+    own.stages[0].events[static_cast<std::uint32_t>(own.events.size())] = own.total;
+    own.events.push_back({std::to_string(own.events.size()), ""});
+  };
+  while (own.events.size() < 1024) add_row();
+  EXPECT_THAT(json_report(own), HasSubstr(R"("sends":{"min":0,)"));
+  add_row();
+  const std::string saved = json_report(own);
+  EXPECT_THAT(saved, Not(HasSubstr(R"("sends":{"min":0,)")));
+  EXPECT_THAT(saved,
+              HasSubstr(R"("per_rank":{"rank":[3],"count":[1],"time":[1250e-9],"sends":[2]})"));
+  EXPECT_TRUE(read(saved) == own);
+}
+
+TEST_F(SavedProfile, ALargeSummedTreeComesBackExactlyFromItsColumns) {
+  Profile late = with_one_row(3);
+  late.metrics.push_back({"time", "cells"});
+  add_tree(late, 2050);
+  late.tree.back().cell.add({{metric::first_counter, 0.5}});
+  late.tree[1].cell.set_unknown(metric::flops);
+  late.tree.push_back({no_parent, NodeKind::other_threads, 0, late.total});
+  const Profile job = merge(job_with_tree(3, 2049), late);
+
+  const std::string saved = json_report(job);
+  EXPECT_THAT(saved, HasSubstr(R"("tree": [],)"));
+  EXPECT_THAT(saved, HasSubstr(R"("time":{"spreads":[10000,[1,4,10,0,3],)"));
+  EXPECT_THAT(saved, HasSubstr(R"("flops":{"nodes":[1],"spreads":[null]})"));
+  EXPECT_THAT(saved, HasSubstr(R"("counters":{"time":{"nodes":[2049],"spreads":[0.5]}})"));
+  EXPECT_TRUE(read(saved) == job);
+  EXPECT_THAT(refusal(edited(saved, R"("parent":[null,0)", R"("parent":[null,1)")),
+              HasSubstr(".tree_columns.parent[1] is out of range"));
+  EXPECT_THAT(refusal(edited(saved, "[1,4,10,0,3]", "[1,4,10]")),
+              HasSubstr(".tree_columns.time.spreads[1] has no 'min_rank'"));
+  EXPECT_THAT(refusal(edited(saved, R"("nodes":[1])", R"("nodes":[1,2])")),
+              HasSubstr(".tree_columns.flops.spreads is shorter than the list of nodes"));
+}
+
+TEST_F(SavedProfile, OneRanksLargeTreeHasColumnsOnlyInASnapshot) {
+  Profile own = job_with_tree(1, 2049);
+  EXPECT_THAT(json_report(own), Not(HasSubstr("tree_columns")));
+  own.states.emplace_back().threads.emplace_back();
+  EXPECT_THAT(json_report(own), HasSubstr("tree_columns"));
+  EXPECT_TRUE(read(json_report(own)) == own);
+}
+
+TEST(SummedTree, KeepsItsTimesInEveryReport) {
+  const Profile by_rank = job_with_tree(3, 3);
+  const Profile summed = job_with_tree(3, 3, Budget::of_cells(9));
+  ASSERT_TRUE(summed.tree_is_summed);
+  for (const char* name : {"tree", "flamegraph"})
+    EXPECT_EQ(format_named(name).draw(summed), format_named(name).draw(by_rank));
+  const std::string xml = format_named("xml").draw(summed);
+  for (const char* line : {"<avgvalue>0.02<", "<minvalue>0.01<", "<maxvalue>0.03<", "<maxloc>2<"})
+    EXPECT_THAT(xml, HasSubstr(line));
+}
+
+TEST_F(SavedProfile, ComesInPiecesOfAboutAMebibyte) {
+  const Profile job = job_with_tree(1, 8000);
+  std::vector<std::size_t> kibibytes;
+  std::string saved;
+  write_json_report(job, [&](std::string_view piece) {
+    kibibytes.push_back(piece.size() >> 10);
+    saved += piece;
+  });
+  EXPECT_THAT(kibibytes, ElementsAre(1024, 1024, testing::Lt(1024)));
+  EXPECT_TRUE(read(saved) == job);
+}
+
+TEST_F(SavedProfile, TheSentencesOfEarlierReleasesBecomeData) {
+  Profile profile = with_one_row(0);
+  profile.run.is_cut_short = true;
+  profile.run.signal = "SIGTERM";
+  profile.misuses = {Misuse::of_failed_calls(2, 0), {"another", 1, 1, 0}};
+  std::string saved = json_report(profile);
+  EXPECT_THAT(saved, HasSubstr(R"("early_end": "was cut short by SIGTERM")"));
+  for (const char* added :
+       {R"("cut_short": true, "signal": "SIGTERM", )", R"(, "id": "failed-call")"}) {
+    ASSERT_THAT(saved, HasSubstr(added));
+    saved = edited(saved, added, "");
+  }
+  EXPECT_TRUE(read(saved) == profile);
+}
+
 TEST_F(SavedProfile, ANewerVersionIsRefusedAndUnknownKeysAreNot) {
   const Profile profile = any_profile(1);
   const std::string saved = json_report(profile);
@@ -141,9 +229,9 @@ TEST_F(SavedProfile, DamageIsNamedByItsPath) {
   const std::string saved = json_report(random_profile(0, 1));
   EXPECT_THAT(refusal(edited(saved, "\"rank\": [0]", "\"rank\": [0, 1]")),
               HasSubstr(".total.per_rank does not cover as many ranks"));
-  EXPECT_THAT(refusal(edited(saved, "\"visible\": true", "\"visible\": 1")),
+  EXPECT_THAT(refusal(edited(saved, "\"visible\":true", "\"visible\":1")),
               HasSubstr(".stages[0].visible is not true or false"));
-  EXPECT_THAT(refusal(edited(saved, "{\"stage\": \"", "{\"stage\": \"no ")),
+  EXPECT_THAT(refusal(edited(saved, "{\"stage\":\"", "{\"stage\":\"no ")),
               HasSubstr(".events[0].stage is not among the names"));
 }
 

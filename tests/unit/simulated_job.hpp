@@ -13,7 +13,7 @@ namespace flopwatch::impl {
 struct Simulation {
   std::int32_t ranks;
   std::function<Profile(Rank)> profile_of;
-  std::uint64_t budget = default_rank_budget;
+  Budget budget{};
   std::function<void(Rank)> on_turn = [](Rank) {};  // when a rank starts or resumes running
 
   int rounds = 0;  // in each, a rank sends or receives at most one message

@@ -1,3 +1,4 @@
+#include "made_up_cells.hpp"
 #include "profile/merge.hpp"
 #include "profile/printable.hpp"
 #include "reports/text.hpp"
@@ -34,6 +35,17 @@ Profile rank_of_two(Rank rank) {
   profile.run.counts_mpi = true;
   profile.metadata = {{"mesh", rank == 0 ? "coarse" : "fine"}};
   return profile;
+}
+
+TEST(TextReport, GivesTheShareOfFlopsThatOtherThreadsDid) {
+  const Profile helped =
+      with_one_row(0, {{metric::flops, 1500}, {metric::other_threads_flops, 1498}});
+  const Profile alone = with_one_row(1, {{metric::flops, 500}});
+  EXPECT_THAT(text_report(merge(helped, alone)),
+              HasSubstr("  Stage and event  Flops  By other threads\n"
+                        "  Main Stage\n"
+                        "    Work            2000             74.9%\n"));
+  EXPECT_THAT(text_report(alone), Not(HasSubstr("other threads")));
 }
 
 TEST(TextReport, HasPetscsColumnsAndFormulas) {

@@ -21,27 +21,33 @@ Views beside_others(Views views) {
   return views;
 }
 
+Budget budget_for(const Views& views, Budget budget) {
+  for (const View& view : views) {
+    if (view.format->needs == Format::every_rank) return Budget::unlimited();
+    if (view.format->needs == Format::tree) budget.sums_large_tree = false;
+  }
+  return budget;
+}
+
 }  // namespace
 
 Status Delivery::deliver(const Views& views, Occasion occasion) {
   std::optional<Profile> merged;
   Status status = FLOPWATCH_OK;
-  if (job != nullptr) {
+  const bool wanted = !views.empty() && !per_rank;
+  const bool is_whole_job = job != nullptr && job->size() == 1;  // which saves a copy
+  if (job != nullptr && !is_whole_job) {
     const std::lock_guard lock{one_meeting_at_a_time};
-    const bool every_rank = std::any_of(views.begin(), views.end(), [](const View& view) {
-      return view.format->needs == Format::every_rank;
-    });
-    status = guarded([&] {
-      merged = meet(*job, occasion, profile(), !views.empty() && !per_rank,
-                    every_rank ? UINT64_MAX : rank_budget);
-    });
+    status = guarded(
+        [&] { merged = meet(*job, occasion, profile(), wanted, budget_for(views, budget)); });
   }
   if (merged && job->rank() != 0) return status;
-  if (merged && merged->ranks() > 0) {
-    const bool is_a_part = is_confined || merged->ranks() < job->size();
+  const Profile& whole = merged ? *merged : is_whole_job && wanted ? profile() : none;
+  if (whole.ranks() > 0) {
+    const bool is_a_part = is_confined || whole.ranks() < job->size();
     if (!is_a_part || occasion == Occasion::view)
-      return write_views(views, *merged, job_suffix, saved);
-    return guarded([&] { return write_views(beside_others(views), *merged, job_suffix, saved); });
+      return write_views(views, whole, job_suffix, saved);
+    return guarded([&] { return write_views(beside_others(views), whole, job_suffix, saved); });
   }
   if (profile().ranks() == 0) return status;
   return std::max(status, write_views(views, profile(), own_suffix, saved));

@@ -15,7 +15,7 @@ struct Delivery {
   std::string own_suffix;
   std::string job_suffix{};
   bool per_rank = false;
-  std::uint64_t rank_budget = default_rank_budget;
+  Budget budget{};
   bool is_confined = false;  // to a part of the job
   Profile none{};
   Paths saved{};  // the profiles that this rank has saved

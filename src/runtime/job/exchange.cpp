@@ -27,7 +27,12 @@ char least_of_all(Job& job, char own, const char* awaited) {
 struct Plan {
   Occasion earliest;
   bool merges;
-  std::array<char, 8> rank_budget;
+  // A Budget would bring padding, and be too long.
+  std::array<char, 8> limit;
+  Budget::Unit unit;
+  bool sums_large_tree;
+
+  Budget budget() const { return {std::bit_cast<std::uint64_t>(limit), unit, sums_large_tree}; }
 };
 
 Plan broadcast_plan(Job& job, Plan plan) {
@@ -36,6 +41,12 @@ Plan broadcast_plan(Job& job, Plan plan) {
   if (bytes.size() != sizeof plan) throw std::runtime_error{"rank 0 could not be heard"};
   std::memcpy(&plan, bytes.data(), sizeof plan);
   return plan;
+}
+
+// The message is freed before the merge needs the memory.
+Profile receive_profile(Job& job, Rank from) {
+  const std::string bytes = job.receive(from, nullptr);
+  return bytes.empty() ? Profile{} : profile_from_bytes(bytes);
 }
 
 template <class Step>
@@ -49,17 +60,15 @@ void or_leave_out(Step step) {
 
 }  // namespace
 
-Profile merge_to_root(Job& job, const Profile& own, std::uint64_t rank_budget) {
+Profile merge_to_root(Job& job, const Profile& own, const Budget& budget) {
   const Children children{job};
   const bool only_sends = children.empty() && job.rank() != 0;
   Profile merged;
   if (!only_sends) or_leave_out([&] { merged = own; });
   for (const Rank child : children) {
     or_leave_out([&] {
-      const std::string bytes = job.receive(child, nullptr);
-      if (bytes.empty()) return;
-      Profile theirs = profile_from_bytes(bytes);
-      merged = merge(std::exchange(merged, {}), std::move(theirs), rank_budget);
+      Profile theirs = receive_profile(job, child);
+      if (theirs.ranks() > 0) merged = merge(std::exchange(merged, {}), std::move(theirs), budget);
     });
   }
   if (job.rank() == 0) return merged;
@@ -91,7 +100,7 @@ bool holds_on_all(Job& job, bool holds) {
 }
 
 std::optional<Profile> meet(Job& job, Occasion occasion, const Profile& own, bool wanted,
-                            std::uint64_t rank_budget) {
+                            const Budget& budget) {
   // A final report waits until every rank's figures are final.
   const auto suits = [occasion](Occasion earliest) {
     return earliest >= std::min(occasion, Occasion::finish);
@@ -103,9 +112,10 @@ std::optional<Profile> meet(Job& job, Occasion occasion, const Profile& own, boo
   for (;;) {
     const Occasion earliest{least_of_all(job, static_cast<char>(occasion), awaited)};
     const Plan plan = broadcast_plan(job, {earliest, wanted && !result && suits(earliest),
-                                           std::bit_cast<std::array<char, 8>>(rank_budget)});
+                                           std::bit_cast<std::array<char, 8>>(budget.limit),
+                                           budget.unit, budget.sums_large_tree});
     if (plan.merges) {
-      Profile merged = merge_to_root(job, own, std::bit_cast<std::uint64_t>(plan.rank_budget));
+      Profile merged = merge_to_root(job, own, plan.budget());
       if (suits(plan.earliest)) result = std::move(merged);
     }
     if (plan.earliest >= occasion) return result;

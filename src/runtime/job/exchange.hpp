@@ -26,7 +26,7 @@ std::string gather(Job& job, std::string bytes);
 bool holds_on_all(Job& job, bool holds);
 
 // Collective. Rank 0 gets the whole, and the others an empty profile.
-Profile merge_to_root(Job& job, const Profile& own, std::uint64_t rank_budget);
+Profile merge_to_root(Job& job, const Profile& own, const Budget& budget);
 
 // Why a rank has come to a meeting.
 enum class Occasion : char { view, finish, leave };
@@ -38,6 +38,6 @@ enum class Occasion : char { view, finish, leave };
 // meeting of the others until they have caught up. So a view or a finish that only some ranks call
 // waits for the rest to reach MPI_Finalize, but no longer.
 std::optional<Profile> meet(Job& job, Occasion occasion, const Profile& own, bool wanted,
-                            std::uint64_t rank_budget = default_rank_budget);
+                            const Budget& budget = {});
 
 }  // namespace flopwatch::impl
