@@ -38,9 +38,7 @@ void add_running_part(Stopwatch::Reading& reading, const Interval& running, cons
 void Stopwatch::finish_with_work(const Interval& interval, const Values& from_others, double sign) {
   const EndOfWriting end_of_writing{sequence_};
   interval.for_each_other_gain([&](MetricId id, double gain) { credit(id, sign * gain); });
-  for (MetricId id = from_others.size(); id-- > 0;) {
-    if (from_others[id] != 0) others_work_.reach(id).add(sign * from_others[id]);
-  }
+  from_others.for_each([&](MetricId id, double gain) { others_work_.reach(id).add(sign * gain); });
 }
 
 // Its end will add it whole, so what it has gathered until now is taken away.
@@ -60,13 +58,13 @@ Stopwatch::Reading Stopwatch::read(const Clock& clock, const Logger* others) con
   Reading reading;
   for (int attempt = 1; attempt <= max_attempts && fewest_writes > 0; ++attempt) {
     Values& values = reading.values;
-    values.numbers.assign(metric::flops + 1, 0);
+    values.clear();
     reading.open.reset();
 
     const std::uint64_t sequence = sequence_.get();
     const Ticks ticks = ticks_.get();
     const std::uint64_t uncounted = uncounted_writes_.get();
-    values.numbers[metric::flops] = flops_.get();
+    values.set(metric::flops, flops_.get());
     add_all(values, own_work_.get());
     if (others != nullptr) add_all(values, others_work_.get());
     const Interval* running = attempt <= attempts_with_running_part ? running_.get() : nullptr;

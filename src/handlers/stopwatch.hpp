@@ -35,7 +35,7 @@ class Stopwatch {
     running_.set(nullptr);
     ticks_.add(elapsed(interval.start(), now));
     flops_.add(interval.flops());
-    if (interval.has_other_gains() || !from_others.numbers.empty()) [[unlikely]] {
+    if (interval.has_other_gains() || !from_others.empty()) [[unlikely]] {
       return finish_with_work(interval, from_others);
     }
     sequence_.set(sequence + 2);

@@ -128,7 +128,7 @@ double Summary::add_object_counts(Profile& profile) const {
 void Summary::contribute(Profile& profile, Rank rank) const {
   // What was registered after the profile's names were taken waits for the next snapshot.
   const auto cell = [&](Values values) {
-    values.numbers.resize(std::min(values.numbers.size(), profile.metrics.size()));
+    values.clear(profile.metrics.size());
     return Cell::of_rank(rank, std::move(values));
   };
   std::vector<Running> running;
@@ -144,7 +144,7 @@ void Summary::contribute(Profile& profile, Rank rank) const {
   }
   for (StageId id = 0; position(id) < profile.stages.size(); ++id) {
     Values values = of_stage(id);
-    if (values.size() > 0) profile.stages[position(id)].total = cell(std::move(values));
+    if (!values.empty()) profile.stages[position(id)].total = cell(std::move(values));
   }
   Values total = with_run_metrics(of_stage(all_stages));
   total.set(metric::objects, add_object_counts(profile));

@@ -154,7 +154,7 @@ void ThreadTimeline::record_work(Ticks now) {
   totals_.for_each_but_flops([&](MetricId id, double sum) {
     if (!is_recorded_work(id) || sum <= work_[id]) return;
     stream_.put(now, Other::work, {id, number_for(sum - work_[id])});
-    if (id < work_.size()) return work_.set(id, sum);
+    if (work_[id] != 0) return work_.set(id, sum);
     const HostGuard guard;
     work_.set(id, sum);
   });

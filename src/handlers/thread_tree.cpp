@@ -143,7 +143,7 @@ void ThreadTree::credit_other_metrics(Node& node) {
 
 [[gnu::noinline]] void ThreadTree::end_slowly(const Call& call, Ticks now) {
   // Most calls come here only because they hold a call of MPI or a counter.
-  if (Node& node = *current_.own(); node.call == &call && call.others_gain.numbers.empty()) {
+  if (Node& node = *current_.own(); node.call == &call && call.others_gain.empty()) {
     credit_other_metrics(node);
     return move_from(node, *node.parent, now);
   }
@@ -157,9 +157,8 @@ void ThreadTree::credit_other_metrics(Node& node) {
   Node* node = current_.own();
   while (node != nullptr && node->call != &call) node = node->parent;
   if (node == nullptr) return;
-  for (MetricId id = call.others_gain.size(); id-- > 0;) {
-    if (call.others_gain[id] != 0) node->from_others.reach(id).add(call.others_gain[id]);
-  }
+  call.others_gain.for_each(
+      [&](MetricId id, double gain) { node->from_others.reach(id).add(gain); });
   close(*node, now);
 }
 

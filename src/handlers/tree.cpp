@@ -16,9 +16,8 @@ void add_up(NodeReadings& nodes) {
     ThreadTree::Reading& node = nodes[i];
     // The others' work is known for finished calls only, and then includes that of the children.
     Values others = std::move(others_below[i]);
-    for (MetricId id = 0; id < node.from_others.size(); ++id) {
-      others.set(id, std::max(others[id], node.from_others[id]));
-    }
+    node.from_others.for_each(
+        [&](MetricId id, double own) { others.set(id, std::max(others[id], own)); });
     if (i > 0) {
       Values& parent = nodes[node.parent].values;
       const double calls = parent[metric::count];
@@ -63,7 +62,7 @@ void Tree::contribute(Profile& profile, Rank rank) const {
   const double seconds_per_tick = logger_.clock().seconds_per_tick();
   for (std::size_t i = 0; i < sums.size(); ++i) {
     Values& values = sums[i];
-    values.numbers.resize(std::min(values.numbers.size(), profile.metrics.size()));
+    values.clear(profile.metrics.size());
     ticks_to_seconds(values, seconds_per_tick);
     if (i == 0 && profile.ranks() == 0)
       profile.total = Cell::of_rank(rank, with_run_metrics(values));

@@ -115,19 +115,16 @@ void Logger::announce_others_work() {
 }
 
 void Logger::sum_other_threads(Values& sums) const {
-  std::fill(sums.numbers.begin(), sums.numbers.end(), 0);
+  sums.clear();
   for (std::uint32_t slot = 1; slot < threads_.size(); ++slot) {
     const Recorder* thread = threads_.find(slot);
     if (thread == nullptr) continue;
     const Totals& totals = thread->totals();
-    const MetricId size = totals.size();
-    if (size > sums.size()) {
-      const HostGuard guard;
-      sums.numbers.resize(size);
-    }
-    sums.numbers[metric::flops] += totals[metric::flops];
+    sums.add(metric::flops, totals[metric::flops]);
     totals.for_each_but_flops([&](MetricId id, double total) {
-      if (id < size) sums.numbers[id] += total;
+      if (total == 0) return;
+      const HostGuard guard;
+      sums.add(id, total);
     });
   }
   sums.set(metric::mpi_time, 0);  // time that others wait is not work done for the main thread

@@ -303,12 +303,13 @@ void Recorder::note_others_at_start(Call& call) {
   if (!call.site->main_only.load(std::memory_order_relaxed)) return;
   Values& totals = call.others_gain;  // borrowed until the end, to save an allocation
   cost_of_others_work_.run([&] { logger_.sum_other_threads(totals); });
-  for (MetricId id = totals.size(); id-- > 0;) call.others_at_start.reach(id).set(totals[id]);
+  totals.for_each([&](MetricId id, double total) { call.others_at_start.reach(id).set(total); });
+  for (MetricId id = 0; id < call.others_at_start.size(); ++id)
+    call.others_at_start.reach(id).set(totals[id]);
 }
 
 void Recorder::note_others_gain(Call& call) {
-  if (!call.site->main_only.load(std::memory_order_relaxed))
-    return call.others_gain.numbers.clear();
+  if (!call.site->main_only.load(std::memory_order_relaxed)) return call.others_gain.clear();
   totals_.note_change();
   cost_of_others_work_.run([&] { logger_.sum_other_threads(call.others_gain); });
   call.others_gain = call.others_gain_until(std::move(call.others_gain));

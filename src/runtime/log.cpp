@@ -111,8 +111,7 @@ void Log::apply(const Option& option, const Membership& member, Problems& proble
   if (name == "-log_live_interval") live_.interval = interval_in(option, problems);
   if (name == "-log_threshold") threshold_ = number_of(option, problems).value_or(threshold_);
   if (name == "-log_rank_budget") {
-    if (const auto budget = number_of(option, problems))
-      rank_budget_ = static_cast<std::uint64_t>(*budget);
+    if (const auto budget = number_of(option, problems)) rank_budget_ = *budget;
   }
   if (name == "-log" || name == "-log_all") {
     dumps_.clear();
@@ -330,7 +329,7 @@ Profile Log::snapshot(Rank rank, const Run& process, const std::shared_ptr<Handl
   profile.run.threshold = threshold_;
   add_overhead_estimate(profile, logger_);
   if (const std::int64_t failures = failures_so_far() - earlier_failures_; failures > 0)
-    profile.misuses.insert(profile.misuses.begin(), {std::string{failed_call}, failures, 1, rank});
+    profile.misuses.insert(profile.misuses.begin(), Misuse::of_failed_calls(failures, rank));
   const std::lock_guard lock{mutex_};
   withhold_times(profile, withheld_times_);
   if (lacks_received_bytes_) impl::withhold_received_bytes(profile);

@@ -74,7 +74,9 @@ class Log {
   TimelineSettings timeline_settings() const;
   void switch_timeline(bool on);
   std::atomic<double>& threshold() { return threshold_; }
-  std::uint64_t rank_budget() const { return rank_budget_; }
+  Budget budget() const {
+    return rank_budget_ < 0 ? Budget{} : Budget::of_cells(static_cast<std::uint64_t>(rank_budget_));
+  }
   Status set_metadata(const std::string& key, const std::string& value);
   std::vector<Metadata> metadata() const;
   void withhold_time(EventId event);
@@ -120,7 +122,7 @@ class Log {
   std::set<EventId> withheld_times_;
   std::atomic<bool> lacks_received_bytes_{false};
   std::atomic<double> threshold_{default_threshold};
-  std::atomic<std::uint64_t> rank_budget_{default_rank_budget};
+  std::atomic<double> rank_budget_{-1};  // if none is given
   std::atomic<bool> counts_totals_{false};
   std::atomic<bool> strict_{false};
   std::atomic<int> mpi_manner_{0};  // in the gate's bits

@@ -51,7 +51,8 @@ void note_how_it_ended(Profile& profile, const std::shared_ptr<const Log>& log,
   if (end.is_early) {
     add_state(profile, plan_for(log, member), {Ending::exit, end.signal});
   } else if (end.signal != 0) {
-    profile.run.early_end = std::string{"was cut short by "} + signal_watch::name_of(end.signal);
+    profile.run.is_cut_short = true;
+    profile.run.signal = signal_watch::name_of(end.signal);
   }
 }
 
@@ -218,7 +219,7 @@ Delivery Runtime::prepare_delivery(const Log* log, bool whole_job,
     delivery.per_rank = log->options().flag("-log_per_rank");
     delivery.own_suffix = member.own_suffix(delivery.per_rank);
     delivery.job_suffix = member.job_suffix();
-    delivery.rank_budget = log->rank_budget();
+    delivery.budget = log->budget();
     this_thread::catch_up(log->logger());
     log->wait_for_gpu();
     Run process;
