@@ -109,12 +109,13 @@ void require_whole(std::span<const Profile> profiles) {
     if (const int status = profile.run.exit_status.value_or(0); status != 0)
       throw std::invalid_argument{"cannot gate on a run that failed, with exit status " +
                                   std::to_string(status)};
-    if (!profile.run.early_end.empty())
-      throw std::invalid_argument{"cannot gate on a run that " + printable(profile.run.early_end)};
+    if (profile.run.is_cut_short)
+      throw std::invalid_argument{"cannot gate on a run that " +
+                                  printable(early_end_text(profile.run))};
     if (profile.ranks() < profile.run.job_size && !same_ranks)
       throw std::invalid_argument{"cannot gate on a profile that lacks some of its job's ranks"};
     if (std::any_of(profile.misuses.begin(), profile.misuses.end(),
-                    [](const Misuse& misuse) { return misuse.what == failed_call; }))
+                    [](const Misuse& misuse) { return misuse.id == failed_call_id; }))
       throw std::invalid_argument{"cannot gate on a run in which calls of flopwatch failed"};
   }
 }

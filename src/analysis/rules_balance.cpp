@@ -26,8 +26,8 @@ struct Load {
     }
     std::vector<Bin> bins;
     for (const Bin& bin : row.cell().bins)
-      bins.push_back({bin.first_rank, bin.ranks, {{std::max(busy_time(bin), 0.0)}}});
-    time = Cell::of_bins(std::move(bins))[0];
+      bins.push_back({bin.first_rank, bin.ranks, {{metric::time, std::max(busy_time(bin), 0.0)}}});
+    time = Cell::of_bins(std::move(bins))[metric::time];
     if (row.cell().ranks < row.profile().ranks()) time.min = 0;
     if (is_binned) time.max_rank = unknown_rank;
   }

@@ -158,7 +158,7 @@ bool is_unfinished(const Profile& profile) {
 std::string failure_of(const Run& run) {
   if (run.exit_status.value_or(0) != 0)
     return fmt::format("The run failed, with exit status {}.", *run.exit_status);
-  return run.early_end.empty() ? "" : "The run " + printable(run.early_end) + '.';
+  return run.is_cut_short ? "The run " + printable(early_end_text(run)) + '.' : "";
 }
 
 std::string verdict(const Situation& situation) {

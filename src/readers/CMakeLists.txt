@@ -8,6 +8,7 @@ add_library(flopwatch_readers STATIC
   event_row.cpp
   flame_graph.cpp
   json.cpp
+  json_cells.cpp
   json_states.cpp
   landmarks.cpp
   line_reader.cpp

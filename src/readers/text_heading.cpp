@@ -57,7 +57,8 @@ void read_ending(std::string_view line, Run& run) {
   if (take(line, "failed, with exit status ")) {
     run.exit_status = std::clamp(count_from(line).value_or(1), 1, 255);
   } else {
-    run.early_end = line;
+    run.is_cut_short = true;
+    if (take(line, "was cut short by ")) run.signal = line;
   }
 }
 

@@ -143,7 +143,7 @@ class RunData {
 
   void write_metrics(const Row& row) {
     std::vector<MetricId> ids;
-    for (MetricId id = 0; id < row.cell().spreads.size(); ++id) {
+    row.cell().for_each([&](MetricId id, const Spread& /*own*/) {
       const Spread spread = row[id];
       const bool is_note = id >= metric::first_dof && id < metric::first_counter;
       const bool says_nothing = is_note ? !(spread.max > 0)
@@ -154,7 +154,7 @@ class RunData {
           id == metric::annotated ||
           ((id == metric::threads || id == metric::thread_time) && !(row[metric::threads].max > 1));
       if (!says_nothing && !repeats) ids.push_back(id);
-    }
+    });
     json_.key("metrics").objects(ids, [&](MetricId id) {
       json_.key("name").value(title_of(profile_.metrics[id], id));
       json_.key("unit").value(printable(profile_.metrics[id].unit));

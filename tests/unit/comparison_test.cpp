@@ -74,7 +74,7 @@ TEST(Comparison, TheGateRefusesAProfileThatLostRanksOrCalls) {
   Profile half = run_of({{"A", {10}}}, 2);
   half.run.job_size = 4;
   Profile failing = whole;
-  failing.misuses.push_back({std::string{failed_call}, 1, 1, 0});
+  failing.misuses.push_back(Misuse::of_failed_calls(1, 0));
   EXPECT_THROW(compare(std::vector{whole, half}, 1, Gate{0}), std::invalid_argument);
   EXPECT_THROW(compare(std::vector{half, whole}, 1, Gate{0}), std::invalid_argument);
   EXPECT_THROW(compare(std::vector{whole, failing}, 1, Gate{0}), std::invalid_argument);

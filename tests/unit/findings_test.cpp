@@ -44,7 +44,7 @@ TEST(Findings, RanksThatShareBinsKeepTheirSlowest) {
   const auto program = [](MadeUpRank& own, Rank rank) {
     own.spend("Work", {.seconds = 180, .flops = 1e9, .in_mpi = rank == 5 ? 0 : 80});
   };
-  for (const std::size_t budget : {default_rank_budget, std::size_t{200}, std::size_t{1}}) {
+  for (const Budget budget : {Budget{}, Budget::of_cells(200), Budget::of_cells(1)}) {
     EXPECT_THAT(
         findings_of(made_up_run(16, program, budget)),
         ElementsAre(testing::AllOf(is_finding("in 'Work'", 75),

@@ -33,14 +33,14 @@ struct MadeUpRank : Rig {
 
 inline Profile made_up_run(std::int32_t ranks,
                            const std::function<void(MadeUpRank&, Rank)>& program,
-                           std::size_t rank_budget = default_rank_budget) {
+                           const Budget& budget = {}) {
   Profile job;
   for (Rank rank = 0; rank < ranks; ++rank) {
     MadeUpRank own;
     program(own, rank);
     Profile snapshot = own.snapshot(rank);
     snapshot.run.counts_mpi = true;
-    job = merge(std::move(job), std::move(snapshot), rank_budget);
+    job = merge(std::move(job), std::move(snapshot), budget);
   }
   job.run.job_size = ranks;
   job.run.program = "app";

@@ -64,7 +64,7 @@ TEST_F(OtherHandlers, CsvKeepsEveryDigitAndRefusesBinnedRanks) {
   logger.sites().annotate(a, main_stage, metric::first_dof, 64);
   EXPECT_THAT(csv_report(snapshot()),
               HasSubstr("\nMain Stage,A,0,1,2.,0.,0.,0.,1234567.,64.,-1.,"));
-  const Profile binned = merge(snapshot(0), snapshot(1), 1);
+  const Profile binned = merge(snapshot(0), snapshot(1), Budget::of_cells(1));
   EXPECT_THROW(csv_report(binned), std::invalid_argument);
   EXPECT_THROW(python_report(binned), std::invalid_argument);
 }

@@ -7,7 +7,7 @@
 namespace flopwatch::impl {
 namespace {
 
-Profile with_a_straggler(std::size_t budget) {
+Profile with_a_straggler(const Budget& budget) {
   Profile job;
   for (Rank rank = 0; rank < 10; ++rank) {
     MadeUpRank own;
@@ -18,7 +18,7 @@ Profile with_a_straggler(std::size_t budget) {
 }
 
 TEST(RankColumns, ShowAStragglerHoweverRanksAreJoined) {
-  for (const std::size_t budget : {default_rank_budget, std::size_t{9}}) {
+  for (const Budget budget : {Budget{}, Budget::of_cells(9)}) {
     const Profile job = with_a_straggler(budget);
     const RankColumns columns{job, 4};
     const Row event = Row{job}.stages().front().events().front();
