@@ -54,3 +54,27 @@ def test_data_frames():
     by_rank = profile.to_dataframe(per_rank=True).groupby(["stage", "name"])
     assert by_rank["flops"].sum().to_dict() == whole["flops.sum"].to_dict()
     assert len(profile.to_dataframe("tree")) == len(profile.tree)
+
+
+def test_a_large_tree_is_read_from_its_columns(tmp_path):
+    saved = json.loads((SAMPLES / "uneven.json").read_text())
+    depth = 2050
+    saved |= {"tree": [], "tree_is_summed": True}
+    saved["tree_columns"] = {
+        "parent": [None, *range(depth - 1)],
+        "kind": [0] + [1] * (depth - 1),
+        "name": [0] * depth,
+        "ranks": [2] * depth,
+        "first_rank": [0] * depth,
+        "count": {"spreads": [3] * depth},
+        "time": {"nodes": [1], "spreads": [[1, 5, 6, 1, 0]]},
+    }
+    (tmp_path / "run.json").write_text(json.dumps(saved))
+    profile = flopwatch.load(tmp_path / "run.json")
+    node = profile.tree[1]
+    assert len(profile.tree) == depth
+    assert node["path"] == ("Main Stage", saved["event_names"][0]["name"])
+    assert node["time"] == {"min": 1, "mean": 3, "max": 5, "sum": 6, "min_rank": 1, "max_rank": 0}
+    assert (node["count"]["sum"], profile.tree[2]["time"]["sum"]) == (6, 0)
+    with pytest.raises(ValueError, match="each rank's own figures"):
+        profile.to_dataframe("tree", per_rank=True)

@@ -17,6 +17,17 @@ Row = dict[str, Any]
 _USUAL_METRICS = {"count", "time", "flops", "mpi_time", "sends", "receives", "reductions"}
 _PARTS = ("min", "mean", "max", "sum")
 _NO_RANKS = {"min_rank": None, "max_rank": None}
+_KINDS = ("stage", "event", "other_threads")
+
+
+def _spread(brief: Any, ranks: int, first_rank: int) -> Row:
+    """From an entry of "tree_columns"."""
+    if brief is None or ranks == 0:
+        return dict.fromkeys(_PARTS) | _NO_RANKS
+    if not isinstance(brief, list):
+        brief = [brief, brief, float(brief) * ranks, first_rank, first_rank]
+    spread = dict(zip(("min", "max", "sum", "min_rank", "max_rank"), brief, strict=True))
+    return spread | {"mean": None if spread["sum"] is None else float(spread["sum"]) / ranks}
 
 
 class Finding(TypedDict):
@@ -70,10 +81,11 @@ class Profile:
     @cached_property
     def tree(self) -> list[Row]:
         """The nodes, parents first. `path` has the names from a root down to the node."""
-        nodes = self._filled(self.data["tree"])
+        columns = self.data.get("tree_columns")
+        nodes = self._filled(self._nodes_in(columns) if columns else self.data["tree"])
         for node in nodes:
             above = () if node["parent"] is None else nodes[node["parent"]]["path"]
-            node["path"] = (*above, node["name"])
+            node["path"] = (*above, node.get("name", "Other threads"))
         return nodes
 
     @cached_property
@@ -108,6 +120,8 @@ class Profile:
             raise ImportError("to_dataframe needs pandas, which is not installed") from error
         rows: list[Row] = getattr(self, table)
         if per_rank:
+            if table == "tree" and self.data.get("tree_is_summed"):
+                raise ValueError("the profile's tree does not have each rank's own figures")
             return pandas.json_normalize(self._by_rank(rows))
         return pandas.json_normalize(
             [{key: part for key, part in row.items() if key != "per_rank"} for row in rows]
@@ -149,6 +163,28 @@ class Profile:
             | {"counters": counters | row.get("counters", {})}
             for row in rows
         ]
+
+    def _nodes_in(self, columns: Row) -> list[Row]:
+        """The rows that "tree_columns" stands for."""
+        names = [self.data["stages"], self.data["event_names"]]
+        nodes: list[Row] = []
+        for place, (kind, ranks) in enumerate(zip(columns["kind"], columns["ranks"], strict=True)):
+            node = {"id": place, "parent": columns["parent"][place], "kind": _KINDS[kind]}
+            if kind < len(names):
+                node["name"] = names[kind][columns["name"][place]]["name"]
+            per_rank = {"rank": [columns["first_rank"][place]], "ranks": [ranks]}
+            nodes.append(node | {"ranks": ranks, "counters": {}, "per_rank": per_rank})
+
+        for each in self.data["metrics"]:
+            column = (columns.get("counters", {}) if each["counter"] else columns).get(each["name"])
+            if column is None:
+                continue
+            places = column.get("nodes", range(len(nodes)))
+            for place, brief in zip(places, column["spreads"], strict=True):
+                node = nodes[place]
+                spread = _spread(brief, node["ranks"], columns["first_rank"][place])
+                (node["counters"] if each["counter"] else node)[each["name"]] = spread
+        return nodes
 
     def _by_rank(self, rows: list[Row]) -> list[Row]:
         if self.data["bin_width"] != 1:
