@@ -9,7 +9,8 @@ endfunction()
 
 # What the library shares with the command.
 add_library(flopwatch_reports OBJECT)
-flopwatch_add_batch(flopwatch_reports profile profile system)
+flopwatch_add_batch(flopwatch_reports profile profile)
+flopwatch_add_batch(flopwatch_reports system system)
 flopwatch_add_batch(flopwatch_reports analysis analysis features/*/shared)
 flopwatch_add_batch(flopwatch_reports reports reports)
 flopwatch_library_code(flopwatch_reports)

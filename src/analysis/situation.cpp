@@ -165,7 +165,7 @@ bool has_snapshots_of_different_ages(const Profile& profile) {
 std::string failure_of(const Run& run, const std::string& subject) {
   if (run.exit_status.value_or(0) != 0)
     return fmt::format("{} failed, with exit status {}.", subject, *run.exit_status);
-  return run.early_end.empty() ? "" : subject + ' ' + printable(run.early_end) + '.';
+  return run.is_cut_short ? subject + ' ' + printable(early_end_text(run)) + '.' : "";
 }
 
 std::string verdict(const Situation& situation) {

@@ -168,8 +168,7 @@ Values Summary::finish_stage(StageId stage, Values values, Ticks now) const {
   // A main thread that has made no call since time zero has been in one stage all along.
   const bool main_is_silent = threads_.find(0) == nullptr && stage == logger_.main_thread_stage();
   if (main_is_silent || stage == all_stages) {
-    const double seconds =
-        static_cast<double>(elapsed(time_zero_, now)) * clock.seconds_per_tick();
+    const double seconds = static_cast<double>(elapsed(time_zero_, now)) * clock.seconds_per_tick();
     values.set(metric::time, seconds);
     if (main_is_silent) {
       values.add(metric::thread_time, seconds);

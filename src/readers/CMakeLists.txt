@@ -7,6 +7,7 @@ add_library(flopwatch_readers STATIC
   event_row.cpp
   flame_graph.cpp
   json.cpp
+  json_cells.cpp
   json_states.cpp
   line_reader.cpp
   live_folder.cpp

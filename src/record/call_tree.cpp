@@ -71,7 +71,8 @@ void CallTree::push(const OpenCall& call, Ticks now, std::uint32_t calls) {
   }
   node->calls.add(calls);
   node->attach(call.frame);
-  enter(*node, call.label.site->main_only ? SiteMode::main_only : SiteMode::shared, call.start, now);
+  enter(*node, call.label.site->main_only ? SiteMode::main_only : SiteMode::shared, call.start,
+        now);
 }
 
 CallTree::OpenCall CallTree::pop(Ticks now) {
@@ -181,7 +182,8 @@ Node& CallTree::make(Node* parent, const NodeLabel& label) {
   const std::uint32_t number = size_.own();
   if (2 * number > bucket_mask_) rehash(2 * bucket_storage_.size());
   const Site* const row = label.counted_row();
-  Published<std::uint32_t>* const latest_of_row = row != nullptr ? &rows_.reach(row->number) : nullptr;
+  Published<std::uint32_t>* const latest_of_row =
+      row != nullptr ? &rows_.reach(row->number) : nullptr;
   Node& node = chunks_.reach(number / chunk_size)[number % chunk_size];
 
   node.parent = parent;

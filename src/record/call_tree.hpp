@@ -160,7 +160,9 @@ class CallTree {
   Node& make(Node* parent, const NodeLabel& label);
   bool has_room() const;
   void rehash(std::size_t buckets);
-  Node& own(std::uint32_t number) { return (*chunks_.own(number / chunk_size))[number % chunk_size]; }
+  Node& own(std::uint32_t number) {
+    return (*chunks_.own(number / chunk_size))[number % chunk_size];
+  }
 
   // What every begin and end touches comes first. Each bucket's first node is the last one used.
   Published<Node*> current_;

@@ -38,8 +38,7 @@ Recorder::Recorder(Logger& logger, std::uint32_t slot, const Recorder* main)
 // ---- Begins ----
 
 Status Recorder::begin(EventId event, const Objects& objects) {
-  if (settings_->synchronises && objects[0] != nullptr &&
-      logger_.registry().events.contains(event))
+  if (settings_->synchronises && objects[0] != nullptr && logger_.registry().events.contains(event))
     sync(event, *objects[0]);
   return begin_slow(event, &objects);
 }

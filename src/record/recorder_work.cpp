@@ -28,7 +28,8 @@ void Recorder::pass_to_main(MetricId id, double amount) {
     logger_.announce_others_work();
     Node* outermost = nullptr;
     for (Node* node = &tree_.current(); node != nullptr; node = node->parent) {
-      if (node->label.is_event() && (node->label.row != nullptr || node->label.observers != nullptr))
+      if (node->label.is_event() &&
+          (node->label.row != nullptr || node->label.observers != nullptr))
         outermost = node;
     }
     if (outermost == nullptr) return work_for_main_.add(id, amount);

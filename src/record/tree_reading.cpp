@@ -100,7 +100,8 @@ void TreeReading::add_work_of_others(std::uint32_t entry, Values& values) const 
 
 Cell cell_for(const Profile& profile, Rank rank, Values values) {
   bool are_all_named = true;
-  values.for_each([&](MetricId id, double /*value*/) { are_all_named = id < profile.metrics.size(); });
+  values.for_each(
+      [&](MetricId id, double /*value*/) { are_all_named = id < profile.metrics.size(); });
   if (are_all_named) return Cell::of_rank(rank, std::move(values));
   Values named;
   values.for_each([&](MetricId id, double value) {

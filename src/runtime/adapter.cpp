@@ -139,8 +139,12 @@ constexpr AdapterHost host{
     .confine_to = [](Job& part) { guarded([&] { Runtime::instance().confine_to(part); }); },
     .spawned = tell_of_spawned_processes,
     .about_to_leave_job = before_leaving_job,
-    .about_to_abort = [](int code) noexcept { abort_features({true, code}); },
-    .offer_mpe = [](const MpeCalls& calls) { guarded([&] { Runtime::instance().offer_mpe(calls); }); },
+    .about_to_abort =
+        [](int code) noexcept {
+          abort_features({true, code});
+        },
+    .offer_mpe =
+        [](const MpeCalls& calls) { guarded([&] { Runtime::instance().offer_mpe(calls); }); },
     .warn = warn,
     .ran_out_of_memory = [] { guarded([] { throw std::bad_alloc{}; }); },
     .remark = remark,

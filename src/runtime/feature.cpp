@@ -21,7 +21,8 @@ std::span<Feature* const> features() noexcept {
 Status write_files_of_features(const Log& log, const Profile& own, std::string_view rank_suffix) {
   Status status = FLOPWATCH_OK;
   for (Feature* feature : features())
-    status = std::max(status, guarded([&] { return feature->write_own_files(log, own, rank_suffix); }));
+    status =
+        std::max(status, guarded([&] { return feature->write_own_files(log, own, rank_suffix); }));
   return status;
 }
 

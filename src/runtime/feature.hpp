@@ -114,7 +114,7 @@ inline void abort_features(Abort how) noexcept {
 Status write_files_of_features(const Log& log, const Profile& own, std::string_view rank_suffix);
 
 // In a feature's folder: makes the object that its line in the list refers to.
-#define FLOPWATCH_DEFINE_FEATURE(name, Class) \
+#define FLOPWATCH_DEFINE_FEATURE(name, Class)  \
   static constinit Class the_##name##_feature; \
   extern constinit Feature* const name##_feature = &the_##name##_feature
 

@@ -65,8 +65,7 @@ void Log::start_what_reports_need() {
 
 // Barriers are only for a run that reports. Every rank must come to the same decision.
 void Log::decide_on_barriers() {
-  const bool on =
-      options_[option::sync] && (asks_for_a_report(options_) || started_by_program_);
+  const bool on = options_[option::sync] && (asks_for_a_report(options_) || started_by_program_);
   if (synchronises_.exchange(on) != on) logger_.synchronise(on);
 }
 
@@ -78,7 +77,8 @@ void Log::note_started_by_program() {
 
 // Under -log_sync, whether a report is asked for decides on the barriers.
 void Log::forget_options_that_communicate(const Greeting& from_root) {
-  const bool synchronises = Options{followed_by(from_root.options, from_root.arguments)}[option::sync];
+  const bool synchronises =
+      Options{followed_by(from_root.options, from_root.arguments)}[option::sync];
   const std::lock_guard lock{mutex_};
   options_.erase_if([=](const OptionSpec& spec) {
     return spec.ranks_must_agree || (synchronises && spec.needs_summary);
@@ -134,8 +134,7 @@ Views Log::views() const {
   const std::lock_guard lock{mutex_};
   Views views = views_;
   views.insert(views.end(), added_views_.begin(), added_views_.end());
-  if (options_[option::total_flops])
-    views.emplace(views.begin())->format = &total_flops_format();
+  if (options_[option::total_flops]) views.emplace(views.begin())->format = &total_flops_format();
   return views;
 }
 
@@ -189,7 +188,7 @@ Profile Log::snapshot(Rank rank, const Run& process, const std::shared_ptr<Handl
   profile.run.threshold = threshold_;
   add_overhead_estimate(profile, logger_);
   if (const std::int64_t failures = failures_so_far() - earlier_failures_; failures > 0)
-    profile.misuses.insert(profile.misuses.begin(), {std::string{failed_call}, failures, 1, rank});
+    profile.misuses.insert(profile.misuses.begin(), Misuse::of_failed_calls(failures, rank));
   const std::lock_guard lock{mutex_};
   withhold_times(profile, withheld_times_);
   if (lacks_received_bytes_) impl::withhold_received_bytes(profile);

@@ -35,7 +35,8 @@ struct OptionSpec : OptionInfo {
 // `parser` takes the arguments of `parse`, and returns an optional value.
 template <auto parser>
 struct TypedOption : OptionSpec {
-  using Value = typename std::invoke_result_t<decltype(parser), const Option&, Problems&>::value_type;
+  using Value =
+      typename std::invoke_result_t<decltype(parser), const Option&, Problems&>::value_type;
 
   constexpr explicit TypedOption(OptionInfo info) : OptionSpec{info, parse_any} {}
 

@@ -40,13 +40,15 @@ bool is_option(std::string_view word) { return word.starts_with('-'); }
 
 OptionSpecs all_options() {
   OptionSpecs all = option::of_core();
-  for (const Feature* feature : features()) std::ranges::copy(feature->options(), std::back_inserter(all));
+  for (const Feature* feature : features())
+    std::ranges::copy(feature->options(), std::back_inserter(all));
   return all;
 }
 
 const OptionSpec* option_named(std::string_view name) {
   const OptionSpecs all = all_options();
-  const auto found = std::ranges::find(all, name, [](const OptionSpec* spec) { return spec->name; });
+  const auto found =
+      std::ranges::find(all, name, [](const OptionSpec* spec) { return spec->name; });
   return found != all.end() ? *found : nullptr;
 }
 

@@ -57,7 +57,7 @@ class Request {
   Recorder* recorder() const {
     Recorder* bound = this_thread::bound_recorder();
     return bound != nullptr && &bound->logger() == &logger() && !bound->is_suspended() ? bound
-                                                                                          : nullptr;
+                                                                                       : nullptr;
   }
 
   EventId event(EventId id) const { return checked(logger().registry().events, id); }

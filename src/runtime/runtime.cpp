@@ -9,9 +9,9 @@
 
 #include "ports/gate.hpp"
 #include "runtime/boundary.hpp"
+#include "runtime/core_options.hpp"
 #include "runtime/exit_hooks.hpp"
 #include "runtime/exit_status.hpp"
-#include "runtime/core_options.hpp"
 #include "runtime/run_mode.hpp"
 #include "runtime/this_thread.hpp"
 #include "system/helper_thread.hpp"
@@ -34,7 +34,8 @@ TickSource chosen_tick_source() {
 
 std::vector<Option> implied_options() {
   std::vector<Option> options;
-  for (const Feature* feature : features()) options = followed_by(options, feature->implied_options());
+  for (const Feature* feature : features())
+    options = followed_by(options, feature->implied_options());
   return options;
 }
 

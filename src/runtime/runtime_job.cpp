@@ -75,7 +75,8 @@ void Runtime::meet_ranks(RollCall occasion) {
   if (attendance.kind == Attendance::all || may_all_come)
     greeting = greet(*job, attendance.kind == Attendance::all, own_options);
   for (std::size_t i = 0; greeting && i < features().size(); ++i) {
-    if (greeting->communicating_features[i]) guarded([&] { features()[i]->join_job(*job, clock_); });
+    if (greeting->communicating_features[i])
+      guarded([&] { features()[i]->join_job(*job, clock_); });
   }
 
   lock.lock();

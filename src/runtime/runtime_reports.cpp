@@ -183,7 +183,7 @@ Delivery Runtime::prepare_delivery(const Log* log, bool whole_job,
     delivery.own_suffix = member.own_suffix(delivery.per_rank);
     delivery.job_suffix = member.job_suffix();
     if (const auto budget = options.given(option::rank_budget))
-      delivery.rank_budget = static_cast<std::uint64_t>(*budget);
+      delivery.budget = Budget::of_cells(static_cast<std::uint64_t>(*budget));
     this_thread::catch_up(log->logger());
     log->flush();
     Run process;

@@ -25,7 +25,9 @@ Recorder* recorder();
 void catch_up(const Logger& logger);
 
 // Whether the thread is inside one of the user's callbacks.
-inline bool is_in_callback() { return bound_recorder() != nullptr && bound_recorder()->is_suspended(); }
+inline bool is_in_callback() {
+  return bound_recorder() != nullptr && bound_recorder()->is_suspended();
+}
 
 // For the child of a fork: forgets the recorder without touching the log.
 void abandon_recorder() noexcept;

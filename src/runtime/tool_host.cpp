@@ -13,7 +13,7 @@ void start_as_tool() {
   Request::perform("a tool's start", [](const Request& request) {
     const Options options = request.log().options();
     if (!options.given(option::view) && !asks_for_a_report(options) &&
- !options.any_is_on(&OptionInfo::asks_for_output) && !run_mode::is_on())
+        !options.any_is_on(&OptionInfo::asks_for_output) && !run_mode::is_on())
       Runtime::instance().set_options(option::view.name);
     if (!request.log().handlers().standard<Summary>()) request.log().start_summary();
   });

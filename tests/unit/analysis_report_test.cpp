@@ -7,7 +7,7 @@ namespace flopwatch::impl {
 namespace {
 
 // Rank 0 works for 40 s and rank 1 for 80 s, of the 100 s that follow the start of MPI.
-Profile uneven_job(Ticks start_up, std::size_t budget = default_rank_budget) {
+Profile uneven_job(Ticks start_up, Budget budget = {}) {
   const auto program = [=](MadeUpRank& own, Rank rank) {
     const Ticks starting = start_up * (rank + 1);
     const Ticks working = Ticks{40} * (rank + 1);
@@ -37,7 +37,7 @@ TEST(AnalysisReport, HasTheAccountTheEfficienciesAndTheFindings) {
 }
 
 TEST(AnalysisReport, StartingMpiIsStartUpAndNoLossOfEfficiency) {
-  for (const std::size_t budget : {default_rank_budget, std::size_t{1}}) {
+  for (const Budget budget : {Budget{}, Budget::of_cells(1)}) {
     const Profile profile = uneven_job(10, budget);
     EXPECT_THAT(account_of(profile), ElementsAre(testing::FieldsAre("start_up", 15),
                                                  testing::FieldsAre("unknown", 105)));

@@ -83,7 +83,7 @@ TEST(Comparison, TheGateRefusesAProfileThatLostRanksOrCalls) {
   Profile half = run_of({{"A", {10}}}, 2);
   half.run.job_size = 4;
   Profile failing = whole;
-  failing.misuses.push_back({std::string{failed_call}, 1, 1, 0});
+  failing.misuses.push_back(Misuse::of_failed_calls(1, 0));
   EXPECT_EQ(refusal_of({whole, half}), "missing-ranks");
   EXPECT_EQ(refusal_of({half, whole}), "missing-ranks");
   EXPECT_EQ(refusal_of({whole, failing}), "failed-calls");

@@ -58,7 +58,7 @@ TEST(Findings, RanksThatShareBinsKeepTheirSlowest) {
   const auto program = [](MadeUpRank& own, Rank rank) {
     own.spend("Work", {.seconds = 180, .flops = 1e9, .in_mpi = rank == 5 ? 0 : 80});
   };
-  for (const std::size_t budget : {default_rank_budget, std::size_t{200}, std::size_t{1}}) {
+  for (const Budget budget : {Budget{}, Budget::of_cells(200), Budget::of_cells(1)}) {
     const Profile profile = made_up_run(16, program, budget);
     const char* const id = profile.bin_width == 1 ? "straggler" : "uneven-time";
     EXPECT_THAT(

@@ -1,9 +1,9 @@
 #include "analysis/findings.hpp"
 #include "analysis/situation.hpp"
-#include "reports/situation.hpp"
-#include "rig.hpp"
 #include "features/live/file.hpp"
 #include "features/live/whereabouts.hpp"
+#include "reports/situation.hpp"
+#include "rig.hpp"
 
 namespace flopwatch::impl {
 namespace {

@@ -31,7 +31,8 @@ TEST_F(Parsing, TheLaterValueWins) {
 TEST_F(Parsing, ABadValueLeavesTheEarlierOneAndIsToldOnce) {
   Options options;
   EXPECT_EQ(options[option::threshold], default_threshold);
-  for (const char* value : {"5", "-1", "-1"}) options.set({{"-log_threshold", value, ""}}, problems);
+  for (const char* value : {"5", "-1", "-1"})
+    options.set({{"-log_threshold", value, ""}}, problems);
   EXPECT_EQ(options[option::threshold], 5);
   EXPECT_THAT(problems, ElementsAre(HasSubstr("'-1'")));
 }

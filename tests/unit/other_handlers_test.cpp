@@ -12,8 +12,8 @@ using OtherHandlers = WithRig;
 
 TEST_F(OtherHandlers, ATraceHasStagesAndThreadsAndSurvivesAStrayEnd) {
   std::vector<std::string> lines;
-  logger.start(
-      std::make_shared<Trace>(logger, 3, [&](std::string_view line, double) { lines.emplace_back(line); }));
+  logger.start(std::make_shared<Trace>(
+      logger, 3, [&](std::string_view line, double) { lines.emplace_back(line); }));
   main().end(a);
   main().begin(a);
   main().push_stage(s);
@@ -29,7 +29,8 @@ TEST_F(OtherHandlers, ATraceHasStagesAndThreadsAndSurvivesAStrayEnd) {
 
 TEST_F(OtherHandlers, ATracesIndentationGoesOnDeepening) {
   std::string last;
-  logger.start(std::make_shared<Trace>(logger, 0, [&](std::string_view line, double) { last = line; }));
+  logger.start(
+      std::make_shared<Trace>(logger, 0, [&](std::string_view line, double) { last = line; }));
   for (int i = 0; i <= 100; ++i) main().begin(a);
   EXPECT_EQ(last.find('['), 200);
 }
@@ -64,7 +65,7 @@ TEST_F(OtherHandlers, CsvKeepsEveryDigitAndRefusesBinnedRanks) {
   logger.sites().annotate(a, main_stage, metric::first_dof, 64);
   EXPECT_THAT(csv_report(snapshot()),
               HasSubstr("\nMain Stage,A,0,1,2.,0.,0.,0.,1234567.,64.,-1.,"));
-  const Profile binned = merge(snapshot(0), snapshot(1), 1);
+  const Profile binned = merge(snapshot(0), snapshot(1), Budget::of_cells(1));
   EXPECT_THROW(csv_report(binned), std::invalid_argument);
   EXPECT_THROW(python_report(binned), std::invalid_argument);
 }

@@ -8,12 +8,12 @@
 #include <random>
 #include <set>
 
-#include "rig.hpp"
-#include "features/timeline/settings.hpp"
-#include "features/timeline/writer.hpp"
 #include "features/timeline/command/folder.hpp"
 #include "features/timeline/command/rate_track.hpp"
 #include "features/timeline/command/replay.hpp"
+#include "features/timeline/settings.hpp"
+#include "features/timeline/writer.hpp"
+#include "rig.hpp"
 
 namespace flopwatch::impl::timeline {
 namespace {

@@ -69,8 +69,10 @@ class DumpFeature final : public Feature {
   bool has_own_files(const Log& log) const override {
     return log.with_state<DumpFile>([](const DumpFile& wanted) { return !wanted.views.empty(); });
   }
-  Status write_own_files(const Log& log, const Profile& own, std::string_view rank_suffix) override {
-    const Views views = log.with_state<DumpFile>([](const DumpFile& wanted) { return wanted.views; });
+  Status write_own_files(const Log& log, const Profile& own,
+                         std::string_view rank_suffix) override {
+    const Views views =
+        log.with_state<DumpFile>([](const DumpFile& wanted) { return wanted.views; });
     return views.empty() ? FLOPWATCH_OK : write_dump(log, own, views.front(), rank_suffix);
   }
 };

@@ -9,7 +9,8 @@ class JournalKeeper::Thread final : public Listener {
   void begin(const Call& call) override { add(Action::Kind::begin, call, call.start); }
   void end(const Call& call, Ticks now) override { add(Action::Kind::end, call, now); }
   void add_object(const Object& object, bool is_created, Ticks now) {
-    add(is_created ? Action::Kind::create : Action::Kind::destroy, no_id, object.group, {&object}, now);
+    add(is_created ? Action::Kind::create : Action::Kind::destroy, no_id, object.group, {&object},
+        now);
   }
 
  private:
@@ -22,8 +23,8 @@ class JournalKeeper::Thread final : public Listener {
 
   void add(Action::Kind kind, EventId event, ClassId group, const Objects& objects, Ticks now) {
     const HostGuard guard;
-    Action action{static_cast<double>(elapsed(keeper_.time_zero_, now)), totals_.flops.own(),
-                  kind, event, group};
+    Action action{static_cast<double>(elapsed(keeper_.time_zero_, now)), totals_.flops.own(), kind,
+                  event, group};
     for (std::size_t i = 0; i < action.objects.size(); ++i) {
       if (objects[i] != nullptr) action.objects[i] = objects[i]->id;
     }

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <string>
 
-#include "handlers/per_thread.hpp"
 #include "features/dump/journal.hpp"
+#include "handlers/per_thread.hpp"
 #include "record/logger.hpp"
 
 namespace flopwatch::impl {

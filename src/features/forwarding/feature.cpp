@@ -29,7 +29,9 @@ constexpr FlagOption log_nvtx{{"-log_nvtx", "[bool]", "Passes events on to NVTX"
 constexpr std::array<const OptionSpec*, 3> tool_options{&log_mpe, &log_perfstubs, &log_nvtx};
 
 // Its handler's type.
-std::string type_of(const OptionSpec& tool) { return std::string{tool.name.substr(tool.name.find('_') + 1)}; }
+std::string type_of(const OptionSpec& tool) {
+  return std::string{tool.name.substr(tool.name.find('_') + 1)};
+}
 
 // Stands in for flopwatch's own PerfStubs tool, whose log has the events already.
 struct OwnTool final : Tool {
@@ -124,7 +126,8 @@ std::unique_ptr<Tool> open_tool(const OptionSpec& which, const Log& log, const M
 }
 
 // Null, after a warning, if the tool cannot be used. For MPE it is collective.
-std::shared_ptr<Handler> make_forwarder(const OptionSpec& tool, Log& log, const Membership& member) {
+std::shared_ptr<Handler> make_forwarder(const OptionSpec& tool, Log& log,
+                                        const Membership& member) {
   try {
     auto handler = forwarder_to(open_tool(tool, log, member), log.logger());
     end_callbacks_at_exit();
@@ -146,7 +149,8 @@ Status start_forwarder(const OptionSpec& tool, Log& log, const Membership& membe
 }
 
 const OptionSpec* tool_of_type(std::string_view type) {
-  const auto* const found = std::ranges::find(tool_options, type, [](const OptionSpec* tool) { return type_of(*tool); });
+  const auto* const found =
+      std::ranges::find(tool_options, type, [](const OptionSpec* tool) { return type_of(*tool); });
   return found != tool_options.end() ? *found : nullptr;
 }
 
@@ -180,7 +184,9 @@ class ForwardingFeature final : public Feature {
     }
   }
 
-  bool has_handler_type(std::string_view type) const override { return tool_of_type(type) != nullptr; }
+  bool has_handler_type(std::string_view type) const override {
+    return tool_of_type(type) != nullptr;
+  }
   std::shared_ptr<Handler> make_handler(std::string_view type, Log& log,
                                         const Membership& member) override {
     return make_forwarder(*tool_of_type(type), log, member);

@@ -1,8 +1,8 @@
 // -log_view_gpu_time: timing the spans of work that the program gives to a GPU.
+#include "runtime/feature.hpp"
 #include "features/gpu/cuda_clock.hpp"
 #include "features/gpu/gpu_timer.hpp"
 #include "runtime/exit_hooks.hpp"
-#include "runtime/feature.hpp"
 #include "runtime/log.hpp"
 #include "system/streams.hpp"
 

@@ -40,7 +40,8 @@ class GpuTimer::Thread final : public Listener {
   };
 
   Vicinity& vicinity() {
-    return calls_.empty() || calls_.back().call->is_frozen ? outside_calls_ : calls_.back().vicinity;
+    return calls_.empty() || calls_.back().call->is_frozen ? outside_calls_
+                                                           : calls_.back().vicinity;
   }
   std::vector<Account*> current_accounts();
   void credit_flops(double flops);

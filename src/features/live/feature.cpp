@@ -13,13 +13,13 @@
 #include "features/live/backup.hpp"
 #include "features/live/helper.hpp"
 #include "features/live/options.hpp"
+#include "features/live/signal_hiding.hpp"
 #include "profile/printable.hpp"
 #include "runtime/boundary.hpp"
 #include "runtime/exit_status.hpp"
 #include "runtime/feature.hpp"
 #include "runtime/process.hpp"
 #include "system/helper_thread.hpp"
-#include "features/live/signal_hiding.hpp"
 #include "system/signal_watch.hpp"
 #include "system/streams.hpp"
 
@@ -172,12 +172,13 @@ class LiveFeature final : public Feature {
   // The final figures stand in for the report, until that has been written.
   void finish(const LogEnd& end) override {
     if (!end.own) return;
-    const std::uint8_t signal =
-        end.log->with_state<HandledSignal>([](const HandledSignal& handled) { return handled.number; });
+    const std::uint8_t signal = end.log->with_state<HandledSignal>(
+        [](const HandledSignal& handled) { return handled.number; });
     if (end.is_early) {
       add_state(*end.own, plan_for(end.log, end.member), {Ending::exit, signal});
     } else if (signal != 0) {
-      end.own->run.early_end = std::string{"was cut short by "} + signal_watch::name_of(signal);
+      end.own->run.is_cut_short = true;
+      end.own->run.signal = signal_watch::name_of(signal);
     }
     if (LiveHelper* const helper = of_backup; helper != nullptr && !end.is_of_a_part)
       helper->hold(end.own);

@@ -6,11 +6,11 @@
 #include <chrono>
 #include <utility>
 
+#include "features/live/backup.hpp"
+#include "features/live/self_deadlock.hpp"
 #include "profile/printable.hpp"
 #include "runtime/boundary.hpp"
-#include "features/live/backup.hpp"
 #include "system/helper_thread.hpp"
-#include "features/live/self_deadlock.hpp"
 #include "system/signal_watch.hpp"
 #include "system/streams.hpp"
 

@@ -4,10 +4,10 @@
 
 #include <limits>
 
-#include "runtime/exit_status.hpp"
 #include "features/live/file.hpp"
 #include "features/live/options.hpp"
 #include "features/live/whereabouts.hpp"
+#include "runtime/exit_status.hpp"
 #include "runtime/process.hpp"
 #include "system/processes.hpp"
 #include "system/signal_watch.hpp"

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "reports/json.hpp"
 #include "features/live/whereabouts.hpp"
+#include "reports/json.hpp"
 
 namespace flopwatch::impl {
 namespace {

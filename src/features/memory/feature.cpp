@@ -1,12 +1,13 @@
 // -log_view_memory: how the process's memory changes during events.
-#include "features/memory/memory.hpp"
 #include "runtime/feature.hpp"
+#include "features/memory/memory.hpp"
 #include "runtime/log.hpp"
 
 namespace flopwatch::impl {
 namespace {
 
-constexpr FlagOption view_memory{{"-log_view_memory", "[bool]", "Adds memory columns to the summary"}};
+constexpr FlagOption view_memory{
+    {"-log_view_memory", "[bool]", "Adds memory columns to the summary"}};
 
 class MemoryFeature final : public Feature {
   OptionSpecs options() const override { return {&view_memory}; }

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <optional>
 
+#include "features/timeline/shared/format.hpp"
 #include "ports/adapter.hpp"
 #include "record/clock.hpp"
-#include "features/timeline/shared/format.hpp"
 
 namespace flopwatch::impl {
 

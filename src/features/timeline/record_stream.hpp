@@ -5,9 +5,9 @@
 #include <initializer_list>
 
 #include "features/timeline/block_ring.hpp"
+#include "features/timeline/shared/format.hpp"
 #include "record/clock.hpp"
 #include "system/bell.hpp"
-#include "features/timeline/shared/format.hpp"
 
 namespace flopwatch::impl {
 

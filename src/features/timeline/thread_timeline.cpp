@@ -102,7 +102,8 @@ void ThreadTimeline::begin(const Call& call) {
 }
 
 void ThreadTimeline::end(const Call& call, Ticks now) {
-  if (open_.empty() || open_.back() != &call || has_unrecorded_work() || gets_flops_of_others(call)) [[unlikely]] {
+  if (open_.empty() || open_.back() != &call || has_unrecorded_work() || gets_flops_of_others(call))
+      [[unlikely]] {
     return end_generally(&call, now);
   }
   open_.pop_back();

@@ -62,7 +62,7 @@ class ThreadTimeline final : public Listener {
   double flops_;  // as last recorded
   std::uint64_t changes_;
   std::vector<const Call*> open_;  // what has been recorded and has not ended; null for a stage
-  mutable RecordStream stream_;  // the writer takes from its ring
+  mutable RecordStream stream_;    // the writer takes from its ring
 
   Timeline& timeline_;
   std::uint32_t slot_;

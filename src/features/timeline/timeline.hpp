@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
-#include "handlers/per_thread.hpp"
 #include "features/timeline/record_stream.hpp"
 #include "features/timeline/transfer_order.hpp"
+#include "handlers/per_thread.hpp"
 #include "record/handler.hpp"
 #include "record/logger.hpp"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "system/host_guard.hpp"
 #include "features/timeline/shared/format.hpp"
+#include "system/host_guard.hpp"
 
 namespace flopwatch::impl {
 

@@ -6,13 +6,13 @@
 #include <utility>
 
 #include "analysis/wording.hpp"
+#include "features/live/self_deadlock.hpp"
+#include "features/timeline/clock_alignment.hpp"
 #include "profile/printable.hpp"
 #include "runtime/boundary.hpp"
 #include "runtime/process.hpp"
-#include "features/timeline/clock_alignment.hpp"
 #include "system/helper_thread.hpp"
 #include "system/rank_files.hpp"
-#include "features/live/self_deadlock.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {

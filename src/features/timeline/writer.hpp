@@ -8,9 +8,9 @@
 #include <optional>
 #include <string>
 
+#include "features/timeline/growing_file.hpp"
 #include "features/timeline/timeline.hpp"
 #include "system/bell.hpp"
-#include "features/timeline/growing_file.hpp"
 
 namespace flopwatch::impl {
 

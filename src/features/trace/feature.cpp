@@ -34,8 +34,8 @@ class TraceFeature final : public Feature {
       const FileChoice file = configuration.options[log_trace];
       if (!file.is_wanted) return;
       const auto write = trace_to_file(file.name, member.rank_suffix(), configuration.own_problems);
-      running.handler =
-          log.handlers().add(std::make_shared<Trace>(log.logger(), member.rank(), write), Trace::type);
+      running.handler = log.handlers().add(
+          std::make_shared<Trace>(log.logger(), member.rank(), write), Trace::type);
       log.handlers().start(running.handler);
     });
   }

@@ -77,9 +77,8 @@ class LineOutput {
 };
 
 Trace::Write lines_to(int descriptor, const std::filesystem::path& path = {}) {
-  return [output = std::make_shared<LineOutput>(descriptor, path)](std::string_view line, double seconds) {
-    output->write(line, seconds);
-  };
+  return [output = std::make_shared<LineOutput>(descriptor, path)](
+             std::string_view line, double seconds) { output->write(line, seconds); };
 }
 
 }  // namespace

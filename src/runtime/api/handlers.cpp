@@ -36,8 +36,8 @@ Status change_handler(const char* call, HandlerId id, Change change) {
   });
 }
 
-Status send_to(const Request& request, const std::shared_ptr<Handler>& only, flopwatch_happening what,
-               std::int32_t id, const Objects& objects) {
+Status send_to(const Request& request, const std::shared_ptr<Handler>& only,
+               flopwatch_happening what, std::int32_t id, const Objects& objects) {
   Recorder& recorder = *this_thread::bound_recorder();
   const auto first = [&]() -> const Object& { return *request.not_null(objects[0]); };
   switch (what) {

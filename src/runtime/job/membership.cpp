@@ -46,8 +46,8 @@ void connect_or_warn(Job& job) {
 
 bool keeps_to_itself(const std::function<Options()>& own_options) {
   // If the options cannot be read for lack of memory, this is the best guess.
-  const bool guess =
-      environment_variable("FLOPWATCH_OPTIONS").find(option::per_rank.name) != std::string_view::npos;
+  const bool guess = environment_variable("FLOPWATCH_OPTIONS").find(option::per_rank.name) !=
+                     std::string_view::npos;
   return guarded(guess, [&] {
     return Options{followed_by(own_options().all(), options_on_command_line())}[option::per_rank];
   });
@@ -153,7 +153,8 @@ void Membership::choose_name() {
 std::vector<Option> Membership::permitted(std::vector<Option> own) const {
   std::erase_if(own, [this](const Option& each) {
     const OptionSpec* const spec = option_named(each.name);
-    return mixed_ ? spec == &option::sync : job() != nullptr && rank() != 0 && spec->ranks_must_agree;
+    return mixed_ ? spec == &option::sync
+                  : job() != nullptr && rank() != 0 && spec->ranks_must_agree;
   });
   return own;
 }

@@ -21,7 +21,7 @@ struct Greeting {
   std::vector<Option> petsc_options;  // likewise
   // Rank 0 gets these too.
   std::string job_name{};
-  std::string file_of_run{};  // where `flopwatch run` saves the profile
+  std::string file_of_run{};                 // where `flopwatch run` saves the profile
   std::bitset<32> communicating_features{};  // by their place in the list
 };
 

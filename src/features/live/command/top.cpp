@@ -74,7 +74,8 @@ FeatureCommand::Perform set_up_top(SubcommandOptions& command) {
 
 FeatureCommand live_command() {
   return {"top", "Shows where each rank of a running job is",
-          "  mpiexec -n 64 flopwatch run -log_live live -- ./app &\n  flopwatch top live", set_up_top};
+          "  mpiexec -n 64 flopwatch run -log_live live -- ./app &\n  flopwatch top live",
+          set_up_top};
 }
 
 }  // namespace flopwatch::impl::cli

@@ -9,9 +9,9 @@
 #include <limits>
 #include <utility>
 
-#include "profile/json_text.hpp"
 #include "features/timeline/command/caveats.hpp"
 #include "features/timeline/command/rate_track.hpp"
+#include "profile/json_text.hpp"
 
 namespace flopwatch::impl::timeline {
 namespace {

@@ -7,6 +7,10 @@
 #include "analysis/wording.hpp"
 #include "cli/interruption.hpp"
 #include "cli/progress_bar.hpp"
+#include "features/timeline/command/caveats.hpp"
+#include "features/timeline/command/chrome.hpp"
+#include "features/timeline/command/folder.hpp"
+#include "features/timeline/command/otf2.hpp"
 #include "features/timeline/command/streamed_output.hpp"
 #include "profile/printable.hpp"
 #include "reports/formats.hpp"
@@ -14,10 +18,6 @@
 #include "system/files.hpp"
 #include "system/rank_files.hpp"
 #include "system/streams.hpp"
-#include "features/timeline/command/caveats.hpp"
-#include "features/timeline/command/chrome.hpp"
-#include "features/timeline/command/folder.hpp"
-#include "features/timeline/command/otf2.hpp"
 
 namespace flopwatch::impl::cli {
 namespace {

@@ -11,8 +11,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "system/rank_files.hpp"
 #include "features/timeline/command/transfer_matcher.hpp"
+#include "system/rank_files.hpp"
 
 namespace flopwatch::impl::timeline {
 

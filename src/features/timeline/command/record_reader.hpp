@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "profile/transfer.hpp"
 #include "features/timeline/command/rank_file.hpp"
+#include "profile/transfer.hpp"
 
 namespace flopwatch::impl::timeline {
 

@@ -5,11 +5,11 @@
 #include <tuple>
 #include <utility>
 
-#include "profile/rank_state.hpp"
 #include "features/timeline/command/communicator_table.hpp"
 #include "features/timeline/command/external_sorter.hpp"
 #include "features/timeline/command/rank_clock.hpp"
 #include "features/timeline/command/record_reader.hpp"
+#include "profile/rank_state.hpp"
 
 namespace flopwatch::impl::timeline {
 
