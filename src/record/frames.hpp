@@ -13,16 +13,24 @@ namespace flopwatch::impl {
 
 // What an open call needs beyond its node. Most need nothing, and have none.
 struct Frame : Call {
+  void clear_duties() {
+    only = nullptr;
+    is_frozen.store(false, std::memory_order_relaxed);
+    holds_work = is_deep = has_duties = false;
+  }
+
   std::span<Listener* const> listeners;
-  const Handler* only = nullptr;  // to which it was sent
+  Frame* next_free = nullptr;
+
+  bool has_duties = false;        // whether any of the following, or is_frozen, may be set
   bool holds_work = false;        // for the main thread
   bool is_deep = false;           // it stands for all calls of its site that are past the depth
-  Frame* next_free = nullptr;
+  const Handler* only = nullptr;  // to which it was sent
 };
 
 class FramePool {
  public:
-  Frame& take(const Site& site, const Site* row, std::span<Listener* const> listeners) {
+  [[gnu::always_inline]] Frame& take(const Site& site, const Site* row, std::span<Listener* const> listeners) {
     if (free_ == nullptr) [[unlikely]] {
       grow();
     }
@@ -33,11 +41,9 @@ class FramePool {
     return frame;
   }
 
+  // Its duties must have been cleared.
   void give_back(Frame& frame) {
     frame.listeners = {};
-    frame.only = nullptr;
-    frame.is_frozen.store(false, std::memory_order_relaxed);
-    frame.holds_work = frame.is_deep = false;
     frame.next_free = std::exchange(free_, &frame);
   }
 

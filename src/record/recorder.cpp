@@ -44,10 +44,10 @@ Status Recorder::begin(EventId event, const Objects& objects) {
 }
 
 Status Recorder::begin_slow(EventId event, const Objects* objects) {
-  const SampledCost::Scope cost{cost_of_slow_paths_};
   if (begin_known(tag::of_event(event), objects)) [[likely]] {
     return FLOPWATCH_OK;
   }
+  const SampledCost::Scope cost{cost_of_slow_paths_};
   if (const Status status = check_event("flopwatch_event_begin", event)) return status;
   const Site& site = site_of(event, stage_);
   const NodeLabel label = label_for(site, NodeRole::event);
@@ -62,7 +62,7 @@ Status Recorder::begin_slow(EventId event, const Objects* objects) {
   std::uint64_t& calls = deep_calls_[&site];
   if (calls == 0) {
     Frame& frame = frames_.take(site, label.row, listeners);
-    frame.is_deep = true;
+    frame.is_deep = frame.has_duties = true;
     open(label, &frame, objects);
   }
   ++calls;
@@ -71,15 +71,9 @@ Status Recorder::begin_slow(EventId event, const Objects* objects) {
 
 // The fast path once more, for a node that was not first in its bucket or a call that is heard.
 bool Recorder::begin_known(Tag tag, const Objects* objects) {
-  if (tree_.overflows()) return false;
-  if (!tree_.try_begin(tag, ticks_) && !(tree_.prepare_begin(tag) && tree_.try_begin(tag, ticks_)))
-    return false;
-  Node& node = tree_.current();
-  if (listeners_.empty() || !node.label.is_event()) return true;
-  Frame& frame = frames_.take(*node.label.site, node.label.row, listeners_);
-  node.attach(&frame);
-  tell_of_begin(frame, node.start.own(), objects);
-  return true;
+  if (tree_.overflows() || !tree_.prepare_begin(tag)) return false;
+  return listeners_.empty() || tag == tag::of_mpi_call ? tree_.try_begin(tag, ticks_)
+                                                       : try_begin_heard(tag, objects, ticks_);
 }
 
 Status Recorder::begin_unrecorded(EventId event) {
@@ -98,6 +92,7 @@ Status Recorder::send_begin(EventId event, const Objects& objects, const OneHand
                         .is_direct = true};
   Frame& frame = frames_.take(site, label.row, subscriptions_of(only).calls);
   frame.only = only.get();
+  frame.has_duties = true;
   open(label, &frame, &objects);
   return FLOPWATCH_OK;
 }
@@ -125,12 +120,6 @@ Ticks Recorder::open(const NodeLabel& label, Frame* frame, const Objects* object
   return now;
 }
 
-void Recorder::tell_of_begin(Frame& frame, Ticks now, const Objects* objects) {
-  frame.start = now;
-  frame.objects = objects;
-  for (Listener* const listener : frame.listeners) listener->begin(frame);
-}
-
 void Recorder::after_change_of_tree() {
   if (std::exchange(was_overflowing_, tree_.overflows()) != tree_.overflows()) {
     is_plain_ = false;
@@ -148,20 +137,11 @@ void Recorder::after_change_of_tree() {
 // ---- Ends ----
 
 Status Recorder::end_slow(EventId event, const Objects* objects) {
+  const Tag tag = tag::of_event(event);
+  if (!tree_.overflows() && (tree_.try_end(tag, ticks_) || try_end_heard(tag, objects, ticks_)))
+    return FLOPWATCH_OK;
   const SampledCost::Scope cost{cost_of_slow_paths_};
-  Node& node = tree_.current();
-  if ((node.tag & ~tag::has_frame) != tag::of_event(event) || tree_.overflows()) [[unlikely]] {
-    return end_any(event, objects, nullptr);
-  }
-  const Ticks now = ticks_.now();
-  Frame* const frame = node.frame;
-  if (frame != nullptr && frame->is_deep) [[unlikely]] {
-    return end_any(event, objects, nullptr);
-  }
-  node.attach(nullptr);
-  tree_.leave(now);
-  close(frame, now, objects);
-  return FLOPWATCH_OK;
+  return end_any(event, objects, nullptr);
 }
 
 Status Recorder::send_end(EventId event, const Objects& objects, const OneHandler& only) {
@@ -199,9 +179,8 @@ void Recorder::close(Frame* frame, Ticks now, const Objects* objects) {
     holds_work_ = false;
     work_for_main_.release(frame->start);
   }
-  frame->objects = objects;
-  for (Listener* const listener : frame->listeners) listener->end(*frame, now);
-  frames_.give_back(*frame);
+  frame->clear_duties();
+  tell_of_end(*frame, now, objects);
 }
 
 // A coroutine or an untied task may end on another thread. This one has logged nothing since.

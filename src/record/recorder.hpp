@@ -30,8 +30,10 @@ class FastPaths {
   // Finite and not negative, found without a comparison that would trap on a NaN.
   static constexpr std::uint64_t ordinary_amounts = 0x7ff0'0000'0000'0000;
 
-  // Nobody listens to calls, the tree has room, and the clock is the processor's.
-  bool takes_calls() const { return takes_calls_.load(std::memory_order_relaxed); }
+  // For these two, the tree has room and the clock is the processor's. They differ in whether
+  // anyone listens to calls.
+  bool takes_calls() const { return calls_.load(std::memory_order_relaxed) == Calls::plain; }
+  bool takes_heard_calls() const { return calls_.load(std::memory_order_relaxed) == Calls::heard; }
   // The current node is all that has to hear of them.
   bool takes_flops(double flops) const {
     return std::bit_cast<std::uint64_t>(flops) < flops_limit_.load(std::memory_order_relaxed);
@@ -41,15 +43,17 @@ class FastPaths {
 
   // From any thread, after the change.
   void invalidate() const {
-    if (!is_up_to_date_ && !takes_calls_ && flops_limit_ == 0) return;
+    if (!is_up_to_date_ && calls_ == Calls::closed && flops_limit_ == 0) return;
     is_up_to_date_ = false;
-    takes_calls_ = false;
+    calls_ = Calls::closed;
     flops_limit_ = 0;
   }
 
  protected:
+  enum class Calls : std::uint8_t { closed, plain, heard };
+
   mutable std::atomic<std::uint64_t> flops_limit_{0};
-  mutable std::atomic<bool> takes_calls_{false};
+  mutable std::atomic<Calls> calls_{Calls::closed};
   mutable std::atomic<bool> is_up_to_date_{false};
 };
 
@@ -74,6 +78,33 @@ class alignas(128) Recorder : public FastPaths {
   template <class Clock>
   [[gnu::always_inline]] bool try_end(EventId event, const Clock& clock) {
     return tree_.try_end(tag::of_event(event), clock);
+  }
+  template <class Clock>
+  [[gnu::always_inline]] bool try_begin_heard(Tag tag, const Objects* objects, const Clock& clock) {
+    if (is_suspended_ || !tree_.try_begin(tag, clock)) [[unlikely]] {
+      return false;
+    }
+    const SampledCost::Scope cost{cost_of_slow_paths_};
+    Node& node = tree_.current();
+    Frame& frame = frames_.take(*node.label.site, node.label.row, listeners_);
+    node.attach(&frame);
+    tell_of_begin(frame, node.start.own(), objects);
+    return true;
+  }
+  template <class Clock>
+  [[gnu::always_inline]] bool try_end_heard(Tag tag, const Objects* objects, const Clock& clock) {
+    Node& node = tree_.current();
+    if (is_suspended_ || node.tag != (tag | tag::has_frame) || node.frame->has_duties)
+        [[unlikely]] {
+      return false;
+    }
+    const Ticks now = clock.now();
+    const SampledCost::Scope cost{cost_of_slow_paths_};
+    Frame& frame = *node.frame;
+    node.attach(nullptr);
+    tree_.leave(now);
+    tell_of_end(frame, now, objects);
+    return true;
   }
   [[gnu::always_inline]] void add_flops_to_node(double flops) {
     tree_.current().flops.add(flops);
@@ -102,7 +133,7 @@ class alignas(128) Recorder : public FastPaths {
   [[gnu::always_inline]] bool try_add_message(double bytes) {
     Published<double>* const count = tree_.current().amounts.find_quickly(times);
     Published<double>* const volume = tree_.current().amounts.find_quickly(times + 1);
-    if (count == nullptr || volume == nullptr) [[unlikely]] {
+    if (count == nullptr || volume == nullptr || !is_main()) [[unlikely]] {
       return false;
     }
     count->add(1);
@@ -139,15 +170,27 @@ class alignas(128) Recorder : public FastPaths {
 
   // ---- Work ----
 
-  Status add_flops(double flops) {
+  [[gnu::always_inline]] Status add_flops(double flops) {
     return add_checked("flopwatch_add_flops", metric::flops, flops);
   }
   Status add_gpu_flops(double flops);
   Status add_to_counter(CounterId counter, double amount);
   // These add what the program declares itself, through the function `call`.
-  Status add_checked(const char* call, MetricId id, double amount);
+  [[gnu::always_inline]] Status add_checked(const char* call, MetricId id, double amount) {
+    if (std::bit_cast<std::uint64_t>(amount) >= ordinary_amounts) [[unlikely]] {
+      return check_odd_amount(call, amount);
+    }
+    add(id, amount);
+    return FLOPWATCH_OK;
+  }
   Status add_traffic(const char* call, MetricId times, MetricId volume, double bytes);
-  void add(MetricId id, double amount);
+  [[gnu::always_inline]] void add(MetricId id, double amount) {
+    tree_.add(id, amount);
+    additions_.add(2);  // by its cost, beside the fast path's
+    if (!keeps_totals_) return;
+    id == metric::flops ? totals_.flops.add(amount) : totals_.add(id, amount);
+    if (!is_main()) pass_to_main(id, amount);
+  }
 
   Status sample(GaugeId gauge, double value);
   Status mark_gpu_span(GpuStream stream, SpanEdge edge);
@@ -167,8 +210,6 @@ class alignas(128) Recorder : public FastPaths {
   Status enter_mpi(EventId event = no_id, bool may_be_batched = false);
   Status enter_mpi_for_subscribers(EventId event);
   Status leave_mpi();
-  // In between. It is no work for another thread's events.
-  void add_inside_mpi(MetricId id, double amount) { tree_.add(id, amount); }
   // For a post, it returns the ticket that is to come with the receive.
   Ticket tell(Transfer transfer);
   // Whether a call that could not be entered is the program's, from a callback inside another.
@@ -251,7 +292,16 @@ class alignas(128) Recorder : public FastPaths {
   const Site* row_for(const Site& site);
   Ticks open(const NodeLabel& label, Frame* frame, const Objects* objects);
   Frame* frame_if_heard(const Site& site, const Site* row, Listeners listeners);
-  static void tell_of_begin(Frame& frame, Ticks now, const Objects* objects);
+  [[gnu::always_inline]] static void tell_of_begin(Frame& frame, Ticks now, const Objects* objects) {
+    frame.start = now;
+    frame.objects = objects;
+    for (Listener* const listener : frame.listeners) listener->begin(frame);
+  }
+  [[gnu::always_inline]] void tell_of_end(Frame& frame, Ticks now, const Objects* objects) {
+    frame.objects = objects;
+    for (Listener* const listener : frame.listeners) listener->end(frame, now);
+    frames_.give_back(frame);
+  }
   void close(Frame* frame, Ticks now, const Objects* objects = nullptr);
   void after_change_of_tree();
   void wait_for_ranks(const Site& site, const Object& object, const Subscriptions& subscribers);

@@ -11,7 +11,6 @@ constexpr NodeLabel plain_mpi_call{.role = NodeRole::mpi_call};
 
 Status Recorder::enter_mpi(EventId event, bool may_be_batched) {
   if (is_inside_mpi()) return FLOPWATCH_NOT_RECORDING;
-  const SampledCost::Scope cost{cost_of_slow_paths_};
   if (begin_known(event != no_id ? tag::of_mpi_event(event) : tag::of_mpi_call, nullptr)) {
     mpi_entered_.set(tree_.current().start.own());
   } else if (event == no_id) {
@@ -51,6 +50,7 @@ Status Recorder::leave_mpi() {
       invalidate();
     return FLOPWATCH_OK;
   }
+  const SampledCost::Scope cost{cost_of_slow_paths_};
   const auto is_mpi = [](const NodeLabel& label, const Frame* /*frame*/) { return label.is_mpi(); };
   const auto call = tree_.remove(is_mpi, now);
   after_change_of_tree();

@@ -25,6 +25,7 @@ Recorder& Recorder::updated() {
   if (is_up_to_date() || is_suspended_) return *this;
   is_up_to_date_ = true;
   is_plain_ = false;
+  calls_ = Calls::closed;
   try {
     catch_up();
   } catch (...) {
@@ -32,7 +33,7 @@ Recorder& Recorder::updated() {
     throw;
   }
   is_plain_ = listeners_.empty() && !tree_.overflows();
-  takes_calls_ = is_plain_ && ticks_.is_processor();
+  if (ticks_.is_processor() && !tree_.overflows()) calls_ = is_plain_ ? Calls::plain : Calls::heard;
   flops_limit_ = keeps_totals_ || tree_.overflows() ? 0 : ordinary_amounts;
   if (!is_up_to_date_ || logger_.closed()) invalidate();
   return *this;
@@ -80,7 +81,9 @@ void Recorder::move_to_new_root(Ticks now, bool pause_has_changed) {
     if (call.label.sets_stage()) call.label = label_for_stage(call.label.stage, call.label.role);
     if (!pause_has_changed || !call.label.is_event()) return;
     call.label.is_paused = is_paused_;
-    if (call.frame != nullptr) call.frame->is_frozen = is_paused_;
+    if (call.frame != nullptr) {
+ call.frame->is_frozen = is_paused_;
+ call.frame->has_duties = true;}
   });
 }
 

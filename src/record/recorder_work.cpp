@@ -10,20 +10,9 @@
 
 namespace flopwatch::impl {
 
-void Recorder::add(MetricId id, double amount) {
-  tree_.add(id, amount);
-  additions_.add(is_main() ? 2 : 4);  // by its cost, beside the fast path's
-  if (!keeps_totals_) return;
-  if (id == metric::flops) {
-    totals_.flops.add(amount);
-  } else {
-    totals_.add(id, amount);
-  }
-  if (!is_main()) pass_to_main(id, amount);
-}
-
 // The first work in an outermost call gives that a frame, so that its end leaves the fast path.
 void Recorder::pass_to_main(MetricId id, double amount) {
+  additions_.add(2);
   if (!holds_work_) {
     logger_.announce_others_work();
     Node* outermost = nullptr;
@@ -33,12 +22,11 @@ void Recorder::pass_to_main(MetricId id, double amount) {
         outermost = node;
     }
     if (outermost == nullptr) return work_for_main_.add(id, amount);
-    if (outermost->label.is_mpi()) return;
     if (outermost->frame == nullptr) {
       outermost->attach(&frames_.take(*outermost->label.site, outermost->label.row, {}));
       outermost->frame->start = outermost->start.own();
     }
-    holds_work_ = outermost->frame->holds_work = true;
+    holds_work_ = outermost->frame->holds_work = outermost->frame->has_duties = true;
   }
   work_for_main_.hold(id, amount);
 }
@@ -50,14 +38,6 @@ const Totals& Recorder::keep_totals() {
     invalidate();
   }
   return totals_;
-}
-
-Status Recorder::add_checked(const char* call, MetricId id, double amount) {
-  if (std::bit_cast<std::uint64_t>(amount) >= ordinary_amounts) [[unlikely]] {
-    return check_odd_amount(call, amount);
-  }
-  add(id, amount);
-  return FLOPWATCH_OK;
 }
 
 Status Recorder::check_odd_amount(const char* call, double amount) {

@@ -85,8 +85,8 @@ void count(double bytes) {
     return;
   }
   record([bytes](Recorder& recorder) {
-    recorder.add_inside_mpi(times, 1);
-    recorder.add_inside_mpi(times + 1, bytes);
+    recorder.add(times, 1);
+    recorder.add(times + 1, bytes);
     return FLOPWATCH_OK;
   });
 }

@@ -20,7 +20,7 @@ struct MpiEvents : testing::Test, Rig {
       pass(10);
       if (!thread.enter_batched_poll(test)) main().enter_mpi(test, true);
       pass(length);
-      if (bytes > 0) main().add_inside_mpi(metric::received_bytes, bytes);
+      if (bytes > 0) main().add(metric::received_bytes, bytes);
       if (!thread.leave_batched_poll()) main().leave_mpi();
     }
   }

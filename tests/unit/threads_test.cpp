@@ -120,19 +120,19 @@ TEST_F(Threads, AnEventThatBeginsEarlierOrEndsLaterIsNotDoneForTheMainThreads) {
   EXPECT_THAT(of(outer), ElementsAre(1, 2, 7));
 }
 
-TEST_F(Threads, CallsOfMpiNeitherGetNorGiveWork) {
+TEST_F(Threads, ACallOfMpiGetsNoWorkOfOthers) {
   main().begin(a);
   main().enter_mpi(b);
   one.updated().add_flops(1);
   two.updated().enter_mpi();
-  two.updated().add_inside_mpi(metric::sends, 1);
+  two.updated().add(metric::sends, 1);
   two.updated().leave_mpi();
   main().leave_mpi();
   main().end(a);
   EXPECT_THAT(of(b), ElementsAre(1, 0, 0));
   EXPECT_THAT(of(a), ElementsAre(1, 0, 1));
-  EXPECT_EQ(summary->of_event(a, main_stage)[metric::sends], 0);
-  EXPECT_EQ(summary->of_stage(main_stage)[metric::sends], 1);
+  EXPECT_EQ(summary->of_event(b, main_stage)[metric::sends], 0);
+  EXPECT_EQ(summary->of_event(a, main_stage)[metric::sends], 1);
 }
 
 TEST_F(Threads, AnEventThatAnotherJoinsLaterCountsNoWorkTwice) {

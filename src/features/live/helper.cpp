@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "features/live/backup.hpp"
-#include "features/live/self_deadlock.hpp"
+#include "system/self_deadlock.hpp"
 #include "profile/printable.hpp"
 #include "runtime/boundary.hpp"
 #include "system/helper_thread.hpp"

@@ -28,8 +28,8 @@ class RecordStream {
  public:
   RecordStream(Outlet& outlet, TickSource ticks, Ticks start);
 
-  void put(Ticks now, timeline::Head head) { finish(start(now, head)); }
-  void put(Ticks now, timeline::Head head, std::uint64_t number) {
+  [[gnu::always_inline]] void put(Ticks now, timeline::Head head) { finish(start(now, head)); }
+  [[gnu::always_inline]] void put(Ticks now, timeline::Head head, std::uint64_t number) {
     finish(timeline::put_number(start(now, head), number));
   }
   void put(Ticks now, timeline::Other kind, std::initializer_list<std::uint64_t> numbers) {
@@ -43,13 +43,13 @@ class RecordStream {
   Ticks waited() const { return waited_.get(); }
 
  private:
-  char* start(Ticks now, timeline::Head head) {
+  [[gnu::always_inline]] char* start(Ticks now, timeline::Head head) {
     const Ticks passed = elapsed(last_, now);
     last_ += passed;
     return timeline::put_number(
         ring_.cursor(), static_cast<std::uint64_t>(passed) << 2 | static_cast<std::uint8_t>(head));
   }
-  void finish(char* end) {
+  [[gnu::always_inline]] void finish(char* end) {
     if (end >= limit_) [[unlikely]] {
       return finish_and_make_room(end);
     }
@@ -57,7 +57,7 @@ class RecordStream {
   }
 
   char* encode(Ticks now, timeline::Other kind, std::initializer_list<std::uint64_t> numbers);
-  void finish_and_make_room(char* end);
+  [[gnu::noinline]] void finish_and_make_room(char* end);
   bool move_to_next_block();
 
   Ticks last_;

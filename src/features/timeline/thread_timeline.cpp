@@ -85,7 +85,7 @@ bool ThreadTimeline::admits_call() {
 
 // ---- Calls and stages ----
 
-void ThreadTimeline::begin(const Call& call) {
+[[gnu::flatten]] void ThreadTimeline::begin(const Call& call) {
   if (version_.load(std::memory_order_relaxed) != recording_at_version_ || stream_.has_stopped() ||
       open_.size() == open_.capacity() || has_unrecorded_work()) [[unlikely]] {
     return begin_generally(call);
@@ -101,7 +101,7 @@ void ThreadTimeline::begin(const Call& call) {
   stream_.put(call.start, Head::begin, position(call.event()));
 }
 
-void ThreadTimeline::end(const Call& call, Ticks now) {
+[[gnu::flatten]] void ThreadTimeline::end(const Call& call, Ticks now) {
   if (open_.empty() || open_.back() != &call || has_unrecorded_work() || gets_flops_of_others(call))
       [[unlikely]] {
     return end_generally(&call, now);

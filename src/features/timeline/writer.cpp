@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "analysis/wording.hpp"
-#include "features/live/self_deadlock.hpp"
+#include "system/self_deadlock.hpp"
 #include "features/timeline/clock_alignment.hpp"
 #include "profile/printable.hpp"
 #include "runtime/boundary.hpp"

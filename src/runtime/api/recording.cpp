@@ -7,13 +7,41 @@ using namespace flopwatch::impl;
 using this_thread::record;
 using this_thread::recorder_behind;
 
+namespace {
+
+[[gnu::noinline]] Status begin_heard_or_slow(EventId event) noexcept {
+  try {
+    FastPaths& paths = *this_thread::paths;
+    if (paths.takes_heard_calls() &&
+        recorder_behind(paths).try_begin_heard(tag::of_event(event), nullptr, ProcessorTicks{}))
+      return FLOPWATCH_OK;
+  } catch (...) {
+    return report_failure();
+  }
+  return record([event](Recorder& recorder) { return recorder.begin(event); });
+}
+
+[[gnu::noinline]] Status end_heard_or_slow(EventId event) noexcept {
+  try {
+    FastPaths& paths = *this_thread::paths;
+    if (paths.takes_heard_calls() &&
+        recorder_behind(paths).try_end_heard(tag::of_event(event), nullptr, ProcessorTicks{}))
+      return FLOPWATCH_OK;
+  } catch (...) {
+    return report_failure();
+  }
+  return record([event](Recorder& recorder) { return recorder.end(event); });
+}
+
+}  // namespace
+
 // The parentheses keep the header's macros from applying.
 flopwatch_status(flopwatch_event_begin)(flopwatch_event event) {
   FastPaths& paths = *this_thread::paths;
   if (paths.takes_calls() && recorder_behind(paths).try_begin(event, ProcessorTicks{})) [[likely]] {
     return FLOPWATCH_OK;
   }
-  return record([event](Recorder& recorder) { return recorder.begin(event); });
+  return begin_heard_or_slow(event);
 }
 
 flopwatch_status(flopwatch_event_end)(flopwatch_event event) {
@@ -21,7 +49,7 @@ flopwatch_status(flopwatch_event_end)(flopwatch_event event) {
   if (paths.takes_calls() && recorder_behind(paths).try_end(event, ProcessorTicks{})) [[likely]] {
     return FLOPWATCH_OK;
   }
-  return record([event](Recorder& recorder) { return recorder.end(event); });
+  return end_heard_or_slow(event);
 }
 
 flopwatch_status(flopwatch_add_flops)(double flops) {

@@ -56,10 +56,9 @@ bool keeps_to_itself(const std::function<Options()>& own_options) {
 Greeting greet(Job& job, bool are_all_present, const std::function<Options()>& own_options) {
   // The first is short enough to arrive even without memory, since collective calls depend on it.
   std::string communicating;
-  std::string options;
+  std::string names_and_options;  // each name ends in a NUL
   std::string arguments;
   std::string petsc_options;
-  std::string names;
   guarded([&] {
     Problems for_init_to_tell;
     const Greeting mine{own_options().all(), options_on_command_line(),
@@ -68,22 +67,24 @@ Greeting greet(Job& job, bool are_all_present, const std::function<Options()>& o
     decltype(mine.communicating_features) flags;
     for (std::size_t i = 0; i < features().size(); ++i) flags[i] = features()[i]->communicates(all);
     communicating = std::to_string(flags.to_ulong());
-    options = to_bytes(mine.options);
+    names_and_options = fresh_job_name() + '\0' + std::string{run_mode::file()} + '\0' + to_bytes(mine.options);
     arguments = to_bytes(mine.arguments);
     petsc_options = to_bytes(mine.petsc_options);
-    names = fresh_job_name() + ' ' + std::string{run_mode::file()};
   });
 
   are_all_present ? job.connect() : connect_or_warn(job);
-  for (std::string* message : {&communicating, &names, &options, &arguments, &petsc_options})
+  for (std::string* message : {&communicating, &names_and_options, &arguments, &petsc_options})
     *message = broadcast(job, std::move(*message));
   Greeting greeting{};
   greeting.communicating_features = number_from<std::uint32_t>(communicating).value_or(0);
   guarded([&] {
-    greeting.job_name = names.substr(0, names.find(' '));
-    greeting.file_of_run = names.substr(greeting.job_name.size() + 1);
+    std::string_view rest = names_and_options;
+    for (std::string* name : {&greeting.job_name, &greeting.file_of_run}) {
+      *name = rest.substr(0, rest.find('\0'));
+      rest = rest.substr(name->size() + 1);
+    }
     if (job.rank() == 0) return;
-    greeting.options = options_from_bytes(options);
+    greeting.options = options_from_bytes(rest);
     greeting.arguments = options_from_bytes(arguments);
     greeting.petsc_options = options_from_bytes(petsc_options);
   });

@@ -1,4 +1,4 @@
-#include "features/live/self_deadlock.hpp"
+#include "system/self_deadlock.hpp"
 
 #include <linux/futex.h>
 #include <poll.h>
