@@ -21,6 +21,17 @@ constexpr std::array descriptors{
 #undef METRIC
 };
 
+constexpr bool is_in_ticks(const Descriptor& each) { return each.recorded_in == RecordedIn::ticks; }
+
+constexpr auto metrics_in_ticks = [] {
+  constexpr auto count = std::count_if(descriptors.begin(), descriptors.end(), is_in_ticks);
+  std::array<MetricId, std::size_t{count}> ids{};
+  for (MetricId id = 0, found = 0; id < descriptors.size(); ++id) {
+    if (is_in_ticks(descriptors[id])) ids[found++] = id;
+  }
+  return ids;
+}();
+
 }  // namespace
 
 std::vector<Metric> standard_metrics() {
@@ -39,7 +50,7 @@ OverThreads over_threads(MetricId id) {
 }
 
 bool is_recorded_in_ticks(MetricId id) {
-  return id < descriptors.size() && descriptors[id].recorded_in == RecordedIn::ticks;
+  return id < descriptors.size() && is_in_ticks(descriptors[id]);
 }
 
 double rounded_to_nanoseconds(double seconds) {
@@ -48,9 +59,8 @@ double rounded_to_nanoseconds(double seconds) {
 }
 
 void ticks_to_seconds(Values& values, double seconds_per_tick) {
-  for (MetricId id = 0; id < descriptors.size(); ++id) {
-    if (is_recorded_in_ticks(id) && values[id] != 0)
-      values.set(id, rounded_to_nanoseconds(values[id] * seconds_per_tick));
+  for (const MetricId id : metrics_in_ticks) {
+    if (values[id] != 0) values.set(id, rounded_to_nanoseconds(values[id] * seconds_per_tick));
   }
 }
 

@@ -58,6 +58,9 @@ bool is_recorded_in_ticks(MetricId id);
 // In entries that are sorted by `id`, the first that is not below it.
 template <class Entries>
 auto lower_bound_of(Entries& entries, MetricId id) {
+  // Most rows have the first few metrics, and no others.
+  if (entries.empty() || entries.back().id < id) return entries.end();
+  if (id < entries.size() && entries[id].id == id) return entries.begin() + id;
   return std::partition_point(entries.begin(), entries.end(),
                               [id](const auto& entry) { return entry.id < id; });
 }

@@ -48,10 +48,9 @@ class CellSum {
   std::map<Rank, Bin> bins_;
 };
 
-class BranchBuilder {
+class TreeBuilder {
  public:
-  explicit BranchBuilder(const Profile& profile)
-      : profile_{profile}, children_(profile.tree.size()) {
+  explicit TreeBuilder(const Profile& profile) : profile_{profile}, children_(profile.tree.size()) {
     double total = 0;
     for (std::uint32_t i = 0; i < profile.tree.size(); ++i) {
       const TreeNode& node = profile.tree[i];
@@ -135,7 +134,7 @@ class BranchBuilder {
 
 }  // namespace
 
-std::vector<Branch> branches_of(const Profile& profile) { return BranchBuilder{profile}.roots(); }
+std::vector<Branch> branches_of(const Profile& profile) { return TreeBuilder{profile}.roots(); }
 
 double total_time(const std::vector<Branch>& roots) {
   return roots.empty() ? 0 : (*roots.front().cell)[metric::time].max;

@@ -1,7 +1,10 @@
+#include <random>
+
 #include "made_up_cells.hpp"
 #include "profile/merge.hpp"
 #include "profile/printable.hpp"
 #include "reports/text.hpp"
+#include "reports/text_digits.hpp"
 #include "rig.hpp"
 
 namespace flopwatch::impl {
@@ -35,6 +38,32 @@ Profile rank_of_two(Rank rank) {
   profile.run.counts_mpi = true;
   profile.metadata = {{"mesh", rank == 0 ? "coarse" : "fine"}};
   return profile;
+}
+
+TEST(TextDigits, AreThoseOfTheStandardLibrary) {
+  std::vector<double> values{0, -0.0, -1.5, 1e300, 1e-300, unknown};
+  std::mt19937 random{1};
+  for (int exponent = -17; exponent <= 17; ++exponent) {
+    const double power = std::pow(10, exponent);
+    for (const double edge : {1.0, 1.5, 2.5, 1.25, 1.00005, 9.5, 9.95, 9.99995, 9.9999995}) {
+      values.insert(values.end(), {std::nextafter(edge * power, 0), edge * power,
+                                   std::nextafter(edge * power, 1e99)});
+    }
+    for (int i = 0; i < 100; ++i)
+      values.push_back(power * std::uniform_real_distribution{1.0, 10.0}(random));
+  }
+  std::array<char, 400> room{};
+  char* const first = room.data();
+  char* const last = first + room.size();
+  for (const double value : values) {
+    for (const auto format : {std::chars_format::fixed, std::chars_format::scientific}) {
+      for (int precision = 0; precision <= 7; ++precision) {
+        const std::string own{first, write_digits(first, last, value, format, precision)};
+        ASSERT_EQ(own,
+                  std::string(first, std::to_chars(first, last, value, format, precision).ptr));
+      }
+    }
+  }
 }
 
 TEST(TextReport, GivesTheShareOfFlopsThatOtherThreadsDid) {
