@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "reports/text_digits.hpp"
+
 namespace flopwatch::impl {
 namespace {
 
@@ -19,10 +21,10 @@ void add_figure(std::string& out, double value, std::chars_format format, std::s
   const std::string_view text =
       std::isnan(value)
           ? "n/a"
-          : std::string_view{room.data(), std::to_chars(room.data(), room.data() + room.size(),
-                                                        value, format, precision)
-                                              .ptr};
-  out.append(width - std::min(width, text.size()), ' ').append(text);
+          : std::string_view{room.data(), write_digits(room.data(), room.data() + room.size(),
+                                                       value, format, precision)};
+  if (width > text.size()) out.append(width - text.size(), ' ');
+  out += text;
 }
 
 }  // namespace
