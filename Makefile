@@ -8,9 +8,12 @@ export PRTE_MCA_rmaps_default_mapping_policy = :oversubscribe
 
 export PATH := $(CURDIR)/build/node/bin:$(PATH)
 
-# The builds for MPICH and for the wheel compile mostly the same objects as the first.
-share_objects = export CMAKE_CXX_COMPILER_LAUNCHER=$$(command -v ccache) \
-  CCACHE_DIR="$$PWD/build/ccache" CCACHE_BASEDIR="$$PWD"
+# What is slow to make lasts from one clone to the next: objects, environments and lint results.
+export FLOPWATCH_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/flopwatch
+export CCACHE_DIR = $(FLOPWATCH_CACHE)/ccache
+export CCACHE_BASEDIR = $(CURDIR)
+export CCACHE_NOHASHDIR = 1
+use_ccache = export CMAKE_CXX_COMPILER_LAUNCHER=$$(command -v ccache) CMAKE_C_COMPILER_LAUNCHER=$$(command -v ccache)
 
 configure = cmake --preset $(1) --log-level=WARNING >/dev/null
 build = $(configure) && cmake --build build/$(1)
@@ -24,23 +27,31 @@ demo:
 	mpiexec -n 2 build/release/bin/poisson --imbalance 2 -log_mpi_calls -log_view :stdout,:build/demo.html
 	@echo "The same run as a page, to open in a browser: $(CURDIR)/build/demo.html"
 
+presets = dev asan tsan $$(command -v mpicc.mpich >/dev/null && echo mpich)
+
+# Tests spend much of their time waiting, so three run at once. A build starts as soon as the one
+# before it has ended, beside that one's tests.
 test:
-	@scripts/need build mpi fortran valgrind test
-	@scripts/need petsc || echo "The comparisons with PETSc will be skipped."
-	@scripts/need cuda || echo "The tests of NVTX and of GPU timing will be skipped."
-	@scripts/need node browser || echo "The tests in a browser will be skipped."
-	@scripts/need wheel || echo "The tests of the Python package will be skipped."
-	@set -e; export PETSC_PREFIX="$$PWD/build/petsc"; $(share_objects); \
-	for preset in dev asan tsan $$(command -v mpicc.mpich >/dev/null && echo mpich); do \
-	  echo "==== $$preset ===="; \
-	  $(call build,$$preset) || exit; \
-	  ctest --test-dir build/$$preset --parallel 2 --output-on-failure --no-tests=error; \
-	done
+	@scripts/phase packages scripts/need build mpi fortran valgrind test
+	@set -e; export PETSC_PREFIX="$$PWD/build/petsc"; $(use_ccache); \
+	{ scripts/phase "Python and browser" scripts/need wheel node browser || \
+	  echo "The tests of the Python package or those in a browser will be skipped."; } & \
+	scripts/need cuda || echo "The tests of NVTX and of GPU timing will be skipped."; \
+	scripts/phase PETSc scripts/need petsc || echo "The comparisons with PETSc will be skipped."; \
+	wait; \
+	for preset in $(presets); do \
+	  scripts/phase "build $$preset" sh -ec "$(call build,$$preset)" || { wait; exit 1; }; \
+	  [ -z "$${tests:-}" ] || wait $$tests; \
+	  rm -rf build/$$preset/results; \
+	  scripts/phase "test $$preset" ctest --test-dir build/$$preset --parallel 3 --no-tests=error \
+	    --output-on-failure --output-junit results/ctest.xml & tests=$$!; \
+	done; \
+	wait $$tests
 
 # Run it whenever a dependency or a CMake file changes.
 test-newest:
 	@scripts/need newest
-	@set -e; export NEWEST_TOOLS="$$PWD/build/newest-tools"; $(share_objects); \
+	@set -e; export NEWEST_TOOLS="$$PWD/build/newest-tools"; $(use_ccache); \
 	export CONDA_PREFIX="$$NEWEST_TOOLS" PATH="$$NEWEST_TOOLS/bin:$$PATH"; \
 	bash -ec 'for script in "$$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do . "$$script" >/dev/null; done; \
 	  $(call build,newest) || exit; \
@@ -78,8 +89,9 @@ fuzz:
 
 lint:
 	@scripts/need build mpi test lint node wheel
+	@scripts/need petsc cuda || echo "What needs PETSc or CUDA will not be checked."
 	@$(call configure,lint)
-	scripts/lint
+	scripts/phase lint scripts/lint
 
 format:
 	@scripts/need lint node

@@ -4,6 +4,7 @@
 # programs/  whole programs, which the Python tests in system/ run and read
 
 option(FLOPWATCH_UNIT_TESTS "Also run the tests that do not depend on which MPI is used" ON)
+set(FLOPWATCH_TEST_COMMAND "" CACHE FILEPATH "Another build's command, to read what this one records")
 
 find_package(GTest CONFIG QUIET)
 if(NOT TARGET GTest::gmock)
@@ -16,9 +17,11 @@ add_compile_options(-O0)
 set(CMAKE_UNITY_BUILD ON) # for clang-tidy too, which takes as long over GoogleTest as the compiler
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)
 
+set(results ${PROJECT_BINARY_DIR}/results) # for scripts/check_skips.py
+
 function(flopwatch_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1500 ENVIRONMENT GTEST_OUTPUT=xml:${results}/${name}.xml)
 endfunction()
 
 if(FLOPWATCH_UNIT_TESTS)
@@ -81,6 +84,16 @@ if(FLOPWATCH_UNIT_TESTS)
     message(STATUS "flopwatch: the tests against a simulated GPU are left out, since cuda.h was not found")
   endif()
 
+  # It takes only MPI's header and constants, so it also runs where the layer is not built.
+  find_package(MPI QUIET COMPONENTS C)
+  if(MPI_C_FOUND)
+    add_executable(requests_tests unit/requests_test.cpp ${PROJECT_SOURCE_DIR}/src/adapters/mpi/requests.cpp)
+    target_include_directories(requests_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    target_compile_definitions(requests_tests PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+    target_link_libraries(requests_tests PRIVATE flopwatch::flopwatch MPI::MPI_C GTest::gtest_main)
+    flopwatch_add_test(requests requests_tests)
+  endif()
+
   add_executable(petsc_names_tests api/petsc_names_test.cpp)
   target_compile_definitions(petsc_names_tests PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   target_link_libraries(petsc_names_tests PRIVATE flopwatch::petsclog GTest::gmock)
@@ -113,12 +126,17 @@ if(NOT FLOPWATCH_PYTEST)
   return()
 endif()
 
+if(NOT FLOPWATCH_UNIT_TESTS)
+  set(selection -m "not without_mpi")
+endif()
+
 function(flopwatch_add_system_tests)
   foreach(name IN LISTS ARGN)
     flopwatch_add_test(${name} ${FLOPWATCH_PYTEST} -q -rs -p no:cacheprovider
       ${CMAKE_CURRENT_SOURCE_DIR}/system/test_${name}.py
       --build=${PROJECT_BINARY_DIR} --mpiexec=${MPIEXEC_EXECUTABLE} --mpicc=${MPI_C_COMPILER}
-      --sanitize=${FLOPWATCH_SANITIZE})
+      --sanitize=${FLOPWATCH_SANITIZE} --command=${FLOPWATCH_TEST_COMMAND}
+      --junitxml=${results}/${name}.xml ${selection})
   endforeach()
 endfunction()
 
@@ -135,7 +153,10 @@ if(BUILD_SHARED_LIBS AND NOT FLOPWATCH_SANITIZE) # a sanitizer has its own alloc
   endif()
 endif()
 if(TARGET flopwatch_command AND FLOPWATCH_UNIT_TESTS)
-  flopwatch_add_system_tests(command corpus live timeline top)
+  flopwatch_add_system_tests(command corpus top)
+endif()
+if((TARGET flopwatch_command OR FLOPWATCH_TEST_COMMAND) AND FLOPWATCH_UNIT_TESTS)
+  flopwatch_add_system_tests(live timeline)
 endif()
 if(TARGET flopwatch_command AND TARGET flopwatch::mpi)
   flopwatch_add_system_tests(live_job timeline_job)
@@ -162,3 +183,10 @@ if(TARGET flopwatch::mpi)
     endif()
   endif()
 endif()
+
+# The longest start first.
+foreach(name python other_builds dying)
+  if(TEST ${name})
+    set_tests_properties(${name} PROPERTIES COST 100)
+  endif()
+endforeach()

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
 #include <memory>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -19,7 +17,7 @@ struct Frame : Call {
     holds_work = is_deep = has_duties = false;
   }
 
-  std::span<Listener* const> listeners;
+  Listener* listener = nullptr;
   Frame* next_free = nullptr;
 
   bool has_duties = false;        // whether any of the following, or is_frozen, may be set
@@ -30,35 +28,28 @@ struct Frame : Call {
 
 class FramePool {
  public:
-  [[gnu::always_inline]] Frame& take(const Site& site, const Site* row, std::span<Listener* const> listeners) {
-    if (free_ == nullptr) [[unlikely]] {
-      grow();
-    }
+  bool has_one_ready() const { return free_ != nullptr; }
+  [[gnu::always_inline]] Frame& take_ready(const Site& site, const Site* row, Listener* listener) {
     Frame& frame = *std::exchange(free_, free_->next_free);
     frame.site = &site;
     frame.row = row;
-    frame.listeners = listeners;
+    frame.listener = listener;
     return frame;
   }
-
-  // Its duties must have been cleared.
-  void give_back(Frame& frame) {
-    frame.listeners = {};
-    frame.next_free = std::exchange(free_, &frame);
-  }
-
-  bool any_tells(const std::vector<Listener*>& listeners) const {
-    return !listeners.empty() && std::any_of(all_.begin(), all_.end(), [&](const auto& frame) {
-      return frame->listeners.data() == listeners.data();
-    });
-  }
-
- private:
-  [[gnu::noinline]] void grow() {
+  void prepare_one() {
+    if (has_one_ready()) return;
     const HostGuard guard;
     free_ = all_.emplace_back(std::make_unique<Frame>()).get();
   }
+  Frame& take(const Site& site, const Site* row, Listener* listener) {
+    prepare_one();
+    return take_ready(site, row, listener);
+  }
 
+  // Its duties must have been cleared. It stays as it is until it is taken again.
+  void give_back(Frame& frame) { frame.next_free = std::exchange(free_, &frame); }
+
+ private:
   Frame* free_ = nullptr;
   std::vector<std::unique_ptr<Frame>> all_;
 };

@@ -35,6 +35,8 @@ class Listener {
   // the begin did, and `call` keeps its address in between.
   virtual void begin(const Call& /*call*/) {}
   virtual void end(const Call& /*call*/, Ticks /*now*/) {}
+  // Whether those two cost no more than the recorder does, so that it need not time them.
+  virtual bool is_quick() const { return false; }
 
   // The thread's own stage stack, replayed when the handler starts and unwound when it stops.
   virtual void push(StageId /*stage*/, Ticks /*now*/) {}

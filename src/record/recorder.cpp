@@ -31,7 +31,7 @@ Recorder::Recorder(Logger& logger, std::uint32_t slot, const Recorder* main)
       logger_{logger},
       slot_{slot},
       settings_{std::make_shared<Settings>()} {
-  subscriptions_.push_back(std::make_unique<Subscriptions>());
+  subscribers_.push_back(std::make_unique<Subscribers>(Subscriptions{}, cost_of_listeners_));
   if (is_main()) stages_.push_back(main_stage);
 }
 
@@ -51,9 +51,9 @@ Status Recorder::begin_slow(EventId event, const Objects* objects) {
   if (const Status status = check_event("flopwatch_event_begin", event)) return status;
   const Site& site = site_of(event, stage_);
   const NodeLabel label = label_for(site, NodeRole::event);
-  const Listeners listeners = site.on ? listeners_ : Listeners{};
+  Listener* const listener = site.on ? listener_ : nullptr;
   if (tree_.depth() < CallTree::max_depth) {
-    open(label, frame_if_heard(site, label.row, listeners), objects);
+    open(label, frame_if_heard(site, label.row, listener), objects);
     return FLOPWATCH_OK;
   }
 
@@ -61,7 +61,7 @@ Status Recorder::begin_slow(EventId event, const Objects* objects) {
   const HostGuard guard;
   std::uint64_t& calls = deep_calls_[&site];
   if (calls == 0) {
-    Frame& frame = frames_.take(site, label.row, listeners);
+    Frame& frame = frames_.take(site, label.row, listener);
     frame.is_deep = frame.has_duties = true;
     open(label, &frame, objects);
   }
@@ -72,8 +72,9 @@ Status Recorder::begin_slow(EventId event, const Objects* objects) {
 // The fast path once more, for a node that was not first in its bucket or a call that is heard.
 bool Recorder::begin_known(Tag tag, const Objects* objects) {
   if (tree_.overflows() || !tree_.prepare_begin(tag)) return false;
-  return listeners_.empty() || tag == tag::of_mpi_call ? tree_.try_begin(tag, ticks_)
-                                                       : try_begin_heard(tag, objects, ticks_);
+  if (listener_ == nullptr || tag == tag::of_mpi_call) return tree_.try_begin(tag, ticks_);
+  frames_.prepare_one();
+  return try_begin_heard(tag, objects, ticks_);
 }
 
 Status Recorder::begin_unrecorded(EventId event) {
@@ -90,7 +91,7 @@ Status Recorder::send_begin(EventId event, const Objects& objects, const OneHand
                         .observers = logger_.observers_among({only}),
                         .role = NodeRole::event,
                         .is_direct = true};
-  Frame& frame = frames_.take(site, label.row, subscriptions_of(only).calls);
+  Frame& frame = frames_.take(site, label.row, subscribers_of(only).to_calls.as_one());
   frame.only = only.get();
   frame.has_duties = true;
   open(label, &frame, &objects);
@@ -108,15 +109,15 @@ const Site* Recorder::row_for(const Site& site) {
   return row.muted.load(std::memory_order_relaxed) ? nullptr : &row;
 }
 
-Frame* Recorder::frame_if_heard(const Site& site, const Site* row, Listeners listeners) {
-  return listeners.empty() ? nullptr : &frames_.take(site, row, listeners);
+Frame* Recorder::frame_if_heard(const Site& site, const Site* row, Listener* listener) {
+  return listener != nullptr ? &frames_.take(site, row, listener) : nullptr;
 }
 
 Ticks Recorder::open(const NodeLabel& label, Frame* frame, const Objects* objects) {
   const Ticks now = ticks_.now();
   tree_.push({label, now, frame}, now);
   after_change_of_tree();
-  if (frame != nullptr) tell_of_begin(*frame, now, objects);
+  if (frame != nullptr && frame->listener != nullptr) tell_of_begin(*frame, now, objects);
   return now;
 }
 
@@ -180,7 +181,7 @@ void Recorder::close(Frame* frame, Ticks now, const Objects* objects) {
     work_for_main_.release(frame->start);
   }
   frame->clear_duties();
-  tell_of_end(*frame, now, objects);
+  frame->listener != nullptr ? tell_of_end(*frame, now, objects) : frames_.give_back(*frame);
 }
 
 // A coroutine or an untied task may end on another thread. This one has logged nothing since.
@@ -235,7 +236,7 @@ EventId Recorder::open_event(std::uint32_t index) const {
 Status Recorder::sync(EventId event, const Object& object, const OneHandler& only) {
   if (const Status status = check_event("flopwatch_event_sync", event)) return status;
   const Site& site = site_of(event, stage_);
-  if (only || site.on) wait_for_ranks(site, object, only ? subscriptions_of(only) : subscribers());
+  if (only || site.on) wait_for_ranks(site, object, only ? subscribers_of(only) : subscribers());
   return FLOPWATCH_OK;
 }
 
@@ -268,7 +269,7 @@ void Recorder::wait_for_ranks(const Site& site, const Object& object,
 
 Status Recorder::tell_of_object(const Object& object, bool created, const OneHandler& only) {
   const Ticks now = ticks_.now();
-  for (const auto& tell : (only ? subscriptions_of(only) : subscribers()).objects)
+  for (const auto& tell : (only ? subscribers_of(only) : subscribers()).objects)
     tell(object, created, stage_, now);
   return FLOPWATCH_OK;
 }

@@ -13,6 +13,7 @@
 #include "ports/mpi_function.hpp"
 #include "record/call_tree.hpp"
 #include "record/frames.hpp"
+#include "record/listener_list.hpp"
 #include "record/poll_batches.hpp"
 #include "record/sampled_cost.hpp"
 #include "record/settings.hpp"
@@ -81,12 +82,11 @@ class alignas(128) Recorder : public FastPaths {
   }
   template <class Clock>
   [[gnu::always_inline]] bool try_begin_heard(Tag tag, const Objects* objects, const Clock& clock) {
-    if (is_suspended_ || !tree_.try_begin(tag, clock)) [[unlikely]] {
+    if (is_suspended_ || !frames_.has_one_ready() || !tree_.try_begin(tag, clock)) [[unlikely]] {
       return false;
     }
-    const SampledCost::Scope cost{cost_of_slow_paths_};
     Node& node = tree_.current();
-    Frame& frame = frames_.take(*node.label.site, node.label.row, listeners_);
+    Frame& frame = frames_.take_ready(*node.label.site, node.label.row, listener_);
     node.attach(&frame);
     tell_of_begin(frame, node.start.own(), objects);
     return true;
@@ -99,7 +99,6 @@ class alignas(128) Recorder : public FastPaths {
       return false;
     }
     const Ticks now = clock.now();
-    const SampledCost::Scope cost{cost_of_slow_paths_};
     Frame& frame = *node.frame;
     node.attach(nullptr);
     tree_.leave(now);
@@ -273,11 +272,10 @@ class alignas(128) Recorder : public FastPaths {
   std::uint64_t batched_polls() const { return polls_.batched(); }
   std::uint64_t additions_of_work() const { return additions_.get(); }
   // The part of flopwatch's cost that does not follow from the numbers of calls and additions.
-  double measured_cost() const { return told_cost_.get() + cost_of_slow_paths_.seconds(); }
+  double measured_cost() const { return told_cost_.get() + cost_of_slow_paths_.seconds() + cost_of_listeners_.seconds(); }
 
  private:
   using OpenCall = CallTree::OpenCall;
-  using Listeners = std::span<Listener* const>;
 
   enum class MpiCall : std::uint8_t { none, timed, timed_poll, batched_poll };
 
@@ -291,16 +289,16 @@ class alignas(128) Recorder : public FastPaths {
   NodeLabel label_for(const Site& site, NodeRole role);
   const Site* row_for(const Site& site);
   Ticks open(const NodeLabel& label, Frame* frame, const Objects* objects);
-  Frame* frame_if_heard(const Site& site, const Site* row, Listeners listeners);
+  Frame* frame_if_heard(const Site& site, const Site* row, Listener* listener);
   [[gnu::always_inline]] static void tell_of_begin(Frame& frame, Ticks now, const Objects* objects) {
     frame.start = now;
     frame.objects = objects;
-    for (Listener* const listener : frame.listeners) listener->begin(frame);
+    frame.listener->begin(frame);
   }
   [[gnu::always_inline]] void tell_of_end(Frame& frame, Ticks now, const Objects* objects) {
     frame.objects = objects;
-    for (Listener* const listener : frame.listeners) listener->end(frame, now);
     frames_.give_back(frame);
+    frame.listener->end(frame, now);
   }
   void close(Frame* frame, Ticks now, const Objects* objects = nullptr);
   void after_change_of_tree();
@@ -324,8 +322,8 @@ class alignas(128) Recorder : public FastPaths {
   void adopt(std::shared_ptr<const Settings> settings);
   void move_to_new_root(Ticks now, bool pause_has_changed);
   void change_subscriptions(const Settings& earlier, Ticks now);
-  const Subscriptions& subscriptions_of(const OneHandler& handler);
-  const Subscriptions& subscribers() const { return *subscriptions_.back(); }
+  Subscribers& subscribers_of(const OneHandler& handler);
+  Subscribers& subscribers() { return *subscribers_.back(); }
 
   // What the fast paths touch comes first.
   bool is_plain_ = false;  // as takes_calls, whatever the clock
@@ -338,9 +336,10 @@ class alignas(128) Recorder : public FastPaths {
   CallTree tree_;
 
   TickSource ticks_;
-  Listeners listeners_;  // to calls
+  Listener* listener_ = nullptr;  // all subscribers to calls, as one
   FramePool frames_;
   SampledCost cost_of_slow_paths_;
+  SampledCost cost_of_listeners_;
   Published<double> told_cost_;
   PollBatches polls_;
   EventId mpi_event_ = no_id;
@@ -364,9 +363,9 @@ class alignas(128) Recorder : public FastPaths {
   std::unordered_map<std::uint64_t, const Site*> earlier_sites_;  // by event and stage
   std::unordered_map<const Site*, std::uint64_t> deep_calls_;
   std::shared_ptr<const Settings> settings_;
-  std::map<OneHandler, Subscriptions> by_handler_;
+  std::map<OneHandler, Subscribers> by_handler_;
   // Those of all running handlers. The last are current, and open calls may use the others.
-  std::vector<std::unique_ptr<Subscriptions>> subscriptions_;
+  std::vector<std::unique_ptr<Subscribers>> subscribers_;
 };
 
 }  // namespace flopwatch::impl

@@ -19,7 +19,7 @@ Status Recorder::enter_mpi(EventId event, bool may_be_batched) {
     const Site& site = site_of(event, stage_, NodeRole::mpi_event);
     const NodeLabel label = label_for(site, NodeRole::mpi_event);
     mpi_entered_.set(
-        open(label, frame_if_heard(site, label.row, site.on ? listeners_ : Listeners{}), nullptr));
+        open(label, frame_if_heard(site, label.row, site.on ? listener_ : nullptr), nullptr));
   }
   mpi_event_ = event;
   inside_mpi_.set(may_be_batched ? MpiCall::timed_poll : MpiCall::timed);
@@ -31,7 +31,7 @@ Status Recorder::enter_mpi_for_subscribers(EventId event) {
   const Site& site = site_of(event, stage_, NodeRole::mpi_event);
   if (!site.on) return enter_mpi();
   mpi_entered_.set(
-      open(plain_mpi_call, frame_if_heard(site, nullptr, subscribers().mpi_calls), nullptr));
+      open(plain_mpi_call, frame_if_heard(site, nullptr, subscribers().to_mpi_calls.as_one()), nullptr));
   inside_mpi_.set(MpiCall::timed);
   return FLOPWATCH_OK;
 }

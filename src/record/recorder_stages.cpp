@@ -106,7 +106,7 @@ Status Recorder::end_stage(StageId stage) {
 // It is a node for a handler that reads paths, but the thread's stage stays what it is.
 void Recorder::send_stage(StageId stage, bool is_push, const OneHandler& only) {
   const Ticks now = ticks_.now();
-  for (Listener* const listener : subscriptions_of(only).stages)
+  for (Listener* const listener : subscribers_of(only).stages)
     is_push ? listener->push(stage, now) : listener->pop(stage, now);
   if (only->reads() != Handler::Reads::paths) return;
   const NodeLabel sent{.observers = logger_.observers_among({only}),

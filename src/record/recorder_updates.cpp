@@ -32,7 +32,7 @@ Recorder& Recorder::updated() {
     invalidate();
     throw;
   }
-  is_plain_ = listeners_.empty() && !tree_.overflows();
+  is_plain_ = listener_ == nullptr && !tree_.overflows();
   if (ticks_.is_processor() && !tree_.overflows()) calls_ = is_plain_ ? Calls::plain : Calls::heard;
   flops_limit_ = keeps_totals_ || tree_.overflows() ? 0 : ordinary_amounts;
   if (!is_up_to_date_ || logger_.closed()) invalidate();
@@ -54,15 +54,19 @@ void Recorder::catch_up() {
 // The change is dated to when it was made: this thread has logged nothing since.
 void Recorder::adopt(std::shared_ptr<const Settings> settings) {
   const HostGuard guard;
-  auto all = std::make_unique<Subscriptions>();
-  for (const auto& handler : settings->handlers) all->add(subscriptions_of(handler));
-  subscriptions_.reserve(subscriptions_.size() + 1);
+  Subscriptions all;
+  for (const auto& handler : settings->handlers) all.add(subscribers_of(handler));
+  auto next = std::make_unique<Subscribers>(std::move(all), cost_of_listeners_);
+  subscribers_.reserve(subscribers_.size() + 1);
 
   const auto earlier = std::exchange(settings_, std::move(settings));
-  std::erase_if(subscriptions_, [this](const auto& old) {
-    return !frames_.any_tells(old->calls) && !frames_.any_tells(old->mpi_calls);
+  std::erase_if(subscribers_, [this](const auto& old) {
+    return !tree_.any_open([&](const NodeLabel& /*label*/, const Frame* frame) {
+      return frame != nullptr &&
+             (frame->listener == &old->to_calls || frame->listener == &old->to_mpi_calls);
+    });
   });
-  listeners_ = subscriptions_.emplace_back(std::move(all))->calls;
+  listener_ = subscribers_.emplace_back(std::move(next))->to_calls.as_one();
 
   const Ticks then = std::max(settings_->since, tree_.current().start.own());
   const bool pause_has_changed = std::exchange(is_paused_, settings_->pauses > 0) != is_paused_;
@@ -90,7 +94,7 @@ void Recorder::move_to_new_root(Ticks now, bool pause_has_changed) {
 // In the replay, the current stage steps along as it did the first time.
 void Recorder::change_subscriptions(const Settings& earlier, Ticks now) {
   for (const auto& handler : only_in(earlier, *settings_)) {
-    const Subscriptions& stopped = subscriptions_of(handler);
+    const Subscriptions& stopped = subscribers_of(handler);
     for (std::size_t depth = stages_.size(); depth-- > 0;) {
       stage_ = depth > 0 ? stages_[depth - 1] : main_stage;
       for (Listener* const listener : stopped.stages) listener->pop(stages_[depth], now);
@@ -100,17 +104,17 @@ void Recorder::change_subscriptions(const Settings& earlier, Ticks now) {
   for (const auto& handler : only_in(*settings_, earlier)) {
     stage_ = main_stage;
     for (const StageId stage : stages_) {
-      for (Listener* const listener : subscriptions_of(handler).stages) listener->push(stage, now);
+      for (Listener* const listener : subscribers_of(handler).stages) listener->push(stage, now);
       stage_ = stage;
     }
   }
 }
 
-const Subscriptions& Recorder::subscriptions_of(const OneHandler& handler) {
+Subscribers& Recorder::subscribers_of(const OneHandler& handler) {
   if (const auto known = by_handler_.find(handler); known != by_handler_.end())
     return known->second;
   const HostGuard guard;
-  return by_handler_.emplace(handler, handler->subscribe(*this)).first->second;
+  return by_handler_.try_emplace(handler, handler->subscribe(*this), cost_of_listeners_).first->second;
 }
 
 }  // namespace flopwatch::impl

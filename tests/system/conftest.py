@@ -25,8 +25,12 @@ signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def pytest_addoption(parser):
-    for name in ("--build", "--mpiexec", "--mpicc", "--sanitize"):
+    for name in ("--build", "--mpiexec", "--mpicc", "--sanitize", "--command"):
         parser.addoption(name, default="")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "without_mpi: it need not run again for another MPI")
 
 
 class Runner:
@@ -38,16 +42,17 @@ class Runner:
         self.mpicc = config.getoption("--mpicc")
         self.mpifort = self.mpicc.replace("mpicc", "mpifort")
         self.sanitize = config.getoption("--sanitize")
+        self.command = config.getoption("--command")
         self.source = SOURCE
         self.folder = folder
 
     def program(self, name):
-        return self.build / "bin" / name
+        return Path(self.command) if name == "flopwatch" and self.command else self.build / "bin" / name
 
     @contextmanager
     def start(self, *command, options=None, env=None, stdout=None):
         """Whatever still runs at the end of the block is ended."""
-        environment = {k: v for k, v in os.environ.items() if not k.startswith("FLOPWATCH_")}
+        environment = {k: v for k, v in os.environ.items() if not k.startswith(("FLOPWATCH_", "GTEST_"))}
         environment |= CONSENT | LOOPBACK | {"TSAN_OPTIONS": "atexit_sleep_ms=0"} | (env or {})
         if options is not None:
             environment["FLOPWATCH_OPTIONS"] = options

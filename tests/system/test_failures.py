@@ -28,6 +28,7 @@ def fail_in_turn(run, play, step):
             return point // step
 
 
+@pytest.mark.without_mpi
 @pytest.mark.parametrize("for_good", [False, True])
 @pytest.mark.parametrize("options", [REPORTS, RECORDERS], ids=["reports", "recorders"])
 @pytest.mark.parametrize(("what", "step"), [("ALLOCATION", 13), ("FILE", 1)])
@@ -57,13 +58,14 @@ def test_one_rank_of_a_job_runs_out_of_memory(run, rank, for_good):
     assert fail_in_turn(run, play, 41) > 10
 
 
+@pytest.mark.without_mpi
 def test_a_profile_is_right_or_says_that_a_call_failed(run):
     def saved_figures(env):
         result = run(run.program("tour"), options="-log_view :run.json", env=env, status=None)
         if "run.json" not in run.files():
             return result, None
         profile = json.loads(run.read("run.json"))
-        if any("a call failed" in misuse["what"] for misuse in profile["misuses"]):
+        if any(misuse.get("id") == "failed-call" for misuse in profile["misuses"]):
             return result, "marked"
         rows = profile["events"] + profile["tree"]
         return result, [(row.get("name"), row["count"]["sum"], row["flops"]["sum"]) for row in rows]
@@ -87,7 +89,7 @@ def test_a_rank_with_no_room_for_a_profile_refuses_it(run, starved, covered):
     if not run.program("ranks").exists():
         pytest.skip("needs MPI")
     failing = run.preloading("failing_calls") | {"FAIL_ONLY_FLOPWATCH": 1, "FAIL_FOR_GOOD": 1}
-    failing |= {"FAIL_ALLOCATION": 0, "FAIL_FROM_SIZE": 300_000}
+    failing |= {"FAIL_ALLOCATION": 0, "FAIL_FROM_SIZE": 100_000}
     ranks = [[run.program("ranks"), "local_work"] for _ in range(starved + 1)]
     ranks[starved][:0] = ["env", *(f"{name}={value}" for name, value in failing.items())]
     result = run.job(*ranks, [run.program("ranks"), "many_events"], options="-log_view")

@@ -87,14 +87,14 @@ bool ThreadTimeline::admits_call() {
 
 [[gnu::flatten]] void ThreadTimeline::begin(const Call& call) {
   if (version_.load(std::memory_order_relaxed) != recording_at_version_ || stream_.has_stopped() ||
-      open_.size() == open_.capacity() || has_unrecorded_work()) [[unlikely]] {
-    return begin_generally(call);
+      has_unrecorded_work() || open_.size() == open_.capacity()) [[unlikely]] {
+    return begin_slow(call);
   }
   open_.push_back(&call);
   stream_.put(call.start, Head::begin, position(call.event()));
 }
 
-[[gnu::noinline]] void ThreadTimeline::begin_generally(const Call& call) {
+[[gnu::noinline]] void ThreadTimeline::begin_slow(const Call& call) {
   if (!admits_call()) return;
   record_work(call.start);
   open_.push_back(&call);
@@ -104,13 +104,13 @@ bool ThreadTimeline::admits_call() {
 [[gnu::flatten]] void ThreadTimeline::end(const Call& call, Ticks now) {
   if (open_.empty() || open_.back() != &call || has_unrecorded_work() || gets_flops_of_others(call))
       [[unlikely]] {
-    return end_generally(&call, now);
+    return end_slow(&call, now);
   }
   open_.pop_back();
   stream_.put(now, Head::end);
 }
 
-[[gnu::noinline]] void ThreadTimeline::end_generally(const Call* call, Ticks now) {
+[[gnu::noinline]] void ThreadTimeline::end_slow(const Call* call, Ticks now) {
   const auto found = std::find(open_.rbegin(), open_.rend(), call);
   if (found == open_.rend()) return;
   record_work(now);
@@ -138,7 +138,7 @@ void ThreadTimeline::push(StageId stage, Ticks now) {
 
 void ThreadTimeline::pop(StageId /*stage*/, Ticks now) {
   if (stages_.empty()) return;
-  if (stages_.back().is_recorded) end_generally(nullptr, now);
+  if (stages_.back().is_recorded) end_slow(nullptr, now);
   stages_.pop_back();
   if (slot_ == 0) is_in_chosen_stage();  // other threads may ask before the change is noted
 }

@@ -17,6 +17,7 @@ class ThreadTimeline final : public Listener {
 
   void begin(const Call& call) override;
   void end(const Call& call, Ticks now) override;
+  bool is_quick() const override { return true; }
   void push(StageId stage, Ticks now) override;
   void pop(StageId stage, Ticks now) override;
   void note_change_of_stage();
@@ -48,8 +49,8 @@ class ThreadTimeline final : public Listener {
   void decide();
   bool is_in_chosen_stage();
   bool admits_call();
-  void begin_generally(const Call& call);
-  void end_generally(const Call* call, Ticks now);
+  void begin_slow(const Call& call);
+  void end_slow(const Call* call, Ticks now);
   void record_work(Ticks now);
   double claim_flops_of_others();
 
