@@ -132,7 +132,7 @@ Scenarios scenarios() {
       {"local_work", [] { work("Work", 1000); }},
       {"many_events",
        [] {
-         for (int i = 0; i < 2000; ++i) work(std::to_string(i), 1);
+         for (int i = 0; i < 5000; ++i) work(std::to_string(i), 1);
        }},
       {"different_names", different_names},
       {"one_throws", one_throws},
