@@ -93,7 +93,8 @@ class CallTree {
   // Closes the innermost that matches. What was opened inside it goes on below its parent.
   template <class Match>
   std::optional<OpenCall> remove(Match matches, Ticks now) {
-    if (const Node& top = current(); !overflows() && top.parent != nullptr && matches(top.label, top.frame))
+    if (const Node& top = current();
+        !overflows() && top.parent != nullptr && matches(top.label, top.frame))
       return pop(now);
     if (!any_open(matches)) return std::nullopt;
     make_room_to_reopen();

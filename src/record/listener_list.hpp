@@ -37,7 +37,9 @@ class ListenerList final : public Listener {
 // Subscriptions, ready to be told.
 struct Subscribers : Subscriptions {
   Subscribers(Subscriptions subscriptions, SampledCost& cost)
-      : Subscriptions{std::move(subscriptions)}, to_calls{calls, cost}, to_mpi_calls{mpi_calls, cost} {}
+      : Subscriptions{std::move(subscriptions)},
+        to_calls{calls, cost},
+        to_mpi_calls{mpi_calls, cost} {}
 
   ListenerList to_calls;
   ListenerList to_mpi_calls;

@@ -272,7 +272,9 @@ class alignas(128) Recorder : public FastPaths {
   std::uint64_t batched_polls() const { return polls_.batched(); }
   std::uint64_t additions_of_work() const { return additions_.get(); }
   // The part of flopwatch's cost that does not follow from the numbers of calls and additions.
-  double measured_cost() const { return told_cost_.get() + cost_of_slow_paths_.seconds() + cost_of_listeners_.seconds(); }
+  double measured_cost() const {
+    return told_cost_.get() + cost_of_slow_paths_.seconds() + cost_of_listeners_.seconds();
+  }
 
  private:
   using OpenCall = CallTree::OpenCall;
@@ -290,7 +292,8 @@ class alignas(128) Recorder : public FastPaths {
   const Site* row_for(const Site& site);
   Ticks open(const NodeLabel& label, Frame* frame, const Objects* objects);
   Frame* frame_if_heard(const Site& site, const Site* row, Listener* listener);
-  [[gnu::always_inline]] static void tell_of_begin(Frame& frame, Ticks now, const Objects* objects) {
+  [[gnu::always_inline]] static void tell_of_begin(Frame& frame, Ticks now,
+                                                   const Objects* objects) {
     frame.start = now;
     frame.objects = objects;
     frame.listener->begin(frame);

@@ -30,8 +30,8 @@ Status Recorder::enter_mpi_for_subscribers(EventId event) {
   if (is_inside_mpi() || event == no_id) return enter_mpi();
   const Site& site = site_of(event, stage_, NodeRole::mpi_event);
   if (!site.on) return enter_mpi();
-  mpi_entered_.set(
-      open(plain_mpi_call, frame_if_heard(site, nullptr, subscribers().to_mpi_calls.as_one()), nullptr));
+  mpi_entered_.set(open(
+      plain_mpi_call, frame_if_heard(site, nullptr, subscribers().to_mpi_calls.as_one()), nullptr));
   inside_mpi_.set(MpiCall::timed);
   return FLOPWATCH_OK;
 }

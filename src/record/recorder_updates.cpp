@@ -86,8 +86,9 @@ void Recorder::move_to_new_root(Ticks now, bool pause_has_changed) {
     if (!pause_has_changed || !call.label.is_event()) return;
     call.label.is_paused = is_paused_;
     if (call.frame != nullptr) {
- call.frame->is_frozen = is_paused_;
- call.frame->has_duties = true;}
+      call.frame->is_frozen = is_paused_;
+      call.frame->has_duties = true;
+    }
   });
 }
 
@@ -114,7 +115,8 @@ Subscribers& Recorder::subscribers_of(const OneHandler& handler) {
   if (const auto known = by_handler_.find(handler); known != by_handler_.end())
     return known->second;
   const HostGuard guard;
-  return by_handler_.try_emplace(handler, handler->subscribe(*this), cost_of_listeners_).first->second;
+  return by_handler_.try_emplace(handler, handler->subscribe(*this), cost_of_listeners_)
+      .first->second;
 }
 
 }  // namespace flopwatch::impl

@@ -105,13 +105,13 @@ Ticket tell_of_transfer(const Transfer& transfer) {
 
 void before_leaving_job() {
   Request::perform("MPI_Finalize", [](const Request& request) {
-    for (Feature* feature : features()) feature->before_leaving_job(request.log());
+    for (Feature* feature : features()) feature->before_leaving_job(request.session());
   });
 }
 
 void remark(const char* key, const char* value) {
   Request::serve(key, [=](const Request& request) {
-    return request.log().set_metadata(std::string{uncounted_prefix} + key, value);
+    return request.session().set_metadata(std::string{uncounted_prefix} + key, value);
   });
 }
 
@@ -162,8 +162,8 @@ constexpr AdapterHost host{
     .received = count<metric::receives>,
     .received_unknown_bytes =
         [] {
-          Request::perform("",
-                           [](const Request& request) { request.log().withhold_received_bytes(); });
+          Request::perform(
+              "", [](const Request& request) { request.session().withhold_received_bytes(); });
         },
     .reduced = count<metric::reductions>,
     .spent =

@@ -9,18 +9,18 @@
 namespace flopwatch::impl {
 namespace {
 
-template <void (*work)(Log&)>
+template <void (*work)(Session&)>
 void run_at_exit() {
   static constinit std::atomic<int> hooks_left{1000};  // each takes memory for good
   if (hooks_left <= 0 || hooks_left-- <= 0) return;
   std::atexit([] {
     if (may_hold_a_lock()) return;
-    Request::perform("exit", [](const Request& request) { work(request.log()); });
+    Request::perform("exit", [](const Request& request) { work(request.session()); });
   });
 }
 
-void end_callbacks(Log& log) { log.handlers().destroy_all(true); }
-void flush_handlers(Log& log) { log.flush(); }
+void end_callbacks(Session& session) { session.handlers().destroy_all(true); }
+void flush_handlers(Session& session) { session.flush(); }
 
 }  // namespace
 

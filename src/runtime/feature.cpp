@@ -18,11 +18,12 @@ std::span<Feature* const> features() noexcept {
   return all;
 }
 
-Status write_files_of_features(const Log& log, const Profile& own, std::string_view rank_suffix) {
+Status write_files_of_features(const Session& session, const Profile& own,
+                               std::string_view rank_suffix) {
   Status status = FLOPWATCH_OK;
   for (Feature* feature : features())
-    status =
-        std::max(status, guarded([&] { return feature->write_own_files(log, own, rank_suffix); }));
+    status = std::max(status,
+                      guarded([&] { return feature->write_own_files(session, own, rank_suffix); }));
   return status;
 }
 

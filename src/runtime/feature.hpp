@@ -15,7 +15,7 @@ namespace flopwatch::impl {
 
 class Handler;
 class Job;
-class Log;
+class Session;
 class Membership;
 
 // The options of a log have changed, or the rank has learnt more of its job.
@@ -30,8 +30,8 @@ struct Configuration {
 };
 
 // A log on its way to the final reports.
-struct LogEnd {
-  std::shared_ptr<Log> log;
+struct SessionEnd {
+  std::shared_ptr<Session> session;
   const Membership& member;
   const Views& views;
   bool is_early;  // the rank exits before MPI_Finalize
@@ -52,7 +52,8 @@ struct Abort {
 };
 
 // There is one object of each, for the whole process. What belongs to one log goes into
-// Log::with_state or into a handler, which is also how a feature listens and adds to a snapshot.
+// Session::with_state or into a handler, which is also how a feature listens and adds to a
+// snapshot.
 //
 // The hooks are listed in the order in which they come. Only those marked collective may
 // communicate. Any may come on any thread, and all but the last two run under a HostGuard.
@@ -64,10 +65,10 @@ class Feature {
 
   // These two run under the runtime's lock, and must not run foreign code. The second comes
   // whenever the options change while the summary runs, and when that starts.
-  virtual void configure(Log& /*log*/, Configuration& /*configuration*/) {}
-  virtual void add_to_summary(Log& /*log*/, const Options& /*options*/) {}
+  virtual void configure(Session& /*log*/, Configuration& /*configuration*/) {}
+  virtual void add_to_summary(Session& /*log*/, const Options& /*options*/) {}
   // After those, with no lock held. Collective for options on which the ranks must agree.
-  virtual void start(const std::shared_ptr<Log>& /*log*/, const Membership& /*member*/) {}
+  virtual void start(const std::shared_ptr<Session>& /*log*/, const Membership& /*member*/) {}
 
   // Rank 0's options decide this for all ranks. It is false in a job whose ranks cannot meet.
   virtual bool communicates(const Options& /*options*/) const { return false; }
@@ -76,23 +77,23 @@ class Feature {
 
   // For flopwatch_handler_create_by_type. `make_handler` may give null, after a warning.
   virtual bool has_handler_type(std::string_view /*type*/) const { return false; }
-  virtual std::shared_ptr<Handler> make_handler(std::string_view /*type*/, Log& /*log*/,
+  virtual std::shared_ptr<Handler> make_handler(std::string_view /*type*/, Session& /*log*/,
                                                 const Membership& /*member*/) {
     return nullptr;
   }
 
   // Before anything else has seen MPI_Finalize.
-  virtual void before_leaving_job(Log& /*log*/) {}
+  virtual void before_leaving_job(Session& /*log*/) {}
   // Before the final snapshot; after it, and before the merge; after the reports.
-  virtual void stop(const LogEnd& /*end*/) {}
-  virtual void finish(const LogEnd& /*end*/) {}
+  virtual void stop(const SessionEnd& /*end*/) {}
+  virtual void finish(const SessionEnd& /*end*/) {}
   // Writing comes after `finish`, or in its place when a dying rank reports by itself.
-  virtual bool has_own_files(const Log& /*log*/) const { return false; }
-  virtual Status write_own_files(const Log& /*log*/, const Profile& /*own*/,
+  virtual bool has_own_files(const Session& /*log*/) const { return false; }
+  virtual Status write_own_files(const Session& /*log*/, const Profile& /*own*/,
                                  std::string_view /*rank_suffix*/) {
     return FLOPWATCH_OK;
   }
-  virtual void after_reports(const LogEnd& /*end*/) {}
+  virtual void after_reports(const SessionEnd& /*end*/) {}
   // Collective, whether or not there was a log. `job` is null unless it communicates.
   virtual void leave_job(const Membership& /*member*/, Job* /*job*/, const Clock& /*clock*/) {}
 
@@ -111,7 +112,8 @@ std::span<Feature* const> features() noexcept;
 inline void abort_features(Abort how) noexcept {
   for (Feature* feature : features()) feature->abort(how);
 }
-Status write_files_of_features(const Log& log, const Profile& own, std::string_view rank_suffix);
+Status write_files_of_features(const Session& session, const Profile& own,
+                               std::string_view rank_suffix);
 
 // In a feature's folder: makes the object that its line in the list refers to.
 #define FLOPWATCH_DEFINE_FEATURE(name, Class)  \

@@ -13,10 +13,10 @@ std::int32_t enrol(Names Registry::*kind, const char* name, ClassId group,
                    const char* unit) noexcept {
   return guarded(no_id, [&] {
     Runtime& runtime = Runtime::instance();
-    const auto log = runtime.log();
+    const auto session = runtime.session();
     Names& names = runtime.registry().*kind;
     const auto refuse = [&](Status status, const std::string& why) {
-      if (log) log->logger().misuses().report(status, why + "; it was not registered");
+      if (session) session->logger().misuses().report(status, why + "; it was not registered");
       return no_id;
     };
     const auto a_new = [&] { return std::string{"a new "} + names.kind(); };
@@ -28,19 +28,19 @@ std::int32_t enrol(Names Registry::*kind, const char* name, ClassId group,
                                               quote({name, 40}));
     }
     if (group != no_id && !runtime.registry().classes.contains(group)) {
-      if (log) {
-        log->logger().misuses().report(
+      if (session) {
+        session->logger().misuses().report(
             FLOPWATCH_BAD_HANDLE,
             "event " + quote(name) + " was given an unregistered class; it belongs to none");
       }
       group = no_id;
     }
     const std::int32_t id = names.add({name, group, unit != nullptr ? unit : ""});
-    if (log && id != no_id && group != no_id && names[id].group != group) {
-      log->logger().misuses().report(FLOPWATCH_BAD_ARGUMENT,
-                                     "event " + quote(name) + " was registered again, in class " +
-                                         quote(runtime.registry().classes[group].name) +
-                                         "; its first registration stands");
+    if (session && id != no_id && group != no_id && names[id].group != group) {
+      session->logger().misuses().report(
+          FLOPWATCH_BAD_ARGUMENT, "event " + quote(name) + " was registered again, in class " +
+                                      quote(runtime.registry().classes[group].name) +
+                                      "; its first registration stands");
     }
     if (id != no_id) return id;
     return refuse(FLOPWATCH_OVER_LIMIT,

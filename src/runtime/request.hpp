@@ -20,13 +20,13 @@ class Request {
   template <class Work>
   static Status serve(const char* call, Work work) noexcept {
     return guarded([&] {
-      const std::shared_ptr<Log> log = Runtime::instance().log();
-      if (!log) return FLOPWATCH_NOT_RECORDING;
+      const std::shared_ptr<Session> session = Runtime::instance().session();
+      if (!session) return FLOPWATCH_NOT_RECORDING;
       try {
         this_thread::recorder();
-        const Status status = work(Request{call, *log});
-        if (log->gate() != gate::get()) Runtime::instance().update_gate();
-        this_thread::catch_up(log->logger());
+        const Status status = work(Request{call, *session});
+        if (session->gate() != gate::get()) Runtime::instance().update_gate();
+        this_thread::catch_up(session->logger());
         return status;
       } catch (const Refusal& refusal) {
         return refusal.status;
@@ -50,8 +50,8 @@ class Request {
     return otherwise;
   }
 
-  Log& log() const { return log_; }
-  Logger& logger() const { return log_.logger(); }
+  Session& session() const { return session_; }
+  Logger& logger() const { return session_.logger(); }
 
   // The calling thread's. Null inside a callback, or if the log has just finished.
   Recorder* recorder() const {
@@ -86,7 +86,7 @@ class Request {
   }
 
   std::shared_ptr<Handler> handler(HandlerId id) const {
-    auto handler = log_.handlers().get(id);
+    auto handler = session_.handlers().get(id);
     if (!handler) refuse(FLOPWATCH_BAD_HANDLE, "was given a handler that does not exist");
     return handler;
   }
@@ -96,7 +96,7 @@ class Request {
     Status status;
   };
 
-  Request(const char* call, Log& log) : call_{call}, log_{log} {}
+  Request(const char* call, Session& session) : call_{call}, session_{session} {}
 
   std::int32_t checked(const Names& names, std::int32_t id) const {
     if (names.contains(id)) return id;
@@ -104,7 +104,7 @@ class Request {
   }
 
   const char* call_;
-  Log& log_;
+  Session& session_;
 };
 
 }  // namespace flopwatch::impl

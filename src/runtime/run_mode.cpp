@@ -106,7 +106,7 @@ bool is_older_than_the_run(const std::filesystem::path& file) {
              number_in_variable<std::int64_t>(run_variable::start);
 }
 
-std::vector<Option> prepare(Log& log, std::vector<Option> given, const Membership& member,
+std::vector<Option> prepare(Session& session, std::vector<Option> given, const Membership& member,
                             Problems& problems) {
   if (!is_on()) return given;
   if (!claim()) {
@@ -115,7 +115,7 @@ std::vector<Option> prepare(Log& log, std::vector<Option> given, const Membershi
     std::erase_if(given, [](const Option& each) { return each.name != option::per_rank.name; });
     return given;
   }
-  log.also_report(saved_profile(member));
+  session.also_report(saved_profile(member));
   std::vector<Option> defaults;
   for (const OptionSpec* spec : all_options()) {
     if (spec->under_run != nullptr && (spec != &option::view || member.rank() == 0))

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/log.hpp"
+#include "runtime/session.hpp"
 
 namespace flopwatch::impl::run_mode {
 
@@ -27,7 +27,7 @@ bool is_older_than_the_run(const std::filesystem::path& file);
 
 // Readies a new log for the run, if there is one, and returns the options that it is to follow in
 // place of those `given` in FLOPWATCH_OPTIONS.
-std::vector<Option> prepare(Log& log, std::vector<Option> given, const Membership& member,
+std::vector<Option> prepare(Session& session, std::vector<Option> given, const Membership& member,
                             Problems& problems);
 
 }  // namespace flopwatch::impl::run_mode

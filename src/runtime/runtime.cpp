@@ -82,7 +82,7 @@ Runtime::Runtime() : clock_{chosen_tick_source()} {
 
 // The log's locks may be held by threads that the child does not have, so it is abandoned.
 void Runtime::after_fork_in_child() {
-  new (&log_) std::shared_ptr<Log>;
+  new (&session_) std::shared_ptr<Session>;
   this_thread::abandon_recorder();
   forget_helper_threads();
   for (Feature* feature : features()) feature->after_fork();
@@ -93,15 +93,15 @@ void Runtime::after_fork_in_child() {
   set_gate();
 }
 
-std::shared_ptr<Log> Runtime::log() {
+std::shared_ptr<Session> Runtime::session() {
   std::unique_lock lock{mutex_};
-  if (started_) return log_;
-  start_log();
+  if (started_) return session_;
+  start_session();
   return unlock_and_start_features(lock);
 }
 
-std::shared_ptr<Log> Runtime::unlock_and_start_features(std::unique_lock<std::mutex>& lock) {
-  std::shared_ptr<Log> running = log_;
+std::shared_ptr<Session> Runtime::unlock_and_start_features(std::unique_lock<std::mutex>& lock) {
+  std::shared_ptr<Session> running = session_;
   const Membership member = membership_;
   lock.unlock();
   for (Feature* feature : features()) {
@@ -116,41 +116,42 @@ void Runtime::update_gate() {
   set_gate();
 }
 
-void Runtime::set_gate() const { gate::set(log_ ? log_->gate() : 0); }
+void Runtime::set_gate() const { gate::set(session_ ? session_->gate() : 0); }
 
-Status Runtime::start_log() {
-  log_ = std::make_shared<Log>(registry_, clock_);
+Status Runtime::start_session() {
+  session_ = std::make_shared<Session>(registry_, clock_);
   started_ = true;
   membership_.ask_launcher();
-  log_->set_speculating(membership_.will_meet() && membership_.job() == nullptr &&
-                        membership_.rank() != 0);
+  session_->set_speculating(membership_.will_meet() && membership_.job() == nullptr &&
+                            membership_.rank() != 0);
 
   Problems problems;
   auto options = implied_options();
   if (uses_petsc_options_) options = followed_by(options, petsc_options(problems));
   auto given = options_in_variable("FLOPWATCH_OPTIONS", source::environment, problems);
-  given = run_mode::prepare(*log_, std::move(given), membership_, problems);
+  given = run_mode::prepare(*session_, std::move(given), membership_, problems);
   options = followed_by(options, membership_.permitted(std::move(given)));
   return configure(followed_by(options, membership_.from_root().options), std::move(problems));
 }
 
 Status Runtime::configure(const std::vector<Option>& options, Problems problems) {
   Problems own_problems;
-  log_->take_options(options, membership_, problems, own_problems);
+  session_->take_options(options, membership_, problems, own_problems);
   set_gate();
   Status status = problems.empty() ? FLOPWATCH_OK : FLOPWATCH_BAD_ARGUMENT;
   const bool is_root = membership_.rank() == 0;
   if (!is_root) problems.clear();  // rank 0 speaks for all, who mostly have the same options
 
-  const bool per_rank = log_->options()[option::per_rank];
-  if (membership_.has_joined() || asks_for_a_report(log_->options()) || !log_->views().empty()) {
+  const bool per_rank = session_->options()[option::per_rank];
+  if (membership_.has_joined() || asks_for_a_report(session_->options()) ||
+      !session_->views().empty()) {
     membership_.choose_name();
     exit_status::watch();
   }
   if (per_rank || !membership_.will_meet()) {
-    log_->check_views(membership_.own_suffix(per_rank), own_problems);
+    session_->check_views(membership_.own_suffix(per_rank), own_problems);
   } else if (is_root) {
-    log_->check_views(membership_.job_suffix(), own_problems);
+    session_->check_views(membership_.job_suffix(), own_problems);
   }
   if (!own_problems.empty()) status = FLOPWATCH_CANNOT_WRITE;
   problems.insert(problems.end(), own_problems.begin(), own_problems.end());
@@ -160,7 +161,7 @@ Status Runtime::configure(const std::vector<Option>& options, Problems problems)
 
 Status Runtime::init(const Words& arguments) {
   std::unique_lock lock{mutex_};
-  const Status from_start = log_ ? FLOPWATCH_OK : start_log();
+  const Status from_start = session_ ? FLOPWATCH_OK : start_session();
   Problems problems;
   const auto options =
       membership_.permitted(parse_options(arguments, source::command_line, problems));
@@ -171,9 +172,9 @@ Status Runtime::init(const Words& arguments) {
 }
 
 Status Runtime::set_options(std::string_view text) {
-  log();
+  session();
   std::unique_lock lock{mutex_};
-  if (!log_) return FLOPWATCH_NOT_RECORDING;
+  if (!session_) return FLOPWATCH_NOT_RECORDING;
   Problems problems;
   const auto options = parse_options(split_words(text, problems), source::code, problems);
   const Status status = configure(options, std::move(problems));
@@ -189,9 +190,9 @@ std::vector<Option> Runtime::petsc_options(Problems& problems) const {
 
 void Runtime::use_petsc_options() {
   std::unique_lock lock{mutex_};
-  if (std::exchange(uses_petsc_options_, true) || !log_) return;
+  if (std::exchange(uses_petsc_options_, true) || !session_) return;
   Problems problems;
-  std::vector<Option> given = log_->options().all();
+  std::vector<Option> given = session_->options().all();
   for (const Option& implied : implied_options()) std::erase(given, implied);
   const auto options = followed_by(petsc_options(problems), given);
   configure(options, std::move(problems));

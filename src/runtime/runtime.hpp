@@ -14,7 +14,7 @@
 #include "runtime/feature.hpp"
 #include "runtime/job/delivery.hpp"
 #include "runtime/job/membership.hpp"
-#include "runtime/log.hpp"
+#include "runtime/session.hpp"
 
 namespace flopwatch::impl {
 
@@ -26,7 +26,7 @@ class Runtime {
 
   Registry& registry() { return registry_; }
   // The first call starts it. Null after a finish.
-  std::shared_ptr<Log> log();
+  std::shared_ptr<Session> session();
   // To be called after anything that may have changed what the log needs delivered.
   void update_gate();
 
@@ -37,7 +37,7 @@ class Runtime {
   Status view(const std::function<Views(Problems&)>& views, bool whole_job,
               const std::shared_ptr<Handler>& only = nullptr);
   // Takes this rank's snapshot, if there is a log.
-  Delivery prepare_delivery(const Log* log, bool whole_job,
+  Delivery prepare_delivery(const Session* session, bool whole_job,
                             const std::shared_ptr<Handler>& only = nullptr);
   Membership membership();
   // Collective. Does nothing unless the ranks can meet.
@@ -70,18 +70,18 @@ class Runtime {
   Runtime();
 
   // These need the lock.
-  Status start_log();
+  Status start_session();
   Status configure(const std::vector<Option>& options, Problems problems);
   std::vector<Option> petsc_options(Problems& problems) const;
   void set_gate() const;
-  std::shared_ptr<Log> unlock_and_start_features(std::unique_lock<std::mutex>& lock);
+  std::shared_ptr<Session> unlock_and_start_features(std::unique_lock<std::mutex>& lock);
 
   // Does nothing once the ranks have met, or have found that they cannot.
   void meet_ranks(RollCall occasion);
   Options options_so_far();
 
   // `is_early` if the rank exits before MPI_Finalize.
-  Status end_log(Occasion occasion, bool is_early = false);
+  Status end_session(Occasion occasion, bool is_early = false);
   void after_fork_in_child();
 
   std::mutex mutex_;
@@ -91,7 +91,7 @@ class Runtime {
   Membership membership_;
   std::optional<MpeCalls> mpe_calls_;
   std::atomic<bool> is_perfstubs_tool_{false};
-  std::shared_ptr<Log> log_;
+  std::shared_ptr<Session> session_;
   Paths saved_;  // the final profiles of all logs so far
   std::map<std::string, MakeHandler> handler_types_;
   bool started_ = false;

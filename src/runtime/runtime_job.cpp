@@ -19,13 +19,14 @@ void Runtime::expect_job(bool (*was_bypassed)()) {
 // It must not start the log, whose time is to leave out MPI's start.
 Options Runtime::options_so_far() {
   const std::lock_guard lock{mutex_};
-  return log_ ? log_->options() : options_in_environment();
+  return session_ ? session_->options() : options_in_environment();
 }
 
 // Several children that each start a job without a launcher must not share a file.
 bool Runtime::about_to_start_job() {
   std::unique_lock lock{mutex_};
-  if (membership_.become_rank(log_ || (!run_mode::is_on() && !place_from_launcher())) && !log_) {
+  if (membership_.become_rank(session_ || (!run_mode::is_on() && !place_from_launcher())) &&
+      !session_) {
     run_mode::inherit();
     started_ = false;
     gate::set(gate::calls | gate::work | gate::unknown);
@@ -37,12 +38,12 @@ bool Runtime::about_to_start_job() {
 void Runtime::join_job(Launch& job, bool is_late) {
   std::unique_lock lock{mutex_};
   membership_.take_place_in(job);
-  if (!started_) guarded([this] { start_log(); });
+  if (!started_) guarded([this] { start_session(); });
   if (!is_late) {
     lock.unlock();
     return meet_ranks(RollCall::at_start);
   }
-  if (!log_) return;
+  if (!session_) return;
   configure({}, {});
   unlock_and_start_features(lock);
 }
@@ -71,28 +72,28 @@ void Runtime::meet_ranks(RollCall occasion) {
   const bool may_all_come =
       attendance.kind == Attendance::in_doubt &&
       (occasion != RollCall::at_report || !environment_variable("FLOPWATCH_OPTIONS").empty());
-  std::optional<Greeting> greeting;
+  std::optional<RootConfig> config;
   if (attendance.kind == Attendance::all || may_all_come)
-    greeting = greet(*job, attendance.kind == Attendance::all, own_options);
-  for (std::size_t i = 0; greeting && i < features().size(); ++i) {
-    if (greeting->communicating_features[i])
-      guarded([&] { features()[i]->join_job(*job, clock_); });
+    config = share_root_config(*job, attendance.kind == Attendance::all, own_options);
+  for (std::size_t i = 0; config && i < features().size(); ++i) {
+    if (config->communicating_features[i]) guarded([&] { features()[i]->join_job(*job, clock_); });
   }
 
   lock.lock();
-  if (greeting) {
-    membership_.connect(std::move(*greeting));
+  if (config) {
+    membership_.connect(std::move(*config));
   } else if (is_willing) {
     membership_.part_from_mixed_job(attendance.is_first);
   } else {
     membership_.part();
   }
-  if (!log_) return;
-  if (greeting && job->rank() != 0) log_->forget_options_that_communicate(membership_.from_root());
-  if (membership_.is_mixed()) log_->stop_synchronising();
-  if (membership_.speaks_of_mixed_job()) set_reports_of_whole_jobs_aside(log_->views());
+  if (!session_) return;
+  if (config && job->rank() != 0)
+    session_->forget_options_that_communicate(membership_.from_root());
+  if (membership_.is_mixed()) session_->stop_synchronising();
+  if (membership_.speaks_of_mixed_job()) set_reports_of_whole_jobs_aside(session_->views());
   configure(membership_.from_root().options, {});
-  log_->set_speculating(false);
+  session_->set_speculating(false);
   unlock_and_start_features(lock);
 }
 

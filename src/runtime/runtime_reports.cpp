@@ -14,8 +14,8 @@
 namespace flopwatch::impl {
 namespace {
 
-void explain_what_is_missing(const Log& log, const Membership& member) {
-  if (!log.views().empty() && member.was_bypassed()) {
+void explain_what_is_missing(const Session& session, const Membership& member) {
+  if (!session.views().empty() && member.was_bypassed()) {
     warn(
         "MPI was started without passing through flopwatch's MPI layer, so each rank reports by "
         "itself; link the program with the flags of the package flopwatch-mpi, or in Python call "
@@ -23,12 +23,12 @@ void explain_what_is_missing(const Log& log, const Membership& member) {
   }
 }
 
-void tell_features(void (Feature::*hook)(const LogEnd&), const LogEnd& end) {
+void tell_features(void (Feature::*hook)(const SessionEnd&), const SessionEnd& end) {
   for (Feature* feature : features()) guarded([&] { (feature->*hook)(end); });
 }
 
 // All that a rank does by itself, once its last figures have been taken.
-Status close_log(LogEnd& end, const Delivery& delivery) {
+Status close_session(SessionEnd& end, const Delivery& delivery) {
   if (delivery.profile().ranks() > 0) {
     end.own = delivery.own;
     end.own->run.exit_status = exit_status::known();
@@ -36,10 +36,10 @@ Status close_log(LogEnd& end, const Delivery& delivery) {
   end.is_of_a_part = delivery.is_confined;
   tell_features(&Feature::finish, end);
   const Status status = guarded([&] {
-    return write_files_of_features(*end.log, delivery.profile(), end.member.rank_suffix());
+    return write_files_of_features(*end.session, delivery.profile(), end.member.rank_suffix());
   });
-  guarded([&] { end.log->handlers().destroy_all(false); });
-  guarded([&] { end.log->logger().close(); });
+  guarded([&] { end.session->handlers().destroy_all(false); });
+  guarded([&] { end.session->logger().close(); });
   return status;
 }
 
@@ -75,7 +75,7 @@ void Runtime::leave_job() {
   Job* const job = membership_.job();
   const auto communicating = membership_.from_root().communicating_features;
   lock.unlock();
-  guarded([this] { end_log(Occasion::leave); });
+  guarded([this] { end_session(Occasion::leave); });
   Membership member;
   guarded([&] { member = membership(); });
   for (std::size_t i = 0; i < features().size(); ++i)
@@ -87,22 +87,23 @@ void Runtime::leave_job() {
 Status Runtime::finish() {
   if (!membership().is_confined() && (gate::get() & gate::asked_for) != 0)
     meet_ranks(RollCall::at_report);
-  return end_log(Occasion::finish);
+  return end_session(Occasion::finish);
 }
 
 void Runtime::on_exit() {
   std::unique_lock lock{mutex_};
-  if (!log_) return;
+  if (!session_) return;
   const bool is_early = membership_.is_in_job();
   if (is_early) membership_.leave();
   lock.unlock();
-  end_log(Occasion::finish, is_early);
+  end_session(Occasion::finish, is_early);
 }
 
 Status Runtime::view(const std::function<Views(Problems&)>& views, bool whole_job,
                      const std::shared_ptr<Handler>& only) {
-  std::shared_ptr<Log> running;
-  if (guarded([&] { running = log(); }) == FLOPWATCH_OK && !running) return FLOPWATCH_NOT_RECORDING;
+  std::shared_ptr<Session> running;
+  if (guarded([&] { running = session(); }) == FLOPWATCH_OK && !running)
+    return FLOPWATCH_NOT_RECORDING;
   if (whole_job) guarded([this] { meet_ranks(RollCall::at_report); });
   Delivery delivery = prepare_delivery(running.get(), whole_job, only);
 
@@ -119,10 +120,10 @@ Status Runtime::view(const std::function<Views(Problems&)>& views, bool whole_jo
   return std::max(status, delivery.deliver(wanted, Occasion::view));
 }
 
-Status Runtime::end_log(Occasion occasion, bool is_early) {
+Status Runtime::end_session(Occasion occasion, bool is_early) {
   std::unique_lock lock{mutex_};
-  if (!started_) guarded([this] { start_log(); });
-  const std::shared_ptr<Log> ending = std::exchange(log_, nullptr);
+  if (!started_) guarded([this] { start_session(); });
+  const std::shared_ptr<Session> ending = std::exchange(session_, nullptr);
   if (!ending && occasion != Occasion::leave) return FLOPWATCH_OK;
   Views views;
   Membership member;
@@ -135,7 +136,7 @@ Status Runtime::end_log(Occasion occasion, bool is_early) {
   set_gate();
   lock.unlock();
 
-  LogEnd end{ending, member, views, is_early};
+  SessionEnd end{ending, member, views, is_early};
   if (ending) {
     guarded([&] {
       this_thread::catch_up(ending->logger());
@@ -145,7 +146,7 @@ Status Runtime::end_log(Occasion occasion, bool is_early) {
   }
   end.time = clock_.now();
   Delivery delivery = prepare_delivery(ending.get(), true);
-  const Status closing = ending ? close_log(end, delivery) : FLOPWATCH_OK;
+  const Status closing = ending ? close_session(end, delivery) : FLOPWATCH_OK;
   const bool leaves_others = is_early && member.size() > 1;
   if (leaves_others) guarded([&] { leave_out_for_early_exit(views, member.rank()); });
   const Status status =
@@ -164,28 +165,28 @@ Status Runtime::end_log(Occasion occasion, bool is_early) {
   return status;
 }
 
-Delivery Runtime::prepare_delivery(const Log* log, bool whole_job,
+Delivery Runtime::prepare_delivery(const Session* session, bool whole_job,
                                    const std::shared_ptr<Handler>& only) {
   std::unique_lock lock{mutex_};
   Delivery delivery{{}, whole_job ? membership_.reporting_job() : nullptr, {}};
   delivery.is_confined = whole_job && membership_.is_confined();
-  if (log == nullptr) return delivery;
+  if (session == nullptr) return delivery;
   if (delivery.job != nullptr && !delivery.job->is_open_to_this_thread()) {
-    if (log->handlers().standard<Summary>())
+    if (session->handlers().standard<Summary>())
       warn("MPI may not be called from this thread, so the report covers only this rank");
     delivery.job = nullptr;
   }
   guarded([&] {
     const Membership member = membership_;
     lock.unlock();
-    const Options options = log->options();
+    const Options options = session->options();
     delivery.per_rank = options[option::per_rank];
     delivery.own_suffix = member.own_suffix(delivery.per_rank);
     delivery.job_suffix = member.job_suffix();
     if (const auto budget = options.given(option::rank_budget))
       delivery.budget = Budget::of_cells(static_cast<std::uint64_t>(*budget));
-    this_thread::catch_up(log->logger());
-    log->flush();
+    this_thread::catch_up(session->logger());
+    session->flush();
     Run process;
     describe_process(process);
     process.job = member.name();
@@ -193,7 +194,7 @@ Delivery Runtime::prepare_delivery(const Log* log, bool whole_job,
     process.job_size = is_of_part ? delivery.job->size() : member.size();
     process.counts_mpi = member.has_joined();
     delivery.own = std::make_shared<Profile>(
-        log->snapshot(is_of_part ? delivery.job->rank() : member.rank(), process, only));
+        session->snapshot(is_of_part ? delivery.job->rank() : member.rank(), process, only));
   });
   return delivery;
 }

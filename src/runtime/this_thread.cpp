@@ -18,15 +18,15 @@ namespace {
 
 // Keeps the log alive for as long as the thread points into it.
 struct ThreadBinding {
-  std::shared_ptr<Log> log;
+  std::shared_ptr<Session> session;
   Recorder* recorder;
 };
 
 void unbind(void* taken) noexcept {
   const std::unique_ptr<ThreadBinding> binding{static_cast<ThreadBinding*>(taken)};
   paths = &unbound;
-  if (binding == nullptr || binding->log->logger().closed()) return;
-  guarded([&] { binding->log->logger().release_thread(*binding->recorder); });
+  if (binding == nullptr || binding->session->logger().closed()) return;
+  guarded([&] { binding->session->logger().release_thread(*binding->recorder); });
 }
 
 // A key's destructor runs after those of the thread's thread_local objects, so their events count.
@@ -40,9 +40,9 @@ std::optional<pthread_key_t> binding_key() noexcept {
 
 [[gnu::constructor]] void make_key_before_any_fork() { binding_key(); }
 
-void bind_to(std::shared_ptr<Log> log) {
-  Logger& logger = log->logger();
-  auto binding = std::make_unique<ThreadBinding>(ThreadBinding{std::move(log), nullptr});
+void bind_to(std::shared_ptr<Session> session) {
+  Logger& logger = session->logger();
+  auto binding = std::make_unique<ThreadBinding>(ThreadBinding{std::move(session), nullptr});
   binding->recorder = on_main_thread() ? &logger.main_thread() : &logger.admit_thread();
   const auto key = binding_key();
   if (key) unbind(pthread_getspecific(*key));
@@ -58,9 +58,9 @@ Recorder* recorder() {
   if (is_in_callback()) return bound_recorder();
   if (bound_recorder() == nullptr || bound_recorder()->logger().closed()) {
     const HostGuard guard;
-    std::shared_ptr<Log> log = Runtime::instance().log();
-    if (!log) return nullptr;
-    bind_to(std::move(log));
+    std::shared_ptr<Session> session = Runtime::instance().session();
+    if (!session) return nullptr;
+    bind_to(std::move(session));
   }
   return &bound_recorder()->updated();
 }

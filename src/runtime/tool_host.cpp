@@ -11,11 +11,11 @@ namespace {
 
 void start_as_tool() {
   Request::perform("a tool's start", [](const Request& request) {
-    const Options options = request.log().options();
+    const Options options = request.session().options();
     if (!options.given(option::view) && !asks_for_a_report(options) &&
         !options.any_is_on(&OptionInfo::asks_for_output) && !run_mode::is_on())
       Runtime::instance().set_options(option::view.name);
-    if (!request.log().handlers().standard<Summary>()) request.log().start_summary();
+    if (!request.session().handlers().standard<Summary>()) request.session().start_summary();
   });
 }
 
@@ -26,7 +26,7 @@ void start_as_perfstubs_tool() {
 
 void write_own_reports() {
   Request::serve("ps_tool_dump_data", [](const Request& request) {
-    return Runtime::instance().view([&](Problems&) { return request.log().views(); }, false);
+    return Runtime::instance().view([&](Problems&) { return request.session().views(); }, false);
   });
 }
 
@@ -42,7 +42,7 @@ EventId open_event(std::uint32_t index) {
 template <class Figure, std::vector<Figure> (*read)(const Summary&, std::int32_t)>
 std::vector<Figure> from_summary(std::int32_t id) {
   return Request::ask("a query", std::vector<Figure>{}, [&](const Request& request) {
-    const auto summary = request.log().handlers().standard<Summary>();
+    const auto summary = request.session().handlers().standard<Summary>();
     return summary ? read(*summary, id) : std::vector<Figure>{};
   });
 }
@@ -78,7 +78,8 @@ constinit const ToolHost tool_host{
         },
     .withhold_time =
         [](EventId event) {
-          Request::perform("", [=](const Request& request) { request.log().withhold_time(event); });
+          Request::perform("",
+                           [=](const Request& request) { request.session().withhold_time(event); });
         },
     .register_gauge = [](const char* name) { return enrol(&Registry::gauges, name); },
     .sample =
@@ -90,7 +91,7 @@ constinit const ToolHost tool_host{
     .read_metadata =
         [] {
           return Request::ask("a query", std::vector<Metadata>{},
-                              [](const Request& request) { return request.log().metadata(); });
+                              [](const Request& request) { return request.session().metadata(); });
         },
 };
 

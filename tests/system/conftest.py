@@ -47,12 +47,18 @@ class Runner:
         self.folder = folder
 
     def program(self, name):
-        return Path(self.command) if name == "flopwatch" and self.command else self.build / "bin" / name
+        return (
+            Path(self.command)
+            if name == "flopwatch" and self.command
+            else self.build / "bin" / name
+        )
 
     @contextmanager
     def start(self, *command, options=None, env=None, stdout=None):
         """Whatever still runs at the end of the block is ended."""
-        environment = {k: v for k, v in os.environ.items() if not k.startswith(("FLOPWATCH_", "GTEST_"))}
+        environment = {
+            k: v for k, v in os.environ.items() if not k.startswith(("FLOPWATCH_", "GTEST_"))
+        }
         environment |= CONSENT | LOOPBACK | {"TSAN_OPTIONS": "atexit_sleep_ms=0"} | (env or {})
         if options is not None:
             environment["FLOPWATCH_OPTIONS"] = options

@@ -48,7 +48,9 @@ def counted_calls(run_once):
 
 
 # These also depend on how MPI was compiled, so the limits are a tenth above.
-@pytest.mark.parametrize(("call", "most"), [("sendrecv", 410), ("allreduce", 235), ("testany", 215)])
+@pytest.mark.parametrize(
+    ("call", "most"), [("sendrecv", 410), ("allreduce", 235), ("testany", 215)]
+)
 def test_instructions_that_run_adds_to_a_call_of_mpi(run, counted_calls, call, most):
     under_run = run.program("flopwatch"), "run", "-o", "/dev/null", "--"
     alone = instructions(run, "repeat", counted_calls, call)

@@ -113,7 +113,8 @@ TEST_F(FindingLogs, ASavedProfileNeedsNoLineStructure) {
   const std::string log = log_in("json");
   // To the scanner, the line with this name would start a summary.
   const std::string name = "\"--- PETSc Performance\"";
-  const Profile profile = read(edited(edited(log, "\": ", "\":"), "\"name\":\"Dot\"", "\n\"name\"\n:" + name));
+  const Profile profile =
+      read(edited(edited(log, "\": ", "\":"), "\"name\":\"Dot\"", "\n\"name\"\n:" + name));
   EXPECT_EQ(event_of(profile, "--- PETSc Performance").seconds(), 2);
 }
 

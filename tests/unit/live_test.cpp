@@ -1,16 +1,16 @@
 #include "analysis/findings.hpp"
 #include "analysis/situation.hpp"
 #include "features/live/file.hpp"
-#include "features/live/whereabouts.hpp"
+#include "features/live/thread_states.hpp"
 #include "reports/situation.hpp"
 #include "rig.hpp"
 
 namespace flopwatch::impl {
 namespace {
 
-using Whereabouts = WithRig;
+using ThreadStates = WithRig;
 
-TEST_F(Whereabouts, StagesAndEventsAreInTheOrderInWhichTheyOpened) {
+TEST_F(ThreadStates, StagesAndEventsAreInTheOrderInWhichTheyOpened) {
   static constinit const MpiFunction receive{"MPI_Recv_c", PeerRole::source};
   main().begin(a);
   pass(1);
@@ -22,7 +22,7 @@ TEST_F(Whereabouts, StagesAndEventsAreInTheOrderInWhichTheyOpened) {
   pass(4);
 
   Profile profile = snapshot();
-  const std::vector<ThreadState> threads = whereabouts(profile, logger);
+  const std::vector<ThreadState> threads = thread_states(profile, logger);
   const OpenMpiCall call{"MPI_Recv", 4, PeerRole::source, 3, OpenMpiCall::any, true};
   EXPECT_THAT(threads,
               ElementsAre(ThreadState{0, {{"A", false, 7}, {"S", true}, {"B", false, 6}}, call}));
@@ -34,11 +34,11 @@ TEST_F(Whereabouts, StagesAndEventsAreInTheOrderInWhichTheyOpened) {
   EXPECT_EQ(profile.stages[1].events[1][metric::mpi_time].sum, 4);
 }
 
-TEST_F(Whereabouts, OtherThreadsAppearOnlyWithSomethingOpen) {
+TEST_F(ThreadStates, OtherThreadsAppearOnlyWithSomethingOpen) {
   run(logger.admit_thread(), a, 1);
   logger.admit_thread().updated().begin(b);
   pass(2);
-  EXPECT_THAT(whereabouts(snapshot(), logger),
+  EXPECT_THAT(thread_states(snapshot(), logger),
               ElementsAre(ThreadState{}, ThreadState{2, {{"B", false, 2}}, {}}));
 }
 
@@ -134,7 +134,7 @@ auto is_diagnosed_as(std::string_view id, const std::vector<RankSet::Range>& ran
                                     testing::Field(&Finding::what, HasSubstr(words))));
 }
 
-TEST_F(Whereabouts, TheFirstFindingOfADeadJobNamesTheRankThatHeldItUp) {
+TEST_F(ThreadStates, TheFirstFindingOfADeadJobNamesTheRankThatHeldItUp) {
   pass(400);
   Profile profile = snapshot();
   profile.states = hung_job(32);
@@ -152,7 +152,7 @@ TEST_F(Whereabouts, TheFirstFindingOfADeadJobNamesTheRankThatHeldItUp) {
                                                     "rank 30 ended by SIGBUS in Solve > Norm"));
 }
 
-TEST_F(Whereabouts, ASlowStartOfMpiIsNoDeadlock) {
+TEST_F(ThreadStates, ASlowStartOfMpiIsNoDeadlock) {
   pass(400);
   Profile profile = snapshot();
   profile.states = hung_job(32);

@@ -97,7 +97,7 @@ struct TimelineTest : WithRig {
     return all->emplace_back(registry, clock);
   }
   ();
-  std::shared_ptr<Timeline> recording = std::make_shared<Timeline>(logger, writer.bell());
+  std::shared_ptr<Timeline> recording = std::make_shared<Timeline>(logger, writer.wake_event());
 };
 
 TEST(TimelineNumbers, ComeBackAtEveryLength) {

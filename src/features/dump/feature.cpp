@@ -30,18 +30,18 @@ struct DumpFile {
 
 View dump_file_named(const std::string& name) { return view_of_file(name.empty() ? "Log" : name); }
 
-std::shared_ptr<JournalKeeper> start_journal(Log& log) {
-  log.handlers().start_one(JournalKeeper::type,
-                           [&] { return std::make_shared<JournalKeeper>(log.logger()); });
-  auto keeper = log.handlers().standard<JournalKeeper>();
+std::shared_ptr<JournalKeeper> start_journal(Session& session) {
+  session.handlers().start_one(JournalKeeper::type,
+                               [&] { return std::make_shared<JournalKeeper>(session.logger()); });
+  auto keeper = session.handlers().standard<JournalKeeper>();
   if (!keeper) throw std::length_error{"too many handlers"};
   return keeper;
 }
 
-Status write_dump(const Log& log, const Profile& own, const View& file,
+Status write_dump(const Session& session, const Profile& own, const View& file,
                   std::string_view rank_suffix) {
   if (own.ranks() == 0) return FLOPWATCH_NOT_RECORDING;
-  const auto keeper = log.handlers().standard<JournalKeeper>();
+  const auto keeper = session.handlers().standard<JournalKeeper>();
   return write_report(file, dump_report(own, keeper ? keeper->journal() : Journal{}), rank_suffix);
 }
 
@@ -50,30 +50,31 @@ class DumpFeature final : public Feature {
     return {&log_dump, &log_all, &include_actions, &include_objects};
   }
 
-  void configure(Log& log, Configuration& configuration) override {
+  void configure(Session& session, Configuration& configuration) override {
     for (const OptionSpec* changed : configuration.changed) {
       if (changed != &log_dump && changed != &log_all) continue;
       const FileChoice file = configuration.options[changed == &log_dump ? log_dump : log_all];
       Views views(file.is_wanted ? 1 : 0, dump_file_named(file.name));
       if (const Membership& member = configuration.member; member.rank() == 0)
         check_views(views, member.rank_suffix(), configuration.own_problems);
-      log.with_state<DumpFile>([&](DumpFile& wanted) { wanted.views = views; });
+      session.with_state<DumpFile>([&](DumpFile& wanted) { wanted.views = views; });
     }
   }
 
-  void add_to_summary(Log& log, const Options& options) override {
-    if (options[include_actions]) start_journal(log)->list_actions(true);
-    if (options[include_objects]) start_journal(log)->list_objects(true);
+  void add_to_summary(Session& session, const Options& options) override {
+    if (options[include_actions]) start_journal(session)->list_actions(true);
+    if (options[include_objects]) start_journal(session)->list_objects(true);
   }
 
-  bool has_own_files(const Log& log) const override {
-    return log.with_state<DumpFile>([](const DumpFile& wanted) { return !wanted.views.empty(); });
+  bool has_own_files(const Session& session) const override {
+    return session.with_state<DumpFile>(
+        [](const DumpFile& wanted) { return !wanted.views.empty(); });
   }
-  Status write_own_files(const Log& log, const Profile& own,
+  Status write_own_files(const Session& session, const Profile& own,
                          std::string_view rank_suffix) override {
     const Views views =
-        log.with_state<DumpFile>([](const DumpFile& wanted) { return wanted.views; });
-    return views.empty() ? FLOPWATCH_OK : write_dump(log, own, views.front(), rank_suffix);
+        session.with_state<DumpFile>([](const DumpFile& wanted) { return wanted.views; });
+    return views.empty() ? FLOPWATCH_OK : write_dump(session, own, views.front(), rank_suffix);
   }
 };
 
@@ -82,7 +83,8 @@ Status set_list(const char* call, const OptionSpec& option, void (JournalKeeper:
                 int on) {
   return Request::perform(call, [&](const Request& request) {
     Runtime::instance().set_options(std::string{option.name} + (on != 0 ? " 1" : " 0"));
-    if (request.log().handlers().any_has_run()) (*start_journal(request.log()).*list)(on != 0);
+    if (request.session().handlers().any_has_run())
+      (*start_journal(request.session()).*list)(on != 0);
   });
 }
 
@@ -97,9 +99,9 @@ using namespace flopwatch::impl;
 flopwatch_status flopwatch_dump(const char* name) {
   return Request::serve(__func__, [&](const Request& request) {
     Runtime& runtime = Runtime::instance();
-    return write_dump(request.log(), runtime.prepare_delivery(&request.log(), false).profile(),
-                      dump_file_named(name != nullptr ? name : ""),
-                      runtime.membership().rank_suffix());
+    return write_dump(
+        request.session(), runtime.prepare_delivery(&request.session(), false).profile(),
+        dump_file_named(name != nullptr ? name : ""), runtime.membership().rank_suffix());
   });
 }
 
@@ -113,7 +115,7 @@ flopwatch_status flopwatch_list_objects(int on) {
 
 int64_t flopwatch_listed_objects() {
   return Request::ask(__func__, std::int64_t{0}, [](const Request& request) {
-    const auto keeper = request.log().handlers().standard<JournalKeeper>();
+    const auto keeper = request.session().handlers().standard<JournalKeeper>();
     return keeper ? keeper->listed_objects() : 0;
   });
 }
@@ -121,7 +123,7 @@ int64_t flopwatch_listed_objects() {
 flopwatch_status flopwatch_object_set_state(const flopwatch_object* object, const char* text) {
   if ((gate::get() & gate::calls) == 0) return FLOPWATCH_OK;
   return Request::perform(__func__, [&](const Request& request) {
-    if (const auto keeper = request.log().handlers().standard<JournalKeeper>())
+    if (const auto keeper = request.session().handlers().standard<JournalKeeper>())
       keeper->describe(*request.not_null(object), &ObjectRecord::state, request.not_null(text));
   });
 }

@@ -35,7 +35,7 @@ std::string type_of(const OptionSpec& tool) {
 
 // Stands in for flopwatch's own PerfStubs tool, whose log has the events already.
 struct OwnTool final : Tool {
-  Manner manner() const override { return {}; }
+  Capabilities capabilities() const override { return {}; }
   Timer timer_named(const std::string& /*name*/) override { return nullptr; }
   void start(Timer /*timer*/) override {}
   void stop(Timer /*timer*/) override {}
@@ -110,7 +110,8 @@ Status finish_mpe(const char* name, const Membership& member) {
   }
 }
 
-std::unique_ptr<Tool> open_tool(const OptionSpec& which, const Log& log, const Membership& member) {
+std::unique_ptr<Tool> open_tool(const OptionSpec& which, const Session& session,
+                                const Membership& member) {
   if (&which == &log_nvtx) return open_nvtx();
   if (&which == &log_perfstubs) {
     auto tool = open_perfstubs(warn_of_lacking);
@@ -119,17 +120,17 @@ std::unique_ptr<Tool> open_tool(const OptionSpec& which, const Log& log, const M
   }
   MpeOutput& mpe = usable_mpe(member);
   auto tool = mpe.log.open();
-  const std::string name = log.options()[log_mpe].name;
+  const std::string name = session.options()[log_mpe].name;
   const std::lock_guard lock{mpe.mutex};
   mpe.name = name.empty() ? program_invocation_short_name : name;
   return tool;
 }
 
 // Null, after a warning, if the tool cannot be used. For MPE it is collective.
-std::shared_ptr<Handler> make_forwarder(const OptionSpec& tool, Log& log,
+std::shared_ptr<Handler> make_forwarder(const OptionSpec& tool, Session& session,
                                         const Membership& member) {
   try {
-    auto handler = forwarder_to(open_tool(tool, log, member), log.logger());
+    auto handler = forwarder_to(open_tool(tool, session, member), session.logger());
     end_callbacks_at_exit();
     return handler;
   } catch (const Unavailable& why) {
@@ -138,10 +139,10 @@ std::shared_ptr<Handler> make_forwarder(const OptionSpec& tool, Log& log,
   }
 }
 
-Status start_forwarder(const OptionSpec& tool, Log& log, const Membership& member) {
-  HandlerTable& handlers = log.handlers();
+Status start_forwarder(const OptionSpec& tool, Session& session, const Membership& member) {
+  HandlerTable& handlers = session.handlers();
   if (handlers.first_running(type_of(tool).c_str()) != no_id) return FLOPWATCH_OK;
-  auto handler = make_forwarder(tool, log, member);
+  auto handler = make_forwarder(tool, session, member);
   if (!handler) return FLOPWATCH_UNAVAILABLE;
   const HandlerId id = handlers.add(std::move(handler), type_of(tool));
   const bool is_ours = &tool == &log_perfstubs && Runtime::instance().is_perfstubs_tool();
@@ -172,29 +173,29 @@ class ForwardingFeature final : public Feature {
     return options;
   }
 
-  void start(const std::shared_ptr<Log>& log, const Membership& member) override {
+  void start(const std::shared_ptr<Session>& session, const Membership& member) override {
     for (const OptionSpec* tool : tool_options) {
       if (tool == &log_mpe && member.will_meet() && member.job() == nullptr) continue;
-      const bool is_on = log->options().is_on(*tool);
-      const bool has_changed = log->with_state<ToolsOfOptions>([&](ToolsOfOptions& tools) {
+      const bool is_on = session->options().is_on(*tool);
+      const bool has_changed = session->with_state<ToolsOfOptions>([&](ToolsOfOptions& tools) {
         return is_on ? tools.are_on.insert(tool).second : tools.are_on.erase(tool) > 0;
       });
-      if (has_changed && is_on) start_forwarder(*tool, *log, member);
-      if (has_changed && !is_on) log->handlers().destroy_running(type_of(*tool).c_str());
+      if (has_changed && is_on) start_forwarder(*tool, *session, member);
+      if (has_changed && !is_on) session->handlers().destroy_running(type_of(*tool).c_str());
     }
   }
 
   bool has_handler_type(std::string_view type) const override {
     return tool_of_type(type) != nullptr;
   }
-  std::shared_ptr<Handler> make_handler(std::string_view type, Log& log,
+  std::shared_ptr<Handler> make_handler(std::string_view type, Session& session,
                                         const Membership& member) override {
-    return make_forwarder(*tool_of_type(type), log, member);
+    return make_forwarder(*tool_of_type(type), session, member);
   }
 
   // The tool is about to start its own timer for that call, inside which ours cannot stop.
-  void before_leaving_job(Log& log) override {
-    log.handlers().destroy_running(type_of(log_perfstubs).c_str());
+  void before_leaving_job(Session& session) override {
+    session.handlers().destroy_running(type_of(log_perfstubs).c_str());
   }
 
   void leave_job(const Membership& member, Job* /*job*/, const Clock& /*clock*/) override {
@@ -205,7 +206,7 @@ class ForwardingFeature final : public Feature {
 Status start_by_call(const char* call, const OptionSpec& tool) {
   return Request::serve(call, [&](const Request& request) {
     request.not_in_a_callback();
-    return start_forwarder(tool, request.log(), Runtime::instance().membership());
+    return start_forwarder(tool, request.session(), Runtime::instance().membership());
   });
 }
 
@@ -224,7 +225,7 @@ flopwatch_status flopwatch_mpe_start() { return start_by_call(__func__, log_mpe)
 flopwatch_status flopwatch_mpe_dump(const char* name) {
   Request::perform(__func__, [](const Request& request) {
     request.not_in_a_callback();
-    request.log().handlers().destroy_running(type_of(log_mpe).c_str());
+    request.session().handlers().destroy_running(type_of(log_mpe).c_str());
   });
   return guarded([&] { return finish_mpe(name, Runtime::instance().membership()); });
 }

@@ -17,12 +17,12 @@ namespace {
 // One thread's open timers in a tool.
 class TimerStack {
  public:
-  explicit TimerStack(Tool& tool) : tool_{tool}, manner_{tool.manner()} {}
+  explicit TimerStack(Tool& tool) : tool_{tool}, capabilities_{tool.capabilities()} {}
 
   // `key` tells the events and stages apart.
   void start(std::int64_t key, Tool::Timer timer, bool is_event) {
     user_ = std::this_thread::get_id();
-    if (is_event && !manner_.takes_recursion) {
+    if (is_event && !capabilities_.takes_recursion) {
       if (const auto outer = innermost(key); outer != open_.end()) return void(++outer->calls);
     }
     open_.push_back({key, timer});
@@ -32,7 +32,8 @@ class TimerStack {
   void stop(std::int64_t key) {
     const auto ending = innermost(key);
     if (ending == open_.end() || --ending->calls > 0) return;
-    const std::span outlasting{manner_.takes_overlaps ? open_.end() : ending + 1, open_.end()};
+    const std::span outlasting{capabilities_.takes_overlaps ? open_.end() : ending + 1,
+                               open_.end()};
     stop_all(outlasting);
     tool_.stop(ending->timer);
     for (const RunningTimer& inner : outlasting) tool_.start(inner.timer);
@@ -63,7 +64,7 @@ class TimerStack {
   }
 
   Tool& tool_;
-  Tool::Manner manner_;
+  Tool::Capabilities capabilities_;
   std::vector<RunningTimer> open_;
   std::thread::id user_;
 };
@@ -91,7 +92,8 @@ class Forwarder {
     auto known = thread.timers.find(key);
     if (known == thread.timers.end()) {
       const Names& names = is_event ? self.registry_.events : self.registry_.stages;
-      const bool wanted = is_event || id != main_stage || self.tool_->manner().takes_main_stage;
+      const bool wanted =
+          is_event || id != main_stage || self.tool_->capabilities().takes_main_stage;
       known = thread.timers.emplace(key, wanted ? self.timer_named(names[id].name) : nullptr).first;
     }
     if (known->second != nullptr) thread.stack.start(key, known->second, is_event);
@@ -128,7 +130,7 @@ std::shared_ptr<Handler> forwarder_to(std::unique_ptr<Tool> tool, Logger& logger
   flopwatch_callbacks table{};
   table.begin = Forwarder::relay<true, true>;
   table.end = Forwarder::relay<false, true>;
-  if (tool->manner().takes_stages) {
+  if (tool->capabilities().takes_stages) {
     table.push = Forwarder::relay<true, false>;
     table.pop = Forwarder::relay<false, false>;
   }

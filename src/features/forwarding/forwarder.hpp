@@ -12,7 +12,7 @@ class Tool {
  public:
   using Timer = void*;
 
-  struct Manner {
+  struct Capabilities {
     bool takes_stages = false;
     bool takes_main_stage = false;
     bool takes_recursion = false;  // otherwise only the outermost call of an event
@@ -22,7 +22,7 @@ class Tool {
 
   virtual ~Tool() = default;
 
-  virtual Manner manner() const = 0;
+  virtual Capabilities capabilities() const = 0;
   // The name lasts as long as the process. Null leaves the name out.
   virtual Timer timer_named(const std::string& name) = 0;
   virtual void start(Timer timer) = 0;

@@ -10,7 +10,9 @@ class MpeLog::States final : public Tool {
  public:
   explicit States(MpeLog& log) : log_{log} {}
 
-  Manner manner() const override { return {.takes_recursion = true, .takes_overlaps = true}; }
+  Capabilities capabilities() const override {
+    return {.takes_recursion = true, .takes_overlaps = true};
+  }
 
   // A state's numbers mean the same on all ranks, which register names in any order. So they come
   // from the name itself, and lie above those that MPE hands out.

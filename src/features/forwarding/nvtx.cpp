@@ -11,7 +11,7 @@ namespace {
 
 class Nvtx final : public Tool {
  public:
-  Manner manner() const override { return {.takes_recursion = true}; }
+  Capabilities capabilities() const override { return {.takes_recursion = true}; }
 
   Timer timer_named(const std::string& name) override { return const_cast<char*>(name.c_str()); }
   void start(Timer timer) override { nvtxRangePushA(static_cast<const char*>(timer)); }

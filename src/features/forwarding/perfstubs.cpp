@@ -42,7 +42,9 @@ class PerfStubs final : public Tool {
   PerfStubs& operator=(const PerfStubs&) = delete;
 
   // TAU has a timer of its own for the whole run.
-  Manner manner() const override { return {.takes_stages = true, .takes_main_stage = !is_tau_}; }
+  Capabilities capabilities() const override {
+    return {.takes_stages = true, .takes_main_stage = !is_tau_};
+  }
 
   Timer timer_named(const std::string& name) override {
     announce_thread();

@@ -3,7 +3,7 @@
 #include "features/gpu/cuda_clock.hpp"
 #include "features/gpu/gpu_timer.hpp"
 #include "runtime/exit_hooks.hpp"
-#include "runtime/log.hpp"
+#include "runtime/session.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {
@@ -21,14 +21,14 @@ GpuClock& cuda_clock() {
 class GpuFeature final : public Feature {
   OptionSpecs options() const override { return {&view_gpu_time}; }
 
-  void configure(Log& log, Configuration& configuration) override {
-    if (!configuration.options[view_gpu_time]) log.handlers().stop_running(GpuTimer::type);
+  void configure(Session& session, Configuration& configuration) override {
+    if (!configuration.options[view_gpu_time]) session.handlers().stop_running(GpuTimer::type);
   }
 
-  void add_to_summary(Log& log, const Options& options) override {
+  void add_to_summary(Session& session, const Options& options) override {
     if (!options[view_gpu_time]) return;
-    log.handlers().start_one(
-        GpuTimer::type, [&] { return std::make_shared<GpuTimer>(log.logger(), cuda_clock()); });
+    session.handlers().start_one(
+        GpuTimer::type, [&] { return std::make_shared<GpuTimer>(session.logger(), cuda_clock()); });
   }
 };
 

@@ -53,7 +53,7 @@ void GpuTimer::Thread::begin_span(GpuStream stream) {
   if (!span.accounts.empty()) span.start_outcome = timer_.clock_.place(stream, span.start);
 
   const bool is_timed = span.accounts.empty() || span.start_outcome != Outcome::failed;
-  const double early_flops = std::exchange(vicinity(), {is_timed}).early_flops;
+  const double early_flops = std::exchange(attribution(), {is_timed}).early_flops;
   if (is_timed && early_flops > 0) credit_flops(early_flops);
   span.host_start = timer_.logger_.clock().now();
   spans_.push_back(std::move(span));
@@ -91,8 +91,8 @@ void GpuTimer::Thread::add_gpu_flops(double flops) {
   const bool in_timed_span = std::any_of(spans_.begin(), spans_.end(), [](const Span& span) {
     return span.start_outcome != Outcome::failed;
   });
-  if (in_timed_span || vicinity().latest_is_timed == true) return credit_flops(flops);
-  if (!vicinity().latest_is_timed) vicinity().early_flops += flops;
+  if (in_timed_span || attribution().latest_is_timed == true) return credit_flops(flops);
+  if (!attribution().latest_is_timed) attribution().early_flops += flops;
 }
 
 void GpuTimer::Thread::credit_flops(double flops) {

@@ -28,7 +28,7 @@ class GpuTimer::Thread final : public Listener {
  private:
   // Programs log a kernel's flops inside its span, after it, or before it. So those outside any
   // span belong to the latest one of the same call, or else to its first.
-  struct Vicinity {
+  struct FlopAttribution {
     std::optional<bool> latest_is_timed;
     double early_flops = 0;
   };
@@ -36,12 +36,12 @@ class GpuTimer::Thread final : public Listener {
   struct OpenCall {
     const Call* call;
     const Site* row;
-    Vicinity vicinity;
+    FlopAttribution attribution;
   };
 
-  Vicinity& vicinity() {
+  FlopAttribution& attribution() {
     return calls_.empty() || calls_.back().call->is_frozen ? outside_calls_
-                                                           : calls_.back().vicinity;
+                                                           : calls_.back().attribution;
   }
   std::vector<Account*> current_accounts();
   void credit_flops(double flops);
@@ -51,7 +51,7 @@ class GpuTimer::Thread final : public Listener {
   GpuTimer& timer_;
   const Recorder& recorder_;
   std::uint32_t slot_;
-  Vicinity outside_calls_;
+  FlopAttribution outside_calls_;
   mutable std::mutex calls_mutex_;  // others read the main thread's rows
   std::vector<OpenCall> calls_;
   std::deque<Span> spans_;

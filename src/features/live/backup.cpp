@@ -45,15 +45,15 @@ bool was_written_since(const fs::path& file, fs::file_time_type time) {
 
 }  // namespace
 
-std::optional<LivePlan> plan_for(const std::shared_ptr<const Log>& log, const Membership& member,
-                                 const LivePlan* earlier) {
-  const Views views = log->views();
+std::optional<LivePlan> plan_for(const std::shared_ptr<const Session>& session,
+                                 const Membership& member, const LivePlan* earlier) {
+  const Views views = session->views();
   const auto is_thrown_away = [](const View& view) { return view.file == "/dev/null"; };
-  const auto has_files = [&](const Feature* feature) { return feature->has_own_files(*log); };
+  const auto has_files = [&](const Feature* feature) { return feature->has_own_files(*session); };
   if (std::ranges::all_of(views, is_thrown_away) && std::ranges::none_of(features(), has_files))
     return std::nullopt;
 
-  LivePlan plan = impl::plan_for(log, member, earlier);
+  LivePlan plan = impl::plan_for(session, member, earlier);
   LivePlan::Backup& backup = *(plan.backup = LivePlan::Backup{});
   // Each rank's `flopwatch run` makes up a name, of which only rank 0's is used.
   const fs::path of_run = member.from_root().file_of_run;
@@ -65,7 +65,7 @@ std::optional<LivePlan> plan_for(const std::shared_ptr<const Log>& log, const Me
   backup.spare_folders = spare_folders();
   backup.is_periodic = run_mode::is_on();
   backup.has_company = member.has_peers() && member.size() > 1 && !member.is_mixed();
-  backup.suffix = member.own_suffix(log->options()[option::per_rank]);
+  backup.suffix = member.own_suffix(session->options()[option::per_rank]);
   backup.rank_suffix = member.rank_suffix();
   plan.folder = with_suffix(backup.report, snapshot_folder_ending);
   return plan;
@@ -85,10 +85,10 @@ bool report_in_place_of_exit(const LivePlan& plan, const Profile& snapshot) {
   if (plan.origin.job_size != 1 && !has_finished) return false;
   Profile reported = snapshot;
   if (has_finished) reported.states.clear();
-  const Views views = plan.log->views();
+  const Views views = plan.session->views();
   Paths saved;
   const Status status = write_views(views, reported, plan.backup->suffix, saved);
-  write_files_of_features(*plan.log, reported, plan.backup->rank_suffix);
+  write_files_of_features(*plan.session, reported, plan.backup->rank_suffix);
   return status == FLOPWATCH_OK && !is_needed_beside(views, reported, false);
 }
 

@@ -10,8 +10,8 @@
 namespace flopwatch::impl::backup {
 
 // Nothing if the log is to write no report.
-std::optional<LivePlan> plan_for(const std::shared_ptr<const Log>& log, const Membership& member,
-                                 const LivePlan* earlier = nullptr);
+std::optional<LivePlan> plan_for(const std::shared_ptr<const Session>& session,
+                                 const Membership& member, const LivePlan* earlier = nullptr);
 
 // Whether the reports that a rank has written by itself leave out something that a snapshot has:
 // that the run went wrong, or the means to merge the ranks.

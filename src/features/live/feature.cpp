@@ -92,14 +92,14 @@ void start_helper(Slot& slot, const std::shared_ptr<const LivePlan>& plan) {
   if (on_main_thread()) signal_watch::lend_stack();
 }
 
-using Planner = std::optional<LivePlan> (*)(const std::shared_ptr<const Log>&, const Membership&,
-                                            const LivePlan*);
+using Planner = std::optional<LivePlan> (*)(const std::shared_ptr<const Session>&,
+                                            const Membership&, const LivePlan*);
 
-void follow(Slot& slot, Planner planner, const std::shared_ptr<const Log>& log,
+void follow(Slot& slot, Planner planner, const std::shared_ptr<const Session>& session,
             const Membership& member) {
   LiveHelper* const helper = slot;
   const auto earlier = helper != nullptr ? helper->plan() : nullptr;
-  std::optional<LivePlan> plan = planner(log, member, earlier.get());
+  std::optional<LivePlan> plan = planner(session, member, earlier.get());
   if (!plan) return stop_helper(slot);
   if (!earlier) {
     start_helper(slot, std::make_shared<const LivePlan>(std::move(*plan)));
@@ -111,17 +111,17 @@ void follow(Slot& slot, Planner planner, const std::shared_ptr<const Log>& log,
   watch_signals();
 }
 
-std::optional<LivePlan> live_plan_for(const std::shared_ptr<const Log>& log,
+std::optional<LivePlan> live_plan_for(const std::shared_ptr<const Session>& session,
                                       const Membership& member, const LivePlan* earlier) {
-  const std::filesystem::path folder = log->options()[option::live];
+  const std::filesystem::path folder = session->options()[option::live];
   if (folder.empty()) return std::nullopt;
-  LivePlan plan = plan_for(log, member, earlier);
+  LivePlan plan = plan_for(session, member, earlier);
   plan.folder = folder;
   return plan;
 }
 
-void explain_mixed_job(const LogEnd& end) {
-  const auto plan = backup::plan_for(end.log, end.member);
+void explain_mixed_job(const SessionEnd& end) {
+  const auto plan = backup::plan_for(end.session, end.member);
   if (!plan) return;
   warn(
       "not all ranks have flopwatch, so each that has it reports by itself. To see them together: "
@@ -146,16 +146,16 @@ std::uint8_t handled_signal() {
 class LiveFeature final : public Feature {
   OptionSpecs options() const override { return {&option::live, &option::live_interval}; }
 
-  void start(const std::shared_ptr<Log>& log, const Membership& member) override {
+  void start(const std::shared_ptr<Session>& session, const Membership& member) override {
     const std::lock_guard lock{changing};
-    if (log->logger().closed()) return;
+    if (session->logger().closed()) return;
     is_in_job = member.is_in_job();
-    follow(of_live, live_plan_for, log, member);
-    follow(of_backup, backup::plan_for, log, member);
+    follow(of_live, live_plan_for, session, member);
+    follow(of_backup, backup::plan_for, session, member);
   }
 
   // Writes the final snapshot of -log_live.
-  void stop(const LogEnd& end) override {
+  void stop(const SessionEnd& end) override {
     if (end.member.speaks_of_mixed_job() && !end.is_early) guarded([&] { explain_mixed_job(end); });
     if (of_live != nullptr || of_backup != nullptr) signal_watch::let_signals_take_effect();
     const std::lock_guard lock{changing};
@@ -166,16 +166,17 @@ class LiveFeature final : public Feature {
         helper->warn_once(*plan, "the file system is slow");
     }
     stop_helper(of_live);
-    end.log->with_state<HandledSignal>([=](HandledSignal& handled) { handled.number = signal; });
+    end.session->with_state<HandledSignal>(
+        [=](HandledSignal& handled) { handled.number = signal; });
   }
 
   // The final figures stand in for the report, until that has been written.
-  void finish(const LogEnd& end) override {
+  void finish(const SessionEnd& end) override {
     if (!end.own) return;
-    const std::uint8_t signal = end.log->with_state<HandledSignal>(
+    const std::uint8_t signal = end.session->with_state<HandledSignal>(
         [](const HandledSignal& handled) { return handled.number; });
     if (end.is_early) {
-      add_state(*end.own, plan_for(end.log, end.member), {Ending::exit, signal});
+      add_state(*end.own, plan_for(end.session, end.member), {Ending::exit, signal});
     } else if (signal != 0) {
       end.own->run.is_cut_short = true;
       end.own->run.signal = signal_watch::name_of(signal);
@@ -184,7 +185,7 @@ class LiveFeature final : public Feature {
       helper->hold(end.own);
   }
 
-  void after_reports(const LogEnd& end) override {
+  void after_reports(const SessionEnd& end) override {
     const std::lock_guard lock{changing};
     LiveHelper* const helper = of_backup;
     if (helper == nullptr) return;

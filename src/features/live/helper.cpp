@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "features/live/backup.hpp"
-#include "system/self_deadlock.hpp"
 #include "profile/printable.hpp"
 #include "runtime/boundary.hpp"
 #include "system/helper_thread.hpp"
+#include "system/self_deadlock.hpp"
 #include "system/signal_watch.hpp"
 #include "system/streams.hpp"
 
@@ -22,9 +22,9 @@ constexpr std::chrono::seconds timeout_while_computing{25};
 // A program that is still there so long after a signal has got over it, as by longjmp.
 constexpr std::chrono::seconds longest_dying{30};
 
-Bell::Clock::time_point after(Bell::Clock::time_point start, double seconds) {
+FutexEvent::Clock::time_point after(FutexEvent::Clock::time_point start, double seconds) {
   constexpr double for_ever = 1e9;
-  return start + std::chrono::duration_cast<Bell::Clock::duration>(
+  return start + std::chrono::duration_cast<FutexEvent::Clock::duration>(
                      std::chrono::duration<double>{std::min(seconds, for_ever)});
 }
 
@@ -51,7 +51,7 @@ void LiveHelper::follow(std::shared_ptr<const LivePlan> plan) {
   const std::lock_guard lock{mutex_};
   plan_.swap(plan);
   if (!plan_) held_.reset();
-  wake_.ring();
+  wake_.notify();
 }
 
 void LiveHelper::hold(std::shared_ptr<const Profile> last) {
@@ -65,7 +65,7 @@ void LiveHelper::run(void (*watch_signals)()) {
   Time due;
   bool has_heard_of_end = false;
   for (;;) {
-    const std::uint32_t rings = wake_.rings();
+    const std::uint32_t count = wake_.count();
     const std::shared_ptr<const LivePlan> current = plan();
     if (!current) return;
     end_self_deadlock();
@@ -76,28 +76,28 @@ void LiveHelper::run(void (*watch_signals)()) {
       return answer(*current);
     }
     if (std::exchange(followed, current) != current)
-      due = after(current->backup ? started_ : Bell::Clock::now(), current->first_snapshot());
+      due = after(current->backup ? started_ : FutexEvent::Clock::now(), current->first_snapshot());
     // A handler that is running may have stepped aside on purpose.
     if (last_words().ending == Ending::none) watch_signals();
     const bool is_news = !has_heard_of_end && !has_concluded_ &&
                          guarded(false, [&] { return backup::has_another_rank_ended(*current); });
     has_heard_of_end |= is_news;
 
-    const Time start = Bell::Clock::now();
+    const Time start = FutexEvent::Clock::now();
     if (asked_ != answered_ || is_news || start >= postponed(due)) answer(*current);
     // After a write that overran, the program gets at least as long without one.
-    const Time now = Bell::Clock::now();
+    const Time now = FutexEvent::Clock::now();
     const double so_far = std::chrono::duration<double>{start - started_}.count();
     if (start >= due)
       due = std::max(after(due, current->interval_after(so_far)), now + (now - start));
-    wake_.wait(rings, std::min(due, now + std::chrono::seconds{1}));
+    wake_.wait(count, std::min(due, now + std::chrono::seconds{1}));
   }
 }
 
 LastWords LiveHelper::last_words() const noexcept {
   const LastWords words = words_;
   const bool is_over = words.ending == Ending::signal && !words.is_final &&
-                       Bell::Clock::now() > asked_at_.load() + longest_dying;
+                       FutexEvent::Clock::now() > asked_at_.load() + longest_dying;
   return is_over ? LastWords{} : words;
 }
 
@@ -108,9 +108,9 @@ LiveHelper::Time LiveHelper::postponed(Time due) const {
 }
 
 void LiveHelper::ask() noexcept {
-  asked_at_ = Bell::Clock::now();
+  asked_at_ = FutexEvent::Clock::now();
   ++asked_;
-  wake_.ring();
+  wake_.notify();
 }
 
 void LiveHelper::say(LastWords words) noexcept {
@@ -133,11 +133,12 @@ bool LiveHelper::wait() noexcept {
   const Time since =
       is_writing_ ? std::min(writing_since_.load(), asked_at_.load()) : asked_at_.load();
   for (std::int64_t computed = milliseconds_on(processor_clock_);;) {
-    const std::uint32_t rings = written_.rings();
+    const std::uint32_t count = written_.count();
     if (answered_ >= request) return true;
-    if (written_.wait(rings, Bell::Clock::now() + std::chrono::milliseconds{500})) continue;
+    if (written_.wait(count, FutexEvent::Clock::now() + std::chrono::milliseconds{500})) continue;
     const std::int64_t before = std::exchange(computed, milliseconds_on(processor_clock_));
-    if (Bell::Clock::now() > since + (computed > before + 5 ? timeout_while_computing : timeout))
+    if (FutexEvent::Clock::now() >
+        since + (computed > before + 5 ? timeout_while_computing : timeout))
       return false;
   }
 }
@@ -157,22 +158,22 @@ void LiveHelper::withdraw() {
 
 void LiveHelper::answer(const LivePlan& plan) {
   const std::uint32_t request = asked_;
-  writing_since_ = Bell::Clock::now();
+  writing_since_ = FutexEvent::Clock::now();
   has_begun_ = is_writing_ = true;
   guarded([&] { is_withdrawn_ ? writer_.remove() : write(plan); });
   is_writing_ = false;
   answered_ = request;
-  written_.ring();
+  written_.notify();
 }
 
 void LiveHelper::write(const LivePlan& plan) {
   if (has_concluded_) return;
-  const Time too_late = after(Bell::Clock::now() + timeout, plan.interval_after(0));
+  const Time too_late = after(FutexEvent::Clock::now() + timeout, plan.interval_after(0));
   const LastWords words = last_words();
   std::unique_lock lock{mutex_};
   const std::shared_ptr<const Profile> held = held_;
   lock.unlock();
-  Profile snapshot = held ? *held : plan.log->snapshot(plan.rank, plan.process);
+  Profile snapshot = held ? *held : plan.session->snapshot(plan.rank, plan.process);
   if (snapshot.ranks() == 0) return;
   if (snapshot.states.empty())
     add_state(snapshot, plan, held ? LastWords{Ending::finished} : words);
@@ -183,7 +184,7 @@ void LiveHelper::write(const LivePlan& plan) {
   const std::string problem = writer_.write(plan, std::move(snapshot));
   if (!problem.empty()) return warn_once(plan, problem);
   if (has_concluded_) backup::tell_of_early_end(plan, *writer_.file());
-  if (plan.rank == 0 && !plan.backup && Bell::Clock::now() > too_late)
+  if (plan.rank == 0 && !plan.backup && FutexEvent::Clock::now() > too_late)
     warn_once(plan, "the file system is slow");
 }
 

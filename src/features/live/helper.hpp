@@ -10,7 +10,7 @@
 #include <string>
 
 #include "features/live/writer.hpp"
-#include "system/bell.hpp"
+#include "system/futex_event.hpp"
 
 namespace flopwatch::impl {
 
@@ -40,7 +40,7 @@ class LiveHelper {
   void warn_once(const LivePlan& plan, const std::string& why);
 
  private:
-  using Time = Bell::Clock::time_point;
+  using Time = FutexEvent::Clock::time_point;
 
   void ask() noexcept;
   Time postponed(Time due) const;
@@ -48,14 +48,14 @@ class LiveHelper {
   void write(const LivePlan& plan);
 
   const pid_t process_ = getpid();
-  const Time started_ = Bell::Clock::now();
+  const Time started_ = FutexEvent::Clock::now();
   mutable std::mutex mutex_;
   std::shared_ptr<const LivePlan> plan_;
   std::shared_ptr<const Profile> held_;
   LiveWriter writer_;
   bool has_concluded_ = false;
-  Bell wake_;
-  Bell written_;
+  FutexEvent wake_;
+  FutexEvent written_;
   std::atomic<std::uint32_t> asked_{0};
   std::atomic<std::uint32_t> answered_{0};
   std::atomic<LastWords> words_{};

@@ -6,7 +6,7 @@
 
 #include "features/live/file.hpp"
 #include "features/live/options.hpp"
-#include "features/live/whereabouts.hpp"
+#include "features/live/thread_states.hpp"
 #include "runtime/exit_status.hpp"
 #include "runtime/process.hpp"
 #include "system/processes.hpp"
@@ -26,10 +26,10 @@ double LivePlan::interval_after(double seconds) const {
                 : default_live_interval(origin.job_size);
 }
 
-LivePlan plan_for(const std::shared_ptr<const Log>& log, const Membership& member,
+LivePlan plan_for(const std::shared_ptr<const Session>& session, const Membership& member,
                   const LivePlan* earlier) {
   LivePlan plan;
-  plan.log = log;
+  plan.session = session;
   if (earlier != nullptr) {
     plan.process = earlier->process;
     plan.origin = earlier->origin;
@@ -43,7 +43,7 @@ LivePlan plan_for(const std::shared_ptr<const Log>& log, const Membership& membe
                    process_space(),
                    seconds_since_1970()};
   }
-  plan.interval = log->options().given(option::live_interval);
+  plan.interval = session->options().given(option::live_interval);
   plan.rank = member.rank();
   plan.origin.job = plan.process.job = member.name();
   plan.origin.job_size = plan.process.job_size = member.size();
@@ -52,7 +52,7 @@ LivePlan plan_for(const std::shared_ptr<const Log>& log, const Membership& membe
 }
 
 void add_state(Profile& snapshot, const LivePlan& plan, const LastWords& words) {
-  const Logger& logger = plan.log->logger();
+  const Logger& logger = plan.session->logger();
   if (words.ending == Ending::exit || words.ending == Ending::finished)
     snapshot.run.exit_status = exit_status::known();
   RankState& state = snapshot.states.emplace_back();
@@ -63,7 +63,7 @@ void add_state(Profile& snapshot, const LivePlan& plan, const LastWords& words) 
   state.ending = words.ending;
   if (words.signal != 0) state.signal = signal_watch::name_of(words.signal);
   state.abort_code = words.code;
-  state.threads = whereabouts(snapshot, logger);
+  state.threads = thread_states(snapshot, logger);
 }
 
 }  // namespace flopwatch::impl

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/log.hpp"
+#include "runtime/session.hpp"
 
 namespace flopwatch::impl {
 
@@ -25,7 +25,7 @@ struct LivePlan {
     bool operator==(const Backup&) const = default;
   };
 
-  std::shared_ptr<const Log> log;
+  std::shared_ptr<const Session> session;
   std::filesystem::path folder;
   std::optional<double> interval;  // as the user chose it
   Rank rank = 0;
@@ -41,7 +41,7 @@ struct LivePlan {
 };
 
 // With no folder yet. The start is that of `earlier`, if there is one.
-LivePlan plan_for(const std::shared_ptr<const Log>& log, const Membership& member,
+LivePlan plan_for(const std::shared_ptr<const Session>& session, const Membership& member,
                   const LivePlan* earlier = nullptr);
 
 // One word, so that a signal handler can set it at once.

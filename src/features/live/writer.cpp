@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "features/live/whereabouts.hpp"
+#include "features/live/thread_states.hpp"
 #include "reports/json.hpp"
 
 namespace flopwatch::impl {

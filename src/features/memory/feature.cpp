@@ -1,7 +1,7 @@
 // -log_view_memory: how the process's memory changes during events.
 #include "runtime/feature.hpp"
 #include "features/memory/memory.hpp"
-#include "runtime/log.hpp"
+#include "runtime/session.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -12,13 +12,13 @@ constexpr FlagOption view_memory{
 class MemoryFeature final : public Feature {
   OptionSpecs options() const override { return {&view_memory}; }
 
-  void configure(Log& log, Configuration& configuration) override {
-    if (!configuration.options[view_memory]) log.handlers().stop_running(Memory::type);
+  void configure(Session& session, Configuration& configuration) override {
+    if (!configuration.options[view_memory]) session.handlers().stop_running(Memory::type);
   }
 
-  void add_to_summary(Log& log, const Options& options) override {
+  void add_to_summary(Session& session, const Options& options) override {
     if (options[view_memory])
-      log.handlers().start_one(Memory::type, [] { return std::make_shared<Memory>(); });
+      session.handlers().start_one(Memory::type, [] { return std::make_shared<Memory>(); });
   }
 };
 

@@ -64,13 +64,12 @@ Relatives relatives_in(const Job& job, std::string_view own, std::string_view al
 }
 
 // The parent read its clock within each round trip, so the quickest errs by half of it at most.
-// A parent whose own alignment is lost sends no greeting, but still answers.
+// A parent whose own alignment is lost sends no configuration, but still answers.
 std::optional<timeline::Alignment> ask(Job& job, const Clock& clock, const Relatives& relatives) {
   const Rank parent = *relatives.parent;
-  std::string greeting;
-  guarded([&] { greeting = job.receive(parent, nullptr); });
-  const double parents_rate =
-      greeting.empty() ? 1 : std::bit_cast<double>(number_in_word(greeting));
+  std::string config;
+  guarded([&] { config = job.receive(parent, nullptr); });
+  const double parents_rate = config.empty() ? 1 : std::bit_cast<double>(number_in_word(config));
 
   timeline::Link link;
   Ticks quickest = std::numeric_limits<Ticks>::max();
@@ -87,10 +86,10 @@ std::optional<timeline::Alignment> ask(Job& job, const Clock& clock, const Relat
   const bool may_be_one_clock = link.other_ticks >= link.own_ticks - quickest / 2 - 1 &&
                                 link.other_ticks <= link.own_ticks + quickest / 2 + 1;
   if (relatives.parent_is_on_this_host && may_be_one_clock) link = {link.own_ticks, link.own_ticks};
-  if (greeting.empty()) return std::nullopt;
+  if (config.empty()) return std::nullopt;
   return guarded(std::optional<timeline::Alignment>{}, [&] {
     auto alignment = timeline::facts_in<timeline::Alignment>(
-        std::string_view{greeting}.substr(8 + timeline::chunk_header_size));
+        std::string_view{config}.substr(8 + timeline::chunk_header_size));
     alignment.links.push_back(link);
     return std::optional{std::move(alignment)};
   });

@@ -27,7 +27,7 @@ struct Shared {
   std::mutex mutex;
   std::list<TimelineWriter> writers;
   std::atomic<TimelineWriter*> writer{nullptr};
-  std::weak_ptr<Log> log;
+  std::weak_ptr<Session> session;
   HandlerId handler = no_id;
   std::optional<timeline::Alignment> first_alignment;
   Shared* in_parent = nullptr;  // abandoned at a fork
@@ -48,7 +48,7 @@ std::string this_host(const Clock& clock) {
 // With no end, the file is withdrawn.
 void stop_writing(Shared& state, std::optional<Ticks> end) {
   if (state.writer == nullptr) return;
-  if (const auto log = state.log.lock()) log->handlers().stop(state.handler);
+  if (const auto session = state.session.lock()) session->handlers().stop(state.handler);
   if (end) {
     state.writer.load()->finish(*end);
   } else {
@@ -63,44 +63,46 @@ TimelineWriter::Place place_of(const TimelineSettings& settings, const Membershi
           member.rank(), member.size(), member.rank() == settings.first_rank()};
 }
 
-void start_writing(Shared& state, const std::shared_ptr<Log>& log, TimelineWriter::Place place,
-                   const auto& configure) {
-  Logger& logger = log->logger();
+void start_writing(Shared& state, const std::shared_ptr<Session>& session,
+                   TimelineWriter::Place place, const auto& configure) {
+  Logger& logger = session->logger();
   TimelineWriter& writer = state.writers.emplace_back(logger.registry(), logger.clock());
-  const auto timeline = std::make_shared<Timeline>(logger, writer.bell());
+  const auto timeline = std::make_shared<Timeline>(logger, writer.wake_event());
   configure(*timeline);
   writer.move_to(std::move(place));
   if (state.first_alignment) writer.add(*state.first_alignment);
   if (!writer.start(timeline)) return;
   state.writer = &writer;
-  state.log = log;
-  state.handler = log->handlers().add(timeline, Timeline::type);
-  log->handlers().start(state.handler);
+  state.session = session;
+  state.handler = session->handlers().add(timeline, Timeline::type);
+  session->handlers().start(state.handler);
 }
 
-void follow_timeline_options(const std::shared_ptr<Log>& log, const Membership& member) {
-  const TimelineSettings settings{log->options()};
+void follow_timeline_options(const std::shared_ptr<Session>& session, const Membership& member) {
+  const TimelineSettings settings{session->options()};
   if (settings.folder.empty() && the_shared == nullptr) return;
   Shared& state = shared();
   const std::lock_guard lock{state.mutex};
   if (TimelineWriter* const writer = state.writer; writer != nullptr) {
-    if (writer->place().folder != settings.folder) stop_writing(state, log->logger().clock().now());
+    if (writer->place().folder != settings.folder)
+      stop_writing(state, session->logger().clock().now());
     if (!settings.records(member.rank())) stop_writing(state, std::nullopt);
   }
-  if (!settings.records(member.rank()) || log->logger().closed()) return;
+  if (!settings.records(member.rank()) || session->logger().closed()) return;
 
   const auto configure = [&](Timeline& timeline) {
     timeline.set_size_limit(settings.size_limit_in(member.size()));
     timeline.choose_stages(settings.stages);
-    log->with_state<TimelineSwitch>([&](TimelineSwitch& its) { timeline.switch_on(its.is_on); });
+    session->with_state<TimelineSwitch>(
+        [&](TimelineSwitch& its) { timeline.switch_on(its.is_on); });
   };
   if (TimelineWriter* const writer = state.writer) {
     writer->move_to(place_of(settings, member, writer->place().job));
-    if (const auto timeline = log->handlers().get(state.handler))
+    if (const auto timeline = session->handlers().get(state.handler))
       configure(static_cast<Timeline&>(*timeline));
   } else {
     const std::string job = member.has_peers() ? job_name_from_launcher() : fresh_job_name();
-    start_writing(state, log, place_of(settings, member, job), configure);
+    start_writing(state, session, place_of(settings, member, job), configure);
   }
 }
 
@@ -118,12 +120,12 @@ void align(Job& job, const Clock& clock) {
 class TimelineFeature final : public Feature {
   OptionSpecs options() const override { return TimelineSettings::options(); }
 
-  void configure(Log& /*log*/, Configuration& configuration) override {
+  void configure(Session& /*log*/, Configuration& configuration) override {
     if (TimelineSettings{configuration.options}.records(configuration.member.rank()))
       configuration.gate |= gate::transfers;
   }
-  void start(const std::shared_ptr<Log>& log, const Membership& member) override {
-    follow_timeline_options(log, member);
+  void start(const std::shared_ptr<Session>& session, const Membership& member) override {
+    follow_timeline_options(session, member);
   }
 
   bool communicates(const Options& options) const override {
@@ -134,12 +136,12 @@ class TimelineFeature final : public Feature {
     if (job != nullptr) align(*job, clock);
   }
 
-  void stop(const LogEnd& end) override {
+  void stop(const SessionEnd& end) override {
     if (end.member.rank() != 0 || end.member.size() == 0) return;
-    const std::string why = TimelineSettings{end.log->options()}.why_idle_in(end.member.size());
+    const std::string why = TimelineSettings{end.session->options()}.why_idle_in(end.member.size());
     if (!why.empty()) warn(why);
   }
-  void finish(const LogEnd& end) override {
+  void finish(const SessionEnd& end) override {
     if (the_shared == nullptr) return;
     const std::lock_guard lock{shared().mutex};
     stop_writing(shared(), end.time);
@@ -168,9 +170,9 @@ FLOPWATCH_DEFINE_FEATURE(timeline, TimelineFeature);
 flopwatch_status flopwatch_timeline_set_active(int active) {
   using namespace flopwatch::impl;
   return Request::perform(__func__, [&](const Request& request) {
-    request.log().with_state<TimelineSwitch>([&](TimelineSwitch& its) {
+    request.session().with_state<TimelineSwitch>([&](TimelineSwitch& its) {
       its.is_on = active != 0;
-      if (const auto timeline = request.log().handlers().standard<Timeline>())
+      if (const auto timeline = request.session().handlers().standard<Timeline>())
         timeline->switch_on(its.is_on);
     });
   });

@@ -7,26 +7,26 @@
 #include "features/timeline/block_ring.hpp"
 #include "features/timeline/shared/format.hpp"
 #include "record/clock.hpp"
-#include "system/bell.hpp"
+#include "system/futex_event.hpp"
 
 namespace flopwatch::impl {
 
 // What the streams of one timeline share with whoever writes them out.
-struct Outlet {
+struct WriterChannel {
   // For so long, a writer that makes no headway is waited for.
   static constexpr int timeout_in_seconds = 30;
 
-  Bell& block_sealed;
-  Bell block_emptied{};
+  FutexEvent& block_sealed;
+  FutexEvent block_emptied{};
   std::atomic<std::int64_t> bytes_left{0};
   std::atomic<bool> is_broken{false};
 };
 
 // One thread's records, encoded. When the ring is full it waits for the writer. When the bytes run
-// out or the outlet breaks, it stops, and from then on discards what it is given.
+// out or the channel breaks, it stops, and from then on discards what it is given.
 class RecordStream {
  public:
-  RecordStream(Outlet& outlet, TickSource ticks, Ticks start);
+  RecordStream(WriterChannel& channel, TickSource ticks, Ticks start);
 
   [[gnu::always_inline]] void put(Ticks now, timeline::Head head) { finish(start(now, head)); }
   [[gnu::always_inline]] void put(Ticks now, timeline::Head head, std::uint64_t number) {
@@ -63,7 +63,7 @@ class RecordStream {
   Ticks last_;
   char* limit_ = nullptr;  // how far records may go without asking for more
   BlockRing ring_;
-  Outlet& outlet_;
+  WriterChannel& channel_;
   TickSource ticks_;
   std::int64_t next_grant_ = 1024;
   Published<Ticks> waited_;

@@ -23,7 +23,7 @@ ThreadTimeline::ThreadTimeline(Timeline& timeline, std::uint32_t slot, const Tot
       totals_{totals},
       flops_{totals.flops.own()},
       changes_{totals.changes},
-      stream_{timeline.outlet_, timeline.clock_.source(), timeline.start_},
+      stream_{timeline.channel_, timeline.clock_.source(), timeline.start_},
       timeline_{timeline},
       slot_{slot},
       work_{totals.others},
@@ -184,15 +184,15 @@ Ticket ThreadTimeline::add_transfer(const Transfer& transfer, Ticks entered, Tic
   const bool is_message =
       transfer.kind == Transfer::Kind::send || transfer.kind == Transfer::Kind::receive;
   if (mode() == Mode::dropping && is_message) dropped_messages_.add(1);
-  const auto verdict = timeline_.order_.place(transfer, mode_ == Mode::recording);
-  for (const auto& [like, count] : verdict.left_out) {
+  const auto placement = timeline_.order_.place(transfer, mode_ == Mode::recording);
+  for (const auto& [like, count] : placement.left_out) {
     use(like.communicator, now);
     stream_.put(
         now, like.kind == Transfer::Kind::send ? Other::sends_left_out : Other::receives_left_out,
         {like.ticket, count, position(like.peer), position(like.tag)});
   }
-  if (verdict.is_shown) record(transfer, verdict.ticket, elapsed(entered, now), now);
-  return verdict.ticket;
+  if (placement.is_shown) record(transfer, placement.ticket, elapsed(entered, now), now);
+  return placement.ticket;
 }
 
 void ThreadTimeline::record(const Transfer& transfer, Ticket ticket, Ticks length, Ticks now) {

@@ -6,8 +6,8 @@
 
 namespace flopwatch::impl {
 
-Timeline::Timeline(const Logger& logger, Bell& wake)
-    : logger_{logger}, clock_{logger.clock()}, start_{clock_.now()}, outlet_{wake} {}
+Timeline::Timeline(const Logger& logger, FutexEvent& wake)
+    : logger_{logger}, clock_{logger.clock()}, start_{clock_.now()}, channel_{wake} {}
 Timeline::~Timeline() = default;
 
 Subscriptions Timeline::subscribe(Recorder& thread) {
@@ -63,7 +63,7 @@ void Timeline::drain(bool all, const Write& write) {
     BlockRing& ring = thread.ring();
     const auto write_piece = [&](std::string_view records) { write(thread.slot(), records); };
     for (std::size_t block = 0; block <= BlockRing::blocks && ring.take(all, write_piece); ++block)
-      outlet_.block_emptied.ring();
+      channel_.block_emptied.notify();
   });
 }
 
@@ -74,9 +74,9 @@ bool Timeline::has_reached_limit() const {
 }
 
 void Timeline::break_off() {
-  outlet_.is_broken = true;
+  channel_.is_broken = true;
   ++version_;
-  outlet_.block_emptied.ring();
+  channel_.block_emptied.notify();
 }
 
 timeline::Progress Timeline::progress() const {

@@ -24,8 +24,8 @@ class Timeline final : public Handler {
  public:
   static constexpr const char* type = "timeline";
 
-  // `wake` is rung when there is a block to take. The size limit starts at 0.
-  Timeline(const Logger& logger, Bell& wake);
+  // `wake` is notified when there is a block to take. The size limit starts at 0.
+  Timeline(const Logger& logger, FutexEvent& wake);
   ~Timeline() override;
 
   Subscriptions subscribe(Recorder& thread) override;
@@ -38,7 +38,7 @@ class Timeline final : public Handler {
   // The chosen names that no thread has pushed.
   std::set<std::string> stages_not_seen() const;
   void set_size_limit(std::int64_t bytes) {
-    outlet_.bytes_left += bytes - size_limit_.exchange(bytes);
+    channel_.bytes_left += bytes - size_limit_.exchange(bytes);
   }
   std::int64_t size_limit() const { return size_limit_; }
 
@@ -48,11 +48,11 @@ class Timeline final : public Handler {
   // Full blocks, or with `all`, everything so far.
   void drain(bool all, const Write& write);
   // Counts what else goes into the file against its limit.
-  void charge(std::size_t bytes) { outlet_.bytes_left -= static_cast<std::int64_t>(bytes); }
+  void charge(std::size_t bytes) { channel_.bytes_left -= static_cast<std::int64_t>(bytes); }
   bool has_reached_limit() const;
   // Nothing more will be taken, so no thread may wait.
   void break_off();
-  bool is_broken() const { return outlet_.is_broken; }
+  bool is_broken() const { return channel_.is_broken; }
   timeline::Progress progress() const;
 
  private:
@@ -69,7 +69,7 @@ class Timeline final : public Handler {
   Ticks start_;
 
   alignas(128) TransferOrder order_;
-  Outlet outlet_;
+  WriterChannel channel_;
   std::atomic<std::int64_t> size_limit_{0};
   mutable std::mutex mutex_;
   std::set<std::string> chosen_stages_;

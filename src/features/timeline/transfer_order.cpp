@@ -8,7 +8,7 @@
 
 namespace flopwatch::impl {
 
-TransferOrder::Verdict TransferOrder::place(const Transfer& transfer, bool is_wanted) {
+TransferOrder::Placement TransferOrder::place(const Transfer& transfer, bool is_wanted) {
   using Kind = Transfer::Kind;
   const std::lock_guard lock{mutex_};
   Transfer placed = transfer;

@@ -20,13 +20,13 @@ class TransferOrder {
     Transfer transfer;
     std::uint64_t count;
   };
-  struct Verdict {
+  struct Placement {
     Ticket ticket;
     bool is_shown;
     std::vector<LeftOut> left_out;  // to be recorded now
   };
 
-  Verdict place(const Transfer& transfer, bool is_wanted);
+  Placement place(const Transfer& transfer, bool is_wanted);
 
  private:
   // A send or a receive, its communicator, peer and tag.

@@ -6,13 +6,13 @@
 #include <utility>
 
 #include "analysis/wording.hpp"
-#include "system/self_deadlock.hpp"
 #include "features/timeline/clock_alignment.hpp"
 #include "profile/printable.hpp"
 #include "runtime/boundary.hpp"
 #include "runtime/process.hpp"
 #include "system/helper_thread.hpp"
 #include "system/rank_files.hpp"
+#include "system/self_deadlock.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {
@@ -41,7 +41,7 @@ TimelineWriter::Place TimelineWriter::place() const {
 void TimelineWriter::move_to(Place place) {
   const std::lock_guard lock{mutex_};
   place_ = std::move(place);
-  wake_.ring();
+  wake_.notify();
 }
 
 bool TimelineWriter::start(std::shared_ptr<Timeline> timeline) {
@@ -54,7 +54,7 @@ bool TimelineWriter::start(std::shared_ptr<Timeline> timeline) {
     if (guarded([&] { run(*its); }) != FLOPWATCH_OK) has_failed_ = true;
     its->break_off();
     has_ended_ = true;
-    headway_.ring();
+    headway_.notify();
   });
   if (error) warn_once("no thread could be started: " + error.message());
   return !error;
@@ -63,7 +63,7 @@ bool TimelineWriter::start(std::shared_ptr<Timeline> timeline) {
 void TimelineWriter::add(const timeline::Alignment& alignment) {
   std::unique_lock lock{mutex_};
   waiting_chunks_ += timeline::chunk_of(alignment);
-  wake_.ring();
+  wake_.notify();
   if (!has_ended_ || has_failed_ || is_withdrawn_) return;
   has_ended_ = false;
   const std::error_code error =
@@ -71,10 +71,10 @@ void TimelineWriter::add(const timeline::Alignment& alignment) {
         file_.append(chunks);
         file_.close();
         has_ended_ = true;
-        headway_.ring();
+        headway_.notify();
       });
   lock.unlock();
-  if (!error) wait_for_end(Outlet::timeout_in_seconds);
+  if (!error) wait_for_end(WriterChannel::timeout_in_seconds);
 }
 
 // If the program has already waited in vain, it does not do so again.
@@ -82,7 +82,7 @@ void TimelineWriter::finish(Ticks end) {
   end_ = end;
   state_ = State::finished;
   const std::shared_ptr<Timeline> timeline = timeline_.lock();
-  if (!wait_for_end(timeline && timeline->is_broken() ? 1 : Outlet::timeout_in_seconds))
+  if (!wait_for_end(timeline && timeline->is_broken() ? 1 : WriterChannel::timeout_in_seconds))
     warn_once("the file system does not answer");
 }
 
@@ -97,19 +97,19 @@ void TimelineWriter::note_abort() noexcept {
 }
 
 bool TimelineWriter::wait_for_end(int timeout_in_seconds) noexcept {
-  wake_.ring();
+  wake_.notify();
   for (;;) {
-    const std::uint32_t rings = headway_.rings();
+    const std::uint32_t count = headway_.count();
     if (has_ended_) return true;
-    if (!headway_.wait(rings, Bell::Clock::now() + std::chrono::seconds{timeout_in_seconds}))
+    if (!headway_.wait(count, FutexEvent::Clock::now() + std::chrono::seconds{timeout_in_seconds}))
       return false;
   }
 }
 
 void TimelineWriter::run(Timeline& timeline) {
-  for (auto due = Bell::Clock::now(); !has_failed_;) {
-    const std::uint32_t rings = wake_.rings();
-    const bool is_due = Bell::Clock::now() >= due;
+  for (auto due = FutexEvent::Clock::now(); !has_failed_;) {
+    const std::uint32_t count = wake_.count();
+    const bool is_due = FutexEvent::Clock::now() >= due;
     if (is_due) end_self_deadlock();
     if (is_due && only_helpers_are_left()) state_ = State::finished;
     const State state = state_;
@@ -124,8 +124,8 @@ void TimelineWriter::run(Timeline& timeline) {
     if (is_last || (is_due && !timeline.has_reached_limit()))
       write_facts(timeline, timeline::chunk_of(progress));
     if (is_last) break;
-    if (is_due) due = Bell::Clock::now() + time_between_flushes(placed_->job_size);
-    wake_.wait(rings, due);
+    if (is_due) due = FutexEvent::Clock::now() + time_between_flushes(placed_->job_size);
+    wake_.wait(count, due);
   }
   if (is_withdrawn_) return file_.remove();
   check(timeline, file_.close());
@@ -193,7 +193,7 @@ void TimelineWriter::write_facts(Timeline& timeline, const std::string& chunk) {
 }
 
 void TimelineWriter::check(Timeline& timeline, std::error_code error) {
-  headway_.ring();
+  headway_.notify();
   if (!error || std::exchange(has_failed_, true)) return;
   timeline.break_off();
   warn_once(error == std::errc::no_space_on_device ? "the disk is full, or nearly so"

@@ -10,7 +10,7 @@
 
 #include "features/timeline/growing_file.hpp"
 #include "features/timeline/timeline.hpp"
-#include "system/bell.hpp"
+#include "system/futex_event.hpp"
 
 namespace flopwatch::impl {
 
@@ -32,7 +32,7 @@ class TimelineWriter {
   TimelineWriter(const Registry& registry, const Clock& clock)
       : registry_{registry}, clock_{clock} {}
 
-  Bell& bell() { return wake_; }
+  FutexEvent& wake_event() { return wake_; }
   Place place() const;
   void move_to(Place place);
   // Returns whether the thread has started.
@@ -66,8 +66,8 @@ class TimelineWriter {
   mutable std::mutex mutex_;
   Place place_;
   std::string waiting_chunks_;
-  Bell wake_;
-  Bell headway_;
+  FutexEvent wake_;
+  FutexEvent headway_;
   std::atomic<timeline::State> state_{timeline::State::running};
   std::atomic<Ticks> end_{INT64_MAX};
   std::atomic<bool> is_withdrawn_{false};

@@ -25,25 +25,26 @@ class TraceFeature final : public Feature {
   OptionSpecs options() const override { return {&log_trace}; }
 
   // It starts again if the rank learns its number only now.
-  void configure(Log& log, Configuration& configuration) override {
-    log.with_state<TraceOfOption>([&](TraceOfOption& running) {
+  void configure(Session& session, Configuration& configuration) override {
+    session.with_state<TraceOfOption>([&](TraceOfOption& running) {
       const Membership& member = configuration.member;
       const bool has_new_rank = std::exchange(running.rank, member.rank()) != member.rank();
       if (!configuration.has_changed(log_trace) && !has_new_rank) return;
-      if (running.handler != no_id) log.handlers().stop(std::exchange(running.handler, no_id));
+      if (running.handler != no_id) session.handlers().stop(std::exchange(running.handler, no_id));
       const FileChoice file = configuration.options[log_trace];
       if (!file.is_wanted) return;
       const auto write = trace_to_file(file.name, member.rank_suffix(), configuration.own_problems);
-      running.handler = log.handlers().add(
-          std::make_shared<Trace>(log.logger(), member.rank(), write), Trace::type);
-      log.handlers().start(running.handler);
+      running.handler = session.handlers().add(
+          std::make_shared<Trace>(session.logger(), member.rank(), write), Trace::type);
+      session.handlers().start(running.handler);
     });
   }
 
   bool has_handler_type(std::string_view type) const override { return type == Trace::type; }
-  std::shared_ptr<Handler> make_handler(std::string_view /*type*/, Log& log,
+  std::shared_ptr<Handler> make_handler(std::string_view /*type*/, Session& session,
                                         const Membership& member) override {
-    return std::make_shared<Trace>(log.logger(), member.rank(), trace_to_descriptor(STDOUT_FILENO));
+    return std::make_shared<Trace>(session.logger(), member.rank(),
+                                   trace_to_descriptor(STDOUT_FILENO));
   }
 };
 
@@ -60,7 +61,7 @@ flopwatch_handler flopwatch_handler_create_trace(int descriptor) {
     if (!write)
       request.refuse(FLOPWATCH_BAD_ARGUMENT, "cannot use the file: " + last_error().message());
     const Rank rank = Runtime::instance().membership().rank();
-    return request.log().handlers().add(std::make_shared<Trace>(request.logger(), rank, write),
-                                        Trace::type);
+    return request.session().handlers().add(std::make_shared<Trace>(request.logger(), rank, write),
+                                            Trace::type);
   });
 }

@@ -44,7 +44,7 @@ flopwatch_figures as_figures(const Request& /*request*/, const Values& values) {
 }
 
 void add_figures_of_others(const Request& request, EventId event, StageId stage, Values& values) {
-  for (const auto& handler : request.log().handlers().all_standard())
+  for (const auto& handler : request.session().handlers().all_standard())
     handler->add_figures(event, stage, values);
 }
 
@@ -63,7 +63,7 @@ Status query(const char* call, std::optional<EventId> event, StageId stage, Resu
     request.not_null(result);
     if (event) request.event(*event);
     const StageId where = request.stage_or_all(stage);
-    const HandlerTable& handlers = request.log().handlers();
+    const HandlerTable& handlers = request.session().handlers();
     const auto summary = handler ? std::dynamic_pointer_cast<Summary>(request.handler(*handler))
                                  : handlers.standard<Summary>();
     if (!summary) return FLOPWATCH_NOT_RECORDING;

@@ -53,5 +53,5 @@ flopwatch_status flopwatch_gpu_span_end(void* stream) {
 }
 
 flopwatch_status flopwatch_gpu_wait() {
-  return Request::perform(__func__, [](const Request& request) { request.log().flush(); });
+  return Request::perform(__func__, [](const Request& request) { request.session().flush(); });
 }

@@ -32,7 +32,7 @@ Status change_handler(const char* call, HandlerId id, Change change) {
   return Request::serve(call, [&](const Request& request) {
     request.not_in_a_callback();
     request.handler(id);
-    return change(request.log());
+    return change(request.session());
   });
 }
 
@@ -70,22 +70,22 @@ flopwatch_handler flopwatch_handler_create(const flopwatch_callbacks* callbacks,
     flopwatch_callbacks table{};
     std::memcpy(&table, callbacks, std::min(callbacks->size, sizeof table));
     end_callbacks_at_exit();
-    return request.log().handlers().add(std::make_shared<Callbacks>(request.logger(), table, state),
-                                        "callbacks");
+    return request.session().handlers().add(
+        std::make_shared<Callbacks>(request.logger(), table, state), "callbacks");
   });
 }
 
 flopwatch_handler flopwatch_handler_create_by_type(const char* type) {
   return Request::ask(__func__, no_id, [&](const Request& request) {
     const std::string name = request.not_null(type);
-    HandlerTable& handlers = request.log().handlers();
+    HandlerTable& handlers = request.session().handlers();
     if (name == Summary::type)
       return handlers.add(std::make_shared<Summary>(request.logger()), name);
     if (name == Tree::type) return handlers.add(std::make_shared<Tree>(request.logger()), name);
 
     Runtime& runtime = Runtime::instance();
     if (Feature* const feature = feature_with_handler(name)) {
-      auto handler = feature->make_handler(name, request.log(), runtime.membership());
+      auto handler = feature->make_handler(name, request.session(), runtime.membership());
       return handler ? handlers.add(std::move(handler), name) : no_id;
     }
     const auto make = runtime.handler_type(name);
@@ -121,29 +121,29 @@ flopwatch_handler flopwatch_callbacks_start(flopwatch_callback begin, flopwatch_
 }
 
 flopwatch_status flopwatch_handler_start(flopwatch_handler handler) {
-  return change_handler(__func__, handler, [&](Log& log) {
-    log.note_started_by_program();
-    return log.handlers().start(handler);
+  return change_handler(__func__, handler, [&](Session& session) {
+    session.note_started_by_program();
+    return session.handlers().start(handler);
   });
 }
 
 flopwatch_status flopwatch_handler_stop(flopwatch_handler handler) {
-  return change_handler(__func__, handler, [&](Log& log) {
-    log.handlers().stop(handler);
+  return change_handler(__func__, handler, [&](Session& session) {
+    session.handlers().stop(handler);
     return FLOPWATCH_OK;
   });
 }
 
 flopwatch_status flopwatch_handler_destroy(flopwatch_handler handler) {
-  return change_handler(__func__, handler, [&](Log& log) {
-    log.handlers().destroy(handler);
+  return change_handler(__func__, handler, [&](Session& session) {
+    session.handlers().destroy(handler);
     return FLOPWATCH_OK;
   });
 }
 
 flopwatch_handler flopwatch_handler_find(const char* type) {
   return Request::ask(__func__, no_id, [&](const Request& request) {
-    return request.log().handlers().first_running(type);
+    return request.session().handlers().first_running(type);
   });
 }
 

@@ -29,26 +29,27 @@ flopwatch_status flopwatch_use_petsc_options() {
 int flopwatch_option_is_on(const char* name) {
   return Request::ask(__func__, 0, [&](const Request& request) {
     const OptionSpec* const spec = option_named(request.not_null(name));
-    return spec != nullptr && request.log().options().is_on(*spec);
+    return spec != nullptr && request.session().options().is_on(*spec);
   });
 }
 
 flopwatch_status flopwatch_summary_start() {
   return Request::perform(__func__, [](const Request& request) {
-    request.log().note_started_by_program();
-    request.log().start_summary();
+    request.session().note_started_by_program();
+    request.session().start_summary();
   });
 }
 
 flopwatch_status flopwatch_tree_start() {
   return Request::perform(__func__, [](const Request& request) {
-    request.log().note_started_by_program();
-    request.log().start_tree();
+    request.session().note_started_by_program();
+    request.session().start_tree();
   });
 }
 
 flopwatch_status flopwatch_totals_start() {
-  return Request::perform(__func__, [](const Request& request) { request.log().start_totals(); });
+  return Request::perform(__func__,
+                          [](const Request& request) { request.session().start_totals(); });
 }
 
 flopwatch_status flopwatch_finish() {
@@ -57,12 +58,12 @@ flopwatch_status flopwatch_finish() {
 
 flopwatch_status flopwatch_set_metadata(const char* key, const char* value) {
   return Request::serve(__func__, [&](const Request& request) {
-    return request.log().set_metadata(request.not_null(key), request.not_null(value));
+    return request.session().set_metadata(request.not_null(key), request.not_null(value));
   });
 }
 
 int flopwatch_is_recording() {
-  if ((gate::get() & gate::unknown) != 0) guarded([] { Runtime::instance().log(); });
+  if ((gate::get() & gate::unknown) != 0) guarded([] { Runtime::instance().session(); });
   return (gate::get() & gate::asked_for) != 0 ? 1 : 0;
 }
 

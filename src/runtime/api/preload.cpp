@@ -22,9 +22,9 @@ flopwatch_preload flopwatch_preload_begin(int warm_up, const char* first_stage) 
   const StageId stage = flopwatch_stage_register(first_stage);
   flopwatch_preload block{-1, 0, stage, 0, {}};
   Request::perform(__func__, [&](const Request& request) {
-    if (!request.log().options().given(option::preload).value_or(warm_up != 0)) return;
+    if (!request.session().options().given(option::preload).value_or(warm_up != 0)) return;
     block.last_pass = 1;
-    if (!request.log().needs_warming_up(stage)) block.pass = 0;
+    if (!request.session().needs_warming_up(stage)) block.pass = 0;
   });
   return block;
 }

@@ -49,7 +49,7 @@ flopwatch_status flopwatch_view_to(const char* format, int whole_job, flopwatch_
 
 flopwatch_status flopwatch_view_from_options() {
   return Request::serve(__func__, [](const Request& request) {
-    return Runtime::instance().view([&](Problems&) { return request.log().views(); }, true);
+    return Runtime::instance().view([&](Problems&) { return request.session().views(); }, true);
   });
 }
 
@@ -77,11 +77,11 @@ flopwatch_status flopwatch_set_threshold(double percent) {
   return Request::perform(__func__, [&](const Request& request) {
     if (!std::isfinite(percent) || percent < 0)
       request.refuse(FLOPWATCH_BAD_ARGUMENT, "was given a negative or non-finite percentage");
-    request.log().threshold() = percent;
+    request.session().threshold() = percent;
   });
 }
 
 double flopwatch_threshold() {
   return Request::ask(__func__, default_threshold,
-                      [](const Request& request) { return request.log().threshold().load(); });
+                      [](const Request& request) { return request.session().threshold().load(); });
 }

@@ -13,7 +13,7 @@
 #include "runtime/job/exchange.hpp"
 #include "runtime/job/name.hpp"
 #include "runtime/run_mode.hpp"
-#include "system/bell.hpp"
+#include "system/futex_event.hpp"
 #include "system/helper_thread.hpp"
 #include "system/streams.hpp"
 
@@ -29,17 +29,17 @@ std::vector<Option> options_on_command_line() {
 // The call that connects the ranks blocks, so another thread has to give the warning.
 void connect_or_warn(Job& job) {
   constexpr std::chrono::seconds timeout{10};
-  static constinit Bell connected;
-  const std::uint32_t seen = connected.rings();
+  static constinit FutexEvent connected;
+  const std::uint32_t seen = connected.count();
   const auto warn_if_late = [=] {
-    if (!connected.wait(seen, Bell::Clock::now() + timeout))
+    if (!connected.wait(seen, FutexEvent::Clock::now() + timeout))
       warn("this rank is still waiting for the others. ",
            "This launcher does not tell which ranks have flopwatch. If only some do, give all of "
            "those -log_per_rank");
   };
   guarded([&] { start_helper_thread(warn_if_late); });
   job.connect();
-  connected.ring();
+  connected.notify();
 }
 
 }  // namespace
@@ -53,7 +53,8 @@ bool keeps_to_itself(const std::function<Options()>& own_options) {
   });
 }
 
-Greeting greet(Job& job, bool are_all_present, const std::function<Options()>& own_options) {
+RootConfig share_root_config(Job& job, bool are_all_present,
+                             const std::function<Options()>& own_options) {
   // The first is short enough to arrive even without memory, since collective calls depend on it.
   std::string communicating;
   std::string names_and_options;  // each name ends in a NUL
@@ -61,13 +62,14 @@ Greeting greet(Job& job, bool are_all_present, const std::function<Options()>& o
   std::string petsc_options;
   guarded([&] {
     Problems for_init_to_tell;
-    const Greeting mine{own_options().all(), options_on_command_line(),
-                        options_in_variable("PETSC_OPTIONS", source::petsc, for_init_to_tell)};
+    const RootConfig mine{own_options().all(), options_on_command_line(),
+                          options_in_variable("PETSC_OPTIONS", source::petsc, for_init_to_tell)};
     const Options all{followed_by(followed_by(mine.petsc_options, mine.options), mine.arguments)};
     decltype(mine.communicating_features) flags;
     for (std::size_t i = 0; i < features().size(); ++i) flags[i] = features()[i]->communicates(all);
     communicating = std::to_string(flags.to_ulong());
-    names_and_options = fresh_job_name() + '\0' + std::string{run_mode::file()} + '\0' + to_bytes(mine.options);
+    names_and_options =
+        fresh_job_name() + '\0' + std::string{run_mode::file()} + '\0' + to_bytes(mine.options);
     arguments = to_bytes(mine.arguments);
     petsc_options = to_bytes(mine.petsc_options);
   });
@@ -75,20 +77,20 @@ Greeting greet(Job& job, bool are_all_present, const std::function<Options()>& o
   are_all_present ? job.connect() : connect_or_warn(job);
   for (std::string* message : {&communicating, &names_and_options, &arguments, &petsc_options})
     *message = broadcast(job, std::move(*message));
-  Greeting greeting{};
-  greeting.communicating_features = number_from<std::uint32_t>(communicating).value_or(0);
+  RootConfig config{};
+  config.communicating_features = number_from<std::uint32_t>(communicating).value_or(0);
   guarded([&] {
     std::string_view rest = names_and_options;
-    for (std::string* name : {&greeting.job_name, &greeting.file_of_run}) {
+    for (std::string* name : {&config.job_name, &config.file_of_run}) {
       *name = rest.substr(0, rest.find('\0'));
       rest = rest.substr(name->size() + 1);
     }
     if (job.rank() == 0) return;
-    greeting.options = options_from_bytes(rest);
-    greeting.arguments = options_from_bytes(arguments);
-    greeting.petsc_options = options_from_bytes(petsc_options);
+    config.options = options_from_bytes(rest);
+    config.arguments = options_from_bytes(arguments);
+    config.petsc_options = options_from_bytes(petsc_options);
   });
-  return greeting;
+  return config;
 }
 
 void Membership::ask_launcher() {
@@ -111,9 +113,9 @@ void Membership::take_place_in(Launch& job) {
   if (size() != 1) sign_warnings_as(rank());
 }
 
-void Membership::connect(Greeting greeting) {
+void Membership::connect(RootConfig config) {
   state_ = State::connected;
-  from_root_ = std::move(greeting);
+  from_root_ = std::move(config);
 }
 
 void Membership::part() { state_ = State::apart; }

@@ -13,7 +13,7 @@
 namespace flopwatch::impl {
 
 // What rank 0 tells the others when they join.
-struct Greeting {
+struct RootConfig {
   std::vector<Option> options;
   // Its command line. That is in force on a rank once the program there takes its own, which may
   // be later, in a call that does not communicate.
@@ -28,9 +28,10 @@ struct Greeting {
 // Whether these options, followed by the command line, have -log_per_rank.
 bool keeps_to_itself(const std::function<Options()>& own_options);
 
-// Collective. Connects the job, and returns rank 0's greeting. Unless all ranks are known to have
-// flopwatch, each warns if that takes long.
-Greeting greet(Job& job, bool are_all_present, const std::function<Options()>& own_options);
+// Collective. Connects the job, and returns rank 0's configuration. Unless all ranks are known to
+// have flopwatch, each warns if that takes long.
+RootConfig share_root_config(Job& job, bool are_all_present,
+                             const std::function<Options()>& own_options);
 
 // This process's place in a parallel job. Not thread-safe.
 class Membership {
@@ -46,7 +47,7 @@ class Membership {
   void ask_launcher();
   void expect(bool (*bypass_test)());
   void take_place_in(Launch& job);
-  void connect(Greeting greeting);
+  void connect(RootConfig config);
   // Reports cover only these ranks. With null, they cover the job again.
   void confine_to(Job* part) { part_ = part; }
   void part();
@@ -72,7 +73,7 @@ class Membership {
   Job* reporting_job() const { return is_confined() ? part_ : job(); }
   bool is_confined() const { return part_ != nullptr; }
   // Empty on rank 0.
-  const Greeting& from_root() const { return from_root_; }
+  const RootConfig& from_root() const { return from_root_; }
 
   // Whether it is a rank of some job, and that job's name if the ranks have agreed on one.
   bool has_peers() const { return place_ && !forked_; }
@@ -100,7 +101,7 @@ class Membership {
   Launch* launch_ = nullptr;
   Job* part_ = nullptr;
   std::string own_name_;
-  Greeting from_root_;
+  RootConfig from_root_;
   bool joined_ = false;
   bool forked_ = false;
   bool spawned_ = false;

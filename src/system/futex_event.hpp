@@ -13,30 +13,30 @@
 namespace flopwatch::impl {
 
 // A number that threads can wait on. Unlike a condition variable, it works in a signal handler.
-class Bell {
+class FutexEvent {
  public:
   using Clock = std::chrono::steady_clock;
 
-  std::uint32_t rings() const { return rings_.load(); }
+  std::uint32_t count() const { return count_.load(); }
 
-  void ring() {
-    ++rings_;
-    syscall(SYS_futex, &rings_, FUTEX_WAKE_PRIVATE, INT_MAX);
+  void notify() {
+    ++count_;
+    syscall(SYS_futex, &count_, FUTEX_WAKE_PRIVATE, INT_MAX);
   }
 
-  // Returns whether it has rung since it had rung `seen` times.
+  // Returns whether it has been notified since its count was `seen`.
   bool wait(std::uint32_t seen, Clock::time_point deadline) const {
-    while (rings() == seen) {
+    while (count() == seen) {
       const auto left = std::chrono::nanoseconds{deadline - Clock::now()}.count();
       if (left <= 0) return false;
       const timespec timeout{left / 1'000'000'000, left % 1'000'000'000};
-      syscall(SYS_futex, &rings_, FUTEX_WAIT_PRIVATE, seen, &timeout);
+      syscall(SYS_futex, &count_, FUTEX_WAIT_PRIVATE, seen, &timeout);
     }
     return true;
   }
 
  private:
-  std::atomic<std::uint32_t> rings_{0};
+  std::atomic<std::uint32_t> count_{0};
 };
 
 }  // namespace flopwatch::impl

@@ -27,11 +27,11 @@ inline bool asks_for_a_report(const Options& options) {
 
 // One log from its start to its finish: a logger, and what the options and the program ask of it.
 // Safe from any thread.
-class Log {
+class Session {
  public:
   static constexpr std::size_t max_metadata = 1 << 16;
 
-  Log(Registry& registry, const Clock& clock);
+  Session(Registry& registry, const Clock& clock);
 
   Logger& logger() { return logger_; }
   const Logger& logger() const { return logger_; }
@@ -45,7 +45,7 @@ class Log {
   void take_options(const std::vector<Option>& options, const Membership& member,
                     Problems& problems, Problems& own_problems);
   // For a rank that is about to take rank 0's.
-  void forget_options_that_communicate(const Greeting& from_root);
+  void forget_options_that_communicate(const RootConfig& from_root);
   // For a job in which some ranks lack flopwatch.
   void stop_synchronising();
   Options options() const;
@@ -110,7 +110,7 @@ class Log {
   std::atomic<double> threshold_{default_threshold};
   std::atomic<bool> counts_totals_{false};
   std::atomic<bool> strict_{false};
-  std::atomic<int> mpi_manner_{0};  // in the gate's bits
+  std::atomic<int> mpi_bits_{0};  // in the gate's bits
   std::atomic<bool> synchronises_{false};
   Logger logger_;
   HandlerTable handlers_{logger_};

@@ -1,4 +1,4 @@
-#include "features/live/whereabouts.hpp"
+#include "features/live/thread_states.hpp"
 
 #include <algorithm>
 #include <string>
@@ -23,7 +23,7 @@ class PathBuilder {
 
 }  // namespace
 
-std::vector<ThreadState> whereabouts(const Profile& snapshot, const Logger& logger) {
+std::vector<ThreadState> thread_states(const Profile& snapshot, const Logger& logger) {
   const Registry& registry = logger.registry();
   std::vector<ThreadState> threads;
   auto open = snapshot.open_events.begin();

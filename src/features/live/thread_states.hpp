@@ -8,7 +8,7 @@
 namespace flopwatch::impl {
 
 // Where each thread is, given a snapshot of one rank that was just taken from the logger.
-std::vector<ThreadState> whereabouts(const Profile& snapshot, const Logger& logger);
+std::vector<ThreadState> thread_states(const Profile& snapshot, const Logger& logger);
 
 // Since the log started.
 Activity activity_in(const Profile& snapshot);

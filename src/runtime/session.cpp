@@ -1,4 +1,4 @@
-#include "runtime/log.hpp"
+#include "runtime/session.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -16,20 +16,20 @@
 
 namespace flopwatch::impl {
 
-Log::Log(Registry& registry, const Clock& clock)
+Session::Session(Registry& registry, const Clock& clock)
     : registry_{registry}, logger_{registry, clock, [this](const std::string& what) {
                                      on_misuse(what);
                                    }} {}
 
-int Log::gate() const {
+int Session::gate() const {
   if (strict_ || synchronises_ || handlers_.any_has_run())
-    return gate::calls | gate::work | gate::asked_for | mpi_manner_;
+    return gate::calls | gate::work | gate::asked_for | mpi_bits_;
   if (handlers_.any_just_in_case()) return gate::calls | gate::work;
   return counts_totals_ ? gate::work : 0;
 }
 
-void Log::take_options(const std::vector<Option>& options, const Membership& member,
-                       Problems& problems, Problems& own_problems) {
+void Session::take_options(const std::vector<Option>& options, const Membership& member,
+                           Problems& problems, Problems& own_problems) {
   const std::lock_guard lock{mutex_};
   const OptionSpecs changed = options_.set(options, problems);
   Configuration configuration{options_, changed, member, own_problems};
@@ -39,22 +39,22 @@ void Log::take_options(const std::vector<Option>& options, const Membership& mem
   if (configuration.has_changed(option::exclude)) exclude_classes(options_[option::exclude]);
   strict_ = options_[option::strict];
   for (Feature* feature : features()) feature->configure(*this, configuration);
-  mpi_manner_ = configuration.gate | (options_[option::mpi_calls] ? gate::mpi_events : 0) |
-                (options_[option::batch_polls] ? gate::batch_polls : 0);
+  mpi_bits_ = configuration.gate | (options_[option::mpi_calls] ? gate::mpi_events : 0) |
+              (options_[option::batch_polls] ? gate::batch_polls : 0);
   decide_on_barriers();
   if (std::ranges::any_of(changed, &OptionInfo::needs_summary)) start_what_reports_need();
   if (handlers_.first_running(Summary::type) != no_id) let_features_add_to_summary();
 }
 
 // Registering a class now lets the switch cover one that the program registers later.
-void Log::exclude_classes(const Words& names) {
+void Session::exclude_classes(const Words& names) {
   for (const std::string& group : names) {
     const ClassId id = registry_.classes.add({group});
     if (id != no_id) logger_.sites().switch_class(id, all_stages, false);
   }
 }
 
-void Log::start_what_reports_need() {
+void Session::start_what_reports_need() {
   if (!asks_for_a_report(options_)) return;
   start_summary();
   if (std::any_of(views_.begin(), views_.end(), [](const View& view) {
@@ -64,19 +64,19 @@ void Log::start_what_reports_need() {
 }
 
 // Barriers are only for a run that reports. Every rank must come to the same decision.
-void Log::decide_on_barriers() {
+void Session::decide_on_barriers() {
   const bool on = options_[option::sync] && (asks_for_a_report(options_) || started_by_program_);
   if (synchronises_.exchange(on) != on) logger_.synchronise(on);
 }
 
-void Log::note_started_by_program() {
+void Session::note_started_by_program() {
   const std::lock_guard lock{mutex_};
   started_by_program_ = true;
   decide_on_barriers();
 }
 
 // Under -log_sync, whether a report is asked for decides on the barriers.
-void Log::forget_options_that_communicate(const Greeting& from_root) {
+void Session::forget_options_that_communicate(const RootConfig& from_root) {
   const bool synchronises =
       Options{followed_by(from_root.options, from_root.arguments)}[option::sync];
   const std::lock_guard lock{mutex_};
@@ -85,52 +85,52 @@ void Log::forget_options_that_communicate(const Greeting& from_root) {
   });
 }
 
-void Log::stop_synchronising() {
+void Session::stop_synchronising() {
   const std::lock_guard lock{mutex_};
   options_.erase_if([](const OptionSpec& spec) { return &spec == &option::sync; });
   decide_on_barriers();
 }
 
-Options Log::options() const {
+Options Session::options() const {
   const std::lock_guard lock{mutex_};
   return options_;
 }
 
 template <class Kind>
-void Log::start_standard(bool just_in_case) {
+void Session::start_standard(bool just_in_case) {
   handlers_.start_one(
       Kind::type, [this] { return std::make_shared<Kind>(logger_); }, just_in_case);
 }
 
-void Log::start_summary() {
+void Session::start_summary() {
   const std::lock_guard lock{mutex_};
   start_standard<Summary>();
   let_features_add_to_summary();
 }
 
-void Log::let_features_add_to_summary() {
+void Session::let_features_add_to_summary() {
   for (Feature* feature : features()) feature->add_to_summary(*this, options_);
 }
 
 // The tree's reports take the run's totals from the summary.
-void Log::start_tree() {
+void Session::start_tree() {
   start_summary();
   start_standard<Tree>();
 }
 
-void Log::set_speculating(bool speculating) {
+void Session::set_speculating(bool speculating) {
   if (!speculating) return handlers_.drop_those_just_in_case();
   start_standard<Summary>(true);
   start_standard<Tree>(true);
 }
 
-void Log::also_report(View view) {
+void Session::also_report(View view) {
   const std::lock_guard lock{mutex_};
   added_views_.push_back(std::move(view));
   start_tree();
 }
 
-Views Log::views() const {
+Views Session::views() const {
   const std::lock_guard lock{mutex_};
   Views views = views_;
   views.insert(views.end(), added_views_.begin(), added_views_.end());
@@ -138,17 +138,17 @@ Views Log::views() const {
   return views;
 }
 
-void Log::check_views(std::string_view suffix, Problems& problems) {
+void Session::check_views(std::string_view suffix, Problems& problems) {
   const std::lock_guard lock{mutex_};
   for (Views* views : {&views_, &added_views_}) impl::check_views(*views, suffix, problems);
 }
 
-bool Log::needs_warming_up(StageId first_stage) {
+bool Session::needs_warming_up(StageId first_stage) {
   const std::lock_guard lock{mutex_};
   return warmed_up_.insert(first_stage).second;
 }
 
-Status Log::set_metadata(const std::string& key, const std::string& value) {
+Status Session::set_metadata(const std::string& key, const std::string& value) {
   const std::lock_guard lock{mutex_};
   if (const auto known = metadata_positions_.find(key); known != metadata_positions_.end()) {
     metadata_[known->second].value = value;
@@ -164,21 +164,22 @@ Status Log::set_metadata(const std::string& key, const std::string& value) {
   return FLOPWATCH_OK;
 }
 
-std::vector<Metadata> Log::metadata() const {
+std::vector<Metadata> Session::metadata() const {
   const std::lock_guard lock{mutex_};
   return metadata_;
 }
 
-void Log::withhold_time(EventId event) {
+void Session::withhold_time(EventId event) {
   const std::lock_guard lock{mutex_};
   withheld_times_.insert(event);
 }
 
-void Log::flush() const {
+void Session::flush() const {
   for (const auto& handler : handlers_.all_standard()) handler->flush();
 }
 
-Profile Log::snapshot(Rank rank, const Run& process, const std::shared_ptr<Handler>& only) const {
+Profile Session::snapshot(Rank rank, const Run& process,
+                          const std::shared_ptr<Handler>& only) const {
   Profile profile = logger_.snapshot(rank, only ? std::vector{only} : handlers_.all_standard());
   if (profile.ranks() == 0) return {};
   const Run measured = std::exchange(profile.run, process);
@@ -197,7 +198,7 @@ Profile Log::snapshot(Rank rank, const Run& process, const std::shared_ptr<Handl
   return profile;
 }
 
-void Log::on_misuse(const std::string& what) const {
+void Session::on_misuse(const std::string& what) const {
   if (strict_) {
     warn(what.substr(0, what.rfind("; ")), "; stopping because of -log_strict");
     write_all(STDOUT_FILENO, {});  // lets out what the program has buffered
