@@ -98,11 +98,6 @@ void Values::add_thread(const Values& other) {
   });
 }
 
-void Values::clear(std::size_t first) {
-  for (std::size_t id = first; id < fixed_slots; ++id) fixed_[id] = 0;
-  sparse_.erase(lower_bound_of(sparse_, static_cast<MetricId>(first)), sparse_.end());
-}
-
 bool Values::operator==(const Values& other) const {
   return std::equal(fixed_.begin(), fixed_.end(), other.fixed_.begin(), same) &&
          sparse_ == other.sparse_;

@@ -111,8 +111,6 @@ class Values {
   void add(const Values& other);
   // Adds what another thread did meanwhile, by each metric's own rule.
   void add_thread(const Values& other);
-  // Zeroes the metrics from `first` on, and keeps the memory.
-  void clear(std::size_t first = 0);
 
   static void fields(auto& self, auto&& field) {
     field("fixed", self.fixed_);

@@ -90,11 +90,15 @@ Cell CellReader::cell_in(const JsonValue& row, std::int32_t bin_width) const {
   Cell cell;
   cell.ranks = row["ranks"].whole(0, profile_.ranks() > 0 ? profile_.ranks() : INT32_MAX);
   if (cell.ranks == 0) return cell;
-  cell.bins = bins_in(row["per_rank"], cell.ranks, bin_width);
+  // A snapshot's long list has the figures of its one rank only as spreads.
+  const bool has_bins = cell.ranks > 1 || row.find("per_rank");
+  cell.bins = has_bins ? bins_in(row["per_rank"], cell.ranks, bin_width)
+                       : std::vector{Bin{row["count"]["min_rank"].whole(), 1, {}}};
   for_each_metric(row, [&](MetricId id, const JsonValue& from) {
     Spread spread;
     FieldReader{}.fields(from, spread);
     cell.set(id, spread);
+    if (!has_bins) cell.bins.front().sums.set(id, spread.sum);
   });
   return cell;
 }

@@ -88,7 +88,12 @@ class ProfileWriter {
     json_.key("counter").value(&each - profile_.metrics.data() >= metric::first_counter);
   }
 
-  void members(const Cell& cell) { write_cell(json_, profile_, cell, bin_width_, always_); }
+  // A snapshot is written again and again, and its one rank's figures are in the spreads too.
+  void members(const Cell& cell) {
+    std::vector<MetricId> ids = write_spreads(json_, profile_, cell, always_);
+    if (cell.ranks > 0 && !(is_in_long_list_ && is_snapshot() && always_[metric::count]))
+      write_per_rank(json_, profile_, cell, bin_width_, std::move(ids));
+  }
 
   void members(const TreeNode& node) {
     json_.key("id").value(&node - profile_.tree.data());
@@ -136,9 +141,9 @@ class ProfileWriter {
   // They lose nothing, since each node has one bin. One rank's final profile keeps its rows, which
   // are written only once.
   bool has_tree_columns() const {
-    return profile_.has_large_tree() &&
-           (profile_.tree_is_summed || (profile_.ranks() == 1 && !profile_.states.empty()));
+    return profile_.has_large_tree() && (profile_.tree_is_summed || is_snapshot());
   }
+  bool is_snapshot() const { return profile_.ranks() == 1 && !profile_.states.empty(); }
 
   template <class VisitCells, class Write>
   void as_table(VisitCells visit_cells, Write write) {
@@ -146,14 +151,17 @@ class ProfileWriter {
     visit_cells([&](const Cell& cell) {
       if (++rows <= longest_table) always_ |= metrics_in(cell);
     });
-    if (rows > longest_table) always_ = usual_metrics(profile_);
+    is_in_long_list_ = rows > longest_table;
+    if (is_in_long_list_) always_ = usual_metrics(profile_);
     json_.compact(write);
+    is_in_long_list_ = false;
     always_ = usual_metrics(profile_);
   }
 
   JsonWriter& json_;
   const Profile& profile_;
   // For the cells of the list that is being written.
+  bool is_in_long_list_ = false;
   std::int32_t bin_width_ = profile_.bin_width;
   StandardMetrics always_ = usual_metrics(profile_);
 };

@@ -75,10 +75,10 @@ StandardMetrics metrics_in(const Cell& cell) {
   return present;
 }
 
-void write_cell(JsonWriter& json, const Profile& profile, const Cell& cell, std::int32_t bin_width,
-                const StandardMetrics& always) {
+MetricIds write_spreads(JsonWriter& json, const Profile& profile, const Cell& cell,
+                        const StandardMetrics& always) {
   json.key("ranks").value(cell.ranks);
-  if (cell.ranks == 0) return;
+  if (cell.ranks == 0) return {};
 
   const StandardMetrics standard = always | metrics_in(cell);
   MetricIds ids;
@@ -86,14 +86,17 @@ void write_cell(JsonWriter& json, const Profile& profile, const Cell& cell, std:
   for (MetricId id = 0; id < standard.size(); ++id) {
     if (standard[id]) ids.push_back(id);
   }
-  // A counter may have been registered after a snapshot took the names.
   cell.for_each([&](MetricId id, const Spread& /*spread*/) {
-    if (id >= metric::first_counter && id < profile.metrics.size()) ids.push_back(id);
+    if (id >= metric::first_counter) ids.push_back(id);
   });
   write_by_metric(json, profile, ids, [&](MetricId id) {
     json.object([&] { write_spread(json, cell[id], cell.ranks); });
   });
+  return ids;
+}
 
+void write_per_rank(JsonWriter& json, const Profile& profile, const Cell& cell,
+                    std::int32_t bin_width, MetricIds ids) {
   std::erase_if(ids, [&](MetricId id) {
     return std::all_of(cell.bins.begin(), cell.bins.end(),
                        [id](const Bin& bin) { return bin.sums[id] == 0; });

@@ -89,7 +89,7 @@ def test_a_rank_with_no_room_for_a_profile_refuses_it(run, starved, covered):
     if not run.program("ranks").exists():
         pytest.skip("needs MPI")
     failing = run.preloading("failing_calls") | {"FAIL_ONLY_FLOPWATCH": 1, "FAIL_FOR_GOOD": 1}
-    failing |= {"FAIL_ALLOCATION": 0, "FAIL_FROM_SIZE": 100_000}
+    failing |= {"FAIL_ALLOCATION": 0, "FAIL_FROM_SIZE": 300_000}
     ranks = [[run.program("ranks"), "local_work"] for _ in range(starved + 1)]
     ranks[starved][:0] = ["env", *(f"{name}={value}" for name, value in failing.items())]
     result = run.job(*ranks, [run.program("ranks"), "many_events"], options="-log_view")

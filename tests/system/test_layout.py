@@ -73,9 +73,9 @@ def test_nothing_else_names_a_feature():
         # The readers know PETSc's option of this name.
         options = [f'"{option}"' for option in options if option != "-log_view_gpu_time"]
         words = [f"features/{name}", f"{name}_feature", f"{name}_rules", f"{name}_command"]
-        words += options
         for part in ("src", "bindings", "include", "cmake"):
             for path in (SOURCE / part).rglob("*"):
                 if path.is_file() and folder not in path.parents and path.suffix != ".pyc":
                     text = path.read_text()
-                    assert [word for word in words if word in text] == [], path
+                    named = words + (options if part == "src" else [])  # bindings are users
+                    assert [word for word in named if word in text] == [], path

@@ -29,10 +29,8 @@ TEST(Values, HoldOnlyWhatIsNotZeroInOrder) {
   values.add_thread({{metric::time, 4}, {metric::mpi_time, 2}, {9000, 1}});
   EXPECT_EQ(values,
             (Values{{metric::time, 4}, {metric::mpi_time, 2}, {metric::sends, 2}, {9000, 4}}));
-  values.clear(metric::sends);
-  EXPECT_EQ(values, (Values{{metric::time, 4}, {metric::mpi_time, 2}}));
-  values.clear();
-  EXPECT_TRUE(values.empty());
+  EXPECT_FALSE(values.empty());
+  EXPECT_TRUE(Values{}.empty());
 }
 
 TEST(Values, TicksBecomeWholeNanosecondsAndSoDoTheirSums) {

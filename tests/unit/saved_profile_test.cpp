@@ -140,6 +140,12 @@ TEST_F(SavedProfile, RowsAreCompactAndOnlyLongListsLeaveZerosOut) {
   EXPECT_THAT(saved,
               HasSubstr(R"("per_rank":{"rank":[3],"count":[1],"time":[1250e-9],"sends":[2]})"));
   EXPECT_TRUE(read(saved) == own);
+
+  RankState& state = own.states.emplace_back();
+  state.rank = 3;
+  state.threads.emplace_back();
+  EXPECT_THAT(json_report(own), Not(HasSubstr(R"("time":[1250e-9])")));
+  EXPECT_TRUE(read(json_report(own)) == own);
 }
 
 TEST_F(SavedProfile, ALargeSummedTreeComesBackExactlyFromItsColumns) {
