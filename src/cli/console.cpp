@@ -11,6 +11,7 @@
 #include "cli/progress_bar.hpp"
 #include "profile/printable.hpp"
 #include "readers/live_folder.hpp"
+#include "reports/formats.hpp"
 #include "reports/terminal.hpp"
 #include "system/files.hpp"
 #include "system/streams.hpp"
@@ -87,6 +88,8 @@ std::vector<Profile> load_all(const std::vector<std::string>& paths, const Commo
 // A reader such as `head` may stop early, which is no error.
 void deliver(std::string_view report, const CommonOptions& common) {
   const bool to_file = goes_to_a_file(common);
+  if (to_file && format_name_of_file(common.output) == "gzip")
+    throw std::runtime_error{"reports are not compressed: leave out .gz, or use '| gzip'"};
   const std::error_code error = to_file ? write_file(common.output, report, WriteMode::replace)
                                         : write_all(STDOUT_FILENO, report);
   if (error && error != std::errc::broken_pipe)

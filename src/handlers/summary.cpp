@@ -55,13 +55,14 @@ bool Summary::counts(const Node& node) const {
 Values Summary::read_rows(const Recorder& thread, const std::vector<const Site*>& sites) const {
   const ThreadSummary* const own = threads_.find(thread.slot());
   const CallTree& tree = thread.tree();
+  const WorkOfOthers of_others = work_of_others_for(thread);
   Values values;
   for (const Site* site : sites) {
     for (std::uint32_t number = tree.first_of_row(*site); number != no_node;
          number = tree[number].next_of_row) {
       if (!counts(tree[number])) continue;
       TreeReading reading{thread, tree[number]};
-      reading.add_up();
+      reading.add_up(of_others);
       add_node(values, reading, 0);
     }
     if (own != nullptr) values.add(metric::sync_time, own->sync_ticks(*site));
@@ -232,7 +233,7 @@ void Summary::contribute(Profile& profile, Rank rank) const {
     TreeReading reading{thread};
     if (thread.slot() == 0) now = logger_.clock().now();  // so that its stages add up to the run
     add_stages(thread, reading, stages);
-    reading.add_up();
+    reading.add_up(work_of_others_for(thread));
     add_rows(thread, reading, sites, rows);
     add_open_events(thread, reading, profile, rank);
   });

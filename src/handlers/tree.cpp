@@ -18,7 +18,7 @@ class TreeJoiner {
 
   void add(const Recorder& thread) {
     TreeReading reading{thread};
-    reading.add_up();
+    reading.add_up(work_of_others_for(thread));
     const auto& entries = reading.entries();
     std::vector<Place> places(entries.size());
     for (std::uint32_t i = 0; i < entries.size(); ++i) {
@@ -92,9 +92,7 @@ void Tree::contribute(Profile& profile, Rank rank) const {
   for (std::size_t i = 0; i < sums.size(); ++i) {
     TreeNode& node = profile.tree[i];
     Values values = std::move(sums[i]);
-    // A stage may have been pushed before the tree was started.
-    if (node.parent == no_parent || (node.kind == NodeKind::stage && values[metric::count] == 0))
-      values.set(metric::count, 1);
+    if (node.parent == no_parent) values.set(metric::count, 1);
     ticks_to_seconds(values, seconds_per_tick);
     if (i == 0 && profile.ranks() == 0)
       profile.total = cell_for(profile, rank, with_run_metrics(values));

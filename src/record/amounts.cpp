@@ -29,7 +29,7 @@ Amounts::Table& Amounts::grow() {
   const std::uint32_t size = old != nullptr ? 2 * (old->mask + 1) : 4;
   // NOLINTNEXTLINE(modernize-avoid-c-arrays)
   auto* const table = new Table{std::make_unique<Slot[]>(size), size - 1};
-  for (const Slot& slot : old != nullptr ? old->all() : std::span<Slot>{}) {
+  for (const Slot& slot : slots()) {
     if (slot.id.own() == unused) continue;
     Slot& moved = table->slot_for(slot.id.own());
     moved.id.set(slot.id.own());
@@ -39,14 +39,6 @@ Amounts::Table& Amounts::grow() {
   table->previous.reset(old);
   table_.set(table);
   return *table;
-}
-
-void Amounts::add_to(Values& values) const {
-  const Table* const table = table_.get();
-  if (table == nullptr) return;
-  for (const Slot& slot : table->all()) {
-    if (const MetricId id = slot.id.get(); id != unused) values.add(id, slot.sum.get());
-  }
 }
 
 }  // namespace flopwatch::impl

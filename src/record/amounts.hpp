@@ -29,20 +29,20 @@ class Amounts {
     return slot.id.own() == id ? &slot.sum : nullptr;
   }
 
-  // Visits the sums that are not zero, and sets them to zero. For the writer only.
-  template <class Visit>
-  void drain(Visit visit) {
-    if (Table* const table = table_.own()) {
-      for (Slot& slot : table->all()) {
-        if (const double sum = slot.sum.own(); sum != 0) {
-          slot.sum.set(0);
-          visit(slot.id.own(), sum);
-        }
-      }
-    }
+  void clear() {
+    for (Slot& slot : slots()) slot.sum.set(0);
   }
 
-  void add_to(Values& values) const;
+  // These may be called from any thread. The first visits the sums that are not zero.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (const Slot& slot : slots()) {
+      if (const double sum = slot.sum.get(); sum != 0) visit(slot.id.get(), sum);
+    }
+  }
+  void add_to(Values& values) const {
+    for_each([&](MetricId id, double sum) { values.add(id, sum); });
+  }
 
  private:
   static constexpr MetricId unused = UINT32_MAX;
@@ -62,6 +62,10 @@ class Amounts {
     Slot& slot_for(MetricId id) const;
   };
 
+  std::span<Slot> slots() const {
+    const Table* const table = table_.get();
+    return table != nullptr ? table->all() : std::span<Slot>{};
+  }
   void add_slow(MetricId id, double amount);
   Table& grow();
 

@@ -1,12 +1,17 @@
 #include "record/call_tree.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace flopwatch::impl {
 namespace {
 
 // It ends each bucket, so that the fast path needs no test for an empty one.
 constinit Node end_of_bucket;
+
+std::uint32_t hash_of(std::uint64_t number) {
+  return static_cast<std::uint32_t>(number * 0x9e37'79b9'7f4a'7c15U >> 32);
+}
 
 Tag ordinary_tag(const NodeLabel& label) {
   if (label.role == NodeRole::mpi_call) return tag::of_mpi_call;
@@ -20,7 +25,7 @@ bool is_ordinary(const NodeLabel& label, const Node& parent, const NodeLabel& ro
   if (!label.is_event()) return true;
   const Node* stage = &parent;
   while (!stage->label.sets_stage()) stage = stage->parent;
-  return !root.is_paused && !label.is_direct && label.counted_row() == label.site &&
+  return !root.is_frozen && !label.is_direct && label.counted_row() == label.site &&
          label.observers == root.observers && label.site->stage == stage->label.stage;
 }
 
@@ -61,22 +66,22 @@ void CallTree::enter_root(Node& root, Ticks now) {
 
 // ---- Opening and closing ----
 
-void CallTree::push(const OpenCall& call, Ticks now, std::uint32_t calls) {
+void CallTree::push(const OpenCall& call, Ticks now) {
   Node* node = overflows() ? nullptr : find(&current(), call.label);
   if (node == nullptr) {
-    if (depth() >= max_depth || overflows()) return push_overflow(call, now, calls);
-    was_full_ = !has_room();
-    if (was_full_) return push_overflow(call, now, calls);
+    if (depth() >= max_depth || overflows()) return push_overflow(call, now);
+    was_full_ = !has_room_for(call.label);
+    if (was_full_) return push_overflow(call, now);
     node = &make(&current(), call.label);
   }
-  node->calls.add(calls);
+  node->calls.add(call.calls);
   node->attach(call.frame);
   enter(*node, call.label.site->main_only ? SiteMode::main_only : SiteMode::shared, call.start,
         now);
 }
 
 CallTree::OpenCall CallTree::pop(Ticks now) {
-  if (overflows()) return pop_overflow(now);
+  if (overflows()) return remove_overflow(std::prev(overflow_.end()), now);
   Node& node = current();
   const OpenCall call{node.label, node.start.own(), node.frame};
   node.attach(nullptr);
@@ -90,37 +95,57 @@ void CallTree::make_room_to_reopen() {
 }
 
 void CallTree::reopen(Ticks now) {
-  for (; !reopening_.empty(); reopening_.pop_back()) push(reopening_.back(), now, 0);
+  for (; !reopening_.empty(); reopening_.pop_back()) push(reopening_.back(), now);
 }
 
 // ---- Past the limits ----
 
-void CallTree::push_overflow(const OpenCall& call, Ticks now, std::uint32_t calls) {
+void CallTree::push_overflow(const OpenCall& call, Ticks now) {
   make_room_for(overflow_.size() + 1, overflow_);
-  Overflow entry{call, now, nullptr, &current()};
+  if (!overflows()) mark_rows_on_path();
+  Overflow entry{call, now, nullptr, &current(),
+                 overflows() ? overflow_.back().enclosing : &current()};
+  entry.call.calls = 0;
   if (call.label.sets_stage()) {
     NodeLabel hidden = call.label;
     hidden.role = NodeRole::hidden_stage;
     const bool is_in_one = current().label.role == NodeRole::hidden_stage;
     move_between_hidden_stages(reach(is_in_one ? current().parent : &current(), hidden), now);
   }
-  if (call.label.is_mpi()) add(metric::mpi_calls, calls);
-  if (const Site* const row = call.label.counted_row();
-      row != nullptr && !is_at_or_above(&current(), row)) {
-    if (Node& flat = reach(nullptr, call.label); !flat.timer.is_running()) {
-      flat.calls.add(calls);
-      flat.start.set(call.start);
-      flat.timer.start(now);
-      entry.flat = &flat;
-    }
+  if (call.label.is_mpi()) add(metric::mpi_calls, call.calls);
+  const Site* const row = call.label.counted_row();
+  if (row != nullptr && sites_.reach(row->number).open_in_overflow != overflows_) {
+    Node& flat = *(entry.flat = &reach(nullptr, call.label));
+    sites_[row->number].open_in_overflow = overflows_;
+    flat.next_sibling.set(std::exchange(entry.enclosing, &flat)->number);
+    flat.calls.add(call.calls);
+    flat.start.set(call.start);
+    flat.timer.start(now);
+    last_entered_[static_cast<std::size_t>(SiteMode::main_only)].set(&flat);
   }
   overflow_.push_back(entry);
 }
 
-CallTree::OpenCall CallTree::pop_overflow(Ticks now) {
-  const Overflow entry = overflow_.back();
-  overflow_.pop_back();
-  if (entry.flat != nullptr) entry.flat->timer.stop(now);
+void CallTree::mark_rows_on_path() {
+  ++overflows_;
+  for (const Node* node = &current(); node != nullptr; node = node->parent) {
+    if (const Site* const row = node->label.counted_row())
+      sites_[row->number].open_in_overflow = overflows_;
+  }
+}
+
+// An event can leave from anywhere in the stack, since flat nodes do not hold each other. One that
+// began in it then lies in what enclosed it.
+CallTree::OpenCall CallTree::remove_overflow(std::vector<Overflow>::iterator place, Ticks now) {
+  const Overflow entry = *place;
+  place = overflow_.erase(place);
+  if (entry.flat != nullptr) {
+    entry.flat->timer.stop(now);
+    sites_[entry.flat->label.row->number].open_in_overflow = 0;
+    const Node* const outer = outer_of(*entry.flat);
+    for (; place != overflow_.end() && place->flat == nullptr; ++place) place->enclosing = outer;
+    if (place != overflow_.end()) place->flat->next_sibling.set(outer->number);
+  }
   if (entry.call.label.sets_stage()) move_between_hidden_stages(*entry.before, now);
   if (entry.call.label.is_mpi())
     add(metric::mpi_time, static_cast<double>(elapsed(entry.since, now)));
@@ -139,17 +164,21 @@ void CallTree::add_to_flat_nodes(MetricId id, double amount) {
   }
 }
 
-// Recursion can make paths without end, which a summary alone has no use for.
-bool CallTree::has_room() const {
-  const Observers* const observers = root_->label.observers;
-  const bool needs_paths = observers != nullptr && observers->read_paths;
-  return size_.own() <= max_nodes && (needs_paths || size_.own() < (1 << 15) + 4 * rows_.size());
+bool CallTree::has_room_for(const NodeLabel& label) {
+  if (size_.own() > max_nodes) return false;
+  if (root().is_seen_as_paths() || !label.is_event()) return true;
+  SiteEntry& site = sites_.reach(label.site->number);
+  if (std::exchange(site.observers, root().observers) != root().observers) site.nodes = 0;
+  if (site.nodes == max_nodes_of_site) return false;
+  ++site.nodes;
+  return true;
 }
 
 // ---- Finding and making nodes ----
 
 Node*& CallTree::bucket_of(const Node* parent, const NodeLabel& label) {
-  const std::uint32_t hash = parent != nullptr ? parent->hash : 0;
+  const std::uint32_t hash =
+      parent != nullptr ? parent->hash : hash_of(std::bit_cast<std::uintptr_t>(label.observers));
   return buckets_[(hash + static_cast<std::uint32_t>(ordinary_tag(label))) & bucket_mask_];
 }
 
@@ -183,13 +212,13 @@ Node& CallTree::make(Node* parent, const NodeLabel& label) {
   if (2 * number > bucket_mask_) rehash(2 * bucket_storage_.size());
   const Site* const row = label.counted_row();
   Published<std::uint32_t>* const latest_of_row =
-      row != nullptr ? &rows_.reach(row->number) : nullptr;
+      row != nullptr ? &sites_.reach(row->number).latest_of_row : nullptr;
   Node& node = chunks_.reach(number / chunk_size)[number % chunk_size];
 
   node.parent = parent;
   node.label = label;
   node.number = number;
-  node.hash = static_cast<std::uint32_t>((number + 1) * 0x9e37'79b9'7f4a'7c15U >> 32);
+  node.hash = hash_of(number + 1);
   node.is_flat = parent == nullptr && row != nullptr;
   node.next_in_bucket = std::exchange(bucket_of(parent, label), &node);
   if (parent != nullptr) {
@@ -197,8 +226,9 @@ Node& CallTree::make(Node* parent, const NodeLabel& label) {
     const bool is_hidden = label.role == NodeRole::hidden_stage;  // it is on the other stack too
     node.depth = static_cast<std::uint16_t>(parent->depth + (is_hidden ? 0 : 1));
     node.is_recursive = row != nullptr && is_at_or_above(parent, row);
-    node.next_sibling = parent->first_child.own();
+    node.next_sibling.set(parent->first_child.own());
   }
+  if (node.is_flat) node.next_sibling.set(0);
   if (latest_of_row != nullptr) node.next_of_row = latest_of_row->own() - 1;
 
   size_.set(number + 1);
@@ -219,8 +249,8 @@ void CallTree::rehash(std::size_t buckets) {
 }
 
 std::uint32_t CallTree::first_of_row(const Site& row) const {
-  const auto rows = rows_.get();
-  return row.number < rows.size() ? rows[row.number].get() - 1 : no_node;
+  const auto sites = sites_.get();
+  return row.number < sites.size() ? sites[row.number].latest_of_row.get() - 1 : no_node;
 }
 
 }  // namespace flopwatch::impl

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -18,11 +19,14 @@ class CallTree {
  public:
   static constexpr std::uint32_t max_depth = 1024;
   static constexpr std::uint32_t max_nodes = 1 << 20;
+  // Unless a handler reads paths. Recursion and overlaps can make them without end.
+  static constexpr std::uint32_t max_nodes_of_site = 512;
 
   struct OpenCall {
     NodeLabel label;
     Ticks start;
     Frame* frame = nullptr;
+    std::uint32_t calls = 0;  // to be counted; none for one that only goes on in another place
   };
 
   CallTree(const NodeLabel& root, Ticks now);
@@ -62,8 +66,11 @@ class CallTree {
   }
 
   Node& current() { return *current_.own(); }
+  const NodeLabel& root() const { return root_->label; }
   bool overflows() const { return !overflow_.empty(); }
   std::size_t depth() const { return current_.own()->depth + overflow_.size(); }
+  // Nothing that is open was opened later.
+  Ticks latest_start() { return overflows() ? overflow_.back().since : current().start.own(); }
   // Whether a call has found it full since the last time that this was asked.
   bool was_full() { return std::exchange(was_full_, false); }
 
@@ -74,15 +81,15 @@ class CallTree {
     }
   }
 
-  // Opens any call or stage. One that only goes on, in another place, adds no `calls`.
-  void push(const OpenCall& call, Ticks now, std::uint32_t calls = 1);
+  // Opens any call or stage.
+  void push(const OpenCall& call, Ticks now);
 
   // Visits what is open, from the inside out, until `visit` returns true for a label and its frame.
   template <class Visit>
   bool any_open(Visit visit) const {
-    for (auto each = overflow_.rbegin(); each != overflow_.rend(); ++each) {
-      if (visit(each->call.label, each->call.frame)) return true;
-    }
+    if (std::any_of(overflow_.rbegin(), overflow_.rend(),
+                    [&](const auto& each) { return visit(each.call.label, each.call.frame); }))
+      return true;
     for (const Node* node = current_.own(); node->parent != nullptr; node = node->parent) {
       if (node->label.role != NodeRole::hidden_stage && visit(node->label, node->frame))
         return true;
@@ -96,6 +103,11 @@ class CallTree {
     if (const Node& top = current();
         !overflows() && top.parent != nullptr && matches(top.label, top.frame))
       return pop(now);
+    const auto past_limits = std::find_if(
+        overflow_.rbegin(), overflow_.rend(),
+        [&](const Overflow& each) { return matches(each.call.label, each.call.frame); });
+    if (past_limits != overflow_.rend() && past_limits->call.label.role == NodeRole::event)
+      return remove_overflow(std::prev(past_limits.base()), now);
     if (!any_open(matches)) return std::nullopt;
     make_room_to_reopen();
     OpenCall call = pop(now);
@@ -122,9 +134,12 @@ class CallTree {
   }
   // The others follow by `next_of_row`.
   std::uint32_t first_of_row(const Site& row) const;
-  // Every open node of a site that is main_only is this one or above it. It may be null.
+  // From this one outwards come all open nodes of sites that are main_only. It may be null.
   const Node* last_main_only() const {
     return last_entered_[static_cast<std::size_t>(SiteMode::main_only)].get();
+  }
+  const Node* outer_of(const Node& node) const {
+    return node.is_flat ? &(*this)[node.next_sibling.get()] : node.parent;
   }
 
  private:
@@ -134,8 +149,15 @@ class CallTree {
   struct Overflow {
     OpenCall call;
     Ticks since;
-    Node* flat;    // null unless the summary counts it
-    Node* before;  // the current node
+    Node* flat;             // null unless the summary counts it
+    Node* before;           // the current node
+    const Node* enclosing;  // the innermost flat node so far, or else that one
+  };
+  struct SiteEntry {
+    Published<std::uint32_t> latest_of_row;  // the node's number, plus one
+    std::uint32_t nodes = 0;                 // that these observers see
+    const Observers* observers = nullptr;
+    std::uint64_t open_in_overflow = 0;  // equal to `overflows_` while its row is open
   };
 
   [[gnu::always_inline]] void enter(Node& node, SiteMode mode, Ticks start, Ticks now) {
@@ -153,15 +175,16 @@ class CallTree {
   OpenCall pop(Ticks now);
   void make_room_to_reopen();
   void reopen(Ticks now);
-  void push_overflow(const OpenCall& call, Ticks now, std::uint32_t calls);
-  OpenCall pop_overflow(Ticks now);
+  void push_overflow(const OpenCall& call, Ticks now);
+  OpenCall remove_overflow(std::vector<Overflow>::iterator entry, Ticks now);
+  void mark_rows_on_path();
   void move_between_hidden_stages(Node& next, Ticks now);
 
   Node*& bucket_of(const Node* parent, const NodeLabel& label);
   Node* find(const Node* parent, const NodeLabel& label);
   Node& reach(Node* parent, const NodeLabel& label);
   Node& make(Node* parent, const NodeLabel& label);
-  bool has_room() const;
+  bool has_room_for(const NodeLabel& label);
   void rehash(std::size_t buckets);
   Node& own(std::uint32_t number) {
     return (*chunks_.own(number / chunk_size))[number % chunk_size];
@@ -181,7 +204,8 @@ class CallTree {
   std::vector<OpenCall> reopening_;  // the innermost first
   Published<std::uint32_t> size_;
   PublishedTable<Chunk> chunks_;
-  PublishedVector<Published<std::uint32_t>> rows_;  // by site: its latest node's number, plus one
+  std::uint64_t overflows_ = 0;  // how often it has begun to overflow
+  PublishedVector<SiteEntry> sites_;
 };
 
 }  // namespace flopwatch::impl

@@ -36,7 +36,8 @@ struct NodeLabel {
   bool is_mpi() const { return role == NodeRole::mpi_event || role == NodeRole::mpi_call; }
   // Whether the thread is in `stage` from here down.
   bool sets_stage() const { return role <= NodeRole::hidden_stage && !is_direct; }
-  const Site* counted_row() const { return is_paused ? nullptr : row; }
+  const Site* counted_row() const { return is_frozen ? nullptr : row; }
+  bool is_seen_as_paths() const { return observers != nullptr && observers->read_paths; }
   bool is_seen_by(const Handler& handler) const {
     return observers != nullptr &&
            std::any_of(observers->handlers.begin(), observers->handlers.end(),
@@ -51,7 +52,7 @@ struct NodeLabel {
   std::int16_t stage = no_id;
   std::int16_t credited = no_id;  // the stage that the summary counts its time in, if any
   NodeRole role = NodeRole::root;
-  bool is_paused = false;
+  bool is_frozen = false;  // by a pause; for a root, whether there is one
   bool is_direct = false;  // it was sent to one handler
 };
 
@@ -107,7 +108,8 @@ struct alignas(64) Node {
   Amounts amounts;
   Frame* frame = nullptr;
   Published<std::uint32_t> first_child{no_node};
-  std::uint32_t next_sibling = no_node;
+  // For a flat node, the open node in which its call began.
+  Published<std::uint32_t> next_sibling{no_node};
   std::uint32_t next_of_row = no_node;
   std::uint16_t depth = 0;
   bool is_recursive = false;  // it is below a node of the same row

@@ -115,7 +115,7 @@ Frame* Recorder::frame_if_heard(const Site& site, const Site* row, Listener* lis
 
 Ticks Recorder::open(const NodeLabel& label, Frame* frame, const Objects* objects) {
   const Ticks now = ticks_.now();
-  tree_.push({label, now, frame}, now);
+  tree_.push({label, now, frame, 1}, now);
   after_change_of_tree();
   if (frame != nullptr && frame->listener != nullptr) tell_of_begin(*frame, now, objects);
   return now;
@@ -126,8 +126,7 @@ void Recorder::after_change_of_tree() {
     is_plain_ = false;
     invalidate();
   }
-  if (!tree_.was_full() || settings_->observers == nullptr || !settings_->observers->read_paths)
-    return;
+  if (!tree_.was_full() || !tree_.root().is_seen_as_paths()) return;
   const HostGuard guard;
   logger_.misuses().report(FLOPWATCH_OVER_LIMIT,
                            "a thread's call tree is past its limit of " +
@@ -197,7 +196,7 @@ void Recorder::take_stray_ends() {
   for (const EventId event : open_events) {
     const auto end = logger_.take_stray_end(event, slot_, seen);
     if (!end) continue;
-    const Ticks then = std::max(*end, tree_.current().start.own());
+    const Ticks then = std::max(*end, tree_.latest_start());
     if (const auto call = tree_.remove(call_of(event, nullptr), then)) close(call->frame, then);
   }
 }

@@ -48,6 +48,7 @@ class FastPaths {
     is_up_to_date_ = false;
     calls_ = Calls::closed;
     flops_limit_ = 0;
+    is_up_to_date_ = false;  // the owner may have caught up in between
   }
 
  protected:
@@ -323,7 +324,8 @@ class alignas(128) Recorder : public FastPaths {
   void catch_up();
   void take_stray_ends();
   void adopt(std::shared_ptr<const Settings> settings);
-  void move_to_new_root(Ticks now, bool pause_has_changed);
+  void follow_settings_in_tree(bool has_new_settings);
+  const Observers* without_stopped_trees(const Observers& observers, const NodeLabel& root);
   void change_subscriptions(const Settings& earlier, Ticks now);
   Subscribers& subscribers_of(const OneHandler& handler);
   Subscribers& subscribers() { return *subscribers_.back(); }
@@ -356,7 +358,6 @@ class alignas(128) Recorder : public FastPaths {
   Logger& logger_;
   std::uint32_t slot_;
   StageId stage_ = main_stage;
-  StageId root_stage_ = main_stage;
   bool is_paused_ = false;
   StageId credited_in_pause_ = no_id;
   std::uint64_t stray_ends_seen_ = 0;

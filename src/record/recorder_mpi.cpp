@@ -94,7 +94,7 @@ void Recorder::close_batch_of_polls() {
   const NodeLabel label{
       .site = &site, .row = &site, .observers = settings_->observers, .role = NodeRole::mpi_event};
   mpi_entered_.set(now - inside);
-  tree_.push({label, now - inside}, now - inside, polls);
+  tree_.push({label, now - inside, nullptr, polls}, now - inside);
   if (inside_mpi_.own() == MpiCall::batched_poll) {
     inside_mpi_.set(MpiCall::timed);
   } else {

@@ -26,7 +26,7 @@ StageId Recorder::followed_stage() const {
 }
 
 void Recorder::note_stage() {
-  stage_ = stages_.empty() ? root_stage_ : stages_.back();
+  stage_ = stages_.empty() ? StageId{tree_.root().stage} : stages_.back();
   if (is_main()) logger_.announce_main_stage(stage_);
   for (const auto& tell : subscribers().stage_changes) tell();
 }
@@ -75,7 +75,7 @@ Status Recorder::pop_stage() {
   const Ticks now = ticks_.now();
   const StageId stage = stages_.back();
   stages_.pop_back();
-  stage_ = stages_.empty() ? root_stage_ : stages_.back();
+  stage_ = stages_.empty() ? StageId{tree_.root().stage} : stages_.back();
   tree_.remove([](const NodeLabel& label, const Frame* /*frame*/) { return label.sets_stage(); },
                now);
   after_change_of_tree();

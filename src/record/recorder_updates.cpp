@@ -42,12 +42,9 @@ Recorder& Recorder::updated() {
 void Recorder::catch_up() {
   if (polls_.is_open()) close_batch_of_polls();
   if (stray_ends_seen_ != logger_.stray_ends()) take_stray_ends();
-  if (!logger_.is_current(*settings_)) adopt(logger_.settings());
-  if (const StageId followed = followed_stage(); followed != root_stage_) {
-    root_stage_ = followed;
-    move_to_new_root(ticks_.now(), false);
-    note_stage();
-  }
+  const bool has_new_settings = !logger_.is_current(*settings_);
+  if (has_new_settings) adopt(logger_.settings());
+  follow_settings_in_tree(has_new_settings);
   after_change_of_tree();
 }
 
@@ -68,28 +65,57 @@ void Recorder::adopt(std::shared_ptr<const Settings> settings) {
   });
   listener_ = subscribers_.emplace_back(std::move(next))->to_calls.as_one();
 
-  const Ticks then = std::max(settings_->since, tree_.current().start.own());
-  const bool pause_has_changed = std::exchange(is_paused_, settings_->pauses > 0) != is_paused_;
-  if (pause_has_changed) credited_in_pause_ = stage_ == main_stage ? main_stage : no_id;
-  move_to_new_root(then, pause_has_changed);
-  if (earlier->handlers != settings_->handlers) change_subscriptions(*earlier, then);
+  if (std::exchange(is_paused_, settings_->pauses > 0) != is_paused_)
+    credited_in_pause_ = stage_ == main_stage ? main_stage : no_id;
+  if (earlier->handlers != settings_->handlers)
+    change_subscriptions(*earlier, std::max(settings_->since, tree_.latest_start()));
+}
+
+// Moves what is open to the nodes where it now belongs.
+void Recorder::follow_settings_in_tree(bool has_new_settings) {
+  const NodeLabel earlier = tree_.root();
+  NodeLabel root = label_for_stage(followed_stage(), NodeRole::root);
+  root.observers = settings_->observers;
+  root.is_frozen = is_paused_;
+  const auto is_outdated = [this](const NodeLabel& label, const Frame* /*frame*/) {
+    return label.sets_stage() && label.credited != credited_for(label.stage);
+  };
+  if (root == earlier && !(has_new_settings && tree_.any_open(is_outdated))) {
+    if (has_new_settings) note_stage();
+    return;
+  }
+
+  const Ticks then =
+      has_new_settings ? std::max(settings_->since, tree_.latest_start()) : ticks_.now();
+  tree_.move_to(root, then, [&](OpenCall& call) {
+    NodeLabel& label = call.label;
+    if (label.sets_stage()) {
+      label = label_for_stage(label.stage, label.role);
+      // A tree counts the stages in which it starts.
+      if (root.is_seen_as_paths() && !earlier.is_seen_as_paths()) call.calls = 1;
+    }
+    if (!label.is_event()) return;
+    if (root.observers != earlier.observers && label.is_seen_as_paths() && !label.is_direct)
+      label.observers = without_stopped_trees(*label.observers, root);
+    // A pause freezes the calls that are open at its start.
+    if (root.is_frozen == earlier.is_frozen) return;
+    label.is_frozen = is_paused_;
+    if (call.frame == nullptr) return;
+    call.frame->is_frozen = is_paused_;
+    call.frame->has_duties = true;
+  });
   note_stage();
 }
 
-// A pause freezes the calls that are open at its start.
-void Recorder::move_to_new_root(Ticks now, bool pause_has_changed) {
-  NodeLabel root = label_for_stage(root_stage_, NodeRole::root);
-  root.observers = settings_->observers;
-  root.is_paused = is_paused_;
-  tree_.move_to(root, now, [&](OpenCall& call) {
-    if (call.label.sets_stage()) call.label = label_for_stage(call.label.stage, call.label.role);
-    if (!pause_has_changed || !call.label.is_event()) return;
-    call.label.is_paused = is_paused_;
-    if (call.frame != nullptr) {
-      call.frame->is_frozen = is_paused_;
-      call.frame->has_duties = true;
-    }
+// A tree ends the open calls when it stops, and a summary sees them out.
+const Observers* Recorder::without_stopped_trees(const Observers& observers,
+                                                 const NodeLabel& root) {
+  const HostGuard guard;
+  auto handlers = observers.handlers;
+  std::erase_if(handlers, [&](const auto& handler) {
+    return handler->reads() == Handler::Reads::paths && !root.is_seen_by(*handler);
   });
+  return logger_.observers_among(std::move(handlers));
 }
 
 // In the replay, the current stage steps along as it did the first time.

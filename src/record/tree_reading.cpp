@@ -1,7 +1,6 @@
 #include "record/tree_reading.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "record/logger.hpp"
 
@@ -46,7 +45,7 @@ TreeReading::TreeReading(const Recorder& thread, const Node& top)
   const CallTree& tree = thread.tree();
   for (std::uint32_t parent = 0; parent < entries_.size(); ++parent) {
     for (std::uint32_t child = entries_[parent].node->first_child.get(); child != no_node;
-         child = tree[child].next_sibling)
+         child = tree[child].next_sibling.get())
       entries_.push_back({&tree[child], parent, {}});
   }
   read_values();
@@ -65,22 +64,22 @@ void TreeReading::read_values() {
   }
 }
 
-void TreeReading::read_work_of_others() {
-  std::unordered_map<const Node*, Values> by_node;
-  thread_.logger().for_each_thread([&](const Recorder& other) {
+WorkOfOthers work_of_others_for(const Recorder& thread) {
+  WorkOfOthers by_node;
+  if (thread.slot() != 0) return by_node;
+  thread.logger().for_each_thread([&](const Recorder& other) {
     other.work_for_main().for_each(
         [&](const Node& node, const Amounts& amounts) { amounts.add_to(by_node[&node]); });
   });
-  if (by_node.empty()) return;
-  of_others_.resize(entries_.size());
-  for (std::size_t i = 0; i < entries_.size(); ++i) {
-    if (const auto found = by_node.find(entries_[i].node); found != by_node.end())
-      of_others_[i] = std::move(found->second);
-  }
+  return by_node;
 }
 
-void TreeReading::add_up() {
-  if (thread_.slot() == 0) read_work_of_others();
+void TreeReading::add_up(const WorkOfOthers& of_others) {
+  of_others_.resize(of_others.empty() ? 0 : entries_.size());
+  for (std::size_t i = 0; i < of_others_.size(); ++i) {
+    if (const auto found = of_others.find(entries_[i].node); found != of_others.end())
+      of_others_[i] = found->second;
+  }
   for (std::size_t i = entries_.size(); i-- > 0;) {
     const Entry& entry = entries_[i];
     if (entry.parent == no_node) continue;

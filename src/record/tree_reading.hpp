@@ -2,11 +2,16 @@
 #pragma once
 
 #include <cstdint>
+#include <unordered_map>
 #include <vector>
 
 #include "record/recorder.hpp"
 
 namespace flopwatch::impl {
+
+// What other threads have done for a thread's nodes. Only the main thread's get any.
+using WorkOfOthers = std::unordered_map<const Node*, Values>;
+WorkOfOthers work_of_others_for(const Recorder& thread);
 
 class TreeReading {
  public:
@@ -21,7 +26,7 @@ class TreeReading {
   TreeReading(const Recorder& thread, const Node& top);
 
   // Makes all values but the counts include the children's.
-  void add_up();
+  void add_up(const WorkOfOthers& of_others);
   // After that: what other threads did for an entry of the main thread, added to its values.
   void add_work_of_others(std::uint32_t entry, Values& values) const;
 
@@ -29,7 +34,6 @@ class TreeReading {
 
  private:
   void read_values();
-  void read_work_of_others();
 
   const Recorder& thread_;
   std::vector<Entry> entries_;

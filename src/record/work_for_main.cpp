@@ -2,34 +2,40 @@
 
 namespace flopwatch::impl {
 
+// The main thread may relink flat nodes meanwhile, so the walk is bounded.
+template <class Visit>
+void WorkForMain::for_calls_since(Ticks start, Visit visit) {
+  const Node* node = main_.last_main_only();
+  for (std::uint32_t steps = 0; node != nullptr; node = main_.outer_of(*node)) {
+    if (node->label.site->main_only.load(std::memory_order_relaxed) && node->timer.is_running() &&
+        node->start.get() <= start) {
+      visit(amounts_for(*node));
+      if (!node->is_flat) return;
+    }
+    if (node->is_flat && ++steps > main_.size()) return;
+  }
+}
+
 void WorkForMain::add(MetricId id, double amount) {
-  if (Amounts* const amounts = amounts_of_call_since(INT64_MAX)) amounts->add(id, amount);
+  for_calls_since(INT64_MAX, [=](Amounts& amounts) { amounts.add(id, amount); });
 }
 
 void WorkForMain::release(Ticks start) {
-  Amounts* const amounts = amounts_of_call_since(start);
-  held_.drain([=](MetricId id, double sum) {
-    if (amounts != nullptr) amounts->add(id, sum);
+  for_calls_since(start, [this](Amounts& amounts) {
+    held_.for_each([&](MetricId id, double sum) { amounts.add(id, sum); });
   });
+  held_.clear();
 }
 
-Amounts* WorkForMain::amounts_of_call_since(Ticks start) {
-  const auto takes_it = [=](const Node& node) {
-    return node.label.site->main_only.load(std::memory_order_relaxed) && node.timer.is_running() &&
-           node.start.get() <= start;
-  };
-  const Node* node = main_.last_main_only();
-  while (node != nullptr && !takes_it(*node)) node = node->parent;
-  if (node == nullptr) return nullptr;
-  if (last_ != nullptr && last_->node == node) return &last_->amounts;
-
-  auto known = by_node_.find(node);
+Amounts& WorkForMain::amounts_for(const Node& node) {
+  if (last_ != nullptr && last_->node == &node) return last_->amounts;
+  auto known = by_node_.find(&node);
   if (known == by_node_.end()) {
     const HostGuard guard;
-    known = by_node_.emplace(node, &accounts_.reach(accounts_.size(), node)).first;
+    known = by_node_.emplace(&node, &accounts_.reach(accounts_.size(), &node)).first;
   }
   last_ = known->second;
-  return &last_->amounts;
+  return last_->amounts;
 }
 
 }  // namespace flopwatch::impl

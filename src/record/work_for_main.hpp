@@ -37,8 +37,10 @@ class WorkForMain {
     Amounts amounts;
   };
 
-  // Of the innermost call that began by then. Null if there is none.
-  Amounts* amounts_of_call_since(Ticks start);
+  // Visits the sums for the calls that began by then and are still open. Their parents need none.
+  template <class Visit>
+  void for_calls_since(Ticks start, Visit visit);
+  Amounts& amounts_for(const Node& node);
 
   const CallTree& main_;
   Amounts held_;

@@ -85,8 +85,9 @@ std::vector<std::shared_ptr<Handler>> HandlerTable::all_standard() const {
         found.push_back(entry.handler);
     }
   }
-  std::ranges::stable_partition(
-      found, [](const auto& handler) { return handler->reads() == Handler::Reads::rows; });
+  std::stable_partition(found.begin(), found.end(), [](const auto& handler) {
+    return handler->reads() == Handler::Reads::rows;
+  });
   return found;
 }
 

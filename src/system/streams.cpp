@@ -47,11 +47,13 @@ bool is_still_standard(const std::FILE* stream, int descriptor) {
          !belongs_to_another(stream, descriptor);
 }
 
+constinit thread_local bool flushes_streams = true;
+
 // Flushes the stream, and says whether its descriptor is still the stream's. Another thread may
 // hold the stream for good, and then the order of output is the lesser matter.
 bool make_ready(std::FILE* stream, int descriptor) {
   if (fileno_unlocked(stream) < 0 || !is_still_standard(stream, descriptor)) return false;
-  if (ftrylockfile(stream) == 0) {
+  if (flushes_streams && ftrylockfile(stream) == 0) {
     std::fflush(stream);
     funlockfile(stream);
   }
@@ -59,6 +61,8 @@ bool make_ready(std::FILE* stream, int descriptor) {
 }
 
 }  // namespace
+
+void leave_streams_unflushed() noexcept { flushes_streams = false; }
 
 std::error_code write_all(int descriptor, std::string_view text) noexcept {
   sigset_t raised_by_writes;

@@ -14,6 +14,8 @@ namespace flopwatch::impl {
 // Writes everything or says why not. A closed pipe or a file-size limit raises no signal. What the
 // program has buffered for standard output or error goes out first.
 std::error_code write_all(int descriptor, std::string_view text) noexcept;
+// For a thread that writes as the process dies, when what the program has buffered would be lost.
+void leave_streams_unflushed() noexcept;
 
 // The same with no other system call, for where `can_raise_signals` is false.
 std::error_code write_unshielded(int descriptor, std::string_view text) noexcept;

@@ -82,6 +82,8 @@ Scenarios scenarios() {
       {"late_handler", late_handler},
       {"polite_handler", polite_handler},
       {"fault", [] { work("Work", 10), *nowhere = 1; }},
+      {"leaves_buffered", [] { work("Work", 10), std::fputs("buffered", stdout), _exit(3); }},
+      {"daemon", [] { work("Work", 10), daemon(1, 0) == 0 ? _exit(0) : std::abort(); }},
       {"abort", [] { work("Work", 10), std::abort(); }},
       {"overflow", [] { work("Work", 10), overflow(""); }},
       {"exit_during_a_fault",

@@ -228,3 +228,10 @@ def test_a_lack_of_memory_is_not_blamed_on_the_file(run, sample, landmark, fille
     capped = "prlimit", f"--as={256 << 20}", run.program("flopwatch")
     result = run(*capped, "view", "large", status=2)
     assert result.stderr == "flopwatch: large: there is not enough memory to read it\n"
+
+
+def test_a_report_is_not_written_plain_under_the_name_of_a_compressed_file(run):
+    run(run.program("alone"), "plain", "-log_view", "r.json")
+    result = run.flopwatch("view", "r.json", "-o", "again.json.gz", status=2)
+    assert "not compressed" in result.stderr
+    assert run.files() == ["r.json"]

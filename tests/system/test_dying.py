@@ -202,3 +202,17 @@ def test_a_program_that_is_alone_writes_the_report_that_was_asked_for(run):
     assert Report(result.stdout)["Work"].flops == 1500
     assert "SIGTERM" in result.stdout
     assert run.files() == []
+
+
+def test_an_exit_that_drops_buffered_output_still_does(run):
+    output = run(run.program("signalled"), "leaves_buffered", options="-log_view", status=3).stdout
+    assert Report(output)["Work"].flops == 10
+    assert "buffered" not in output
+
+
+@pytest.mark.parametrize(
+    ("program", "scenario", "status"), [("alone", "terminated", 143), ("signalled", "daemon", 0)]
+)
+def test_a_profile_that_is_saved_as_the_process_ends_has_its_status(run, program, scenario, status):
+    run(run.program(program), scenario, options="-log_view :run.json", status=None)
+    assert Saved(run.folder / "run.json").whole["run"]["exit_status"] == status

@@ -185,7 +185,7 @@ def test_a_bridge_for_other_configure_options_is_refused(run, prefix, solve):
     names = (
         "adapters/petsc/bridge",
         "adapters/petsc/attach",
-        "adapters/diversion",
+        "system/diversion",
         "system/loaded_object",
     )
     run("c++", *flags, *(run.source / f"src/{name}.cpp" for name in names), "-o", bridge)

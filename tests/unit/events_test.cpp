@@ -138,13 +138,14 @@ TEST_F(Events, PathsBeyondTheLimitKeepTheNumbersTrue) {
   };
   constexpr int depth = 15;
   recurse(recurse, depth);
+  EXPECT_LE(main().tree().size(), 2 * CallTree::max_nodes_of_site + 4);
+  for (std::uint32_t i = 0; i < CallTree::max_depth; ++i) main().begin(event("Deep"));
   main().push_stage(s);
   main().enter_mpi(a);
   pass(2);
   main().leave_mpi();
   main().pop_stage();
   pass(4);
-  EXPECT_LT(main().tree().size(), 40'000);
   // All calls but those of the one path that has only B.
   EXPECT_THAT(of(a), ElementsAre(depth, 0, (2 << depth) - 2 - depth));
   EXPECT_THAT(of(a, s), ElementsAre(1, 2, 0));
@@ -153,6 +154,25 @@ TEST_F(Events, PathsBeyondTheLimitKeepTheNumbersTrue) {
   EXPECT_EQ(summary->of_stage(s)[metric::mpi_time], 2);
   EXPECT_EQ(summary->of_event(a, s)[metric::mpi_time], 2);
   EXPECT_THAT(warnings, IsEmpty());
+}
+
+TEST_F(Events, PastTheLimitsAChangeOfSettingsAddsNoTimeAndOtherThreadsStillCount) {
+  const EventId deep = event("Deep");
+  Recorder& other = logger.admit_thread();
+  for (std::uint32_t i = 0; i < CallTree::max_depth; ++i) main().begin(deep);
+  pass(100);
+  main().begin(a);
+  main().begin(b);
+  logger.show_stage(s, false);
+  other.updated().add_flops(1);
+  pass(1);
+  main().end(a);
+  run(other, event("Kernel"), 2, 10);
+  main().end(b);
+  other.updated().add_flops(100);
+  EXPECT_THAT(of(a), ElementsAre(1, 1, 1));
+  EXPECT_THAT(of(b), ElementsAre(1, 3, 11));
+  EXPECT_THAT(of(deep), ElementsAre(1, 103, 111));
 }
 
 TEST_F(Events, ACallThatIsSentToOneHandlerIsHiddenFromTheOthers) {

@@ -114,7 +114,7 @@ TEST_F(FindingLogs, ASavedProfileNeedsNoLineStructure) {
   // To the scanner, the line with this name would start a summary.
   const std::string name = "\"--- PETSc Performance\"";
   const Profile profile =
-      read(edited(edited(log, "\": ", "\":"), "\"name\":\"Dot\"", "\n\"name\"\n:" + name));
+      read(edited(edited(log, "\": ", "\":"), R"("name":"Dot")", "\n\"name\"\n:" + name));
   EXPECT_EQ(event_of(profile, "--- PETSc Performance").seconds(), 2);
 }
 

@@ -50,6 +50,9 @@ TEST_F(TreeOfCalls, WhatOverlapsGoesOnBelowTheParent) {
   EXPECT_EQ(stacks(),
             "Main Stage 16\nMain Stage;A 1\nMain Stage;A;B 0\nMain Stage;A;B;S 8\n"
             "Main Stage;B 0\nMain Stage;B;S 4\nMain Stage;S 2\n");
+  double calls = 0;
+  for (const TreeNode& node : snapshot().tree) calls += node.cell[metric::count].sum;
+  EXPECT_EQ(calls, 4);
 }
 
 TEST_F(TreeOfCalls, AViewChangesNothingAndShowsTheRunningPart) {
@@ -116,6 +119,19 @@ TEST_F(TreeOfCalls, NothingIsCreditedWhileItIsStopped) {
   run(a, 2, 2);
   EXPECT_EQ(stacks(), "Main Stage 0\nMain Stage;S 0\nMain Stage;S;A 3\n");
   EXPECT_EQ(snapshot().tree.at(0).cell[metric::flops].sum, 3);
+  EXPECT_EQ(snapshot().tree.at(1).cell[metric::count].sum, 2);
+}
+
+TEST_F(TreeOfCalls, AStopEndsItsOpenCallsForGood) {
+  main().begin(a);
+  pass(1);
+  logger.stop(tree);
+  main();
+  logger.start(tree);
+  run(b, 4);
+  main().end(a);
+  EXPECT_EQ(stacks(), "Main Stage 0\nMain Stage;B 4\nMain Stage;A 1\n");
+  EXPECT_THAT(of(a), ElementsAre(1, 5, 0));
 }
 
 TEST_F(TreeOfCalls, AddsUpToTheRunAfterAnyCalls) {

@@ -10,6 +10,7 @@
 #include "analysis/situation.hpp"
 #include "profile/printable.hpp"
 #include "runtime/core_options.hpp"
+#include "runtime/exit_status.hpp"
 #include "runtime/feature.hpp"
 #include "runtime/report_output.hpp"
 #include "runtime/run_mode.hpp"
@@ -85,6 +86,7 @@ bool report_in_place_of_exit(const LivePlan& plan, const Profile& snapshot) {
   if (plan.origin.job_size != 1 && !has_finished) return false;
   Profile reported = snapshot;
   if (has_finished) reported.states.clear();
+  reported.run.exit_status = exit_status::known();
   const Views views = plan.session->views();
   Paths saved;
   const Status status = write_views(views, reported, plan.backup->suffix, saved);

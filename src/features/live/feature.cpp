@@ -46,8 +46,8 @@ void say_and_wait(LastWords words) noexcept {
 }
 
 void on_signal(int signal, bool is_fatal) noexcept {
-  say_and_wait({Ending::signal, static_cast<std::uint8_t>(signal), is_fatal});
   if (is_fatal) exit_status::note(128 + signal);
+  say_and_wait({Ending::signal, static_cast<std::uint8_t>(signal), is_fatal});
 }
 
 void watch_signals() {

@@ -61,6 +61,7 @@ void LiveHelper::hold(std::shared_ptr<const Profile> last) {
 
 void LiveHelper::run(void (*watch_signals)()) {
   if (clockid_t own{}; pthread_getcpuclockid(pthread_self(), &own) == 0) processor_clock_ = own;
+  leave_streams_unflushed();
   std::shared_ptr<const LivePlan> followed;
   Time due;
   bool has_heard_of_end = false;
