@@ -16,7 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build/UnifiedSources"
 CLEAN = Path(os.environ["FLOPWATCH_CACHE"]) / "clang-tidy"
-TIDY = "clang-tidy-14"
+TIDY = str(ROOT / "build/linters/bin/clang-tidy")
 
 Entry = dict[str, str]
 

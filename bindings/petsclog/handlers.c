@@ -166,6 +166,7 @@ PetscErrorCode flopwatch_petsc_handler_set_type(PetscLogHandler handler, const c
     handler->native = flopwatch_handler_create_by_type(type);
     if (handler->native == FLOPWATCH_INVALID) handler->native = relay_to(handler);
   }
+  // NOLINTNEXTLINE(readability-implicit-bool-conversion)
   return handler->started ? flopwatch_petsc_code(flopwatch_handler_start(handler->native))
                           : PETSC_SUCCESS;
 }

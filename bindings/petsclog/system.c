@@ -9,6 +9,7 @@ struct flopwatch_petsc_viewer flopwatch_petsc_standard_viewers[4];
 void* flopwatch_petsc_room_for_world(PetscBool* is_new) {
   static void* room;
   static PetscBool is_used;
+  // NOLINTNEXTLINE(readability-implicit-bool-conversion)
   *is_new = !is_used;
   if (!is_used) is_used = PETSC_TRUE;
   return &room;
@@ -76,6 +77,7 @@ PetscErrorCode flopwatch_petsc_view(flopwatch_handler handler, PetscViewer viewe
              "the viewer's format is not one of a log");
 
   if (handler != FLOPWATCH_INVALID) {
+    // NOLINTNEXTLINE(readability-implicit-bool-conversion)
     return flopwatch_petsc_code(flopwatch_handler_view_to(handler, names[format], viewer->whole_job,
                                                           write_to_viewer, viewer));
   }
@@ -86,6 +88,7 @@ PetscErrorCode flopwatch_petsc_view(flopwatch_handler handler, PetscViewer viewe
         stderr);
   }
   return flopwatch_petsc_code(
+      // NOLINTNEXTLINE(readability-implicit-bool-conversion)
       flopwatch_view_to(names[format], viewer->whole_job, write_to_viewer, viewer));
 }
 
@@ -105,6 +108,7 @@ PetscErrorCode flopwatch_petsc_perf_info(flopwatch_handler handler, PetscLogStag
   if (status != FLOPWATCH_OK) return flopwatch_petsc_code(status);
 
   info->id = event;
+  // NOLINTNEXTLINE(readability-implicit-bool-conversion)
   info->visible = event != FLOPWATCH_INVALID || flopwatch_stage_is_visible(where);
   info->depth = (int)figures.open;
   info->count = figures.count < INT32_MAX ? (int)figures.count : INT32_MAX;

@@ -36,7 +36,7 @@ auto argument(auto number) { return number; }
 
 // Any of these may wait, for other ranks or for a handler that needs the interpreter's lock.
 template <class Call, class... Arguments>
-auto unlocked(Call call, Arguments... arguments) {
+auto unlocked(Call call, const Arguments&... arguments) {
   const nb::gil_scoped_release others_may_run;
   return call(argument(arguments)...);
 }

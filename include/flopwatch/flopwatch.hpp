@@ -20,7 +20,7 @@
 #include <string_view>
 #include <type_traits>
 
-namespace flopwatch {
+namespace flopwatch {  // NOLINT(modernize-concat-nested-namespaces)
 
 // Two namespaces, so that files built with and without FLOPWATCH_DISABLE can share a program.
 #ifdef FLOPWATCH_DISABLE

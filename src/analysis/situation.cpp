@@ -30,6 +30,7 @@ std::string how_it_ended(const RankState& state) {
 
 std::string place_of(const ThreadState& thread) {
   std::vector<std::string> names;
+  names.reserve(thread.path.size() + 1);
   for (const Step& step : thread.path) names.push_back(printable(step.name));
   if (!thread.mpi.function.empty()) names.push_back(printable(thread.mpi.function));
   return names.empty() ? "Main Stage" : fmt::format("{}", fmt::join(names, " > "));

@@ -99,6 +99,7 @@ std::string scaling_page(const Scaling& scaling, std::size_t most_parts) {
     html::write_sentences(json, "warnings", scaling.warnings);
     json.key("curves").objects(curves, [&](const Curve* curve) {
       std::vector<double> ideal;
+      ideal.reserve(scaling.ranks.size());
       for (const double ranks : scaling.ranks)
         ideal.push_back(curve->seconds.front() * (is_weak ? 1 : scaling.ranks.front() / ranks));
       html::write_names(json, curve->kind, curve->stage, curve->event);

@@ -58,8 +58,8 @@ void check_roll_call(const std::vector<bool>& present) {
 TEST(RollCall, AnySetOfAFewRanksGetsTheTruth) {
   for (unsigned size = 1; size <= 6; ++size) {
     for (unsigned set = 1; set < 1U << size; ++set) {
-      std::vector<bool> present;
-      for (unsigned rank = 0; rank < size; ++rank) present.push_back((set >> rank & 1) != 0);
+      std::vector<bool> present(size);
+      for (unsigned rank = 0; rank < size; ++rank) present[rank] = (set >> rank & 1) != 0;
       check_roll_call(present);
     }
   }
