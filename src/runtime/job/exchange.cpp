@@ -64,7 +64,7 @@ Profile merge_to_root(Job& job, const Profile& own, const Budget& budget) {
   const Children children{job};
   const bool only_sends = children.empty() && job.rank() != 0;
   Profile merged;
-  if (!only_sends) or_leave_out([&] { merged = own; });
+  if (!only_sends) or_leave_out([&] { merged = Profile{own}; });  // all of it, or none
   for (const Rank child : children) {
     or_leave_out([&] {
       Profile theirs = receive_profile(job, child);
