@@ -8,6 +8,7 @@ project(flopwatch VERSION ${version} LANGUAGES C CXX
 include(GNUInstallDirs)
 
 set(FLOPWATCH_MPI AUTO CACHE STRING "Build the MPI layer: ON, OFF, or AUTO for when MPI is found")
+option(FLOPWATCH_LIBDW "Show source lines and inlined functions, if libdw is found" ON)
 option(FLOPWATCH_MPE "Log through MPE, if it is found" ON)
 option(FLOPWATCH_NVTX "Pass events on to NVTX, if its headers are found" ON)
 option(FLOPWATCH_OTF2 "Convert timelines to OTF2, if it is found" ON)

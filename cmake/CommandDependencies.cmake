@@ -82,3 +82,16 @@ if(NOT flopwatch_has_otf2)
   message(STATUS "flopwatch: `timeline --format otf2` is left out (it takes FLOPWATCH_OTF2, and an "
                  "OTF2 3.0 or later that pkg-config finds and this compiler can use)")
 endif()
+
+set(flopwatch_has_libdw FALSE)
+if(FLOPWATCH_LIBDW AND PkgConfig_FOUND)
+  pkg_check_modules(LIBDW QUIET IMPORTED_TARGET libdw>=0.171)
+endif()
+if(FLOPWATCH_LIBDW AND LIBDW_FOUND)
+  flopwatch_probe(flopwatch_has_libdw "#include <elfutils/libdwfl.h>\nint main() { return dwfl_errno(); }"
+                  LIBRARIES PkgConfig::LIBDW)
+endif()
+if(NOT flopwatch_has_libdw)
+  message(STATUS "flopwatch: source lines and inlined functions are left out (they take "
+                 "FLOPWATCH_LIBDW, and elfutils' libdw with its headers where pkg-config finds it)")
+endif()

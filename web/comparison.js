@@ -2,6 +2,7 @@
 import { diverging, divergingKey } from "./colours.js";
 import { choice, hint, html, notice, percentOf, section, swatch } from "./dom.js";
 import { FlameGraph } from "./flame.js";
+import { changedFunctions } from "./functions.js";
 import { Table } from "./table.js";
 import { change, counted, duration, nameOf } from "./units.js";
 
@@ -113,6 +114,7 @@ export function comparisonPage(comparison) {
       rows_left_out > 0 &&
         hint(`The smallest changes, ${counted(rows_left_out, "row")}, are left out.`),
     ),
+    changedFunctions(comparison),
     section("calls", "Call tree", changedCalls(comparison)),
   ];
 }

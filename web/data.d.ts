@@ -11,7 +11,7 @@ export interface Named {
 
 /** A call tree as columns, with parents first. A root's parent is -1. */
 export interface Shape {
-  labels: { name: string; kind: "stage" | "event" | "mpi" | "threads" }[];
+  labels: { name: string; kind: string }[];
   label: number[];
   parent: number[];
 }
@@ -71,6 +71,33 @@ export interface RunTree extends Shape {
   row: Figure[];
 }
 
+export interface Line {
+  file: string;
+  line: Figure;
+  seconds: number;
+}
+
+export interface SampledFunction {
+  name: string;
+  kind: string;
+  library: string;
+  file: string;
+  line: Figure;
+  own: number;
+  inclusive: number;
+  other_threads: number;
+  error: number;
+  min: Figure;
+  max: Figure;
+  callers: (Line & { name: string })[];
+  lines: Line[];
+}
+
+export interface Stacks extends Shape {
+  seconds: number[];
+  self: number[];
+}
+
 export interface Run {
   kind: "run";
   title: string;
@@ -90,6 +117,10 @@ export interface Run {
   rows: Row[];
   rows_left_out: number;
   tree?: RunTree;
+  sampling_notes: string[];
+  /** By falling own time of all threads. */
+  functions?: SampledFunction[];
+  stacks?: Stacks;
 }
 
 export interface Change extends Named {
@@ -114,6 +145,7 @@ export interface Comparison {
   /** The whole run, and then the largest changes first. */
   rows: Change[];
   rows_left_out: number;
+  functions: { name: string; library: string; old: number; new: number; error: number }[];
   tree?: Shape & { old: number[]; new: number[]; change: Figure[] };
 }
 
@@ -134,5 +166,6 @@ export interface Scaling {
   warnings: string[];
   /** The whole run, and then each stage before its events. */
   curves: Curve[];
+  functions: { name: string; own_time: number[]; error: number[]; lost: number }[];
   rows_left_out: number;
 }

@@ -1,6 +1,7 @@
 // The page of one run.
 import { hint, html, notice, percentOf, replace, section, swatch, tiles, toolbar } from "./dom.js";
 import { FlameGraph } from "./flame.js";
+import { sampledSections } from "./functions.js";
 import { HeatMap } from "./heat.js";
 import { panelFor } from "./panel.js";
 import { Table } from "./table.js";
@@ -271,6 +272,7 @@ export function runPage(run) {
   return [
     html("div", { class: "top" }, headlineFigures(run), notice("bad", run.alerts)),
     section("findings", "Findings", findingList(run, select)),
+    ...sampledSections(run),
     section("stages", "Stages", caption("Times are means over ranks."), waitingKey, stages.element),
     section(
       "events",

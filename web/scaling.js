@@ -1,6 +1,7 @@
 // The page of a scaling study.
 import { chart, marker, mostLines } from "./chart.js";
 import { hint, html, notice, replace, section, svg, toolbar } from "./dom.js";
+import { scaledFunctions } from "./functions.js";
 import { Table } from "./table.js";
 import { counted, duration, exactShare, nameOf, share, times } from "./units.js";
 
@@ -135,5 +136,6 @@ export function scalingPage(scaling) {
           `The shortest ${counted(scaling.rows_left_out, "row")} are left out; \`--top\` shows more.`,
         ),
     ),
+    scaledFunctions(scaling),
   ];
 }

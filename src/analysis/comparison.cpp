@@ -141,6 +141,26 @@ void apply_gate(Comparison& comparison, const Gate& gate, std::span<const Profil
   }
 }
 
+std::vector<FunctionChange> changes_of_functions(std::span<const Profile> profiles,
+                                                 std::size_t split) {
+  const Stacks& first = profiles.front().stacks;
+  std::vector<FunctionChange> changes;
+  for (const FunctionSeries& series : line_up_functions(profiles)) {
+    const Estimate before = mean_of(series, 0, split);
+    const Estimate after = mean_of(series, split, profiles.size());
+    // One that a side never sampled may still have taken a few periods there.
+    const double least_error = first.rate > 0 ? 4 / first.rate / first.ranks : 0;
+    changes.push_back({series.name,
+                       series.library,
+                       {before.seconds, after.seconds},
+                       std::max(std::hypot(before.error, after.error), least_error)});
+  }
+  std::ranges::stable_sort(changes, std::greater{}, [](const FunctionChange& change) {
+    return std::abs(change.seconds.difference());
+  });
+  return changes;
+}
+
 }  // namespace
 
 Shift Change::time_per_call() const {
@@ -183,6 +203,7 @@ Comparison compare(std::span<const Profile> profiles, std::size_t runs_before,
   };
   std::stable_sort(comparison.changes.begin() + 1, comparison.changes.end(),
                    [&](const Change& a, const Change& b) { return size(a) > size(b); });
+  comparison.functions = changes_of_functions(profiles, runs_before);
   if (gate) apply_gate(comparison, *gate, profiles);
   return comparison;
 }

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "analysis/functions.hpp"
 #include "analysis/series.hpp"
 
 namespace flopwatch::impl {
@@ -41,6 +43,16 @@ struct Change {
   Shift time_per_call() const;
 };
 
+// Of a sampled function's own time: the means of both sides.
+struct FunctionChange {
+  std::string name;
+  std::string library;
+  Shift seconds;
+  double error;  // of the difference, from sampling alone
+
+  bool is_beyond_error() const { return std::abs(seconds.difference()) > error; }
+};
+
 struct Gate {
   double tolerance = 0;  // a fraction
   std::vector<Figure> figures{Figure::time};
@@ -61,6 +73,7 @@ struct Comparison {
   std::vector<Change> changes;  // the run's, and then by falling change of time
   std::vector<std::string> warnings;
   std::optional<Gate> gate;
+  std::vector<FunctionChange> functions{};  // by falling change; the gate takes no notice of them
 
   std::size_t failures() const;
 };

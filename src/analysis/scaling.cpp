@@ -167,6 +167,35 @@ void name_first_to_stop(Scaling& scaling, std::size_t before_point) {
                   say::share(first->seconds[point] / run.seconds[point])));
 }
 
+void add_functions(Scaling& scaling, std::span<const Profile> profiles,
+                   const std::vector<std::size_t>& starts) {
+  const std::size_t last = scaling.ranks.size() - 1;
+  for (const FunctionSeries& series : line_up_functions(profiles)) {
+    FunctionCurve& curve =
+        scaling.functions.emplace_back(FunctionCurve{series.name, series.library, {}});
+    for (std::size_t i = 0; i <= last; ++i)
+      curve.times.push_back(mean_of(series, starts[i], starts[i + 1]));
+    curve.loss =
+        curve.times.back().seconds - curve.times.front().seconds / ideal_gain(scaling, 0, last);
+  }
+  std::ranges::stable_sort(scaling.functions, std::greater{}, &FunctionCurve::loss);
+}
+
+void name_worst_function(Scaling& scaling) {
+  if (scaling.functions.empty()) return;
+  const FunctionCurve& worst = scaling.functions.front();
+  const Estimate before = worst.times.front();
+  const Estimate after = worst.times.back();
+  if (worst.loss <= std::hypot(before.error, after.error) ||
+      worst.loss < 0.05 * scaling.curves.front().seconds.back())
+    return;
+  scaling.verdict.push_back(fmt::format(
+      "Of the sampled functions, {} loses most: its own time goes from {} to {}, which is {} more "
+      "than with perfect scaling.",
+      quote(worst.name), say::duration(before.seconds), say::duration(after.seconds),
+      say::duration(worst.loss)));
+}
+
 }  // namespace
 
 Scaling scaling_of(std::vector<Profile> profiles, ScalingKind kind) {
@@ -205,6 +234,8 @@ Scaling scaling_of(std::vector<Profile> profiles, ScalingKind kind) {
                                           scaling.ranks.back(), say::share(run.efficiency.back())));
   }
   name_first_to_stop(scaling, run.stops_at.value_or(scaling.ranks.size()));
+  add_functions(scaling, profiles, starts);
+  name_worst_function(scaling);
   if (run.stops_at && kind == ScalingKind::strong) {
     const auto fastest = std::min_element(run.seconds.begin(), run.seconds.end());
     scaling.verdict.push_back(

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/functions.hpp"
 #include "analysis/series.hpp"
 
 namespace flopwatch::impl {
@@ -25,13 +26,22 @@ struct Curve {
   std::optional<std::size_t> stops_at;
 };
 
+// A sampled function's own time at each number of ranks.
+struct FunctionCurve {
+  std::string name;
+  std::string library;
+  std::vector<Estimate> times;
+  double loss = 0;  // on the most ranks, against perfect scaling from the fewest
+};
+
 struct Scaling {
   ScalingKind kind;
   std::vector<std::int32_t> ranks;   // rising
   std::vector<Curve> curves;         // the run's, and then each stage before its events
   std::vector<std::string> verdict;  // printable sentences
   std::vector<std::string> warnings;
-  std::string program{};  // as the first run names it
+  std::string program{};                   // as the first run names it
+  std::vector<FunctionCurve> functions{};  // by falling loss
 };
 
 // Runs with equal ranks count as their median. Throws std::invalid_argument unless there are two

@@ -31,6 +31,17 @@ void drop_empty_nodes(std::vector<TreeNode>& tree) {
   tree = std::move(kept);
 }
 
+// Only what happened inside keeps its time. `is_inside` gets a scope, and its parent's answer.
+template <class IsInside>
+void keep_stacks(Stacks& stacks, IsInside is_inside) {
+  std::vector<bool> inside;
+  for (StackNode& node : stacks.nodes) {
+    inside.push_back(
+        is_inside(stacks.scope_of(node), node.parent != no_position && inside[node.parent]));
+    if (!inside.back()) node.own = {};
+  }
+}
+
 }  // namespace
 
 bool matches(const std::string& pattern, std::string_view name) {
@@ -70,6 +81,10 @@ Profile only_stages(Profile profile, const std::string& pattern) {
                 [&](const StageProfile& stage) { return !matches(pattern, stage.name); });
   if (profile.stages.empty()) throw std::invalid_argument{"no stage matches " + quote(pattern)};
   for (StageProfile& stage : profile.stages) stage.visible = true;
+  keep_stacks(profile.stacks, [&](const Scope& scope, bool is_in_one) {
+    if (scope.kind == ScopeKind::other_threads) return matches(pattern, "Main Stage");
+    return scope.kind == ScopeKind::stage ? matches(pattern, scope.name) : is_in_one;
+  });
   profile.tree.clear();
   return profile;
 }
@@ -83,6 +98,10 @@ Profile only_events(Profile profile, const std::string& pattern) {
     any = any || !stage.events.empty();
   }
   if (!any) throw std::invalid_argument{"no event matches " + quote(pattern)};
+  keep_stacks(profile.stacks, [&](const Scope& scope, bool is_in_one) {
+    const bool is_event = scope.kind == ScopeKind::event || scope.kind == ScopeKind::mpi;
+    return is_in_one || (is_event && matches(pattern, scope.name));
+  });
   profile.tree.clear();
   return profile;
 }

@@ -67,11 +67,44 @@ std::string peer_of(const OpenMpiCall& call) {
                      call.tag == OpenMpiCall::any ? "any tag" : fmt::format("tag {}", call.tag));
 }
 
+std::string peers_awaited_by(const RankState& state) {
+  constexpr std::size_t most_named = 3;
+  const OpenMpiCall& call = state.threads.front().mpi;
+  if (state.pending_receives.empty()) return peer_of(call);
+  std::set<std::string> all;
+  for (const auto& [peer, tag, in_world] : state.pending_receives)
+    all.insert(peer_of({call.function, 0, PeerRole::source, peer, tag, in_world}));
+  std::vector<std::string> named{all.begin(), all.end()};
+  if (named.size() > most_named) {
+    named.resize(most_named);
+    named.emplace_back("others");
+  }
+  return fmt::format("{}", fmt::join(named, " and "));
+}
+
+// The innermost functions. Ranks that compute are each on another line, which tells nothing.
+std::string stack_of(const ThreadState& thread, bool with_first_line) {
+  constexpr std::size_t most_named = 4;
+  const bool has_lines = std::ranges::any_of(thread.stack, &StackFrame::line);
+  std::vector<std::string> named;
+  for (auto frame = thread.stack.rbegin(); frame != thread.stack.rend(); ++frame) {
+    // A library's insides would crowd out the program's own functions.
+    if (has_lines && frame->line == 0 && !named.empty()) continue;
+    std::string name = printable(frame->function);
+    if (frame->line > 0 && (with_first_line || !named.empty()))
+      name += fmt::format(" ({}:{})", printable(frame->file.substr(frame->file.rfind('/') + 1)),
+                          frame->line);
+    if (named.size() < most_named && (named.empty() || named.back() != name))
+      named.push_back(std::move(name));
+  }
+  return fmt::format("{}", fmt::join(named, " < "));
+}
+
 void join(RankGroup& group, const RankState& state) {
   const ThreadState& main = state.threads.front();
   const bool is_first = group.ranks.size() == 0;
   group.ranks.add(state.rank, state.rank);
-  if (std::string peer = peer_of(main.mpi); !peer.empty())
+  if (std::string peer = peers_awaited_by(state); !peer.empty())
     group.peers.emplace_back(state.rank, std::move(peer));
   group.seconds = is_first ? seconds_there(main) : std::fmin(group.seconds, seconds_there(main));
   group.age = is_first ? state.age : std::fmin(group.age, state.age);
@@ -116,6 +149,15 @@ std::string as_sentence(std::string clause) {
   return clause + '.';
 }
 
+// What it takes to find the place in the source, or with a debugger. It starts with a space.
+std::string details_of(const RankGroup& group) {
+  const bool can_attach = group.status == RankStatus::running || group.status == RankStatus::silent;
+  std::string details = group.stack.empty() ? "" : " Stack: " + group.stack + '.';
+  if (can_attach && !details.empty())
+    details += fmt::format(" Rank {} is {}.", group.ranks.front(), group.process);
+  return details;
+}
+
 }  // namespace
 
 RankStatus status_of(const RankState& state) {
@@ -134,17 +176,24 @@ bool Situation::has(RankStatus status) const {
 
 Situation situation_of(std::span<const RankState> states) {
   Situation situation{{}, missing_from(states), states.front().age, states.front().age};
-  std::map<std::tuple<RankStatus, std::string, std::string>, std::size_t> positions;
+  std::map<std::tuple<RankStatus, std::string, std::string, std::string>, std::size_t> positions;
   for (const RankState& state : states) {
     const RankStatus status = status_of(state);
     const bool is_in_mpi =
         std::none_of(state.threads.begin(), state.threads.end(),
                      [](const ThreadState& thread) { return thread.mpi.function.empty(); });
-    const RankGroup like{status, how_it_ended(state),
-                         status == RankStatus::finished ? "" : place_of(state), is_in_mpi,
-                         starts_mpi(state.threads.front().mpi.function)};
-    const auto [position, is_new] =
-        positions.try_emplace({status, like.how, like.where}, situation.groups.size());
+    const ThreadState& main = state.threads.front();
+    const RankGroup like{
+        status,
+        how_it_ended(state),
+        status == RankStatus::finished ? "" : place_of(state),
+        is_in_mpi,
+        starts_mpi(main.mpi.function),
+        stack_of(main, true),
+        fmt::format("process {} on {}", state.origin.process, printable(state.origin.host))};
+    const auto [position, is_new] = positions.try_emplace(
+        {status, like.how, like.where, stack_of(main, !main.mpi.function.empty())},
+        situation.groups.size());
     if (is_new) situation.groups.push_back(like);
     join(situation.groups[position->second], state);
     situation.least_age = std::fmin(situation.least_age, state.age);
@@ -226,7 +275,7 @@ std::vector<std::string> sentences(const Situation& situation, std::size_t most_
   std::int64_t untold = 0;
   for (const RankGroup& group : groups) {
     if (told.size() < first_ones || &group == &*largest) {
-      told.push_back(as_sentence(clause(group)));
+      told.push_back(as_sentence(clause(group)) + details_of(group));
     } else {
       untold += group.ranks.size();
     }

@@ -23,6 +23,8 @@ struct RankGroup {
   std::string where;  // "Solve > Norm > MPI_Allreduce"
   bool is_in_mpi;
   bool is_starting_mpi;
+  std::string stack{};    // "exchange (halo.c:12), from step and main"; empty if it was not sampled
+  std::string process{};  // of its first rank: "process 123 on node7"
   RankSet ranks{};
   std::vector<std::pair<Rank, std::string>> peers{};  // of each that has one: "from rank 3, tag 7"
   double seconds = 0;  // the least for which one had been there; unknown outside any event

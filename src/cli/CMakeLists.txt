@@ -1,7 +1,11 @@
-add_executable(flopwatch_command console.cpp diff.cpp executable.cpp main.cpp progress_bar.cpp run.cpp scale.cpp
-               view.cpp)
+add_executable(flopwatch_command console.cpp debug_info.cpp diff.cpp executable.cpp main.cpp progress_bar.cpp
+               run.cpp scale.cpp source_lines.cpp view.cpp)
 flopwatch_library_code(flopwatch_command)
 target_link_libraries(flopwatch_command PRIVATE flopwatch_readers flopwatch_reports CLI11::CLI11)
+target_compile_definitions(flopwatch_command PRIVATE FLOPWATCH_HAS_LIBDW=$<BOOL:${flopwatch_has_libdw}>)
+if(flopwatch_has_libdw)
+  target_link_libraries(flopwatch_command PRIVATE PkgConfig::LIBDW)
+endif()
 set_target_properties(flopwatch_command PROPERTIES OUTPUT_NAME flopwatch INSTALL_RPATH_USE_LINK_PATH ON)
 # Nearly all of it is CLI11, which runs once, and takes twice as long to compile when optimised.
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)

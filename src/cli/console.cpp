@@ -9,6 +9,7 @@
 
 #include "analysis/situation.hpp"
 #include "cli/progress_bar.hpp"
+#include "cli/source_lines.hpp"
 #include "profile/printable.hpp"
 #include "readers/live_folder.hpp"
 #include "reports/formats.hpp"
@@ -52,14 +53,18 @@ Profile load(const std::vector<std::string>& paths, const CommonOptions& common)
   }
   return reading(paths.size() == 1 ? paths.front() : "the inputs", common.reading,
                  [&](const ReadOptions& options, const Progress& progress) {
-                   return read_paths(paths, options, progress);
+                   Profile profile = read_paths(paths, options, progress);
+                   add_source_lines(profile);
+                   return profile;
                  });
 }
 
 std::vector<RankState> load_states(const std::string& folder, std::size_t job) {
   return reading(folder, {.log = job},
                  [&](const ReadOptions& options, const Progress& /*progress*/) {
-                   return read_live_states(folder, options);
+                   std::vector<RankState> states = read_live_states(folder, options);
+                   add_source_lines(states);
+                   return states;
                  });
 }
 

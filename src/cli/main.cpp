@@ -171,7 +171,7 @@ class CommandLine {
                    [this](const auto& name) {
                      view_.order = choice_named<Order>(name, order_names, "--sort");
                    });
-    command.option("--top", "N", "How many events and stages to show",
+    command.option("--top", "N", "How many functions, events and stages to show",
                    [this](const auto& n) { view_.top = whole_in<std::size_t>(n, 1, "--top"); });
     command.option("--event,--name", "PATTERN",
                    "Only events with that in their name, or that match it if it has * or ?",

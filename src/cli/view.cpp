@@ -48,7 +48,7 @@ std::string draw_overview(Profile profile, const ViewRequest& request, const Sty
   OverviewChoices choices;
   choices.style = style;
   choices.order = request.order.value_or(choices.order);
-  if (request.top) choices.events = choices.stages = *request.top;
+  if (request.top) choices.functions = choices.events = choices.stages = *request.top;
   const std::string findings =
       request.event || request.rank
           ? ""

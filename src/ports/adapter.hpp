@@ -4,6 +4,7 @@
 
 #include <flopwatch/types.h>
 
+#include <span>
 #include <string_view>
 
 #include "ports/job.hpp"
@@ -12,10 +13,13 @@
 
 namespace flopwatch::impl {
 
-inline constexpr int adapter_version = 9;
+inline constexpr int adapter_version = 10;
 
 struct MpeCalls;
 struct ToolHost;
+
+// Fills in as many of the pending receives as there is room for, and returns how many that is.
+using ListReceives = std::size_t(std::span<Envelope> receives);
 
 // None of these throws, and all may be called from any thread.
 struct AdapterHost {
@@ -42,6 +46,8 @@ struct AdapterHost {
 
   // Call it when the adapter is loaded.
   void (*offer_mpe)(const MpeCalls& calls);
+  // It will be called from any thread.
+  void (*offer_pending_receives)(ListReceives* list);
   void (*warn)(std::string_view message, std::string_view detail) noexcept;
   // Tells the user that something could not be counted.
   void (*ran_out_of_memory)();

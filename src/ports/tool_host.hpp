@@ -23,6 +23,9 @@ struct ToolHost {
   void (*start_as_perfstubs_tool)();
   // Under `flopwatch run`, makes this the process that reports, unless an ancestor is.
   void (*claim_run)();
+  // Under `flopwatch run`: see runtime/plain_program.hpp. The second is safe in a signal handler.
+  void (*start_provisional_log)(bool has_mpi);
+  bool (*will_report_provisional_log)();
   // Writes now what -log_view asks for, for this rank alone.
   void (*write_own_reports)();
 

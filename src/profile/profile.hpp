@@ -15,6 +15,7 @@
 #include "profile/rank_state.hpp"
 #include "profile/remarks.hpp"
 #include "profile/run.hpp"
+#include "profile/stacks.hpp"
 
 namespace flopwatch::impl {
 
@@ -139,6 +140,7 @@ struct Profile {
   std::vector<Misuse> misuses;
   std::vector<Metadata> metadata;
   std::vector<Gauge> gauges;
+  Stacks stacks;
   std::vector<RankState> states;  // by rank; only live snapshots have them
 
   std::int32_t ranks() const { return total.ranks; }
@@ -159,6 +161,7 @@ struct Profile {
     visit("misuses", &Profile::misuses, Form{});
     visit("metadata", &Profile::metadata, Form{});
     visit("sampled_values", &Profile::gauges, Form{});
+    visit("sampled_stacks", &Profile::stacks, Form{.is_optional = true});
   }
 
   // The states are never sent, and are saved ahead of these.

@@ -39,6 +39,20 @@ constexpr bool starts_mpi(std::string_view function) {
   return function == "MPI_Init" || function == "MPI_Init_thread";
 }
 
+// A receive that has been posted, and that no wait or test has completed.
+struct PendingReceive {
+  Rank peer = -1;  // or any
+  std::int32_t tag = -1;
+  bool in_world = false;
+
+  static void fields(auto& self, auto&& field) {
+    field("peer", self.peer, Form{.is_nullable = true});
+    field("tag", self.tag, Form{.is_nullable = true});
+    field("in_world", self.in_world);
+  }
+  bool operator==(const PendingReceive&) const = default;
+};
+
 struct OpenMpiCall {
   static constexpr std::int32_t any = -1;
 
@@ -60,15 +74,37 @@ struct OpenMpiCall {
   bool operator==(const OpenMpiCall&) const = default;
 };
 
+// A function that a thread is in. It stands by itself, since `top` reads only the states.
+struct StackFrame {
+  std::string function;
+  std::string binary{};  // its path and id, as in Binary
+  std::string binary_id{};
+  std::int64_t address = 0;
+  std::string file{};
+  std::int32_t line = 0;
+
+  static void fields(auto& self, auto&& field) {
+    field("function", self.function);
+    field("binary", self.binary, Form{.is_optional = true});
+    field("binary_id", self.binary_id, Form{.is_optional = true});
+    field("address", self.address, Form{.is_optional = true});
+    field("file", self.file, Form{.is_optional = true});
+    field("line", self.line, Form{.is_optional = true});
+  }
+  bool operator==(const StackFrame&) const = default;
+};
+
 struct ThreadState {
   std::int32_t thread = 0;  // the slot; 0 is the main thread
   std::vector<Step> path;   // outermost first, from inside Main Stage
   OpenMpiCall mpi;
+  std::vector<StackFrame> stack{};  // of its latest sample, outermost first
 
   static void fields(auto& self, auto&& field) {
     field("thread", self.thread);
     field("path", self.path);
     field("mpi", self.mpi, Form{.is_optional = true});
+    field("stack", self.stack, Form{.is_optional = true});
   }
   bool operator==(const ThreadState&) const = default;
 };
@@ -131,6 +167,7 @@ struct RankState {
   std::int32_t abort_code = 0;
   Activity recent;
   std::vector<ThreadState> threads;  // the main one, and others that have something open
+  std::vector<PendingReceive> pending_receives;  // the first few
 
   // These are not saved, but found by whoever reads the snapshot.
   double age = 0;
@@ -151,6 +188,7 @@ struct RankState {
     field("abort_code", self.abort_code, Form{.least = INT32_MIN});
     field("recent", self.recent);
     field("threads", self.threads, Form{.least = 1});
+    field("pending_receives", self.pending_receives, Form{.is_optional = true});
   }
   bool operator==(const RankState&) const = default;
 };

@@ -52,16 +52,18 @@ struct Run {
   bool waits_for_gpu = false;            // after each kernel, as PETSc does to time it
   double threshold = default_threshold;  // percent of the run, below which a tree hides a node
   std::vector<Option> options;
-  std::string job;            // the same on all its ranks, and on no other job's; or empty
-  ExitStatus exit_status;     // of a rank that failed, or else the first rank's
-  bool is_cut_short = false;  // the figures end before the program would have
-  std::string signal;         // the one that cut it short, such as "SIGTERM"; or empty
+  std::string job;                   // the same on all its ranks, and on no other job's; or empty
+  ExitStatus exit_status;            // of a rank that failed, or else the first rank's
+  bool is_cut_short = false;         // the figures end before the program would have
+  std::string signal;                // the one that cut it short, such as "SIGTERM"; or empty
+  bool is_of_plain_program = false;  // it used nothing that records, and was only sampled
 
   static void fields(auto& self, auto&& field) {
     // These two stand first and together: see exit_status_field.hpp.
     const bool has_neither = self.job.empty() && !self.exit_status;
     field("job", self.job, Form{.is_optional = has_neither});
     field("exit_status", self.exit_status, Form{.is_optional = has_neither, .most = 255});
+    field("plain_program", self.is_of_plain_program, Form{.is_optional = true});
     field("cut_short", self.is_cut_short, Form{.is_optional = true});
     field("signal", self.signal, Form{.is_optional = true});
     field("program", self.program);

@@ -1,5 +1,6 @@
 // The saved profile. Every released version must go on opening: see docs/profile-format.md.
 #include <bit>
+#include <cmath>
 
 #include "readers/json_cells.hpp"
 #include "readers/json_fields.hpp"
@@ -23,7 +24,7 @@ class ProfileReader {
     });
     const auto columns = root.find("tree_columns");
     if (columns) profile_.tree = cells_.tree_in(*columns);
-    check_depth(columns ? *columns : root["tree"]);
+    check_depth(profile_.tree, columns ? *columns : root["tree"]);
     profile_.states = states_in(root);
     return std::move(profile_);
   }
@@ -86,6 +87,23 @@ class ProfileReader {
       node.name = (node.kind == NodeKind::event ? events_ : stages_).of(from["name"]);
   }
 
+  void read(const JsonValue& from, Stacks& stacks) {
+    fields(from, stacks);
+    for (const Scope& scope : stacks.scopes) {
+      if (scope.binary != no_position && scope.binary >= stacks.binaries.size())
+        from["scopes"].refuse("names a binary that is not listed");
+    }
+    for (std::uint32_t i = 0; i < stacks.nodes.size(); ++i) {
+      const StackNode& node = stacks.nodes[i];
+      if (node.scope >= stacks.scopes.size() || (node.parent != no_position && node.parent >= i))
+        from["nodes"].refuse("names a scope or a parent that is not listed before it");
+      if (!(node.own.seconds >= 0 && std::isfinite(node.own.seconds)))
+        from["nodes"].refuse("has a time that is negative or unknown");
+    }
+    if (stacks.ranks == 0 && !stacks.nodes.empty()) from["ranks"].refuse("is 0");
+    check_depth(stacks.nodes, from["nodes"]);
+  }
+
   // The first is the total.
   void read(const JsonValue& from, Cell& cell) {
     cell = cells_.cell_in(from, is_in_tree_ ? profile_.tree_bin_width() : profile_.bin_width);
@@ -98,9 +116,10 @@ class ProfileReader {
     FieldReader{this}.fields(from, structure);
   }
 
-  void check_depth(const JsonValue& tree) const {
+  template <class Node>
+  static void check_depth(const std::vector<Node>& nodes, const JsonValue& tree) {
     std::vector<std::size_t> depths;
-    for (const TreeNode& node : profile_.tree) {
+    for (const Node& node : nodes) {
       depths.push_back(node.parent == no_parent ? 0 : depths[node.parent] + 1);
       if (depths.back() > max_nesting) tree.refuse("is more than 2,100 deep");
     }

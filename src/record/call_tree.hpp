@@ -129,6 +129,7 @@ class CallTree {
 
   // The rest may be called from any thread. A parent's number is below its children's.
   std::uint32_t size() const { return size_.get(); }
+  const Node& innermost() const { return *current_.get(); }
   const Node& operator[](std::uint32_t number) const {
     return (*chunks_.find(number / chunk_size))[number % chunk_size];
   }
@@ -176,7 +177,7 @@ class CallTree {
   void make_room_to_reopen();
   void reopen(Ticks now);
   void push_overflow(const OpenCall& call, Ticks now);
-  OpenCall remove_overflow(std::vector<Overflow>::iterator entry, Ticks now);
+  OpenCall remove_overflow(std::vector<Overflow>::iterator place, Ticks now);
   void mark_rows_on_path();
   void move_between_hidden_stages(Node& next, Ticks now);
 

@@ -270,6 +270,10 @@ class alignas(128) Recorder : public FastPaths {
   const CallTree& tree() const { return tree_; }
   const WorkForMain& work_for_main() const { return work_for_main_; }
   OpenMpiCall open_mpi_call() const;
+  // Null outside MPI. Safe in a signal handler.
+  const MpiFunction* mpi_function() const {
+    return inside_mpi_.get() != MpiCall::none ? mpi_function_.get() : nullptr;
+  }
   std::uint64_t batched_polls() const { return polls_.batched(); }
   std::uint64_t additions_of_work() const { return additions_.get(); }
   // The part of flopwatch's cost that does not follow from the numbers of calls and additions.

@@ -5,6 +5,7 @@
 #include "analysis/account.hpp"
 #include "analysis/findings.hpp"
 #include "analysis/row.hpp"
+#include "reports/functions.hpp"
 #include "reports/json_writer.hpp"
 
 namespace flopwatch::impl {
@@ -51,6 +52,7 @@ std::string analysis_report(const Profile& profile) {
     json.key("findings").objects(findings_of(profile), [&](const Finding& finding) {
       write_finding(json, finding);
     });
+    if (profile.stacks.ranks > 0) write_functions(json, profile, SIZE_MAX);
   });
 }
 

@@ -38,6 +38,12 @@ std::string comparison_json(const Comparison& comparison) {
       json.key("fails").list(change.failures,
                              [&](Figure figure) { json.value(figure_name(figure)); });
     });
+    json.key("functions").objects(comparison.functions, [&](const FunctionChange& change) {
+      json.key("name").value(change.name);
+      json.key("library").value(change.library);
+      write_shift("own_time", change.seconds);
+      json.key("error").value(change.error);
+    });
   });
 }
 
@@ -101,6 +107,23 @@ void add_changes(StudyText& page, const Comparison& comparison, std::size_t most
   }
 }
 
+void add_functions(StudyText& page, const Comparison& comparison, std::size_t most) {
+  Table table{{"Function (sampled)", "Library", "Old", "New", "Change", "Error"}};
+  table.align_left_too(1);
+  for (const FunctionChange& change : comparison.functions) {
+    if (most == 0 || !change.is_beyond_error()) continue;
+    --most;
+    const Shift& time = change.seconds;
+    table.add({page.name(change.name), page.name(change.library), say::duration(time.before),
+               say::duration(time.after),
+               (time.difference() > 0 ? "+" : "") + say::duration(time.difference()),
+               say::duration(change.error)});
+  }
+  page.add(table);
+  if (table.empty() && !comparison.functions.empty())
+    page.add("No function's own time changed by more than the error of sampling.");
+}
+
 void add_gate(StudyText& page, const Comparison& comparison) {
   page.add_headline(verdict_of_gate(comparison));
   Table table{{"Stage", "Event", "Figure", "Old", "New", "Change"}};
@@ -159,6 +182,7 @@ std::string comparison_report(const Comparison& comparison, std::span<const Prof
                          comparison.runs_before, comparison.runs_after));
   page.add_warnings(comparison.warnings);
   add_changes(page, comparison, choices.rows);
+  add_functions(page, comparison, choices.rows);
   if (comparison.gate) add_gate(page, comparison);
   return page.text();
 }

@@ -1,6 +1,5 @@
 // Folded stacks: a line for each node, with its own microseconds as a mean over ranks, so that the
 // lines add up to the run.
-#include "profile/printable.hpp"
 #include "reports/branches.hpp"
 #include "reports/layout.hpp"
 
@@ -9,7 +8,7 @@ namespace {
 
 void add_stacks(std::string& out, std::string& path, const Branch& branch, double ranks) {
   const std::size_t outer = path.size();
-  path += branch.name.empty() ? "(unnamed)" : replaced(printable(branch.name), {{';', "\\x3b"}});
+  path += folded_name(branch.name);
   const double seconds = branch.self[metric::time].sum + branch.other[metric::time].sum;
   print(out, "{} {:.0f}\n", path, 1e6 * seconds / ranks);
   path += ';';

@@ -10,6 +10,7 @@
 #include "reports/analysis.hpp"
 #include "reports/branches.hpp"
 #include "reports/findings.hpp"
+#include "reports/functions.hpp"
 #include "reports/html.hpp"
 #include "reports/json.hpp"
 #include "reports/overview.hpp"
@@ -27,6 +28,8 @@ std::span<const Format> formats() {
       Format{"findings", "", findings_report, Format::all_there_is, Format::tells_of_failure},
       Format{"analysis", "", analysis_report, Format::all_there_is,
              Format::tells_of_failure | Format::whole_run_only},
+      Format{"functions", "", functions_report, Format::samples},
+      Format{"stacks", "", stacks_report, Format::samples},
       Format{"json", "", json_report, Format::all_there_is, Format::tells_of_failure},
       Format{"html", "", run_page, Format::all_there_is,
              Format::tells_of_failure | Format::whole_run_only},

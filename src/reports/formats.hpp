@@ -14,7 +14,7 @@ struct Format {
   std::string_view petsc_name;  // which is accepted too
   std::string (*draw)(const Profile&);
   // With `all_there_is`, the tree is gathered for it, but it can do without.
-  enum Needs { summary, tree, every_rank, all_there_is } needs = summary;
+  enum Needs { summary, tree, every_rank, all_there_is, samples } needs = summary;
   unsigned traits = 0;
 
   // It has a place to say that the run failed or did not finish.

@@ -3,9 +3,11 @@
 #include <map>
 
 #include "analysis/findings.hpp"
+#include "analysis/functions.hpp"
 #include "analysis/rank_columns.hpp"
 #include "profile/printable.hpp"
 #include "reports/findings.hpp"
+#include "reports/functions.hpp"
 #include "reports/html.hpp"
 #include "reports/html_data.hpp"
 #include "reports/html_facts.hpp"
@@ -17,6 +19,7 @@ namespace html {
 namespace {
 
 constexpr std::size_t most_columns = 256;
+constexpr std::size_t most_functions = 1000;
 constexpr std::size_t most_rows_by_rank = 600;
 constexpr std::string_view any_stage;  // stands for the one in which an event took longest
 
@@ -75,6 +78,10 @@ class RunData {
     std::size_t place = 0;
     json_.key("rows").objects(rows_, [&](const Row& row) { write_row(row, place++); });
     if (!profile_.tree.empty()) json_.key("tree").object([&] { write_tree(); });
+    write_sentences(json_, "sampling_notes", notes_on_sampling(profile_));
+    if (!has_enough_samples(profile_.stacks)) return;
+    write_functions(json_, profile_, most_functions);
+    json_.key("stacks").object([&] { write_stacks(by_function(profile_.stacks)); });
   }
 
  private:
@@ -187,6 +194,25 @@ class RunData {
       return place_of(profile_.knows_stages() ? path.stage : any_stage,
                       path.kind == NodeKind::event ? path.name : "");
     });
+  }
+
+  void write_stacks(const Stacks& stacks) {
+    json_.key("labels").objects(stacks.scopes, [&](const Scope& scope) {
+      json_.key("name").value(printable(scope.name));
+      json_.key("kind").value(scope_kind_names[static_cast<std::size_t>(scope.kind)]);
+    });
+    const auto write_column = [&](std::string_view key, auto figure) {
+      json_.key(key).list(stacks.nodes,
+                          [&](const StackNode& node) { json_.value(brief(figure(node))); });
+    };
+    const std::vector<double> inclusive = stacks.inclusive_seconds();
+    write_column("label", [](const StackNode& node) { return node.scope; });
+    write_column("parent", [](const StackNode& node) {
+      return node.parent != no_position ? node.parent : -1.0;
+    });
+    write_column("self", [&](const StackNode& node) { return node.own.seconds / stacks.ranks; });
+    json_.key("seconds").list(inclusive,
+                              [&](double sum) { json_.value(brief(sum / stacks.ranks)); });
   }
 
   JsonWriter& json_;

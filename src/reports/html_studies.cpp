@@ -1,5 +1,6 @@
 // The figures on the pages of a comparison and of a scaling study.
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 #include "analysis/wording.hpp"
@@ -75,6 +76,15 @@ std::string comparison_page(const Comparison& comparison, std::span<const Profil
     json.key("rows_left_out").value(comparison.changes.size() - shown.size());
     json.key("rows").objects(shown,
                              [&](const Change* change) { html::write_change(json, *change); });
+    std::vector<FunctionChange> functions = comparison.functions;
+    std::erase_if(functions, std::not_fn(&FunctionChange::is_beyond_error));
+    json.key("functions").objects(functions, [&](const FunctionChange& change) {
+      json.key("name").value(printable(change.name));
+      json.key("library").value(printable(change.library));
+      html::write_number(json, "old", change.seconds.before);
+      html::write_number(json, "new", change.seconds.after);
+      html::write_number(json, "error", change.error);
+    });
     if (std::none_of(profiles.begin(), profiles.end(),
                      [](const Profile& run) { return run.tree.empty(); }))
       json.key("tree").object(
@@ -97,6 +107,8 @@ std::string scaling_page(const Scaling& scaling, std::size_t most_parts) {
     json.key("rows_left_out").value(scaling.curves.size() - curves.size());
     html::write_sentences(json, "verdict", scaling.verdict);
     html::write_sentences(json, "warnings", scaling.warnings);
+    write_function_curves(
+        json, std::span{scaling.functions}.first(std::min(scaling.functions.size(), most_parts)));
     json.key("curves").objects(curves, [&](const Curve* curve) {
       std::vector<double> ideal;
       ideal.reserve(scaling.ranks.size());

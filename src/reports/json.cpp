@@ -138,6 +138,10 @@ class ProfileWriter {
     bin_width_ = profile_.bin_width;
   }
 
+  void value(const Stacks& stacks, const Form& /*form*/) {
+    json_.compact([&] { json_.object([&] { fields(stacks); }); });
+  }
+
   // They lose nothing, since each node has one bin. One rank's final profile keeps its rows, which
   // are written only once.
   bool has_tree_columns() const {

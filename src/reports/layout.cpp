@@ -8,6 +8,8 @@
 
 #include "reports/text_digits.hpp"
 
+#include "profile/printable.hpp"
+
 namespace flopwatch::impl {
 namespace {
 
@@ -76,6 +78,10 @@ std::string replaced(std::string_view text,
     result += match != replacements.end() ? match->second : std::string_view{&letter, 1};
   }
   return result;
+}
+
+std::string folded_name(std::string_view name) {
+  return name.empty() ? "(unnamed)" : replaced(printable(name), {{';', "\\x3b"}});
 }
 
 std::string apart_from(std::initializer_list<std::string_view> reserved, const std::string& name,

@@ -51,6 +51,9 @@ std::string replaced(std::string_view text,
 std::string apart_from(std::initializer_list<std::string_view> reserved, const std::string& name,
                        std::string_view kind = "event");
 
+// A raw name as one step of a folded stack.
+std::string folded_name(std::string_view name);
+
 // These take printable text, and measure it in a terminal's columns.
 std::size_t display_width(std::string_view text);
 std::size_t widened(std::size_t width, std::string_view text);

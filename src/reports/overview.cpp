@@ -4,9 +4,11 @@
 #include <functional>
 #include <vector>
 
+#include "analysis/functions.hpp"
 #include "analysis/wording.hpp"
 #include "profile/printable.hpp"
 #include "reports/findings.hpp"
+#include "reports/functions.hpp"
 #include "reports/situation.hpp"
 
 namespace flopwatch::impl {
@@ -195,6 +197,7 @@ std::string overview(const Profile& profile, const OverviewChoices& choices) {
       out += wrapped(printable(fact.key.substr(uncounted_prefix.size()) + ": " + fact.value),
                      style.width, 2);
   }
+  out += leading_functions(profile, choices.functions, style);
   std::vector<Row> stages = Row{profile}.stages();
   std::vector<Row> events;
   for (const Row& stage : stages) {
@@ -211,7 +214,8 @@ std::string overview(const Profile& profile, const OverviewChoices& choices) {
     out += table.text() + others;
   }
 
-  if (events.empty()) return out + "\n  No event was recorded.\n";
+  if (events.empty())
+    return has_enough_samples(profile.stacks) ? out : out + "\n  No event was recorded.\n";
   const std::string others = keep_first(events, choices.events, choices.order, "event");
   BarTable table{events, style};
   table.add_names("Event", &Row::event_name, several_stages ? style.width / 4 : style.width / 2);

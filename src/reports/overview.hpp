@@ -1,4 +1,4 @@
-// A screenful for a person: what ran, the stages, the costliest events and the findings.
+// A screenful for a person: what ran, the costliest functions, stages and events, and the findings.
 #pragma once
 
 #include <array>
@@ -18,6 +18,7 @@ inline constexpr std::array<std::string_view, 8> order_names{
 
 struct OverviewChoices {
   Order order = Order::time;
+  std::size_t functions = 8;
   std::size_t events = 10;
   std::size_t stages = 6;
   std::size_t findings = 3;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "analysis/wording.hpp"
+#include "profile/printable.hpp"
 #include "reports/html.hpp"
 #include "reports/studies.hpp"
 
@@ -28,6 +29,7 @@ std::string scaling_json(const Scaling& scaling) {
       json.key("efficiency").list(curve.efficiency, write);
       json.key("stops_after").value(curve.stops_at ? scaling.ranks[*curve.stops_at - 1] : unknown);
     });
+    write_function_curves(json, scaling.functions);
   });
 }
 
@@ -63,7 +65,35 @@ Table part_table(const Scaling& scaling, const std::vector<const Curve*>& parts,
   return table;
 }
 
+Table function_table(const Scaling& scaling, const StudyText& page, std::size_t most) {
+  Table::Row headings{"Function (sampled)"};
+  for (const std::int32_t ranks : scaling.ranks) headings.push_back(fmt::format("On {}", ranks));
+  headings.insert(headings.end(), {"Lost", "Error"});
+  Table table{headings};
+  for (const FunctionCurve& curve : scaling.functions) {
+    const double error = std::hypot(curve.times.front().error, curve.times.back().error);
+    if (most == 0 || curve.loss <= std::max(error, 0.01 * scaling.curves.front().seconds.back()))
+      continue;
+    --most;
+    Table::Row row{page.name(curve.name)};
+    for (const Estimate& time : curve.times) row.push_back(say::duration(time.seconds));
+    row.insert(row.end(), {say::duration(curve.loss), say::duration(error)});
+    table.add(row);
+  }
+  return table;
+}
+
 }  // namespace
+
+void write_function_curves(JsonWriter& json, std::span<const FunctionCurve> curves) {
+  json.key("functions").objects(curves, [&](const FunctionCurve& curve) {
+    json.key("name").value(printable(curve.name));
+    json.key("library").value(printable(curve.library));
+    json.key("own_time").list(curve.times, [&](const Estimate& time) { json.value(time.seconds); });
+    json.key("error").list(curve.times, [&](const Estimate& time) { json.value(time.error); });
+    json.key("lost").value(curve.loss);
+  });
+}
 
 std::vector<const Curve*> largest_parts(const Scaling& scaling, std::size_t most) {
   std::vector<const Curve*> parts;
@@ -93,6 +123,7 @@ std::string scaling_report(const Scaling& scaling, const StudyChoices& choices) 
   page.add(fmt::format("Speed-up and efficiency of the largest parts ({} scaling):",
                        name_of(scaling.kind)));
   page.add(part_table(scaling, parts, page, choices.format == StudyFormat::text ? "  " : "\u2003"));
+  page.add(function_table(scaling, page, choices.rows));
   return page.text();
 }
 

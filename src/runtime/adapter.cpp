@@ -145,6 +145,10 @@ constexpr AdapterHost host{
         },
     .offer_mpe =
         [](const MpeCalls& calls) { guarded([&] { Runtime::instance().offer_mpe(calls); }); },
+    .offer_pending_receives =
+        [](ListReceives* list) {
+          guarded([=] { Runtime::instance().offer_pending_receives(list); });
+        },
     .warn = warn,
     .ran_out_of_memory = [] { guarded([] { throw std::bad_alloc{}; }); },
     .remark = remark,

@@ -15,7 +15,8 @@ inline constexpr TypedOption<parse_reports> view{
      .argument = "[spec,...]",
      .help = "Gathers what the reports need, and writes them at the end",
      .under_run = ":stderr:overview",
-     .needs_summary = true}};
+     .needs_summary = true,
+     .suits_plain_programs = true}};
 inline constexpr TypedOption<parse_number> threshold{{.name = "-log_threshold",
                                                       .argument = "PERCENT",
                                                       .help = "Hides smaller nodes of the tree",

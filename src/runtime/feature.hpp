@@ -70,6 +70,8 @@ class Feature {
   // After those, with no lock held. Collective for options on which the ranks must agree.
   virtual void start(const std::shared_ptr<Session>& /*log*/, const Membership& /*member*/) {}
 
+  // Just before MPI starts. `start` comes again afterwards, if there is a log.
+  virtual void before_joining_job() {}
   // Rank 0's options decide this for all ranks. It is false in a job whose ranks cannot meet.
   virtual bool communicates(const Options& /*options*/) const { return false; }
   // Collective, once the ranks have met, if it communicates.

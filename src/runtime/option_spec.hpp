@@ -21,10 +21,11 @@ struct OptionInfo {
   std::string_view argument;  // in brackets if it may be left out
   std::string_view help;      // as in docs/options.md
   const char* by_default = nullptr;
-  const char* under_run = nullptr;  // its value under `flopwatch run`, unless it is given
-  bool needs_summary = false;       // unless its value is a no
-  bool asks_for_output = false;     // then a tool asks for no report of its own accord
-  bool ranks_must_agree = false;    // or they hang, so rank 0's value is taken
+  const char* under_run = nullptr;    // its value under `flopwatch run`, unless it is given
+  bool needs_summary = false;         // unless its value is a no
+  bool asks_for_output = false;       // then a tool asks for no report of its own accord
+  bool ranks_must_agree = false;      // or they hang, so rank 0's value is taken
+  bool suits_plain_programs = false;  // see runtime/plain_program.hpp
 };
 
 struct OptionSpec : OptionInfo {

@@ -146,6 +146,11 @@ Status write_view(const View& view, const Profile& profile, std::string_view suf
          "ask for it in -log_view, or call flopwatch_tree_start");
     return FLOPWATCH_NOT_RECORDING;
   }
+  if (view.format->needs == Format::samples && profile.stacks.ranks == 0) {
+    warn("call stacks were not sampled, so they cannot be shown. ",
+         profile.stacks.remarks.empty() ? "Give -log_sample" : profile.stacks.remarks.front());
+    return FLOPWATCH_NOT_RECORDING;
+  }
   // A launcher may give its ranks a terminal, even when the job's output goes to a file.
   const bool to_stream = view.file.empty() && view.writer == nullptr;
   if (view.format->name == "overview" && to_stream && !place_from_launcher())

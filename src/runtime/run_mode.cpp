@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "runtime/core_options.hpp"
+#include "runtime/plain_program.hpp"
 #include "runtime/process.hpp"
 #include "runtime/report_output.hpp"
 #include "system/processes.hpp"
@@ -17,8 +18,6 @@
 
 namespace flopwatch::impl::run_mode {
 namespace {
-
-constexpr const char* source = "flopwatch run";
 
 // A parent such as Python may pass on a copy of its environment from before it claimed the run.
 bool an_ancestor_owns_it() {
@@ -66,12 +65,13 @@ std::string& chosen_file() {
 }
 
 // Another job may still take the name, so the profile's writer looks again.
-View saved_profile(const Membership& member) {
+View saved_profile(const Membership& member, bool is_plain) {
   const bool takes_the_plain_name = member.rank() == 0 && member.job_suffix().empty();
   const std::string wanted{environment_variable(run_variable::file)};
   std::string& file = chosen_file() = wanted;
-  for (int number = 2; takes_the_plain_name && !is_a_device(file) && is_taken(file); ++number)
-    file = numbered(wanted, number);
+  const bool chooses_now = takes_the_plain_name && !is_plain && !is_a_device(file);
+  if (chooses_now) plain_program::make_way_for_profile(file);
+  for (int number = 2; chooses_now && is_taken(file); ++number) file = numbered(wanted, number);
   View view = view_of_file(file);
   view.is_of_run = true;
   view.format = &format_named("json");
@@ -79,14 +79,27 @@ View saved_profile(const Membership& member) {
   return view;
 }
 
+std::vector<Option> with_defaults(const std::vector<Option>& given, const Membership& member) {
+  std::vector<Option> defaults;
+  for (const OptionSpec* spec : all_options()) {
+    if (spec->under_run != nullptr && (spec != &option::view || member.rank() == 0))
+      defaults.push_back({std::string{spec->name}, spec->under_run, source});
+  }
+  return followed_by(std::move(defaults), given);
+}
+
 }  // namespace
 
 bool is_on() { return !environment_variable(run_variable::owner).empty(); }
 
+bool is_free_to_claim() {
+  return is_owned_by(getpid()) ||
+         (environment_variable(run_variable::owner) == run_variable::no_owner &&
+          !an_ancestor_owns_it());
+}
+
 bool claim() {
-  char* const owner = secure_getenv(run_variable::owner);
-  if (owner != nullptr && owner == run_variable::no_owner && !an_ancestor_owns_it())
-    write_owner(owner);
+  if (is_free_to_claim()) write_owner(secure_getenv(run_variable::owner));
   return is_owned_by(getpid());
 }
 
@@ -115,13 +128,16 @@ std::vector<Option> prepare(Session& session, std::vector<Option> given, const M
     std::erase_if(given, [](const Option& each) { return each.name != option::per_rank.name; });
     return given;
   }
-  session.also_report(saved_profile(member));
-  std::vector<Option> defaults;
-  for (const OptionSpec* spec : all_options()) {
-    if (spec->under_run != nullptr && (spec != &option::view || member.rank() == 0))
-      defaults.push_back({std::string{spec->name}, spec->under_run, source});
-  }
-  return followed_by(std::move(defaults), given);
+  session.also_report(saved_profile(member, false));
+  return with_defaults(given, member);
+}
+
+std::vector<Option> prepare_for_plain_program(Session& session, const Membership& member) {
+  session.also_report(saved_profile(member, true));
+  std::vector<Option> options = with_defaults(options_in_environment().all(), member);
+  std::erase_if(options,
+                [](const Option& each) { return !option_named(each.name)->suits_plain_programs; });
+  return options;
 }
 
 }  // namespace flopwatch::impl::run_mode

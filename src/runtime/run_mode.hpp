@@ -12,10 +12,14 @@
 
 namespace flopwatch::impl::run_mode {
 
+// Of the options that it implies.
+inline constexpr const char* source = "flopwatch run";
+
 bool is_on();
 
 // Whether this process owns the run, which it now does unless an ancestor did.
 bool claim();
+bool is_free_to_claim();
 // A child that a fork made of the owner before MPI started may turn out to be the rank.
 void note_fork_in_child();
 void inherit();
@@ -29,5 +33,7 @@ bool is_older_than_the_run(const std::filesystem::path& file);
 // place of those `given` in FLOPWATCH_OPTIONS.
 std::vector<Option> prepare(Session& session, std::vector<Option> given, const Membership& member,
                             Problems& problems);
+// The same for a provisional log, which claims nothing.
+std::vector<Option> prepare_for_plain_program(Session& session, const Membership& member);
 
 }  // namespace flopwatch::impl::run_mode

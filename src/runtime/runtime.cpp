@@ -12,6 +12,7 @@
 #include "runtime/core_options.hpp"
 #include "runtime/exit_hooks.hpp"
 #include "runtime/exit_status.hpp"
+#include "runtime/plain_program.hpp"
 #include "runtime/run_mode.hpp"
 #include "runtime/this_thread.hpp"
 #include "system/helper_thread.hpp"
@@ -53,9 +54,13 @@ std::vector<Option> implied_options() {
 
 // This runs after the program's static destructors and exit handlers, so their events count.
 [[gnu::destructor(101)]] void on_unload() {
-  if ((gate::get() & gate::unknown) != 0) return;
+  const bool has_real_log = (gate::get() & gate::unknown) == 0;
+  if (!has_real_log && !plain_program::has_started()) return;
   if (may_hold_a_lock()) return abort_features({false, 0});
-  guarded([] { Runtime::instance().on_exit(); });
+  guarded([=] {
+    if (has_real_log || Runtime::instance().confirm_provisional_log())
+      Runtime::instance().on_exit();
+  });
 }
 
 }  // namespace
@@ -83,6 +88,7 @@ Runtime::Runtime() : clock_{chosen_tick_source()} {
 // The log's locks may be held by threads that the child does not have, so it is abandoned.
 void Runtime::after_fork_in_child() {
   new (&session_) std::shared_ptr<Session>;
+  new (&provisional_) std::shared_ptr<Session>;
   this_thread::abandon_recorder();
   forget_helper_threads();
   for (Feature* feature : features()) feature->after_fork();
@@ -104,6 +110,7 @@ std::shared_ptr<Session> Runtime::unlock_and_start_features(std::unique_lock<std
   std::shared_ptr<Session> running = session_;
   const Membership member = membership_;
   lock.unlock();
+  drop_provisional_log();
   for (Feature* feature : features()) {
     if (running) feature->start(running, member);
   }

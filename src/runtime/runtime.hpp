@@ -60,8 +60,15 @@ class Runtime {
   // What adapters have told of themselves. The first comes before any other thread runs.
   void offer_mpe(const MpeCalls& calls) { mpe_calls_ = calls; }
   const std::optional<MpeCalls>& mpe_calls() const { return mpe_calls_; }
+  void offer_pending_receives(ListReceives* list) { list_receives_ = list; }
+  // It takes no lock.
+  std::vector<PendingReceive> pending_receives() const;
   void note_serving_as_perfstubs_tool() { is_perfstubs_tool_ = true; }
   bool is_perfstubs_tool() const { return is_perfstubs_tool_; }
+
+  // See plain_program.hpp. The second makes the provisional log the real one, if it is to report.
+  void start_provisional_log(bool has_mpi);
+  bool confirm_provisional_log();
 
   // Writes what has not been written, without communicating.
   void on_exit();
@@ -75,6 +82,9 @@ class Runtime {
   std::vector<Option> petsc_options(Problems& problems) const;
   void set_gate() const;
   std::shared_ptr<Session> unlock_and_start_features(std::unique_lock<std::mutex>& lock);
+
+  // Needs the lock not to be held.
+  void drop_provisional_log();
 
   // Does nothing once the ranks have met, or have found that they cannot.
   void meet_ranks(RollCall occasion);
@@ -90,8 +100,11 @@ class Runtime {
   Clock clock_;
   Membership membership_;
   std::optional<MpeCalls> mpe_calls_;
+  std::atomic<ListReceives*> list_receives_{nullptr};
   std::atomic<bool> is_perfstubs_tool_{false};
   std::shared_ptr<Session> session_;
+  std::shared_ptr<Session> provisional_;
+  Membership provisional_member_;
   Paths saved_;  // the final profiles of all logs so far
   std::map<std::string, MakeHandler> handler_types_;
   bool started_ = false;

@@ -32,6 +32,8 @@ bool Runtime::about_to_start_job() {
     gate::set(gate::calls | gate::work | gate::unknown);
   }
   lock.unlock();
+  drop_provisional_log();
+  for (Feature* feature : features()) feature->before_joining_job();
   return has_announced_itself_ = !keeps_to_itself([this] { return options_so_far(); });
 }
 
@@ -102,6 +104,15 @@ void Runtime::confine_to(Job& part) {
   part.connect();
   const std::lock_guard lock{mutex_};
   membership_.confine_to(&part);
+}
+
+std::vector<PendingReceive> Runtime::pending_receives() const {
+  std::array<Envelope, 8> first_ones;
+  ListReceives* const list = list_receives_;
+  std::vector<PendingReceive> receives;
+  for (const Envelope& each : std::span{first_ones}.first(list != nullptr ? list(first_ones) : 0))
+    receives.push_back({each.peer(), each.tag(), each.in_world()});
+  return receives;
 }
 
 void Runtime::barrier() {

@@ -121,6 +121,7 @@ Status Runtime::view(const std::function<Views(Problems&)>& views, bool whole_jo
 }
 
 Status Runtime::end_session(Occasion occasion, bool is_early) {
+  drop_provisional_log();
   std::unique_lock lock{mutex_};
   if (!started_) guarded([this] { start_session(); });
   const std::shared_ptr<Session> ending = std::exchange(session_, nullptr);

@@ -10,6 +10,7 @@
 #include "runtime/core_options.hpp"
 #include "runtime/feature.hpp"
 #include "runtime/overhead.hpp"
+#include "runtime/plain_program.hpp"
 #include "runtime/report_output.hpp"
 #include "runtime/unknown_figures.hpp"
 #include "system/streams.hpp"
@@ -67,6 +68,10 @@ void Session::start_what_reports_need() {
 void Session::decide_on_barriers() {
   const bool on = options_[option::sync] && (asks_for_a_report(options_) || started_by_program_);
   if (synchronises_.exchange(on) != on) logger_.synchronise(on);
+}
+
+bool Session::is_to_stay_silent(bool has_finished) const {
+  return is_provisional_ && (logger_.closed() || plain_program::gives_way(has_finished));
 }
 
 void Session::note_started_by_program() {
@@ -187,6 +192,7 @@ Profile Session::snapshot(Rank rank, const Run& process,
   profile.run.synchronised = measured.synchronised;
   profile.run.counts_mpi |= profile.total[metric::mpi_calls].sum > 0;
   profile.run.threshold = threshold_;
+  profile.run.is_of_plain_program = is_of_plain_program_;
   add_overhead_estimate(profile, logger_);
   if (const std::int64_t failures = failures_so_far() - earlier_failures_; failures > 0)
     profile.misuses.insert(profile.misuses.begin(), Misuse::of_failed_calls(failures, rank));

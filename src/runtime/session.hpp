@@ -58,6 +58,11 @@ class Session {
     return use(state.has_value() ? std::any_cast<State&>(state) : state.emplace<State>());
   }
 
+  // See plain_program.hpp. A provisional log that has been closed was replaced.
+  void make_provisional() { is_provisional_ = is_of_plain_program_ = true; }
+  void confirm() { is_provisional_ = false; }
+  bool is_to_stay_silent(bool has_finished) const;
+
   void note_started_by_program();
   void start_summary();
   void start_tree();
@@ -108,6 +113,8 @@ class Session {
   std::set<EventId> withheld_times_;
   std::atomic<bool> lacks_received_bytes_{false};
   std::atomic<double> threshold_{default_threshold};
+  std::atomic<bool> is_provisional_{false};
+  std::atomic<bool> is_of_plain_program_{false};
   std::atomic<bool> counts_totals_{false};
   std::atomic<bool> strict_{false};
   std::atomic<int> mpi_bits_{0};  // in the gate's bits

@@ -45,11 +45,14 @@ void bind_to(std::shared_ptr<Session> session) {
   auto binding = std::make_unique<ThreadBinding>(ThreadBinding{std::move(session), nullptr});
   binding->recorder = on_main_thread() ? &logger.main_thread() : &logger.admit_thread();
   const auto key = binding_key();
-  if (key) unbind(pthread_getspecific(*key));
-  paths = binding->recorder;
   // Without a key, the slot is never given back.
   ThreadBinding* const kept = binding.release();
-  if (key) pthread_setspecific(*key, kept);
+  if (key) {
+    void* const earlier = pthread_getspecific(*key);
+    pthread_setspecific(*key, kept);
+    unbind(earlier);
+  }
+  paths = kept->recorder;
 }  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 }  // namespace
@@ -63,6 +66,13 @@ Recorder* recorder() {
     bind_to(std::move(session));
   }
   return &bound_recorder()->updated();
+}
+
+const Recorder* recorder_for_signal_handler() noexcept {
+  const auto key = binding_key();
+  const auto* const binding =
+      static_cast<ThreadBinding*>(key ? pthread_getspecific(*key) : nullptr);
+  return binding != nullptr ? binding->recorder : nullptr;
 }
 
 void catch_up(const Logger& logger) {

@@ -17,6 +17,9 @@ inline Recorder& recorder_behind(FastPaths& open) { return static_cast<Recorder&
 // Null until the thread has recorded something.
 inline Recorder* bound_recorder() { return paths != &unbound ? &recorder_behind(*paths) : nullptr; }
 
+// The same without thread-local storage, whose first use may allocate.
+const Recorder* recorder_for_signal_handler() noexcept;
+
 // Binds the thread to a recorder if need be, and brings that up to date. Null if the log has
 // finished.
 Recorder* recorder();

@@ -3,6 +3,7 @@
 #include "handlers/summary.hpp"
 #include "runtime/core_options.hpp"
 #include "runtime/names.hpp"
+#include "runtime/plain_program.hpp"
 #include "runtime/request.hpp"
 #include "runtime/run_mode.hpp"
 
@@ -64,6 +65,10 @@ constinit const ToolHost tool_host{
     .start_as_tool = start_as_tool,
     .start_as_perfstubs_tool = start_as_perfstubs_tool,
     .claim_run = [] { guarded([] { run_mode::claim(); }); },
+    .start_provisional_log =
+        [](bool has_mpi) { guarded([=] { Runtime::instance().start_provisional_log(has_mpi); }); },
+    .will_report_provisional_log =
+        [] { return plain_program::has_started() && !plain_program::gives_way(true); },
     .write_own_reports = write_own_reports,
     .begin_unrecorded =
         [](EventId event) {

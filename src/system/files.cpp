@@ -171,4 +171,11 @@ std::error_code check_writable(const fs::path& path) {
   return Temporary{behind_links(path)}.error();
 }
 
+std::string size_and_time(const char* path) {
+  struct stat file {};
+  if (stat(path, &file) != 0) return {};
+  return std::to_string(file.st_size) + '@' + std::to_string(file.st_mtim.tv_sec) + '.' +
+         std::to_string(file.st_mtim.tv_nsec);
+}
+
 }  // namespace flopwatch::impl

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <string>
 #include <string_view>
 #include <system_error>
 #include <vector>
@@ -50,5 +51,9 @@ std::filesystem::path numbered(const std::filesystem::path& path, int number);
 // Differs once the file has been written to or replaced. 0 if there is no such file. Safe in a
 // signal handler.
 std::uint64_t file_version(const char* path) noexcept;
+
+// Tells builds of a binary apart that have no build-id, on any host. Empty if there is no such
+// file.
+std::string size_and_time(const char* path);
 
 }  // namespace flopwatch::impl

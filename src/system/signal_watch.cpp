@@ -57,14 +57,7 @@ Watched* find_watch(int signal) {
 
 Watched& watch_of(int signal) { return *find_watch(signal); }
 
-// Returns the earlier action.
-Action exchange(int signal, const Action* action) {
-  Action earlier{};
-  (hidden_sigaction != nullptr ? hidden_sigaction.load() : sigaction)(signal, action, &earlier);
-  return earlier;
-}
-
-Action action_for(int signal) { return exchange(signal, nullptr); }
+Action action_for(int signal) { return exchange_action(signal, nullptr); }
 
 void restore(int signal, Action& action);
 
@@ -85,7 +78,7 @@ void act_by_default(const Watched& watch, const siginfo_t* info, SignalHandler o
   if (!is_fatal) return void(--held_back);
   is_watching = false;
   const Action by_default{};
-  exchange(watch.signal, &by_default);
+  exchange_action(watch.signal, &by_default);
   const bool has_info = called_by_the_system && (installed.sa_flags & SA_SIGINFO) != 0;
   const bool happens_again = has_info && watch.is_fault && watch.signal != SIGBUS &&
                              info->si_code > 0 && info->si_code != SI_KERNEL;
@@ -163,8 +156,8 @@ void install_layer(Watched& watch) {
   ours.sa_flags =
       SA_SIGINFO | (theirs.sa_handler == SIG_DFL ? SA_ONSTACK | SA_RESTART : theirs.sa_flags);
   // Another thread may have just installed its own.
-  const Action replaced = exchange(watch.signal, &ours);
-  if (replaced.sa_handler != theirs.sa_handler) exchange(watch.signal, &replaced);
+  const Action replaced = exchange_action(watch.signal, &ours);
+  if (replaced.sa_handler != theirs.sa_handler) exchange_action(watch.signal, &replaced);
 }
 
 // It cannot wait for a thread that it may have interrupted. The next `start` makes up for that.
@@ -187,11 +180,17 @@ void stop() {
   is_watching = false;
   for (Watched& watch : watched) {
     if (const std::size_t layer = layer_of(action_for(watch.signal)); layer < layers)
-      exchange(watch.signal, &watch.beneath[layer]);
+      exchange_action(watch.signal, &watch.beneath[layer]);
   }
 }
 
 void hide_behind(SetAction* real_sigaction) { hidden_sigaction = real_sigaction; }
+
+Action exchange_action(int signal, const Action* action) noexcept {
+  Action earlier{};
+  (hidden_sigaction != nullptr ? hidden_sigaction.load() : sigaction)(signal, action, &earlier);
+  return earlier;
+}
 
 int set_programs_action(int signal, const Action* action, Action* earlier) noexcept {
   const int result = hidden_sigaction.load()(signal, action, earlier);

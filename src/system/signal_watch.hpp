@@ -28,6 +28,9 @@ void hide_behind(SetAction* real_sigaction);
 int set_programs_action(int signal, const SignalAction* action, SignalAction* earlier) noexcept;
 sighandler_t set_programs_handler(SetHandler* real, int signal, sighandler_t handler) noexcept;
 
+// As sigaction, past the hiding. Returns the earlier action.
+SignalAction exchange_action(int signal, const SignalAction* action) noexcept;
+
 // Waits, for a bounded time, while another thread is in `before`. Otherwise a program that was to
 // die of that signal could exit normally.
 void let_signals_take_effect();

@@ -98,23 +98,44 @@ class Profile:
 
         return list(json.loads(self.report("analysis"))["findings"])
 
+    @cached_property
+    def functions(self) -> list[Row]:
+        """The sampled functions, by falling own time. It is empty if the run was not sampled."""
+        import json
+
+        return list(json.loads(self.report("analysis")).get("functions", ()))
+
+    @cached_property
+    def stacks(self) -> dict[tuple[str, ...], float]:
+        """The own seconds of each sampled stack of stages, events and functions."""
+        if not self.data.get("sampled_stacks", {}).get("ranks"):
+            return {}
+        lines = (line.rpartition(" ") for line in self.report("stacks").splitlines())
+        seconds: dict[tuple[str, ...], float] = {}
+        for text, _, microseconds in lines:
+            path = tuple(name.replace(r"\x3b", ";") for name in text.split(";"))
+            seconds[path] = seconds.get(path, 0) + int(microseconds) / 1e6
+        return seconds
+
     def report(self, format: str = "text") -> str:
         """In any format of `flopwatch view`. Raises ValueError if the profile lacks its data."""
         return self._native.report(format)
 
     def to_dataframe(self, table: str = "events", *, per_rank: bool = False) -> pandas.DataFrame:
-        """The "events", "stages" or "tree", with columns such as "time.max".
+        """The "events", "stages", "tree" or "functions", with columns such as "time.max".
 
         With `per_rank` there is a row for each rank, with columns such as "rank" and "time".
         """
-        if table not in ("events", "stages", "tree"):
-            raise ValueError(f"the table {table!r} is not one of events, stages, tree")
+        if table not in ("events", "stages", "tree", "functions"):
+            raise ValueError(f"the table {table!r} is not one of events, stages, tree, functions")
         try:
             import pandas
         except ImportError as error:
             raise ImportError("to_dataframe needs pandas, which is not installed") from error
         rows: list[Row] = getattr(self, table)
         if per_rank:
+            if table == "functions":
+                raise ValueError("a profile does not have each rank's own functions")
             if table == "tree" and self.data.get("tree_is_summed"):
                 raise ValueError("the profile's tree does not have each rank's own figures")
             return pandas.json_normalize(self._by_rank(rows))

@@ -76,6 +76,8 @@ void join(bool is_late) {
   PMPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
   PMPI_Comm_free_keyval(&key);
 
+  host->offer_pending_receives(
+      [](std::span<Envelope> list) { return requests().list_pending(list); });
   communicators().note_predefined();
   watch_for_newer_calls();
   watch_for_fatal_errors();

@@ -13,6 +13,7 @@ void Requests::note_reuse(MPI_Request handle) noexcept {
   try {
     displaced_.insert({handle, {entry->pending, entry->posted, tick()}});
     entry->pending = {};
+    entry->is_pending = false;
   } catch (const std::bad_alloc&) {
     take_pending(*entry);
     host->ran_out_of_memory();
@@ -58,6 +59,9 @@ void Requests::post(MPI_Request handle, const Operation& receive) noexcept {
   entry->pending = receive;
   entry->posted = tick();
   entry->is_cancelled = false;
+  entry->envelope.store({receive.peer, receive.tag, receive.comm == MPI_COMM_WORLD},
+                        std::memory_order_relaxed);
+  entry->is_pending.store(true, std::memory_order_release);
 }
 
 Operation Requests::take(MPI_Request handle, Time when) noexcept {
@@ -91,6 +95,15 @@ Operation Requests::take_match(const MPI_Message* message) noexcept {
   return match ? match.mapped() : Operation::receive(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_NULL);
 }
 
+std::size_t Requests::list_pending(std::span<Envelope> receives) const {
+  std::size_t count = 0;
+  for (const Entry* each = newest_; each != nullptr && count < receives.size();
+       each = each->older) {
+    if (each->is_pending) receives[count++] = each->envelope;
+  }
+  return count;
+}
+
 std::unique_lock<std::mutex> Requests::lock_if_concurrent() {
   return concurrent_ ? std::unique_lock{mutex_} : std::unique_lock<std::mutex>{};
 }
@@ -102,7 +115,12 @@ Requests::Entry* Requests::find(MPI_Request handle) {
 
 Requests::Entry* Requests::find_or_make(MPI_Request handle) {
   try {
-    return &entries_[handle];
+    const auto [place, is_new] = entries_.try_emplace(handle);
+    if (is_new) {
+      place->second.older = newest_;
+      newest_ = &place->second;
+    }
+    return &place->second;
   } catch (const std::bad_alloc&) {
     host->ran_out_of_memory();
     return nullptr;
@@ -122,6 +140,7 @@ void Requests::count_pending(int change) {
 
 Operation Requests::take_pending(Entry& entry) {
   if (entry.pending.is_receive()) count_pending(-1);
+  entry.is_pending.store(false, std::memory_order_relaxed);
   return std::exchange(entry.pending, {});
 }
 

@@ -50,12 +50,19 @@ class Requests {
   void note_match(MPI_Message message, const Operation& receive) noexcept;
   Operation take_match(const MPI_Message* message) noexcept;
 
+  // As ListReceives. It takes no lock, since the program's threads may take none either.
+  std::size_t list_pending(std::span<Envelope> receives) const;
+
  private:
   struct Entry {
     Operation at_start{};
     Operation pending{};
     Time posted = 0;
     bool is_cancelled = false;
+    // For other threads.
+    std::atomic<bool> is_pending{false};
+    std::atomic<Envelope> envelope{};
+    const Entry* older = nullptr;
   };
   struct Displaced {
     Operation receive;
@@ -75,6 +82,7 @@ class Requests {
   static inline constinit std::atomic<bool> in_doubt_{true};
   static inline constinit std::atomic<std::ptrdiff_t> pending_{0};
   static inline constinit std::atomic<Time> clock_{0};
+  std::atomic<const Entry*> newest_{nullptr};
   std::mutex mutex_;
   std::unordered_map<MPI_Request, Entry> entries_;
   std::unordered_multimap<MPI_Request, Displaced> displaced_;

@@ -47,9 +47,12 @@ class Leader {
   void explain_unless_saved() {
     if (mpi_lacks_pmpi())
       return explain("MPI calls are not counted: ", "this MPI has no PMPI interface");
+    bool will_report = false;
+    with_host([&](const ToolHost& host) { will_report = host.will_report_provisional_log(); });
+    if (will_report) return;
     explain("nothing was recorded, so no profile was saved. ",
-            "A program is recorded if it uses MPI (unless --mpi is none), PETSc, Kokkos, PerfStubs "
-            "or flopwatch from a shared library, and gets this environment");
+            "Shells, launchers and the system's tools are not recorded, nor are programs that are "
+            "static, lack this environment, or take under 0.1 s and use no MPI");
   }
 
   // A script may hand over to the program without the variables that carry flopwatch.
@@ -121,8 +124,11 @@ constinit Hidden<int(const char*, Words, Words)> real_execvpe{"execvpe"};
   or_explain([] {
     watch_loaded_libraries();
     // A program with MPI will record, so a helper that it starts before that must not.
-    if (program_needs("PMPI_Query_thread"))
-      with_host([](const ToolHost& host) { host.claim_run(); });
+    const bool has_mpi = program_needs("PMPI_Query_thread");
+    with_host([=](const ToolHost& host) {
+      if (has_mpi) host.claim_run();
+      host.start_provisional_log(has_mpi);
+    });
     settle_kokkos_tool();
     if (number_in_variable(run_variable::leader) != getpid() || !is_first_rank() ||
         environment_variable(run_variable::file).starts_with("/dev/"))

@@ -13,13 +13,13 @@
 #include "features/live/backup.hpp"
 #include "features/live/helper.hpp"
 #include "features/live/options.hpp"
-#include "features/live/signal_hiding.hpp"
 #include "profile/printable.hpp"
 #include "runtime/boundary.hpp"
 #include "runtime/exit_status.hpp"
 #include "runtime/feature.hpp"
 #include "runtime/process.hpp"
 #include "system/helper_thread.hpp"
+#include "system/signal_hiding.hpp"
 #include "system/signal_watch.hpp"
 #include "system/streams.hpp"
 
@@ -60,7 +60,7 @@ void divert_c_library_once() {
   static constinit bool is_done = false;
   if (std::exchange(is_done, true)) return;
   Diversion diversion;
-  hide_signal_watch(diversion);
+  hide_signal_handlers(diversion);
   watch_abrupt_exits(diversion);
   diversion.apply();
 }

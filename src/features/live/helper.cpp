@@ -171,6 +171,7 @@ void LiveHelper::write(const LivePlan& plan) {
   if (has_concluded_) return;
   const Time too_late = after(FutexEvent::Clock::now() + timeout, plan.interval_after(0));
   const LastWords words = last_words();
+  if (plan.session->is_to_stay_silent(words.ending == Ending::finished)) return writer_.remove();
   std::unique_lock lock{mutex_};
   const std::shared_ptr<const Profile> held = held_;
   lock.unlock();

@@ -14,8 +14,12 @@ inline constexpr TypedOption<parse_folder> live{
     {.name = "-log_live",
      .argument = "DIR",
      .help = "Makes each rank keep a current snapshot in DIR",
-     .needs_summary = true}};
+     .needs_summary = true,
+     .suits_plain_programs = true}};
 inline constexpr TypedOption<parse_interval> live_interval{
-    {"-log_live_interval", "SECONDS", "Sets the time between snapshots"}};
+    {.name = "-log_live_interval",
+     .argument = "SECONDS",
+     .help = "Sets the time between snapshots",
+     .suits_plain_programs = true}};
 
 }  // namespace flopwatch::impl::option

@@ -9,6 +9,7 @@
 #include "features/live/thread_states.hpp"
 #include "runtime/exit_status.hpp"
 #include "runtime/process.hpp"
+#include "runtime/runtime.hpp"
 #include "system/processes.hpp"
 #include "system/signal_watch.hpp"
 
@@ -64,6 +65,14 @@ void add_state(Profile& snapshot, const LivePlan& plan, const LastWords& words) 
   if (words.signal != 0) state.signal = signal_watch::name_of(words.signal);
   state.abort_code = words.code;
   state.threads = thread_states(snapshot, logger);
+  // The latest sample says where a rank hangs, but not where it has crashed or exited.
+  const bool was_interrupted =
+      words.ending == Ending::none ||
+      (words.ending == Ending::signal && !signal_watch::is_fault(words.signal));
+  if (was_interrupted) state.threads.front().stack = snapshot.stacks.current;
+  const std::string& call = state.threads.front().mpi.function;
+  if (was_interrupted && (call.starts_with("MPI_Wait") || is_mpi_poll(call)))
+    state.pending_receives = Runtime::instance().pending_receives();
 }
 
 }  // namespace flopwatch::impl

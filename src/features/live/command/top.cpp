@@ -4,6 +4,7 @@
 #include <chrono>
 #include <memory>
 
+#include "cli/source_lines.hpp"
 #include "cli/subcommand.hpp"
 #include "features/live/command/screen.hpp"
 #include "readers/live_folder.hpp"
@@ -36,7 +37,8 @@ std::string frame(const TopRequest& request) {
     footer = std::string{"q quits; "} + warning.what();
   };
   try {
-    const std::vector<RankState> states = read_live_states(request.folder, options);
+    std::vector<RankState> states = read_live_states(request.folder, options);
+    add_source_lines(states);
     return top_view(states, style, std::max<std::size_t>(Screen::height(), 3) - 2) + '\n' + footer;
   } catch (const ReadError& error) {
     return wrapped("Waiting for " + shown_path(request.folder) + ": " + error.what(), style.width,

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "features/sampling/sleep_sampler.hpp"
+#include "features/sampling/stack_builder.hpp"
+#include "features/sampling/thread_set.hpp"
+
+namespace flopwatch::impl::sampling {
+
+// One log's sampling. A helper thread finds new threads and code, looks at the main thread while it
+// sleeps, and gathers the samples. Safe from any thread.
+class Sampler {
+ public:
+  struct Settings {
+    double rate = 0;
+    bool allows_cuda = false;
+  };
+
+  Sampler(Logger& logger, const Settings& settings);
+
+  // If it cannot, the profile says why. `self` is kept for as long as the helper thread runs.
+  void start(const std::shared_ptr<Sampler>& self);
+  // For good. The samples stay.
+  void stop();
+  void set_paused(bool is_paused);
+  void abandon_in_child() noexcept;
+
+  void add_to(Profile& profile, Rank rank);
+
+ private:
+  using Clock = FutexEvent::Clock;
+
+  const PythonInterpreter* python() const { return python_ ? &*python_ : nullptr; }
+  std::string try_to_start(const std::shared_ptr<Sampler>& self);
+  void run();
+  // These need the lock.
+  Nanoseconds tick();
+  void take(const Sample& sample);
+  void update_code();
+  void end(std::string_view reason = {});
+  void add_unsampled_threads(Stacks& stacks) const;
+  bool is_still_in_latest_sample() const;
+
+  const Recorder& main_;
+  const Settings settings_;
+  const Nanoseconds period_;
+  const std::optional<PythonInterpreter> python_ = PythonInterpreter::find();
+  FutexEvent wake_;
+
+  std::mutex mutex_;
+  bool has_started_ = false;
+  bool is_running_ = false;
+  std::vector<std::string> remarks_;
+  ProcFile mappings_{"/proc/self/maps"};
+  CodeMap code_;
+  bool needs_new_code_ = false;
+  Clock::time_point code_budget_spent_until_;
+  ThreadSet threads_{main_, code_, python(), period_, wake_};
+  int quick_ticks_left_ = 0;
+  SleepSampler sleeps_{main_, code_, python()};
+  StackBuilder builder_;
+
+  Sample latest_;  // of the main thread
+  std::vector<RawFrame> latest_frames_;
+  Clock::time_point latest_time_;
+
+  Nanoseconds helpers_time_ = 0;
+  Nanoseconds other_threads_time_ = 0;  // on a core, since the start
+  Nanoseconds other_threads_time_before_ = 0;
+};
+
+}  // namespace flopwatch::impl::sampling

@@ -1,0 +1,149 @@
+#include "runtime/plain_program.hpp"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdio>
+#include <string_view>
+
+#include "runtime/exit_status.hpp"
+#include "system/descriptors.hpp"
+#include "system/environment.hpp"
+#include "system/files.hpp"
+#include "system/loaded_object.hpp"
+#include "system/rank_files.hpp"
+#include "system/run_variables.hpp"
+#include "system/streams.hpp"
+
+namespace flopwatch::impl::plain_program {
+namespace {
+
+namespace fs = std::filesystem;
+
+// They run other programs, or compile for one.
+bool is_a_known_helper(std::string_view name) {
+  constexpr std::array names{
+      "sh",      "bash",  "dash",    "zsh",     "ksh",     "csh",      "tcsh",   "fish",
+      "busybox", "env",   "time",    "timeout", "nice",    "nohup",    "stdbuf", "taskset",
+      "numactl", "xargs", "make",    "ninja",   "srun",    "aprun",    "jsrun",  "flux",
+      "ssh",     "gdb",   "strace",  "perf",    "cc1",     "cc1plus",  "f951",   "lto1",
+      "prte",    "prted", "prterun", "orted",   "orterun", "flopwatch"};
+  constexpr std::array starts{"mpiexec", "mpirun", "hydra_", "hwloc-", "clang"};
+  return std::ranges::count(names, name) > 0 ||
+         std::ranges::any_of(starts, [=](const char* start) { return name.starts_with(start); });
+}
+
+bool is_first_process() { return number_in_variable(run_variable::leader) == getpid(); }
+
+double cpu_seconds(int who) {
+  rusage usage{};
+  getrusage(who, &usage);
+  return static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+         1e-6 * static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+}
+
+bool has_children() {
+  siginfo_t ignored;
+  return waitid(P_ALL, 0, &ignored, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+// The key stands among the first of the file.
+bool is_of_a_plain_program(const fs::path& profile) {
+  std::array<char, 1 << 10> start{};
+  const int file = open_file(profile.c_str(), O_RDONLY | O_NONBLOCK);
+  const ssize_t size = std::max<ssize_t>(pread(file, start.data(), start.size(), 0), 0);
+  close(file);
+  return std::string_view{start.data(), static_cast<std::size_t>(size)}.find(
+             R"("plain_program": true)") != std::string_view::npos;
+}
+
+// What others may write: the profile, the next one, a first rank's, and snapshots.
+struct Start {
+  static std::array<fs::path, 4> outputs() {
+    const fs::path file{environment_variable(run_variable::file)};
+    return {file, numbered(file, 2), with_suffix(file, ".0"),
+            with_suffix(file, snapshot_folder_ending)};
+  }
+
+  Start() {
+    for (std::size_t i = 0; i < files.size(); ++i) versions[i] = file_version(files[i].c_str());
+  }
+
+  std::chrono::steady_clock::time_point time = std::chrono::steady_clock::now();
+  bool is_one_of_several = place_from_launcher().value_or(Place{0, 1}).size != 1;
+  bool was_asked_for = is_first_process() && !is_one_of_several;
+  std::array<fs::path, 4> files = outputs();
+  std::array<std::uint64_t, 4> versions{};
+};
+
+constinit const Start* start = nullptr;
+
+}  // namespace
+
+bool may_be_a_computation() {
+  std::error_code ignored;
+  const fs::path program = fs::read_symlink("/proc/self/exe", ignored);
+  if (is_a_known_helper(program.filename().native())) return false;
+  // Only a process with one thread may enter another user namespace.
+  const LoadedObject loaded = LoadedObject::all().front();
+  const bool is_python = program.filename().native().starts_with("python");
+  const auto changes_namespace = [](auto name) { return name == "unshare" || name == "setns"; };
+  if (!is_python && !loaded.references(changes_namespace).empty()) return false;
+  const bool is_of_system =
+      std::ranges::any_of(std::array{"/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/lib"},
+                          [&](const char* folder) { return program.native().starts_with(folder); });
+  return is_first_process() || !is_of_system || LoadedObject::defining("cbrt");
+}
+
+void note_start(bool has_mpi) {
+  auto* const noted = new Start;
+  noted->was_asked_for &= !has_mpi;  // as with --help, it may not be a run at all
+  start = noted;
+}
+
+bool has_started() { return start != nullptr; }
+
+bool gives_way(bool has_finished) {
+  using namespace std::chrono_literals;
+  constexpr double least_seconds = 0.1;
+  const double own = cpu_seconds(RUSAGE_SELF);
+  const double of_children = cpu_seconds(RUSAGE_CHILDREN);
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start->time;
+  if (!start->was_asked_for && own < least_seconds) return true;
+  // These are probably ranks that fail on their way to MPI_Init.
+  if (start->is_one_of_several && exit_status::known().value_or(0) != 0 && elapsed < 1min)
+    return true;
+  // The program that it waits for may be about to write.
+  if (!has_finished && has_children() && own < elapsed.count() / 2) return true;
+  for (std::size_t i = 0; i < start->files.size(); ++i) {
+    const fs::path& file = start->files[i];
+    const std::uint64_t version = file_version(file.c_str());
+    if (version == 0 || version == start->versions[i] || file.native().starts_with("/dev/"))
+      continue;
+    // Its own snapshots, and the files of other ranks like it, are no reason.
+    const bool may_be_own = i >= 2 && (of_children == 0 || own > of_children);
+    if (!may_be_own && !(is_of_a_plain_program(file) && own > of_children)) return true;
+  }
+  return false;
+}
+
+void take_name() {
+  if (start->was_asked_for) make_way_for_profile(start->files.front());
+}
+
+void make_way_for_profile(const fs::path& file) {
+  if (std::error_code ignored; !fs::is_regular_file(file, ignored) || !is_of_a_plain_program(file))
+    return;
+  int number = 2;
+  while (file_version(numbered(file, number).c_str()) != 0) ++number;
+  const fs::path other = numbered(file, number);
+  if (std::rename(file.c_str(), other.c_str()) == 0)
+    warn("the profile of an earlier program of this run is now in ", other.native());
+}
+
+}  // namespace flopwatch::impl::plain_program

@@ -1,0 +1,63 @@
+#include "system/borrowed_signal.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+
+#include "system/signal_watch.hpp"
+
+namespace flopwatch::impl::borrowed_signal {
+namespace {
+
+using signal_watch::exchange_action;
+using signal_watch::SignalAction;
+
+constinit std::atomic<void (*)() noexcept> borrower{nullptr};
+constinit pid_t borrowing_process = 0;
+constinit SignalAction ours{};
+constinit SignalAction programs{};
+
+bool is_a_handler(const SignalAction& action) {
+  return action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
+}
+
+}  // namespace
+
+bool borrow(void (*handler)(int, siginfo_t*, void*), void (*stop_sending)() noexcept) noexcept {
+  if (borrower != nullptr || is_a_handler(exchange_action(number, nullptr))) return false;
+  ours.sa_sigaction = handler;
+  ours.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
+  sigfillset(&ours.sa_mask);
+  programs = exchange_action(number, &ours);
+  borrowing_process = getpid();
+  borrower = stop_sending;
+  return true;
+}
+
+void give_back() noexcept {
+  const auto stop_sending = borrower.exchange(nullptr);
+  if (stop_sending == nullptr) return;
+  stop_sending();
+  if (exchange_action(number, nullptr).sa_sigaction != ours.sa_sigaction) return;
+  // An action that ignores the signal, as these do, also discards it where it is pending.
+  exchange_action(number, &programs);
+}
+
+bool is_borrowed() noexcept { return borrower != nullptr; }
+
+bool is_still_borrowed() noexcept {
+  if (exchange_action(number, nullptr).sa_sigaction != ours.sa_sigaction) give_back();
+  return borrower != nullptr;
+}
+
+bool intercept(int signal, const SignalAction* action, SignalAction* earlier) noexcept {
+  // The child of a vfork has its own handlers, but its parent's memory.
+  if (signal != number || borrower == nullptr || getpid() != borrowing_process) return false;
+  if (action != nullptr && is_a_handler(*action)) return give_back(), false;
+  const SignalAction before = programs;
+  if (action != nullptr) programs = *action;
+  if (earlier != nullptr) *earlier = before;
+  return true;
+}
+
+}  // namespace flopwatch::impl::borrowed_signal
