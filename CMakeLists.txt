@@ -16,6 +16,7 @@ option(FLOPWATCH_PETSC "Build the bridge to PETSc, if one is found" ON)
 set(FLOPWATCH_TLS_MODEL initial-exec CACHE STRING
     "initial-exec is fastest; global-dynamic can be loaded when static TLS has run out")
 set(FLOPWATCH_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+option(FLOPWATCH_PPROF "Write pprof's format, if protozero is found" ON)
 option(FLOPWATCH_STATIC_CXX_RUNTIME "Give the shared libraries a hidden copy of libstdc++" ON)
 option(FLOPWATCH_WERROR "Treat warnings as errors" OFF)
 option(FLOPWATCH_COMMAND "Build the flopwatch command" ${PROJECT_IS_TOP_LEVEL})

@@ -73,6 +73,7 @@ bench: installed
 	python3 bench/run.py build/installed --package build/package --python build/python/bin/python $(with_petsc)
 	python3 bench/solver.py build/installed
 	python3 bench/unmodified.py build/installed
+	python3 bench/sampling.py build/installed
 	python3 bench/estimate.py build/installed
 	python3 bench/timeline.py build/installed
 	python3 bench/reading.py build/installed

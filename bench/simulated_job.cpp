@@ -4,7 +4,8 @@
 //
 // Event e is twice as slow on rank (e + 1) * 7919 modulo RANKS, and 100 ranks have an event of
 // their own. Every rank has a tree of up to 2,048 nodes. A larger one is summed in the first merge,
-// so only every 64th rank has it, which saves minutes and takes the same memory.
+// so only every 64th rank has it, which saves minutes and takes the same memory. Those
+// ranks also have sampled stacks, of which a few ranks together have more than a profile keeps.
 #include "simulated_job.hpp"
 
 #include <fmt/format.h>
@@ -14,6 +15,7 @@
 #include <fstream>
 #include <random>
 
+#include "profile/stack_index.hpp"
 #include "reports/json.hpp"
 
 using namespace flopwatch::impl;
@@ -48,6 +50,32 @@ Cell cell_of(Rank rank, double seconds, double noise) {
   return Cell::of_rank(rank, std::move(values));
 }
 
+// Ranks share most of their stacks, and differ in the rare ones.
+Stacks stacks_of(Rank rank, std::minstd_rand& random) {
+  constexpr int samples = 400;
+  constexpr int depth = 12;
+  Stacks stacks{1,  100, {}, {{"/opt/simulated/lib/libsimulated.so", std::string(40, 'a')}},
+                {}, {},  {}};
+  StackIndex index{stacks};
+  std::geometric_distribution<int> branch{0.7};
+  for (int sample = 0; sample < samples; ++sample) {
+    std::uint32_t node = index.node(no_position, index.scope({ScopeKind::stage, "Main Stage"}));
+    for (int level = 0, function = 0; level < depth; ++level) {
+      function = (7 * function + branch(random) + 1) % 3000;
+      const Scope scope{ScopeKind::function,
+                        fmt::format("simulated::Solver::function{}", function),
+                        0,
+                        {},
+                        0,
+                        1,
+                        uniform_spread(0.01, rank)};
+      node = index.node(node, index.scope(scope), {4096 * (function + 1) + branch(random)});
+    }
+    index.time_of(node).add({100.0 / samples, 0, 1});
+  }
+  return stacks;
+}
+
 Profile profile_of(const Shape& shape, Rank rank) {
   std::minstd_rand random{static_cast<unsigned>(rank) + 1};
   const auto cell = [&](double seconds) {
@@ -71,6 +99,7 @@ Profile profile_of(const Shape& shape, Rank rank) {
   }
   if (rank % std::max(shape.ranks / 100, 1) == 0) add_event(fmt::format("Only{}", rank), 0.01);
 
+  if (rank % 64 == 0) own.stacks = stacks_of(rank, random);
   if (shape.nodes == 0 || (shape.nodes > largest_small_tree && rank % 64 != 0)) return own;
   constexpr std::uint32_t children = 8;
   std::vector<double> seconds{100};

@@ -95,3 +95,12 @@ if(NOT flopwatch_has_libdw)
   message(STATUS "flopwatch: source lines and inlined functions are left out (they take "
                  "FLOPWATCH_LIBDW, and elfutils' libdw with its headers where pkg-config finds it)")
 endif()
+
+set(flopwatch_has_protozero FALSE)
+if(FLOPWATCH_PPROF)
+  flopwatch_probe(flopwatch_has_protozero "#include <protozero/pbf_writer.hpp>\nint main() {}")
+endif()
+if(NOT flopwatch_has_protozero)
+  message(STATUS "flopwatch: `view --format pprof` is left out (it takes FLOPWATCH_PPROF, and "
+                 "protozero's headers where the compiler finds them)")
+endif()

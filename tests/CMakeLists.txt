@@ -45,11 +45,13 @@ if(FLOPWATCH_UNIT_TESTS)
     unit/page_figures_test.cpp
     unit/pauses_test.cpp
     unit/roll_call_test.cpp
+    unit/sampling_test.cpp
     unit/stages_test.cpp
     unit/switches_test.cpp
     unit/text_report_test.cpp
     unit/threads_test.cpp
-    unit/tree_test.cpp)
+    unit/tree_test.cpp
+    unit/unwinding_test.cpp)
   target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_compile_definitions(unit_tests PRIVATE FLOPWATCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(unit_tests PRIVATE flopwatch_objects flopwatch_reports GTest::gmock_main)
@@ -156,14 +158,14 @@ if(TARGET flopwatch_command AND FLOPWATCH_UNIT_TESTS)
   flopwatch_add_system_tests(command corpus top)
 endif()
 if((TARGET flopwatch_command OR FLOPWATCH_TEST_COMMAND) AND FLOPWATCH_UNIT_TESTS)
-  flopwatch_add_system_tests(live timeline)
+  flopwatch_add_system_tests(live sampling_linked timeline)
 endif()
 if(TARGET flopwatch_command AND TARGET flopwatch::mpi)
   flopwatch_add_system_tests(live_job timeline_job)
 endif()
 # The system's own programs cannot take libraries with a sanitizer.
 if(TARGET flopwatch_command AND TARGET flopwatch_run AND TARGET flopwatch::mpi AND NOT FLOPWATCH_SANITIZE)
-  flopwatch_add_system_tests(dying mixed mpi_calls run run_mpi run_petsc)
+  flopwatch_add_system_tests(dying mixed mpi_calls run run_mpi run_petsc sampling)
 endif()
 if(TARGET flopwatch::mpi)
   flopwatch_add_system_tests(job)

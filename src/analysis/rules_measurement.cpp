@@ -46,9 +46,9 @@ double spanning_seconds(const Row& run) {
 
 Result outside_any_event(const RunContext& context) {
   const Profile& profile = context.profile;
-  // With only MPI's events, that is where the program computes.
+  // With only MPI's events, or only samples, that is where the program computes.
   const auto is_the_programs = [](const EventInfo& event) { return event.class_name != mpi_class; };
-  if (!profile.events.empty() &&
+  if ((!profile.events.empty() || profile.run.is_of_plain_program || profile.stacks.ranks > 0) &&
       std::none_of(profile.events.begin(), profile.events.end(), is_the_programs))
     return std::nullopt;
   const Row& run = context.run;

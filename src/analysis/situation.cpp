@@ -85,6 +85,7 @@ std::string peers_awaited_by(const RankState& state) {
 // The innermost functions. Ranks that compute are each on another line, which tells nothing.
 std::string stack_of(const ThreadState& thread, bool with_first_line) {
   constexpr std::size_t most_named = 4;
+  if (seconds_there(thread) < 1) return {};  // it is only passing through, and may have no sample
   const bool has_lines = std::ranges::any_of(thread.stack, &StackFrame::line);
   std::vector<std::string> named;
   for (auto frame = thread.stack.rbegin(); frame != thread.stack.rend(); ++frame) {

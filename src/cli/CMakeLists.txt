@@ -1,8 +1,9 @@
-add_executable(flopwatch_command console.cpp debug_info.cpp diff.cpp executable.cpp main.cpp progress_bar.cpp
-               run.cpp scale.cpp source_lines.cpp view.cpp)
+add_executable(flopwatch_command console.cpp debug_info.cpp diff.cpp executable.cpp main.cpp pprof.cpp
+               progress_bar.cpp run.cpp scale.cpp source_lines.cpp view.cpp)
 flopwatch_library_code(flopwatch_command)
 target_link_libraries(flopwatch_command PRIVATE flopwatch_readers flopwatch_reports CLI11::CLI11)
-target_compile_definitions(flopwatch_command PRIVATE FLOPWATCH_HAS_LIBDW=$<BOOL:${flopwatch_has_libdw}>)
+target_compile_definitions(flopwatch_command PRIVATE FLOPWATCH_HAS_LIBDW=$<BOOL:${flopwatch_has_libdw}>
+                                                     FLOPWATCH_HAS_PROTOZERO=$<BOOL:${flopwatch_has_protozero}>)
 if(flopwatch_has_libdw)
   target_link_libraries(flopwatch_command PRIVATE PkgConfig::LIBDW)
 endif()

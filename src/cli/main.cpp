@@ -164,7 +164,7 @@ class CommandLine {
                      "A profile, a PETSc log, or the files or folder of a job's ranks")
         ->required()
         ->type_name("");
-    command.option("-f,--format", "F", (format_names() + "; by default overview").c_str(),
+    command.option("-f,--format", "F", (format_names() + ", pprof; by default overview").c_str(),
                    [this](const auto& name) { view_.format = name; });
     command.option("--sort", "KEY",
                    "time, count, flops, rate, messages, reductions, imbalance or name",

@@ -1,15 +1,25 @@
+#include <unistd.h>
+
 #include "analysis/selection.hpp"
 #include "cli/commands.hpp"
+#include "cli/pprof.hpp"
 #include "reports/findings.hpp"
 #include "reports/formats.hpp"
+#include "reports/terminal.hpp"
 
 namespace flopwatch::impl::cli {
 namespace {
 
 // Null for the overview.
 const Format* format_for(const ViewRequest& request, const CommonOptions& common) {
-  const Format* chosen =
-      request.format.empty() ? format_of_file(common.output) : &format_named(request.format);
+  static constexpr Format pprof{"pprof", "", pprof_report, Format::samples};
+  const std::string_view name = request.format;
+  const bool is_pprof = (name.empty() ? format_name_of_file(common.output) : name) == pprof.name;
+  const Format* chosen = is_pprof       ? &pprof
+                         : name.empty() ? format_of_file(common.output)
+                                        : &format_named(name);
+  if (is_pprof && common.output.empty() && is_terminal(STDOUT_FILENO))
+    throw std::invalid_argument{"pprof's format is binary, so name a file with -o"};
   if (chosen == nullptr || chosen->name == "overview") return nullptr;
   const Format& format = *chosen;
   const auto refuse = [&](bool given, const char* options, const char* why) {

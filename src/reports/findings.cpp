@@ -1,5 +1,6 @@
 #include "reports/findings.hpp"
 
+#include "analysis/functions.hpp"
 #include "analysis/wording.hpp"
 #include "profile/printable.hpp"
 
@@ -19,13 +20,17 @@ std::string words_for_no_findings(const Profile& profile) {
   if (!profile.knows_stages() || profile.is_incomplete())
     return "In the little that this log holds, nothing stands out. A whole summary would tell "
            "more.";
-  return "In this run, nothing stands out.";
+  const std::vector<FunctionRow> functions = functions_of(profile.stacks);
+  if (functions.empty() || !has_enough_samples(profile.stacks))
+    return "In this run, nothing stands out.";
+  return "In this run, nothing stands out as a problem. Most time goes to " +
+         quote(functions.front().scope->name) + '.';
 }
 
 std::string findings_text(std::span<const Finding> findings, const Profile& profile,
                           const Style& style) {
   const double run_seconds = Row{profile}.seconds();
-  if (findings.empty()) return "  " + words_for_no_findings(profile) + '\n';
+  if (findings.empty()) return wrapped("  " + words_for_no_findings(profile), style.width, 2);
   std::string out;
   std::size_t number = 0;
   for (const Finding& finding : findings) {

@@ -64,6 +64,7 @@ std::string_view format_name_of_file(std::string_view file) {
       FileEnding{".py", "python"},   FileEnding{".folded", "flamegraph"},
       FileEnding{".md", "markdown"},  // of diff and scale
       FileEnding{".otf2", "otf2"},    // of timeline
+      FileEnding{".pprof", "pprof"},  // of view
       FileEnding{".gz", "gzip"},      // of timeline
       FileEnding{".txt", "plain"},    // not "text", so that view keeps to its overview
   };

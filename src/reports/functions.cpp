@@ -11,14 +11,6 @@
 namespace flopwatch::impl {
 namespace {
 
-void require_samples(const Stacks& stacks) {
-  if (stacks.ranks > 0) return;
-  throw std::invalid_argument{
-      stacks.remarks.empty()
-          ? "it has no sampled stacks; 'flopwatch run' and -log_sample take them, for the whole job"
-          : "it has no sampled stacks. " + printable(stacks.remarks.front())};
-}
-
 double run_seconds(const Profile& profile) { return Row{profile}.mean(metric::time); }
 
 double max_over_mean(const FunctionRow& row) {
@@ -62,6 +54,9 @@ class FunctionTable {
     add("Error", [](const FunctionRow& row) { return duration_or_blank(row.error); });
   }
 
+  // For one more column.
+  std::size_t room() const { return room_ - std::min<std::size_t>(room_, 2); }
+
   std::string text() const {
     Table table{cells_.front()};
     for (const std::size_t column : left_) table.align_left_too(column);
@@ -99,6 +94,14 @@ void write_line(JsonWriter& json, const SourceLine& line) {
 
 }  // namespace
 
+void require_samples(const Stacks& stacks) {
+  if (stacks.ranks > 0) return;
+  throw std::invalid_argument{
+      stacks.remarks.empty()
+          ? "it has no sampled stacks; 'flopwatch run' and -log_sample take them, for the whole job"
+          : "it has no sampled stacks. " + printable(stacks.remarks.front())};
+}
+
 std::vector<std::string> notes_on_sampling(const Profile& profile) {
   const Stacks& stacks = profile.stacks;
   std::vector<std::string> notes;
@@ -130,7 +133,7 @@ std::string leading_functions(const Profile& profile, std::size_t most, const St
   if (shown > 0) {
     FunctionTable table{std::span{rows}.first(shown), style.width};
     table.add_left("Function (sampled)", [&](const FunctionRow& row) {
-      return shortened(printable(row.scope->name), style.width * 2 / 5);
+      return shortened(printable(row.scope->name), style.width / 3);
     });
     table.add_own_time(run);
     table.add_left("", [&](const FunctionRow& row) { return style.bar(row.own / run, 8); });
@@ -140,7 +143,7 @@ std::string leading_functions(const Profile& profile, std::size_t most, const St
         return row.over_ranks ? figures("{:.1f}", max_over_mean(row)) : "";
       });
     table.add_left("Where", [&](const FunctionRow& row) {
-      return shortened(place_or_library(row), style.width / 5);
+      return shortened(place_or_library(row), std::max<std::size_t>(table.room(), 12));
     });
     const std::string text = table.text();
     out = style.bold(text.substr(0, text.find('\n'))) + text.substr(text.find('\n'));

@@ -10,7 +10,8 @@
 
 namespace flopwatch::impl {
 
-// These two throw std::invalid_argument, with the reason, if the run was not sampled.
+// These three throw std::invalid_argument, with the reason, if the run was not sampled.
+void require_samples(const Stacks& stacks);
 std::string functions_report(const Profile& profile);
 std::string stacks_report(const Profile& profile);
 

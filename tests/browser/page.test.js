@@ -47,6 +47,19 @@ function assertShows(text, value, unit = "") {
   assert.ok(Math.abs(shown - value) <= 0.00501 * value, `${text} for ${value}`);
 }
 
+pageTest(
+  "sampled functions have callers, lines and stacks",
+  ["view", sample("sampled.json")],
+  async (page) => {
+    const names = await column(page, "#functions", "Function");
+    assert.deepEqual(names.slice(0, 2).sort(), ["MPI_Wait", "spin"]);
+    await button(page.locator("#functions"), "MPI_Wait").click();
+    assert.match(await page.locator(".callers").innerText(), /exchange_halo hot\.c:\d+/);
+    assert.match((await column(page, "#lines", "Line"))[0], /^spin\.h:\d+$/);
+    assert.equal(await button(page.locator("#stacks"), "relax_cells").count(), 1);
+  },
+);
+
 pageTest("the figures are the profile's", null, async (page) => {
   assert.match(await page.title(), /^poisson on 3 ranks/);
   const events = await rowsOf(page, "#events");

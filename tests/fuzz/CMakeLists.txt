@@ -14,4 +14,10 @@ flopwatch_library_code(fuzz_timeline)
 target_link_libraries(fuzz_timeline PRIVATE flopwatch_timeline flopwatch_reports)
 target_link_options(fuzz_timeline PRIVATE -fsanitize=fuzzer)
 
-add_custom_target(fuzzers DEPENDS fuzz_input fuzz_text fuzz_csv fuzz_flame_graph fuzz_xml fuzz_json fuzz_timeline)
+set(sampling ${PROJECT_SOURCE_DIR}/src/features/sampling)
+add_executable(fuzz_unwind_table unwind_table.cpp ${sampling}/unwind_table.cpp ${sampling}/process_memory.cpp)
+flopwatch_library_code(fuzz_unwind_table)
+target_link_options(fuzz_unwind_table PRIVATE -fsanitize=fuzzer)
+
+add_custom_target(fuzzers DEPENDS fuzz_input fuzz_text fuzz_csv fuzz_flame_graph fuzz_xml fuzz_json fuzz_timeline
+                                  fuzz_unwind_table)

@@ -22,6 +22,12 @@ target_link_libraries(timed PRIVATE flopwatch::flopwatch Threads::Threads)
 add_library(skewed_clock MODULE skewed_clock.c)
 target_link_libraries(skewed_clock PRIVATE ${CMAKE_DL_LIBS})
 
+add_executable(sampled sampled.cpp)
+target_link_libraries(sampled PRIVATE flopwatch::flopwatch Threads::Threads)
+add_executable(restless unmodified/restless.cpp)
+target_compile_options(restless PRIVATE -O2)
+target_link_libraries(restless PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
 add_executable(static_lifetime static_lifetime.cpp)
 target_link_libraries(static_lifetime PRIVATE flopwatch::flopwatch)
 
@@ -93,7 +99,8 @@ if(TARGET flopwatch::mpi)
 
   # Scripts build these for real. Here they only meet the warnings and the linter.
   add_library(built_by_scripts OBJECT ../system/consumer/app.c ../system/consumer/library.c
-              mixed/driver.cpp mixed/threads.c unmodified/helpers.c unmodified/polling.c unmodified/traffic.c
+              mixed/driver.cpp mixed/threads.c unmodified/helpers.c unmodified/hot.c unmodified/hot_plugin.c
+              unmodified/polling.c unmodified/traffic.c
               unmodified/counted_calls.c unmodified/kokkos_on_a_gpu.c unmodified/surroundings.c
               ${PROJECT_SOURCE_DIR}/bench/perfstubs.c ${PROJECT_SOURCE_DIR}/bench/unmodified_calls.c
               ${PROJECT_SOURCE_DIR}/bench/mpi_calls.c ${PROJECT_SOURCE_DIR}/bench/pairs.c

@@ -1,5 +1,6 @@
 """`flopwatch run` leaves the program as it is, and says what became of the profile."""
 
+import json
 import os
 import signal
 
@@ -37,9 +38,13 @@ def test_the_status_passes_through(run, script, status):
     flopwatch_run(run, "--", "sh", "-c", script, status=status)
 
 
-@pytest.mark.parametrize(
-    "command", [["true"], ["ls"], ["sh", "-c", "ls; ls"], ["bash", "-c", "ls; (ls)"]]
-)
+@pytest.mark.parametrize("command", [["true"], ["ls"], ["env", "sleep", "0"]])
+def test_any_program_gets_a_profile(run, command):
+    assert NOTHING not in flopwatch_run(run, "-o", "run.json", *command).stderr
+    assert json.loads(run.read("run.json"))["run"]["plain_program"]
+
+
+@pytest.mark.parametrize("command", [["sh", "-c", "ls; ls"], ["bash", "-c", "ls; (ls)"]])
 def test_a_run_without_a_record_is_explained_once(run, command):
     assert flopwatch_run(run, *command).stderr.count(NOTHING) == 1
     assert run.files() == []
@@ -53,7 +58,7 @@ def test_the_program_sees_the_same_symbols_signals_and_files(run, with_mpi):
     assert f"MPI_Init: {with_mpi:d}" in plain
     assert flopwatch_run(run, "-o", "run.json", program).stdout == plain
     assert run.read("result") == "the program's own"
-    assert ("run.json" in run.files()) == with_mpi
+    assert "run.json" in run.files()
 
 
 @pytest.mark.parametrize("flags", [[], ["-fno-pie", "-no-pie"], ["-fno-plt", "-Wl,-z,now"]])

@@ -86,6 +86,19 @@ Profile any_profile(unsigned seed) {
              random() % 2 == 0 ? std::optional<int>{} : static_cast<int>(random() % 256),
              random() % 2 == 0,
              bytes()};
+  if (seed % 2 == 0) {
+    job.stacks = {job.ranks(), 100, {bytes()}, {{bytes(), bytes()}}, {{ScopeKind::stage, bytes()}},
+                  {{}},        {}};
+    for (std::uint32_t i = 1; i < 20; ++i) {
+      const auto kind = static_cast<ScopeKind>(random() % scope_kind_names.size());
+      job.stacks.scopes.push_back(
+          {kind, bytes(), i % 2 == 0 ? 0 : no_position, bytes(), 3, 1, uniform_spread(0.5, 0)});
+      job.stacks.nodes.push_back({static_cast<std::uint32_t>(random() % i),
+                                  i,
+                                  {i, 7, bytes(), i % 3 == 0},
+                                  {0.1 * i, 0.01, 1}});
+    }
+  }
   job.misuses.push_back({bytes(), 2, 1, 0, bytes()});
   job.metadata.push_back({bytes(), bytes(), true});
   return job;

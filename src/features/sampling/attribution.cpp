@@ -18,6 +18,7 @@ class TreeFitter {
       rest_[i] += seconds_of(i);
       if (tree_[i].parent != no_parent) rest_[tree_[i].parent] -= seconds_of(i);
     }
+    rest_[0] += profile.total[metric::time].sum - seconds_of(0);  // the tree may have begun later
   }
 
   void share_out(double stretch) {

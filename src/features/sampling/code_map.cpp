@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <optional>
 #include <vector>
@@ -76,7 +77,7 @@ void read_build_id(ProcessMemory& memory, const Elf64_Phdr& notes, CodeObject& o
       continue;
     for (Address i = 0; i < note->n_descsz; ++i)
       object.binary.id += fmt::format("{:02x}", memory.read<std::uint8_t>(content + i).value_or(0));
-    object.fingerprint = {content, notes.p_offset + (content - first)};
+    object.fingerprint = {content, 1, notes.p_offset + (content - first)};
     return;
   }
 }
@@ -102,25 +103,24 @@ std::optional<CodeObject> read_object(std::string_view path, Address base) {
     }
     if (segment.p_type == PT_NOTE && object.binary.id.empty())
       read_build_id(memory, segment, object);
-    if (segment.p_type != PT_GNU_EH_FRAME) continue;
-    object.unwind_index = start;
-    if (object.binary.id.empty())
-      object.fingerprint.address = start + segment.p_filesz - sizeof object.fingerprint.bytes;
+    if (segment.p_type == PT_GNU_EH_FRAME) object.unwind_index = start;
   }
-  if (object.fingerprint.address == 0) object.fingerprint.address = base;
-  object.fingerprint.bytes = memory.word(object.fingerprint.address);
+  if (object.binary.id.empty()) object.fingerprint = {base, 256};
+  object.fingerprint.hash = object.fingerprint.hash_in(memory);
   if (object.binary.id.empty()) object.binary.id = size_and_time(object.binary.path.c_str());
   return object;
 }
 
 }  // namespace
 
-bool CodeObject::is_still_loaded() const {
-  std::uint64_t bytes = 0;
-  return fingerprint.address == 0 ||
-         (ProcessMemory::copy_from_process(fingerprint.address,
-                                           std::as_writable_bytes(std::span{&bytes, 1})) &&
-          bytes == fingerprint.bytes);
+std::uint64_t CodeObject::Fingerprint::hash_in(ProcessMemory& memory) const {
+  std::uint64_t result = 0;
+  for (std::size_t i = 0; i < words; ++i) {
+    const auto word = memory.read<std::uint64_t>(address + i * sizeof result);
+    if (!word) return ~hash;
+    result = std::rotl(result * 0x9e37'79b9'7f4a'7c15U, 29) + *word;
+  }
+  return result;
 }
 
 const CodeObject* CodeMap::find(Address address) const {
@@ -136,12 +136,13 @@ bool CodeMap::has_loaded(CodeObject::Role role) const {
 
 // The size if there is none.
 std::size_t CodeMap::position_of(std::string_view path, Address begin, Address end) const {
+  ProcessMemory memory;
   for (std::size_t i = 0; i < size_; ++i) {
     if (ranges_[i].begin >= end || ranges_[i].end <= begin) continue;
     const CodeObject& object = objects_[i];
-    if (object.is_generated()
-            ? object.begin == begin && object.end == end && !is_a_file(path)
-            : (object.binary.path == path || path.starts_with('[')) && object.is_still_loaded())
+    if (object.is_generated() ? object.begin == begin && object.end == end && !is_a_file(path)
+                              : (object.binary.path == path || path.starts_with('[')) &&
+                                    object.is_still_loaded(memory))
       return i;
   }
   return size_;

@@ -14,16 +14,21 @@ namespace flopwatch::impl::sampling {
 struct CodeObject {
   enum class Role : std::uint8_t { program, flopwatch, mpi, python_interpreter, cuda };
 
-  // Eight bytes of its build-id, or else of its unwind table.
+  // Of the start of its build-id, or else of its headers.
   struct Fingerprint {
     Address address = 0;
+    std::size_t words = 0;
     std::uint64_t file_offset = 0;  // only of a build-id
-    std::uint64_t bytes = 0;
+    std::uint64_t hash = 0;         // of one word, that word
+
+    std::uint64_t hash_in(ProcessMemory& memory) const;
   };
 
   bool is_generated() const { return binary.id.empty() && unwind_index == 0; }
   // Whether it has not been unloaded, perhaps with another in its place.
-  bool is_still_loaded() const;
+  bool is_still_loaded(ProcessMemory& memory) const {
+    return fingerprint.hash_in(memory) == fingerprint.hash;
+  }
 
   Binary binary;
   Role role = Role::program;

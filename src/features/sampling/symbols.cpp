@@ -92,7 +92,7 @@ std::vector<std::string> symbols_at(const CodeObject& object, std::span<const Ad
     const ElfFile file{path};
     const bool has_build_id = object.fingerprint.file_offset != 0;
     if (has_build_id ? file.read<std::uint64_t>(object.fingerprint.file_offset, 1) !=
-                           std::vector{object.fingerprint.bytes}
+                           std::vector{object.fingerprint.hash}
                      : size_and_time(path) != object.binary.id)
       continue;
     name_from(file, addresses, names);

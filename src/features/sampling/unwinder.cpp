@@ -76,7 +76,7 @@ const CodeObject* Unwinder::object_at(Address pc) {
     if (object != nullptr && pc >= object->begin && pc < object->end) return object;
   }
   const CodeObject* object = code_.find(pc);
-  if (object != nullptr && !object->is_still_loaded()) object = nullptr;
+  if (object != nullptr && !object->is_still_loaded(memory_)) object = nullptr;
   has_met_new_code_ |= object == nullptr || object->is_generated();
   std::shift_right(checked_.begin(), checked_.end(), 1);
   return checked_.front() = object;
