@@ -174,7 +174,9 @@ export function changedFunctions({ functions }) {
     section(
       "functions",
       "Functions",
-      hint("These sampled own times changed by more than the error of sampling."),
+      hint(
+        "These sampled own times, summed over each rank's threads, changed by more than the error of sampling.",
+      ),
       new Table(functions, columns, { noun: "function", sortedBy: "Difference" }).element,
     )
   );
@@ -197,7 +199,7 @@ export function scaledFunctions({ functions, ranks }) {
     section(
       "functions",
       "Functions",
-      hint("These are sampled own times, as means over ranks."),
+      hint("These are sampled own times, summed over each rank's threads."),
       new Table(functions, columns, { noun: "function", sortedBy: "Lost" }).element,
     )
   );

@@ -40,6 +40,7 @@ class FunctionTally {
                     tally.own.samples + tally.of_others.samples,
                     0,
                     spread_of(tally),
+                    nullptr,
                     {},
                     {}};
     // The time of MPI's calls is measured, and only where they came from is sampled.
@@ -47,6 +48,10 @@ class FunctionTally {
       const double share = row.of_all_threads() * ranks / all_seconds_;
       row.error = 1.96 * row.of_all_threads() * std::sqrt(std::fmax(1 - share, 0) / row.samples);
     }
+    const auto by_time = [](const auto& entry) { return entry.second; };
+    if (const auto most = std::ranges::max_element(tally.sleeps, {}, by_time);
+        most != tally.sleeps.end())
+      row.sleeps_in = &stacks_.scopes[most->first];
     for (const auto& [line, seconds] : tally.lines)
       row.lines.push_back({line.first, line.second, seconds / ranks});
     for (const auto& [call, seconds] : tally.callers) {
@@ -69,6 +74,7 @@ class FunctionTally {
     double inclusive = 0;
     std::map<Line, double> lines;
     std::map<std::pair<std::uint32_t, Line>, double> callers;
+    std::map<std::uint32_t, double> sleeps;
     std::map<std::uint32_t, double> hosts;  // itself, and the functions that it was inlined into
   };
 
@@ -89,10 +95,20 @@ class FunctionTally {
     (is_of_others ? tally.of_others : tally.own).add(node.own);
     if (node.location.line > 0 && node.own.seconds > 0)
       tally.lines[line_of(node)] += node.own.seconds;
+    if (node.own.asleep > 0) add_sleep(node);
     const StackNode* host = &node;
     while (host->location.is_inlined && host->parent != no_position)
       host = &stacks_.nodes[host->parent];
     if (!is_of_others) tally.hosts[host->scope] += node.own.seconds;
+  }
+
+  void add_sleep(const StackNode& node) {
+    for (std::uint32_t up = node.parent; up != no_position; up = stacks_.nodes[up].parent) {
+      const Scope& caller = stacks_.scope_of(stacks_.nodes[up]);
+      const bool is_named = caller.kind == ScopeKind::function || caller.kind == ScopeKind::python;
+      if (is_named && caller.binary != stacks_.scope_of(node).binary)
+        return void(tallies_[node.scope].sleeps[stacks_.nodes[up].scope] += node.own.asleep);
+    }
   }
 
   void add_inclusive(const StackNode& node, double seconds, bool is_of_others) {

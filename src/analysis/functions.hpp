@@ -40,6 +40,7 @@ struct FunctionRow {
   double samples = 0;                // of all threads and ranks
   double error = 0;                  // of `of_all_threads`, for 95% confidence
   std::optional<Spread> over_ranks;  // of `own`; a rank that never ran it counts as 0
+  const Scope* sleeps_in = nullptr;  // the caller outside its library for which it slept most
   std::vector<Caller> callers;       // both by falling time
   std::vector<SourceLine> lines;
 };

@@ -122,6 +122,7 @@ void describe_run(const RunRequest& request) {
                replaces ? std::to_string(std::llround(1e9 * seconds_since_1970())) : "");
   set_variable(run_variable::leader, std::to_string(getpid()));
   set_variable(run_variable::owner, run_variable::no_owner);
+  set_variable(run_variable::standard_error, name_of_standard_error());
   set_variable(run_variable::mpi, request.mpi);
   set_variable(run_variable::outside, place_from_launcher() ? "0" : "1");
   for (const std::string& word : request.log_options)

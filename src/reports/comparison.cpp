@@ -119,6 +119,7 @@ void add_functions(StudyText& page, const Comparison& comparison, std::size_t mo
                (time.difference() > 0 ? "+" : "") + say::duration(time.difference()),
                say::duration(change.error)});
   }
+  if (!table.empty()) page.add("The functions' own times, summed over each rank's threads:");
   page.add(table);
   if (table.empty() && !comparison.functions.empty())
     page.add("No function's own time changed by more than the error of sampling.");

@@ -1,5 +1,7 @@
 #include "reports/findings.hpp"
 
+#include <algorithm>
+
 #include "analysis/functions.hpp"
 #include "analysis/wording.hpp"
 #include "profile/printable.hpp"
@@ -23,8 +25,15 @@ std::string words_for_no_findings(const Profile& profile) {
   const std::vector<FunctionRow> functions = functions_of(profile.stacks);
   if (functions.empty() || !has_enough_samples(profile.stacks))
     return "In this run, nothing stands out.";
-  return "In this run, nothing stands out as a problem. Most time goes to " +
-         quote(functions.front().scope->name) + '.';
+  const auto on_a_core = [](const FunctionRow& row) { return row.of_all_threads() - row.asleep; };
+  const FunctionRow& busiest = *std::ranges::max_element(functions, {}, on_a_core);
+  double asleep = 0;
+  for (const FunctionRow& row : functions) asleep += row.asleep;
+  const double share = asleep / Row{profile}.mean(metric::time);
+  if (share > 0.5 && on_a_core(busiest) < asleep / 10)
+    return "The program sleeps or waits for " + say::share(share) + " of the run.";
+  return "In this run, nothing stands out as a problem. Most time on a core goes to " +
+         quote(busiest.scope->name) + '.';
 }
 
 std::string findings_text(std::span<const Finding> findings, const Profile& profile,

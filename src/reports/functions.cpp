@@ -74,6 +74,8 @@ class FunctionTable {
 std::string place_or_library(const FunctionRow& row) {
   if (row.scope->kind == ScopeKind::mpi && !row.callers.empty())
     return "in " + printable(row.callers.front().scope->name);
+  if (row.asleep > row.of_all_threads() / 2)
+    return row.sleeps_in != nullptr ? "asleep in " + printable(row.sleeps_in->name) : "asleep";
   if (row.scope->kind == ScopeKind::unnamed) return {};
   const std::string place = row.place.text();
   return place.empty() ? printable(row.library) : place;
@@ -117,6 +119,9 @@ std::vector<std::string> notes_on_sampling(const Profile& profile) {
     if (coverage.truncated >= 0.01)
       notes.push_back("The stacks of " + say::share(coverage.truncated) +
                       " of the time are truncated.");
+  } else if (stacks.ranks > 0 && stacks.remarks.empty() &&
+             run_seconds(profile) * stacks.rate > 100) {
+    notes.emplace_back("Hardly any sample was taken. The program may be blocking signals.");
   }
   for (const std::string& remark : stacks.remarks) notes.push_back(printable(remark));
   return notes;

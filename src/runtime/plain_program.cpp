@@ -16,6 +16,7 @@
 #include "system/environment.hpp"
 #include "system/files.hpp"
 #include "system/loaded_object.hpp"
+#include "system/processes.hpp"
 #include "system/rank_files.hpp"
 #include "system/run_variables.hpp"
 #include "system/streams.hpp"
@@ -27,24 +28,25 @@ namespace fs = std::filesystem;
 
 // They run other programs, or compile for one.
 bool is_a_known_helper(std::string_view name) {
-  constexpr std::array names{
-      "sh",      "bash",  "dash",    "zsh",     "ksh",     "csh",      "tcsh",   "fish",
-      "busybox", "env",   "time",    "timeout", "nice",    "nohup",    "stdbuf", "taskset",
-      "numactl", "xargs", "make",    "ninja",   "srun",    "aprun",    "jsrun",  "flux",
-      "ssh",     "gdb",   "strace",  "perf",    "cc1",     "cc1plus",  "f951",   "lto1",
-      "prte",    "prted", "prterun", "orted",   "orterun", "flopwatch"};
+  constexpr std::array names{"sh",      "bash",    "dash",    "zsh",     "ksh",      "csh",
+                             "tcsh",    "fish",    "busybox", "env",     "time",     "timeout",
+                             "nice",    "nohup",   "stdbuf",  "taskset", "numactl",  "xargs",
+                             "make",    "ninja",   "srun",    "aprun",   "jsrun",    "flux",
+                             "ssh",     "gdb",     "strace",  "perf",    "cc1",      "cc1plus",
+                             "f951",    "lto1",    "prte",    "prted",   "prterun",  "orted",
+                             "orterun", "unshare", "nsenter", "bwrap",   "flopwatch"};
   constexpr std::array starts{"mpiexec", "mpirun", "hydra_", "hwloc-", "clang"};
   return std::ranges::count(names, name) > 0 ||
          std::ranges::any_of(starts, [=](const char* start) { return name.starts_with(start); });
 }
 
-bool is_first_process() { return number_in_variable(run_variable::leader) == getpid(); }
+// A program must have used so much of a core, unless it was given directly.
+constexpr double least_seconds = 0.1;
 
-double cpu_seconds(int who) {
-  rusage usage{};
-  getrusage(who, &usage);
-  return static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-         1e-6 * static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+// A shell ends by becoming its last command, which then has the first process's number too.
+bool was_given_directly() {
+  return number_in_variable(run_variable::leader) == getpid() &&
+         cpu_seconds(RUSAGE_CHILDREN) == 0 && cpu_seconds(RUSAGE_SELF) < least_seconds;
 }
 
 bool has_children() {
@@ -52,14 +54,14 @@ bool has_children() {
   return waitid(P_ALL, 0, &ignored, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
-// The key stands among the first of the file.
-bool is_of_a_plain_program(const fs::path& profile) {
+// The key stands among the first of the file. One that is empty is about to be written.
+bool may_be_of_a_plain_program(const fs::path& profile) {
   std::array<char, 1 << 10> start{};
   const int file = open_file(profile.c_str(), O_RDONLY | O_NONBLOCK);
-  const ssize_t size = std::max<ssize_t>(pread(file, start.data(), start.size(), 0), 0);
+  const ssize_t size = pread(file, start.data(), start.size() - 1, 0);
   close(file);
-  return std::string_view{start.data(), static_cast<std::size_t>(size)}.find(
-             R"("plain_program": true)") != std::string_view::npos;
+  return size == 0 ||
+         std::string_view{start.data()}.find(R"("plain_program": true)") != std::string_view::npos;
 }
 
 // What others may write: the profile, the next one, a first rank's, and snapshots.
@@ -75,8 +77,12 @@ struct Start {
   }
 
   std::chrono::steady_clock::time_point time = std::chrono::steady_clock::now();
+  double own_seconds = cpu_seconds(RUSAGE_SELF);  // of the programs that this process was before
+  double childrens_seconds = cpu_seconds(RUSAGE_CHILDREN);
+  bool is_direct = was_given_directly();
+  fs::path sign_of_many = numbered(environment_variable(run_variable::file), 16);
   bool is_one_of_several = place_from_launcher().value_or(Place{0, 1}).size != 1;
-  bool was_asked_for = is_first_process() && !is_one_of_several;
+  bool was_asked_for = is_direct && !is_one_of_several;
   std::array<fs::path, 4> files = outputs();
   std::array<std::uint64_t, 4> versions{};
 };
@@ -89,15 +95,10 @@ bool may_be_a_computation() {
   std::error_code ignored;
   const fs::path program = fs::read_symlink("/proc/self/exe", ignored);
   if (is_a_known_helper(program.filename().native())) return false;
-  // Only a process with one thread may enter another user namespace.
-  const LoadedObject loaded = LoadedObject::all().front();
-  const bool is_python = program.filename().native().starts_with("python");
-  const auto changes_namespace = [](auto name) { return name == "unshare" || name == "setns"; };
-  if (!is_python && !loaded.references(changes_namespace).empty()) return false;
   const bool is_of_system =
       std::ranges::any_of(std::array{"/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/lib"},
                           [&](const char* folder) { return program.native().starts_with(folder); });
-  return is_first_process() || !is_of_system || LoadedObject::defining("cbrt");
+  return was_given_directly() || !is_of_system || LoadedObject::defining("cbrt");
 }
 
 void note_start(bool has_mpi) {
@@ -108,13 +109,17 @@ void note_start(bool has_mpi) {
 
 bool has_started() { return start != nullptr; }
 
+bool is_direct() { return start->is_direct; }
+
 bool gives_way(bool has_finished) {
   using namespace std::chrono_literals;
-  constexpr double least_seconds = 0.1;
-  const double own = cpu_seconds(RUSAGE_SELF);
-  const double of_children = cpu_seconds(RUSAGE_CHILDREN);
+  const double own = cpu_seconds(RUSAGE_SELF) - start->own_seconds;
+  const double of_children = cpu_seconds(RUSAGE_CHILDREN) - start->childrens_seconds;
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start->time;
   if (!start->was_asked_for && own < least_seconds) return true;
+  // A script may run thousands.
+  if (!start->was_asked_for && own < 60 && file_version(start->sign_of_many.c_str()) != 0)
+    return true;
   // These are probably ranks that fail on their way to MPI_Init.
   if (start->is_one_of_several && exit_status::known().value_or(0) != 0 && elapsed < 1min)
     return true;
@@ -127,7 +132,7 @@ bool gives_way(bool has_finished) {
       continue;
     // Its own snapshots, and the files of other ranks like it, are no reason.
     const bool may_be_own = i >= 2 && (of_children == 0 || own > of_children);
-    if (!may_be_own && !(is_of_a_plain_program(file) && own > of_children)) return true;
+    if (!may_be_own && !(may_be_of_a_plain_program(file) && own > of_children)) return true;
   }
   return false;
 }
@@ -137,7 +142,8 @@ void take_name() {
 }
 
 void make_way_for_profile(const fs::path& file) {
-  if (std::error_code ignored; !fs::is_regular_file(file, ignored) || !is_of_a_plain_program(file))
+  if (std::error_code ignored; !fs::is_regular_file(file, ignored) || fs::is_empty(file, ignored) ||
+                               !may_be_of_a_plain_program(file))
     return;
   int number = 2;
   while (file_version(numbered(file, number).c_str()) != 0) ++number;

@@ -12,6 +12,8 @@ namespace flopwatch::impl::plain_program {
 bool may_be_a_computation();
 void note_start(bool has_mpi);
 bool has_started();
+// Whether `run` was given it, and not a script that has started it.
+bool is_direct();
 
 // Whether it is to write nothing, since it did too little or the profile is another's to write. It
 // allocates nothing.

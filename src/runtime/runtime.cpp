@@ -126,6 +126,7 @@ void Runtime::update_gate() {
 void Runtime::set_gate() const { gate::set(session_ ? session_->gate() : 0); }
 
 Status Runtime::start_session() {
+  set_standard_error_private(false);
   session_ = std::make_shared<Session>(registry_, clock_);
   started_ = true;
   membership_.ask_launcher();

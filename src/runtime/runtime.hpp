@@ -69,6 +69,8 @@ class Runtime {
   // See plain_program.hpp. The second makes the provisional log the real one, if it is to report.
   void start_provisional_log(bool has_mpi);
   bool confirm_provisional_log();
+  // Returns whether there was one.
+  bool drop_provisional_log();
 
   // Writes what has not been written, without communicating.
   void on_exit();
@@ -82,9 +84,6 @@ class Runtime {
   std::vector<Option> petsc_options(Problems& problems) const;
   void set_gate() const;
   std::shared_ptr<Session> unlock_and_start_features(std::unique_lock<std::mutex>& lock);
-
-  // Needs the lock not to be held.
-  void drop_provisional_log();
 
   // Does nothing once the ranks have met, or have found that they cannot.
   void meet_ranks(RollCall occasion);

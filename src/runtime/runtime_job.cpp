@@ -7,6 +7,7 @@
 #include "runtime/report_output.hpp"
 #include "runtime/run_mode.hpp"
 #include "runtime/runtime.hpp"
+#include "system/streams.hpp"
 
 namespace flopwatch::impl {
 
@@ -33,6 +34,7 @@ bool Runtime::about_to_start_job() {
   }
   lock.unlock();
   drop_provisional_log();
+  set_standard_error_private(false);
   for (Feature* feature : features()) feature->before_joining_job();
   return has_announced_itself_ = !keeps_to_itself([this] { return options_so_far(); });
 }

@@ -1,6 +1,7 @@
 #include "system/processes.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <array>
@@ -51,6 +52,13 @@ std::string process_space() {
 
 bool has_ended(pid_t process) {
   return process > 0 && ((kill(process, 0) != 0 && errno == ESRCH) || is_a_zombie_with(process, 1));
+}
+
+double cpu_seconds(int who) {
+  rusage usage{};
+  getrusage(who, &usage);
+  return static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+         1e-6 * static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
 }
 
 double seconds_since_1970() {

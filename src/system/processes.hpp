@@ -23,6 +23,9 @@ bool has_ended(pid_t process);
 // Whether the process's main thread has ended, and there are so many threads, counting that one.
 bool is_a_zombie_with(pid_t process, int threads);
 
+// On a core. `who` is as for getrusage.
+double cpu_seconds(int who);
+
 double seconds_since_1970();
 
 }  // namespace flopwatch::impl

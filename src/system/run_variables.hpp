@@ -16,6 +16,8 @@ inline constexpr const char* old_version = "FLOPWATCH_RUN_OLD_VERSION";
 // When `run` started, in nanoseconds since 1970. Empty without -o, since no file is then to be
 // replaced.
 inline constexpr const char* start = "FLOPWATCH_RUN_START";
+// Which file its standard error was, as from `name_of_standard_error`.
+inline constexpr const char* standard_error = "FLOPWATCH_RUN_STDERR";
 // The value of --mpi.
 inline constexpr const char* mpi = "FLOPWATCH_RUN_MPI";
 // "1" if `run` was not itself started as a rank, so that a launcher may be among the processes.

@@ -26,6 +26,7 @@ namespace flopwatch::impl {
 namespace {
 
 constinit std::atomic<Rank> signing_rank{-1};
+constinit std::atomic<bool> is_error_private{false};
 constinit std::optional<Redirection>
     on_redirection;  // none in the command, whose streams are its own
 constinit std::array<std::optional<FileIdentity>, 3> streams_at_start{};
@@ -89,7 +90,7 @@ bool can_raise_signals(int descriptor) noexcept {
 
 std::error_code write_unshielded(int descriptor, std::string_view text) noexcept {
   if ((descriptor == STDOUT_FILENO && !make_ready(stdout, descriptor)) ||
-      (descriptor == STDERR_FILENO && !make_ready(stderr, descriptor))) {
+      (descriptor == STDERR_FILENO && (is_error_private || !make_ready(stderr, descriptor)))) {
     return make_error_code(std::errc::bad_file_descriptor);
   }
   while (!text.empty()) {
@@ -128,6 +129,13 @@ void note_standard_streams(Redirection redirection) noexcept {
   on_redirection = redirection;
   streams_at_start = {std::nullopt, identity_of(STDOUT_FILENO), identity_of(STDERR_FILENO)};
 }
+
+std::string name_of_standard_error() {
+  const FileIdentity file = identity_of(STDERR_FILENO).value_or(FileIdentity{});
+  return std::to_string(file.device) + ':' + std::to_string(file.inode);
+}
+
+void set_standard_error_private(bool is_private) noexcept { is_error_private = is_private; }
 
 void sign_warnings_as(Rank rank) noexcept { signing_rank = rank; }
 

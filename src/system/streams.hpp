@@ -3,6 +3,7 @@
 
 #include <cerrno>
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <system_error>
 
@@ -33,6 +34,11 @@ enum class Redirection : std::uint8_t {
 // Notes which files the standard streams are now. One that is closed stays out of use, as does one
 // that the program closes with fclose.
 void note_standard_streams(Redirection redirection) noexcept;
+
+// Equal in two processes if it is the same file, pipe or terminal.
+std::string name_of_standard_error();
+// While it is, flopwatch writes nothing there.
+void set_standard_error_private(bool is_private) noexcept;
 
 // Makes later warnings name this rank.
 void sign_warnings_as(Rank rank) noexcept;

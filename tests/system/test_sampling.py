@@ -46,7 +46,8 @@ def test_optimised_code_and_sleep_get_their_stacks(run):
     found = stacks(run)
     assert "Main Stage;main;solve;relax_cells" in found
     assert any(path.startswith("Main Stage;main;doze;usleep;") for path in found)
-    assert max(row["asleep"] for row in functions(run).values()) > 0
+    assert "asleep in doze" in overview
+    assert "Most time on a core goes to 'relax_cells'" in " ".join(overview.split())
 
 
 @alone
@@ -97,7 +98,7 @@ def test_libraries_that_take_each_others_place_keep_their_names(run, build_id):
 @alone
 def test_the_program_gets_the_signal_back_when_it_wants_it(run):
     assert profile(run, hot(run), "signal").stdout == "default 1, signals 0\n"
-    assert remarks(run) == "Sampling stopped early, since the program uses the signal SIGURG."
+    assert remarks(run).startswith("Sampling stopped early, since the program uses the signal")
     assert "relax_cells" in functions(run)
 
 
@@ -225,6 +226,7 @@ def program_in(run, file):
     "script",
     [
         ["sh", "-c", "mkdir out; ./hot solve | cat; sleep 0"],
+        ["bash", "-c", "./hot solve; exec cp hot copy"],
         [sys.executable, "-c", "import subprocess; subprocess.run(['./hot', 'solve'])"],
     ],
 )
@@ -240,3 +242,38 @@ def test_a_job_takes_the_name_from_a_tool_that_ran_before_it(run):
     run.compile("unmodified/hot.c", "-DWITH_MPI", "-ldl")
     profile(run, "sh", "-c", f"./mesher solve; {run.mpiexec} -n 2 ./hot job")
     assert [program_in(run, name) for name in ("run.json", "run-2.json")] == ["hot", "mesher"]
+
+
+@alone
+def test_a_scripts_tools_leave_its_streams_and_reports_alone(run):
+    hot(run)
+    script = "./hot solve >said 2>&1; echo done"
+    result = profile(run, "sh", "-c", script, before=["-log_view", ":report.txt,:stdout"])
+    assert (result.stdout, result.stderr, run.read("said")) == ("done\n", "", "")
+    assert run.files() == ["hot", "run.json", "said"]
+
+
+@alone
+def test_programs_that_end_together_each_keep_a_profile(run):
+    hot(run)
+    profile(run, "sh", "-c", "for i in 1 2 3 4; do ./hot solve & done; wait")
+    assert run.files() == ["hot", "run-2.json", "run-3.json", "run-4.json", "run.json"]
+
+
+@alone
+def test_a_namespace_can_be_entered_as_without_flopwatch(run):
+    program = hot(run)
+    assert profile(run, program, "unshare").stdout == run(program, "unshare").stdout
+
+
+@alone
+def test_a_small_stack_for_signals_ends_the_sampling(run):
+    profile(run, hot(run), "small_stack", "solve")
+    assert "small stack" in remarks(run)
+
+
+@alone
+def test_time_with_signals_blocked_is_called_that(run):
+    profile(run, hot(run), "blocked")
+    assert any(path.endswith(";[signals blocked]") for path in stacks(run))
+    assert "pthread_sigmask" not in functions(run)

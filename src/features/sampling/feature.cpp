@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "features/sampling/sampler.hpp"
-#include "features/sampling/signal_waits.hpp"
+#include "features/sampling/signal_guards.hpp"
 #include "profile/numbers.hpp"
 #include "runtime/run_mode.hpp"
 #include "runtime/session.hpp"
@@ -53,7 +53,7 @@ bool was_asked_for(const Options& options) {
 void divert_c_library() {
   Diversion diversion;
   hide_signal_handlers(diversion);
-  guard_signal_waits(diversion);
+  add_signal_guards(diversion);
   diversion.apply();
 }
 

@@ -1,5 +1,8 @@
 #include "features/sampling/sampler.hpp"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <chrono>
 #include <ctime>
@@ -10,6 +13,7 @@
 #include "runtime/boundary.hpp"
 #include "system/borrowed_signal.hpp"
 #include "system/helper_thread.hpp"
+#include "system/processes.hpp"
 
 namespace flopwatch::impl::sampling {
 namespace {
@@ -50,6 +54,7 @@ void Sampler::start(const std::shared_ptr<Sampler>& self) {
   if (!obstacle.empty()) return end(obstacle);
   has_started_ = is_running_ = true;
   other_threads_time_before_ = time_of_other_threads();
+  childrens_seconds_before_ = cpu_seconds(RUSAGE_CHILDREN);
   threads_.update();
   if (python_ && !python_->is_supported())
     remarks_.emplace_back(
@@ -195,6 +200,10 @@ void Sampler::add_to(Profile& profile, Rank rank) {
     if (profile.ranks() > 0) profile.total.add(cost);
   }
   stacks.remarks = remarks_;
+  if (has_started_ && cpu_seconds(RUSAGE_CHILDREN) - childrens_seconds_before_ >
+                          std::max(0.2, profile.total[metric::time].sum / 5))
+    stacks.remarks.emplace_back(
+        "Child processes did a large part of the work, and are not in these samples.");
 }
 
 }  // namespace flopwatch::impl::sampling

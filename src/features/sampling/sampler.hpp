@@ -71,6 +71,7 @@ class Sampler {
   Nanoseconds helpers_time_ = 0;
   Nanoseconds other_threads_time_ = 0;  // on a core, since the start
   Nanoseconds other_threads_time_before_ = 0;
+  double childrens_seconds_before_ = 0;
 };
 
 }  // namespace flopwatch::impl::sampling

@@ -28,7 +28,7 @@ std::optional<Registers> registers_in(const std::string& line) {
   };
   Registers registers{from_end(1)};
   registers.values[reg::stack_pointer] = from_end(2);
-  return registers;
+  return registers.pc != 0 ? std::optional{registers} : std::nullopt;  // not if it has ended
 }
 
 }  // namespace

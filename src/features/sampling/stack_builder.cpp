@@ -157,6 +157,15 @@ std::vector<StackBuilder::NamedFrame> StackBuilder::name_all(std::span<const Raw
     named.push_back(std::move(frame));
   }
 
+  // A sample that was held back arrives there, with the time of whatever ran meanwhile.
+  const auto unblocks = [](const std::string& name) {
+    return name == "pthread_sigmask" || name == "sigprocmask";
+  };
+  if (left == 0 && !named.empty() && unblocks(named.back().scope.name)) {
+    while (!named.empty() && unblocks(named.back().scope.name)) named.pop_back();
+    named.push_back({{ScopeKind::gap, "[signals blocked]"}});
+  }
+
   std::string call{mpi != nullptr ? mpi->name : ""};
   if (left > 0 && call.empty()) {
     call = names_.at({frames[left - 1].object, frames[left - 1].function});

@@ -1,10 +1,12 @@
 /* Spends its time in known functions. With WITH_MPI, it is a job of two ranks. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include <dlfcn.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 #ifdef WITH_MPI
 #include <mpi.h>
@@ -47,6 +49,22 @@ static void take_signal(void) {
   printf("default %d, signals %d\n", was_default, calls);
 }
 
+static void set_small_stack(void) {
+  char* pages = mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const stack_t stack = {pages + 4096, 0, 2048};
+  mprotect(pages, 4096, PROT_NONE);
+  sigaltstack(&stack, NULL);
+}
+
+static void solve_with_signals_blocked(void) {
+  sigset_t all;
+  sigset_t usual;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, &usual);
+  solve();
+  sigprocmask(SIG_SETMASK, &usual, NULL);
+}
+
 #ifdef WITH_MPI
 __attribute__((noinline)) static void exchange_halo(int rank, int tag) {
   MPI_Request request;
@@ -73,6 +91,9 @@ int main(int argc, char** argv) {
     if (strcmp(step, "solve") == 0) solve();
     if (strcmp(step, "doze") == 0) doze();
     if (strcmp(step, "signal") == 0) take_signal();
+    if (strcmp(step, "small_stack") == 0) set_small_stack();
+    if (strcmp(step, "blocked") == 0) solve_with_signals_blocked();
+    if (strcmp(step, "unshare") == 0) printf("%d\n", unshare(CLONE_NEWUSER));
     if (strcmp(step, "library") == 0) use_library(argv[i + 1], argv[i + 2]);
 #ifdef WITH_MPI
     if (strcmp(step, "job") == 0 || strcmp(step, "hang") == 0) as_job(step[0] == 'h');

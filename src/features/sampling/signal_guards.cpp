@@ -1,4 +1,4 @@
-#include "features/sampling/signal_waits.hpp"
+#include "features/sampling/signal_guards.hpp"
 
 #include <poll.h>
 #include <sys/epoll.h>
@@ -7,6 +7,7 @@
 
 #include <type_traits>
 
+#include "features/sampling/safety.hpp"
 #include "system/borrowed_signal.hpp"
 
 namespace flopwatch::impl::sampling {
@@ -54,9 +55,16 @@ using Unblocking = SignalWait<keep_blocked, Arguments...>;
 template <class... Arguments>
 using Accepting = SignalWait<give_back_if_wanted, Arguments...>;
 
+int (*real_sigaltstack)(const stack_t*, stack_t*) = nullptr;
+
+int set_signal_stack(const stack_t* stack, stack_t* earlier) {
+  if (stack != nullptr && is_too_small_for_handler(*stack)) borrowed_signal::give_back();
+  return real_sigaltstack(stack, earlier);
+}
+
 }  // namespace
 
-void guard_signal_waits(Diversion& diversion) {
+void add_signal_guards(Diversion& diversion) {
   using Set = const sigset_t*;
   using Timeout = const timespec*;
   Unblocking<pollfd*, nfds_t, Timeout, Set>::divert(diversion, "ppoll");
@@ -69,6 +77,7 @@ void guard_signal_waits(Diversion& diversion) {
   Accepting<Set, siginfo_t*>::divert(diversion, "sigwaitinfo");
   Accepting<Set, siginfo_t*, Timeout>::divert(diversion, "sigtimedwait");
   Accepting<int, Set, int>::divert(diversion, "signalfd");
+  real_sigaltstack = diversion.add("sigaltstack", set_signal_stack);
 }
 
 }  // namespace flopwatch::impl::sampling
