@@ -69,28 +69,29 @@ flopwatch_require(simdjson simdjson.h simdjson::simdjson)
 flopwatch_require(zlib zlib.h ZLIB::ZLIB)
 flopwatch_require(iconv iconv.h Iconv::Iconv)
 
-set(flopwatch_has_otf2 FALSE)
 find_package(PkgConfig QUIET)
-if(FLOPWATCH_OTF2 AND PkgConfig_FOUND)
-  pkg_check_modules(OTF2 QUIET IMPORTED_TARGET otf2>=3.0)
-endif()
-if(FLOPWATCH_OTF2 AND OTF2_FOUND)
-  flopwatch_probe(flopwatch_has_otf2 "#include <otf2/otf2.h>\nint main() { return OTF2_Archive_Close(0); }"
-                  LIBRARIES PkgConfig::OTF2)
-endif()
+
+# Sets `result` if the option FLOPWATCH_<name> is on, pkg-config finds `module` as PkgConfig::<name>,
+# and the compiler can build `source` with it.
+macro(flopwatch_find_optional result name module source)
+  set(${result} FALSE)
+  if(FLOPWATCH_${name} AND PkgConfig_FOUND)
+    pkg_check_modules(${name} QUIET IMPORTED_TARGET ${module})
+  endif()
+  if(FLOPWATCH_${name} AND ${name}_FOUND)
+    flopwatch_probe(${result} "${source}" LIBRARIES PkgConfig::${name})
+  endif()
+endmacro()
+
+flopwatch_find_optional(flopwatch_has_otf2 OTF2 otf2>=3.0
+                        "#include <otf2/otf2.h>\nint main() { return OTF2_Archive_Close(0); }")
 if(NOT flopwatch_has_otf2)
   message(STATUS "flopwatch: `timeline --format otf2` is left out (it takes FLOPWATCH_OTF2, and an "
                  "OTF2 3.0 or later that pkg-config finds and this compiler can use)")
 endif()
 
-set(flopwatch_has_libdw FALSE)
-if(FLOPWATCH_LIBDW AND PkgConfig_FOUND)
-  pkg_check_modules(LIBDW QUIET IMPORTED_TARGET libdw>=0.171)
-endif()
-if(FLOPWATCH_LIBDW AND LIBDW_FOUND)
-  flopwatch_probe(flopwatch_has_libdw "#include <elfutils/libdwfl.h>\nint main() { return dwfl_errno(); }"
-                  LIBRARIES PkgConfig::LIBDW)
-endif()
+flopwatch_find_optional(flopwatch_has_libdw LIBDW libdw>=0.171
+                        "#include <elfutils/libdwfl.h>\nint main() { return dwfl_errno(); }")
 if(NOT flopwatch_has_libdw)
   message(STATUS "flopwatch: source lines and inlined functions are left out (they take "
                  "FLOPWATCH_LIBDW, and elfutils' libdw with its headers where pkg-config finds it)")

@@ -49,7 +49,7 @@ function callersAndLines(chosen) {
 /** @type {(functions: SampledFunction[], seconds: number) => Child[]} */
 function functionTable(functions, seconds) {
   const all = (/** @type {SampledFunction} */ each) => each.own + each.other_threads;
-  const details = html("div", { class: "callers", "aria-live": "polite" });
+  const details = html("div", { class: "function-details", "aria-live": "polite" });
   const select = (/** @type {SampledFunction} */ chosen) => {
     replace(details, callersAndLines(chosen));
     table.mark(chosen);

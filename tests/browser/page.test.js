@@ -54,7 +54,7 @@ pageTest(
     const names = await column(page, "#functions", "Function");
     assert.deepEqual(names.slice(0, 2).sort(), ["MPI_Wait", "spin"]);
     await button(page.locator("#functions"), "MPI_Wait").click();
-    assert.match(await page.locator(".callers").innerText(), /exchange_halo hot\.c:\d+/);
+    assert.match(await page.locator(".function-details").innerText(), /exchange_halo hot\.c:\d+/);
     assert.match((await column(page, "#lines", "Line"))[0], /^spin\.h:\d+$/);
     assert.equal(await button(page.locator("#stacks"), "relax_cells").count(), 1);
   },
