@@ -225,6 +225,26 @@ pageTest("a comparison has the largest changes first", ["diff", ...pair], async 
 
 solver(1, "--n", 60, "-log_view", ":one.json");
 
+// The same samples, taken as those of one rank and of three.
+for (const [name, ranks] of [
+  ["one", 1],
+  ["run", 3],
+]) {
+  const stacks = { ...read(sample("sampled.json")).sampled_stacks, ranks };
+  const text = JSON.stringify({ ...read(`${name}.json`), sampled_stacks: stacks });
+  writeFileSync(path.join(folder, `${name}-sampled.json`), text);
+}
+for (const [command, heading] of [
+  ["diff", "Old"],
+  ["scale", "On 1"],
+]) {
+  const inputs = ["one-sampled.json", "run-sampled.json"];
+  pageTest(`${command} lists the sampled functions`, [command, ...inputs], async (page) => {
+    const spin = (await rowsOf(page, "#functions")).find((row) => row.Function === "spin");
+    assertShows(spin[heading], 0.313575, "s");
+  });
+}
+
 pageTest("a scaling study has the ideal line", ["scale", "run.json", "one.json"], async (page) => {
   const [all] = await rowsOf(page, "#parts");
   const [one, three] = [read("one.json"), profile].map(({ total }) => total.time.max);

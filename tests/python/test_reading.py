@@ -79,3 +79,13 @@ def test_a_large_tree_is_read_from_its_columns(tmp_path):
     assert (node["count"]["sum"], profile.tree[2]["time"]["sum"]) == (6, 0)
     with pytest.raises(ValueError, match="each rank's own figures"):
         profile.to_dataframe("tree", per_rank=True)
+
+
+def test_sampled_functions_and_stacks():
+    profile = flopwatch.load(SAMPLES / "sampled.json")
+    spin = next(row for row in profile.functions if row["name"] == "spin")
+    assert (spin["line"], spin["callers"][0]["name"]) == (12, "relax_cells")
+    path = "Main Stage", "main", "as_job", "solve", "relax_cells", "spin"
+    assert profile.stacks[path] == pytest.approx(spin["own"], abs=1e-6)
+    unsampled = flopwatch.load(SAMPLES / "uneven.json")
+    assert (unsampled.functions, unsampled.stacks) == ([], {})
