@@ -11,7 +11,7 @@ from pathlib import Path
 from common import cost_of, verdict
 
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
-ROUNDS = 12
+ROUNDS = 8
 
 
 def children_seconds() -> float:
@@ -32,16 +32,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         saved = folder / "saved"
-        tools = {
+        perf = ["perf", "record", "-qNB", "-F100", "--call-graph=dwarf", f"-o{saved}.perf"]
+        tools: dict[str, list[str]] = {
             "none": [],
             "flopwatch run": [str(flopwatch), "run", "-o", f"{saved}.json", "--"],
-            "perf, DWARF, 100 Hz": ["perf", "record", "-qNB", "-F100", "--call-graph=dwarf", f"-o{saved}.perf"],
             "gperftools": ["env", "LD_PRELOAD=libprofiler.so.0", f"CPUPROFILE={saved}.prof"],
-        }  # fmt: skip
-        if subprocess.run(
-            [*tools["perf, DWARF, 100 Hz"], "true"], capture_output=True, check=False
-        ).returncode:
-            del tools["perf, DWARF, 100 Hz"]
+        }
+        if subprocess.run([*perf, "true"], capture_output=True, check=False).returncode == 0:
+            tools["perf, DWARF, 100 Hz"] = perf
+        else:
             print("perf is not allowed here.")
 
         figures: dict[str, list[tuple[float, float, float]]] = {tool: [] for tool in tools}
@@ -49,7 +48,7 @@ def main() -> None:
             for tool, command in tools.items():
                 empty = cost_of(*command, *lammps(folder, 0))
                 before = children_seconds()
-                whole = cost_of(*command, *lammps(folder, 1500))
+                whole = cost_of(*command, *lammps(folder, 1000))
                 figures[tool].append((children_seconds() - before, whole.megabytes, empty.seconds))
 
         least = {
@@ -57,9 +56,7 @@ def main() -> None:
             for tool, rows in figures.items()
         }
         cpu, memory, start = least.pop("none")
-        print(
-            f"\nLAMMPS, {cpu:.2f} s on a core{'CPU time':>14}{'memory':>11}{'start and end':>15}{'file':>10}"
-        )
+        print(f"\nLAMMPS, {cpu:.2f} s on a core      CPU time     memory  start and end      file")
         for tool, (own_cpu, own_memory, own_start) in least.items():
             ending = {"f": "json", "p": "perf", "g": "prof*"}[tool[0]]
             size = max(path.stat().st_size for path in folder.glob(f"saved.{ending}")) / 1e6
@@ -71,9 +68,8 @@ def main() -> None:
                 limits = zip((*added, size), (1, 20, 50, 1), strict=True)
                 print("  " + " ".join(verdict(value, limit) for value, limit in limits))
         total = json.loads((folder / "saved.json").read_text())["total"]
-        print(
-            f"By its own clock, flopwatch took {100 * total['overhead']['max'] / total['time']['max']:.2f}%."
-        )
+        share = total["overhead"]["max"] / total["time"]["max"]
+        print(f"By its own clock, flopwatch took {share:.2%}.")
 
 
 if __name__ == "__main__":

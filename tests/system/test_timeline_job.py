@@ -63,7 +63,8 @@ def test_the_solvers_timeline_equals_its_summary(run, skewed):
             assert len(lengths[key]) == count
             # MPI_Init comes before the alignment, whose errors grow with the distance.
             if not (skewed and key[1].startswith("MPI_Init")):
-                assert sum(lengths[key]) == pytest.approx(time, rel=5e-5, abs=count + 4 * error)
+                wanted = round(time, 3)  # without the noise of turning seconds into nanoseconds
+                assert sum(lengths[key]) == pytest.approx(wanted, rel=5e-5, abs=count + 4 * error)
         assert len(routes(drawing)) == saved.whole["total"]["sends"]["sum"] > 0
     assert sorted(Otf2(run).arrows) == sorted(chrome.arrows)
 
