@@ -41,12 +41,12 @@ test:
 	wait; \
 	for preset in $(presets); do \
 	  scripts/phase "build $$preset" sh -ec "$(call build,$$preset)" || { wait; exit 1; }; \
-	  [ -z "$${tests:-}" ] || wait $$tests; \
+	  [ -z "$${tests:-}" ] || wait $$tests || status=1; \
 	  rm -rf build/$$preset/results; \
 	  scripts/phase "test $$preset" ctest --test-dir build/$$preset --parallel 3 --no-tests=error \
 	    --output-on-failure --output-junit results/ctest.xml & tests=$$!; \
 	done; \
-	wait $$tests
+	wait $$tests && exit $${status:-0}
 
 # Run it whenever a dependency or a CMake file changes.
 test-newest:

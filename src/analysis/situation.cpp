@@ -85,16 +85,17 @@ std::string peers_awaited_by(const RankState& state) {
 // The innermost functions. Ranks that compute are each on another line, which tells nothing.
 std::string stack_of(const ThreadState& thread, bool with_first_line) {
   constexpr std::size_t most_named = 4;
-  if (seconds_there(thread) < 1) return {};  // it is only passing through, and may have no sample
+  if (seconds_there(thread) < 1) return {};  // it is only passing through
   const bool has_lines = std::ranges::any_of(thread.stack, &StackFrame::line);
   std::vector<std::string> named;
-  for (auto frame = thread.stack.rbegin(); frame != thread.stack.rend(); ++frame) {
+  for (std::size_t i = thread.stack.size(); i-- > 0;) {
+    const StackFrame& frame = thread.stack[i];
     // A library's insides would crowd out the program's own functions.
-    if (has_lines && frame->line == 0 && !named.empty()) continue;
-    std::string name = printable(frame->function);
-    if (frame->line > 0 && (with_first_line || !named.empty()))
-      name += fmt::format(" ({}:{})", printable(frame->file.substr(frame->file.rfind('/') + 1)),
-                          frame->line);
+    if (has_lines && frame.line == 0 && !named.empty()) continue;
+    std::string name = printable(frame.function);
+    if (frame.line > 0 && (with_first_line || !named.empty()))
+      name += fmt::format(" ({}:{})", printable(frame.file.substr(frame.file.rfind('/') + 1)),
+                          frame.line);
     if (named.size() < most_named && (named.empty() || named.back() != name))
       named.push_back(std::move(name));
   }

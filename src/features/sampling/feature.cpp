@@ -87,7 +87,7 @@ class SamplingFeature final : public Feature {
 
     if (!std::exchange(has_diverted_, true)) divert_c_library();
     session->start_tree();
-    const auto handler = std::make_shared<SampleHandler>(
+    auto handler = std::make_shared<SampleHandler>(
         session->logger(), Sampler::Settings{options[sample_rate], was_asked_for(options)});
     session->handlers().start_one(SampleHandler::type, [&] { return handler; });
     running() = {session, &handler->sampler};

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <ctime>
+#include <tuple>
 
 #include "features/sampling/attribution.hpp"
 #include "features/sampling/safety.hpp"
@@ -37,6 +38,14 @@ SampleContext without_poll(SampleContext context) {
   if (context.mpi != nullptr && !is_mpi_poll(context.mpi->name)) return context;
   const Node* const node = context.node->label.is_mpi() ? context.node->parent : context.node;
   return {node};
+}
+
+bool is_same_place(const SampleContext& a, const SampleContext& b) {
+  if (a.node == nullptr || b.node == nullptr) return false;
+  const auto place = [](const SampleContext& context) {
+    return std::tuple{context.node, context.entered, context.mpi};
+  };
+  return place(without_poll(a)) == place(without_poll(b));
 }
 
 }  // namespace
@@ -138,9 +147,10 @@ Nanoseconds Sampler::tick() {
 void Sampler::take(const Sample& sample) {
   builder_.add(sample);
   if (!sample.context.is_main_thread) return;
+  latest_time_ = Clock::now();
+  if (!is_same_place(latest_.context, sample.context)) arrival_time_ = latest_time_;
   latest_frames_.assign(sample.frames.begin(), sample.frames.end());
   latest_ = {sample.context, {}, latest_frames_};
-  latest_time_ = Clock::now();
 }
 
 // It gets a thousandth of the time, and a fixed amount for the libraries that a program starts
@@ -172,13 +182,12 @@ void Sampler::add_unsampled_threads(Stacks& stacks) const {
   index.time_of(index.node(no_position, index.scope(scope::other_threads()))).seconds += rest;
 }
 
-bool Sampler::is_still_in_latest_sample() const {
-  if (latest_.context.node == nullptr ||
-      Clock::now() > latest_time_ + 1s + 10 * std::chrono::nanoseconds{period_})
-    return false;
-  const SampleContext then = without_poll(latest_.context);
-  const SampleContext now = without_poll(context_of(main_, &main_));
-  return then.node == now.node && then.entered == now.entered && then.mpi == now.mpi;
+// The stack of a thread that is only passing through is a matter of chance.
+bool Sampler::stays_in_latest_sample() const {
+  const Clock::time_point now = Clock::now();
+  return is_same_place(latest_.context, context_of(main_)) &&
+         latest_time_ >= arrival_time_ + 1s &&
+         now <= latest_time_ + 1s + 10 * std::chrono::nanoseconds{period_};
 }
 
 void Sampler::add_to(Profile& profile, Rank rank) {
@@ -193,7 +202,7 @@ void Sampler::add_to(Profile& profile, Rank rank) {
     add_unsampled_threads(stacks);
     note_own_times(stacks, rank);
     limit_stacks(stacks);
-    if (is_running_ && is_still_in_latest_sample()) stacks.current = builder_.describe(latest_);
+    if (is_running_ && stays_in_latest_sample()) stacks.current = builder_.describe(latest_);
     Values cost;
     cost.set(metric::overhead,
              1e-9 * static_cast<double>(threads_.greatest_cost() + helpers_time_));

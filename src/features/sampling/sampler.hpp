@@ -43,7 +43,7 @@ class Sampler {
   void update_code();
   void end(std::string_view reason = {});
   void add_unsampled_threads(Stacks& stacks) const;
-  bool is_still_in_latest_sample() const;
+  bool stays_in_latest_sample() const;
 
   const Recorder& main_;
   const Settings settings_;
@@ -67,6 +67,7 @@ class Sampler {
   Sample latest_;  // of the main thread
   std::vector<RawFrame> latest_frames_;
   Clock::time_point latest_time_;
+  Clock::time_point arrival_time_;  // of the first sample in that event or call of MPI
 
   Nanoseconds helpers_time_ = 0;
   Nanoseconds other_threads_time_ = 0;  // on a core, since the start

@@ -54,7 +54,7 @@ bool SleepSampler::read_stack() {
   if (!registers) return false;
   std::array<RawFrame, max_frames> frames;
   const Nanoseconds before = cpu_time_of(thread_);
-  const SampleContext context = context_of(main_, &main_);
+  const SampleContext context = context_of(main_);
   const std::span<RawFrame> filled = unwinder_.unwind(*registers, thread_, frames);
   if (before != last_.on_core || cpu_time_of(thread_) != before) return false;
   std::ranges::copy(filled, frames_.begin());

@@ -143,6 +143,18 @@ StackBuilder::NamedFrame StackBuilder::name(const RawFrame& frame) const {
           {object.is_generated() ? 0 : static_cast<std::int64_t>(frame.address)}};
 }
 
+// A sample that was held back arrives in the call that unblocks it, with the time of whatever ran
+// meanwhile.
+void StackBuilder::mark_blocked_signals(std::vector<NamedFrame>& frames) {
+  const auto ends_in_unblocking = [&] {
+    return !frames.empty() && (frames.back().scope.name == "pthread_sigmask" ||
+                               frames.back().scope.name == "sigprocmask");
+  };
+  if (!ends_in_unblocking()) return;
+  while (ends_in_unblocking()) frames.pop_back();
+  frames.push_back({{ScopeKind::gap, "[signals blocked]"}});
+}
+
 // Outermost first. Whatever MPI calls is part of its call. flopwatch's wrappers are not shown.
 std::vector<StackBuilder::NamedFrame> StackBuilder::name_all(std::span<const RawFrame> frames,
                                                              const MpiFunction* mpi) const {
@@ -156,15 +168,7 @@ std::vector<StackBuilder::NamedFrame> StackBuilder::name_all(std::span<const Raw
       named.clear();
     named.push_back(std::move(frame));
   }
-
-  // A sample that was held back arrives there, with the time of whatever ran meanwhile.
-  const auto unblocks = [](const std::string& name) {
-    return name == "pthread_sigmask" || name == "sigprocmask";
-  };
-  if (left == 0 && !named.empty() && unblocks(named.back().scope.name)) {
-    while (!named.empty() && unblocks(named.back().scope.name)) named.pop_back();
-    named.push_back({{ScopeKind::gap, "[signals blocked]"}});
-  }
+  if (left == 0) mark_blocked_signals(named);
 
   std::string call{mpi != nullptr ? mpi->name : ""};
   if (left > 0 && call.empty()) {

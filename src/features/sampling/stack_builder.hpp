@@ -50,6 +50,7 @@ class StackBuilder {
   void add_waiting();
   std::uint32_t node_of(const SampleContext& context, StackIndex& index) const;
   NamedFrame name(const RawFrame& frame) const;
+  static void mark_blocked_signals(std::vector<NamedFrame>& frames);
   std::vector<NamedFrame> name_all(std::span<const RawFrame> frames, const MpiFunction* mpi) const;
 
   const Registry& registry_;

@@ -27,10 +27,17 @@ Nanoseconds cpu_time_of(pid_t thread) noexcept {
   return time.tv_sec * second + time.tv_nsec;
 }
 
+SampleContext context_of(const Recorder& main) noexcept {
+  const Node& node = main.tree().innermost();
+  return {&node, node.start.get(), main.mpi_function()};
+}
+
 SampleContext context_of(const Recorder& main, const Recorder* own) noexcept {
   const bool has_own_event = own != nullptr && own->tree().innermost().parent != nullptr;
-  const Node& node = (has_own_event ? *own : main).tree().innermost();
-  return {&node, node.start.get(), own != nullptr ? own->mpi_function() : nullptr, own == &main};
+  SampleContext context = context_of(has_own_event ? *own : main);
+  context.mpi = own != nullptr ? own->mpi_function() : nullptr;
+  context.is_main_thread = own == &main;
+  return context;
 }
 
 bool ThreadSampler::attach(pid_t thread, int number) {

@@ -20,6 +20,7 @@ Nanoseconds cpu_time_of(pid_t thread) noexcept;
 // What a thread has open. `own` is its recorder, if it has one. One that has no event of its own
 // works for what the main thread has open. Safe in a signal handler.
 SampleContext context_of(const Recorder& main, const Recorder* own) noexcept;
+SampleContext context_of(const Recorder& main) noexcept;
 
 // Samples one thread while it is on a core.
 //
