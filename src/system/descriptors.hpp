@@ -18,14 +18,11 @@ struct FileIdentity {
 // Nothing if the descriptor is not open. Safe in a signal handler.
 std::optional<FileIdentity> identity_of(int descriptor) noexcept;
 
-// Like open, but never with the descriptor of a standard stream that has been closed.
-int open_file(const char* path, int flags) noexcept;
-
 inline constexpr int first_lasting_descriptor = 960;  // the usual limit is 1,024
 
-// For a file that stays open. Its number is a high one, so that the program's own files get the
-// numbers that they would get without it.
-int open_lasting_file(const char* path, int flags) noexcept;
+// Like open and dup, but with a high number. The program's own files then get the numbers that they
+// would get without ours, and not ours if it closes them.
+int open_file(const char* path, int flags) noexcept;
 int lasting_copy_of(int descriptor) noexcept;
 
 }  // namespace flopwatch::impl

@@ -13,7 +13,7 @@ namespace flopwatch::impl::sampling {
 
 int ProcFile::descriptor() {
   if (is_open()) return descriptor_;
-  descriptor_ = open_lasting_file(path_.c_str(), O_RDONLY);
+  descriptor_ = open_file(path_.c_str(), O_RDONLY);
   identity_ = identity_of(descriptor_);
   return descriptor_;
 }

@@ -185,8 +185,7 @@ void Sampler::add_unsampled_threads(Stacks& stacks) const {
 // The stack of a thread that is only passing through is a matter of chance.
 bool Sampler::stays_in_latest_sample() const {
   const Clock::time_point now = Clock::now();
-  return is_same_place(latest_.context, context_of(main_)) &&
-         latest_time_ >= arrival_time_ + 1s &&
+  return is_same_place(latest_.context, context_of(main_)) && latest_time_ >= arrival_time_ + 1s &&
          now <= latest_time_ + 1s + 10 * std::chrono::nanoseconds{period_};
 }
 

@@ -16,7 +16,7 @@ namespace {
 // It is read and not mapped, since a mapping faults if the file is rebuilt meanwhile.
 class ElfFile {
  public:
-  explicit ElfFile(const char* path) : file_{open_lasting_file(path, O_RDONLY | O_NONBLOCK)} {}
+  explicit ElfFile(const char* path) : file_{open_file(path, O_RDONLY | O_NONBLOCK)} {}
   ~ElfFile() { close(file_); }
   ElfFile(const ElfFile&) = delete;
   ElfFile& operator=(const ElfFile&) = delete;

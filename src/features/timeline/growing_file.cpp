@@ -17,7 +17,7 @@ std::error_code GrowingFile::place_at(const std::filesystem::path& path) {
   if (!path_.empty()) {
     std::filesystem::rename(path_, path, error);
   } else if (std::filesystem::create_directories(path.parent_path(), error); !error) {
-    descriptor_ = open_lasting_file(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_EXCL);
+    descriptor_ = open_file(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_EXCL);
     if (descriptor_ < 0) return last_error();
     identity_ = identity_of(descriptor_);
   }
@@ -26,7 +26,7 @@ std::error_code GrowingFile::place_at(const std::filesystem::path& path) {
 }
 
 std::error_code GrowingFile::append(std::string_view first, std::string_view second) {
-  if (!is_ours(descriptor_)) descriptor_ = open_lasting_file(path_.c_str(), O_WRONLY | O_APPEND);
+  if (!is_ours(descriptor_)) descriptor_ = open_file(path_.c_str(), O_WRONLY | O_APPEND);
   if (descriptor_ < 0) return last_error();
   std::error_code error = take_room(first.size() + second.size());
   if (!error) error = write_all(descriptor_, first);

@@ -57,6 +57,7 @@ bool TimelineWriter::start(std::shared_ptr<Timeline> timeline) {
     headway_.notify();
   });
   if (error) warn_once("no thread could be started: " + error.message());
+  if (!error) first_write_.wait(0, FutexEvent::Clock::now() + std::chrono::seconds{1});
   return !error;
 }
 
@@ -123,6 +124,7 @@ void TimelineWriter::run(Timeline& timeline) {
     if (timeline.is_broken()) check(timeline, make_error_code(std::errc::timed_out));
     if (is_last || (is_due && !timeline.has_reached_limit()))
       write_facts(timeline, timeline::chunk_of(progress));
+    if (first_write_.count() == 0) first_write_.notify();
     if (is_last) break;
     if (is_due) due = FutexEvent::Clock::now() + time_between_flushes(placed_->job_size);
     wake_.wait(count, due);

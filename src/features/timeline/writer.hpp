@@ -35,7 +35,8 @@ class TimelineWriter {
   FutexEvent& wake_event() { return wake_; }
   Place place() const;
   void move_to(Place place);
-  // Returns whether the thread has started.
+  // Returns whether the thread has started. It waits a moment for the file, since programs that
+  // close all descriptors do so early, and could be given the one that is being opened.
   bool start(std::shared_ptr<Timeline> timeline);
   // Also after the end.
   void add(const timeline::Alignment& alignment);
@@ -68,6 +69,7 @@ class TimelineWriter {
   std::string waiting_chunks_;
   FutexEvent wake_;
   FutexEvent headway_;
+  FutexEvent first_write_;
   std::atomic<timeline::State> state_{timeline::State::running};
   std::atomic<Ticks> end_{INT64_MAX};
   std::atomic<bool> is_withdrawn_{false};

@@ -57,8 +57,7 @@ class LineOutput {
 
   void open_again() {
     const std::lock_guard lock{mutex_};
-    if (!is_ours())
-      descriptor_ = open_lasting_file(path_.c_str(), O_WRONLY | O_APPEND | O_NONBLOCK);
+    if (!is_ours()) descriptor_ = open_file(path_.c_str(), O_WRONLY | O_APPEND | O_NONBLOCK);
   }
 
   // A pipe may take a long line in parts.
@@ -89,7 +88,7 @@ Trace::Write trace_to_file(const std::string& file, const std::string& suffix, P
   const std::string path =
       file.starts_with("/dev/") && !file.starts_with("/dev/shm/") ? file : file + suffix;
   const int descriptor =
-      open_lasting_file(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_NONBLOCK);
+      open_file(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_NONBLOCK);
   if (descriptor >= 0) return lines_to(descriptor, absolute_path(path));
   const std::string why = last_error().message();
   problems.push_back("cannot write the trace to " + quote(path) + ": " + why +
