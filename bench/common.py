@@ -42,7 +42,8 @@ def cost_of(*command: object, stdin: IO[bytes] | None = None, check: bool = True
     start = time.perf_counter()
     result = subprocess.run(timed, stdin=stdin, check=check, capture_output=True, text=True)
     seconds = time.perf_counter() - start
-    *messages, kibibytes = result.stderr.splitlines()
+    messages = result.stderr.splitlines()  # a child of the program may have the last word
+    kibibytes = messages.pop(max(i for i, line in enumerate(messages) if line.isdigit()))
     return Cost(seconds, int(kibibytes) * 1024 / 1e6, result.returncode, messages, result.stdout)
 
 

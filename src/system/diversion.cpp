@@ -1,7 +1,6 @@
 #include "system/diversion.hpp"
 
 #include <algorithm>
-#include <bitset>
 
 namespace flopwatch::impl {
 
@@ -15,33 +14,36 @@ Address Diversion::add(std::string_view name, Address replacement) {
   return original;
 }
 
-// A large program has millions of references, most of which the first letter rules out.
 template <class Visit>
-bool Diversion::for_each_reference(const LoadedObject& caller, Visit visit) const {
-  std::bitset<256> initials;
-  for (const auto& [name, entry] : entries_) initials.set(static_cast<unsigned char>(name[0]));
-  const auto is_wanted = [&](std::string_view name) {
-    return !name.empty() && initials[static_cast<unsigned char>(name[0])] &&
-           entries_.contains(name);
-  };
-  return std::ranges::all_of(caller.references(is_wanted), [&](const auto& reference) {
-    return visit(*reference.slot, entries_.at(reference.name));
-  });
+bool Diversion::for_each_reference(const LoadedObject& caller, Address least, Address greatest,
+                                   Visit visit) const {
+  const auto is_wanted = [this](const char* name) { return entries_.contains(name); };
+  return std::ranges::all_of(
+      caller.references(is_wanted, least, greatest),
+      [&](const auto& reference) { return visit(*reference.slot, entries_.at(reference.name)); });
 }
 
 bool Diversion::bind_to_originals(const LoadedObject& caller) const {
-  return for_each_reference(caller, [&](Address& slot, const Entry& entry) {
+  return for_each_reference(caller, 0, ~Address{0}, [&](Address& slot, const Entry& entry) {
     return slot == entry.original || caller.store(slot, entry.original);
   });
 }
 
 bool Diversion::apply(std::span<const LoadedObject> exempt_callers) const {
+  // A large program has millions of references. Their addresses rule most out, with no look at
+  // their names.
+  Address least = ~Address{0};
+  Address greatest = 0;
+  for (const auto& [name, entry] : entries_) {
+    least = std::min(least, entry.original);
+    greatest = std::max(greatest, entry.original);
+  }
   const auto divert_definition = [&](const auto& entry) {
     return entry.second.library.define(*entry.second.symbol, entry.second.replacement);
   };
   const auto divert_references = [&](const LoadedObject& caller) {
     return std::count(exempt_callers.begin(), exempt_callers.end(), caller) > 0 ||
-           for_each_reference(caller, [&](Address& slot, const Entry& entry) {
+           for_each_reference(caller, least, greatest, [&](Address& slot, const Entry& entry) {
              return slot != entry.original || caller.store(slot, entry.replacement);
            });
   };

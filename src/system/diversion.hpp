@@ -42,7 +42,8 @@ class Diversion {
   };
 
   template <class Visit>
-  bool for_each_reference(const LoadedObject& caller, Visit visit) const;
+  bool for_each_reference(const LoadedObject& caller, Address least, Address greatest,
+                          Visit visit) const;
 
   std::optional<LoadedObject> library_;
   std::unordered_map<std::string_view, Entry> entries_;

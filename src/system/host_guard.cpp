@@ -16,7 +16,7 @@ HostGuard::HostGuard() noexcept : outermost_{!std::exchange(guarded, true)}, err
   if (!outermost_) return;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_);
   std::feholdexcept(&floating_point_);
-  std::fesetround(FE_TONEAREST);
+  if (std::fegetround() != FE_TONEAREST) std::fesetround(FE_TONEAREST);
 }
 
 HostGuard::~HostGuard() {

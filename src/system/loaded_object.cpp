@@ -122,7 +122,7 @@ LoadedObject::Symbol* LoadedObject::find(std::string_view name) const {
 
 // Every 64-bit Linux that clusters run has relocations with addends.
 std::vector<LoadedObject::Reference> LoadedObject::references(
-    const std::function<bool(std::string_view)>& is_wanted) const {
+    const std::function<bool(const char*)>& is_wanted, Address least, Address greatest) const {
   using Relocation = const ElfW(Rela);
   const auto* const symbols = table<const Symbol>(DT_SYMTAB);
   std::vector<Reference> found;
@@ -132,7 +132,9 @@ std::vector<LoadedObject::Reference> LoadedObject::references(
       const auto symbol = ELF64_R_SYM(relocation.r_info);
       const Address slot = base_ + relocation.r_offset;
       if (symbol == 0 || slot % alignof(Address) != 0) continue;
-      if (const auto name = name_of(symbols[symbol]); is_wanted(name))
+      if (const Address held = *pointer_to<Address>(slot); held < least || held > greatest)
+        continue;
+      if (const char* const name = names_ + symbols[symbol].st_name; is_wanted(name))
         found.push_back({name, pointer_to<Address>(slot)});
     }
   }

@@ -58,7 +58,9 @@ class LoadedObject {
     return symbol != nullptr ? pointer_to<T>(address_of(*symbol)) : nullptr;
   }
   Address address_of(const Symbol& symbol) const { return base_ + symbol.st_value; }
-  std::vector<Reference> references(const std::function<bool(std::string_view)>& is_wanted) const;
+  // Those whose slots hold an address from `least` to `greatest`.
+  std::vector<Reference> references(const std::function<bool(const char* name)>& is_wanted,
+                                    Address least = 0, Address greatest = ~Address{0}) const;
 
   // Makes the linker find `address` for one of this object's symbols from now on.
   bool define(Symbol& symbol, Address address) const {

@@ -37,7 +37,8 @@ void listen_to_socket() {
   launchers_socket = number_in_variable("PMI_FD").value_or(-1);
   const auto library = LoadedObject::holding(address_in(PMPI_Query_thread));
   if (launchers_socket < 0 || !library) return;
-  for (const auto& reference : library->references([](auto name) { return name == "write"; }))
+  for (const auto& reference :
+       library->references([](std::string_view name) { return name == "write"; }))
     library->store(*reference.slot, address_in(listen_and_write));
 }
 
