@@ -48,6 +48,7 @@ if(FLOPWATCH_UNIT_TESTS)
     unit/sampling_test.cpp
     unit/stages_test.cpp
     unit/switches_test.cpp
+    unit/system_test.cpp
     unit/text_report_test.cpp
     unit/threads_test.cpp
     unit/tree_test.cpp
@@ -55,7 +56,6 @@ if(FLOPWATCH_UNIT_TESTS)
   target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_compile_definitions(unit_tests PRIVATE FLOPWATCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(unit_tests PRIVATE flopwatch_objects flopwatch_reports GTest::gmock_main)
-  target_compile_definitions(unit_tests PRIVATE FLOPWATCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   flopwatch_add_test(unit unit_tests)
 
   if(TARGET flopwatch_readers)
@@ -165,7 +165,7 @@ if(TARGET flopwatch_command AND TARGET flopwatch::mpi)
 endif()
 # The system's own programs cannot take libraries with a sanitizer.
 if(TARGET flopwatch_command AND TARGET flopwatch_run AND TARGET flopwatch::mpi AND NOT FLOPWATCH_SANITIZE)
-  flopwatch_add_system_tests(dying mixed mpi_calls run run_mpi run_petsc sampling)
+  flopwatch_add_system_tests(dying mixed mpi_calls run run_mpi run_petsc sampling system)
 endif()
 if(TARGET flopwatch::mpi)
   flopwatch_add_system_tests(job)

@@ -108,6 +108,9 @@ export interface Run {
   /** Least and mean values were worked out from a text summary's rounded figures. */
   is_rounded: boolean;
   alerts: string[];
+  /** Of the whole process, where that was measured. */
+  seconds: Figure;
+  account: { name: string; label: string; seconds: number; share: number }[];
   findings: Finding[];
   without_findings: string;
   facts: { title: string; pairs: { name: string; value: string }[] }[];

@@ -30,18 +30,38 @@ function figureColumn(title, field, words, help) {
 }
 
 /** @param {Run} run */
-function headlineFigures({ rows: [all], ranks }) {
+function headlineFigures({ rows: [all], ranks, seconds, account }) {
   /** @type {[string, Figure, (value: Figure) => string][]} */
   const figures = [
-    ["Time", all.seconds, duration],
+    ["Time", seconds, duration],
     ["Ranks", ranks, whole],
     ["Flop rate", all.flop_rate, (rate) => amount(rate, "flop/s")],
-    ["In MPI", all.in_mpi, share],
+    ["In MPI", account.length > 0 ? null : all.in_mpi, share],
     ["Messages", all.messages, amount],
     ["Data moved", all.bytes, (bytes) => amount(bytes, "B")],
   ];
   return tiles(
     figures.filter(([, value]) => value).map(([label, value, words]) => [label, words(value)]),
+  );
+}
+
+/** @param {Run} run */
+function accountBar({ account }) {
+  const colour = (/** @type {string} */ name) => `var(--part-${name})`;
+  const parts = account.map((part) =>
+    html("i", {
+      title: `${part.label}: ${duration(part.seconds)}`,
+      style: `width: ${percentOf(part.share)}; background: ${colour(part.name)}`,
+    }),
+  );
+  const key = account
+    .filter((part) => part.share >= 0.005)
+    .map((part) => swatch(colour(part.name), `${part.label} ${share(part.share)}`));
+  return html(
+    "div",
+    { class: "account" },
+    html("div", { class: "stack" }, ...parts),
+    toolbar(...key),
   );
 }
 
@@ -270,7 +290,13 @@ export function runPage(run) {
         "To split this into work and waiting, run the program under `flopwatch run`, or link `flopwatch-mpi`.",
       );
   return [
-    html("div", { class: "top" }, headlineFigures(run), notice("bad", run.alerts)),
+    html(
+      "div",
+      { class: "top" },
+      headlineFigures(run),
+      run.account.length > 0 && accountBar(run),
+      notice("bad", run.alerts),
+    ),
     section("findings", "Findings", findingList(run, select)),
     ...sampledSections(run),
     section("stages", "Stages", caption("Times are means over ranks."), waitingKey, stages.element),

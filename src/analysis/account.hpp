@@ -14,12 +14,23 @@ struct AccountPart {
   double seconds;  // of the main thread, as a mean over ranks
 };
 
-// The parts that were measured, and then "unknown" for the rest. They do not overlap, and add up to
-// the run's seconds.
-std::vector<AccountPart> account_of(const Profile& profile);
+namespace part {
+inline constexpr std::string_view start_up = "start_up";
+inline constexpr std::string_view compute = "compute";
+inline constexpr std::string_view mpi = "mpi";  // waiting, transfer and I/O alike
+inline constexpr std::string_view beside_threads = "beside_threads";  // asleep while others worked
+inline constexpr std::string_view no_core = "no_core";
+inline constexpr std::string_view blocked = "blocked";
+inline constexpr std::string_view rest = "unknown";
+}  // namespace part
 
-// The mean time in MPI's calls, apart from its start. It is no part of the account, since it holds
-// waiting, transfer and I/O alike. May be unknown.
+// The parts that were measured, and then the rest. They do not overlap, and add up to the run's
+// seconds.
+std::vector<AccountPart> account_of(const Profile& profile);
+// Unknown if it was not measured.
+double seconds_of(const std::vector<AccountPart>& account, std::string_view name);
+
+// The mean time in MPI's calls, apart from its start. May be unknown.
 double mpi_seconds_of(const Profile& profile);
 
 // POP's ratios. A rank's useful time is that outside MPI.

@@ -70,7 +70,7 @@ std::vector<Finding> findings_of(const Profile& profile) {
   constexpr double least_share = 0.03;
   std::erase_if(found, [&](const Match& match) {
     return match.rule->priority == rules::Priority::by_stake &&
-           !(match.stake() > least_share * context.run.seconds());
+           !(match.stake() > least_share * run_seconds(profile));
   });
   std::stable_sort(found.begin(), found.end(),
                    [](const Match& a, const Match& b) { return a.sort_key() < b.sort_key(); });

@@ -5,6 +5,12 @@
 
 namespace flopwatch::impl {
 
+Row Row::of_process(const Profile& profile) {
+  Row row{profile};
+  row.is_process_ = true;
+  return row;
+}
+
 std::vector<Row> Row::stages() const {
   std::vector<Row> rows;
   for (const StageProfile& stage : profile_->stages) {
@@ -40,6 +46,7 @@ double Row::least(MetricId id) const {
 }
 
 double Row::seconds() const {
+  if (is_process_) return run_seconds(*profile_);
   const double most = (*this)[metric::time].max;
   const bool is_stage = stage_ != nullptr && !is_event();
   return is_stage || !is_known(most) ? mean(metric::time) : most;

@@ -16,6 +16,9 @@ class Row {
   Row(const Profile& profile, const StageProfile& stage)
       : profile_{&profile}, stage_{&stage}, cell_{&stage.total} {}
 
+  // The run's row, whose `seconds` are those of the whole process.
+  static Row of_process(const Profile& profile);
+
   // The stages that reports list, and a stage's events that ran.
   std::vector<Row> stages() const;
   std::vector<Row> events() const;
@@ -54,7 +57,18 @@ class Row {
   const StageProfile* stage_ = nullptr;
   const EventInfo* event_ = nullptr;
   const Cell* cell_;
+  bool is_process_ = false;
 };
+
+// Of the slowest rank: the whole process where that was measured, and otherwise the log.
+inline double run_seconds(const Profile& profile) {
+  const Row run{profile};
+  return known_or(run[metric::process_time].max, run.seconds());
+}
+inline double mean_run_seconds(const Profile& profile) {
+  const Row run{profile};
+  return known_or(run.mean(metric::process_time), run.mean(metric::time));
+}
 
 // The greatest over the least: infinite if only the least is zero, and 1 if both are.
 double ratio_of(const Spread& spread);

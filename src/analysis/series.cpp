@@ -12,11 +12,11 @@
 namespace flopwatch::impl {
 namespace {
 
-// Those that only say where reports go do not count.
+// Those that only name the run, or say where reports go, do not count.
 std::map<std::string, std::string> options_of(const Profile& profile) {
   std::map<std::string, std::string> options;
   for (const Option& option : profile.run.options) {
-    if (option.name != "-log_view" && option.name != "-log_summary")
+    if (option.name != "-log_view" && option.name != "-log_summary" && option.name != "-log_label")
       options[option.name] = option.value;
   }
   return options;
@@ -63,8 +63,13 @@ std::vector<Series> line_up(std::span<const Profile> profiles) {
   std::vector<Stage> stages;
   std::map<std::string_view, std::size_t> places;
 
+  // Start-up that only some have counted would look like a change.
+  const bool cover_processes = std::ranges::all_of(profiles, [](const Profile& profile) {
+    return is_known(Row{profile}[metric::process_time].max);
+  });
   for (std::size_t i = 0; i < profiles.size(); ++i) {
-    for (const Row& row : all.front().rows[i].emplace(profiles[i]).stages()) {
+    all.front().rows[i] = cover_processes ? Row::of_process(profiles[i]) : Row{profiles[i]};
+    for (const Row& row : all.front().rows[i]->stages()) {
       const std::string name{row.stage_name()};
       const auto [place, is_new] = places.try_emplace(row.stage_name(), stages.size());
       if (is_new) stages.push_back({{Series::Kind::stage, name, "", none}, {}, {}});

@@ -13,7 +13,7 @@
 
 namespace flopwatch::impl {
 
-inline constexpr int adapter_version = 10;
+inline constexpr int adapter_version = 11;
 
 struct MpeCalls;
 struct ToolHost;

@@ -47,6 +47,8 @@ class Launch : public Job {
   virtual bool was_spawned() const = 0;
   // The same on all ranks, and on no other job's. Empty if the launcher gives none.
   virtual std::string identity() const = 0;
+  // What carries the messages, such as "Open MPI v4.1.4".
+  virtual std::string library_version() const = 0;
 
   // Collective over the ranks that have flopwatch, which all get the same kind of answer. It sends
   // nothing that a rank without flopwatch could receive. Ranks that joined late wait up to

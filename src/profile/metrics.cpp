@@ -5,7 +5,7 @@
 namespace flopwatch::impl {
 namespace {
 
-enum class RecordedIn : std::uint8_t { units, ticks };
+enum class RecordedIn : std::uint8_t { units, ticks, kernel };
 
 struct Descriptor {
   const char* name;
@@ -37,7 +37,8 @@ constexpr auto metrics_in_ticks = [] {
 std::vector<Metric> standard_metrics() {
   std::vector<Metric> metrics;
   metrics.reserve(metric::first_counter);
-  for (const Descriptor& each : descriptors) metrics.push_back({each.name, each.unit});
+  for (const Descriptor& each : descriptors)
+    metrics.push_back({each.name, each.unit, each.recorded_in != RecordedIn::kernel});
   for (const char* kind : {"dof", "error"}) {
     for (MetricId slot = 0; slot < annotation_slots; ++slot)
       metrics.push_back({kind + std::to_string(slot), ""});

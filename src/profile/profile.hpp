@@ -11,7 +11,9 @@
 
 #include "profile/cell.hpp"
 #include "profile/fields.hpp"
+#include "profile/hosts.hpp"
 #include "profile/metrics.hpp"
+#include "profile/provenance.hpp"
 #include "profile/rank_state.hpp"
 #include "profile/remarks.hpp"
 #include "profile/run.hpp"
@@ -140,6 +142,9 @@ struct Profile {
   std::vector<Misuse> misuses;
   std::vector<Metadata> metadata;
   std::vector<Gauge> gauges;
+  Provenance provenance;
+  std::vector<Host> hosts;
+  std::vector<Placement> placements;  // by rank
   Stacks stacks;
   std::vector<RankState> states;  // by rank; only live snapshots have them
 
@@ -161,6 +166,9 @@ struct Profile {
     visit("misuses", &Profile::misuses, Form{});
     visit("metadata", &Profile::metadata, Form{});
     visit("sampled_values", &Profile::gauges, Form{});
+    visit("provenance", &Profile::provenance, Form{.is_optional = true});
+    visit("hosts", &Profile::hosts, Form{.is_optional = true});
+    visit("placements", &Profile::placements, Form{.is_optional = true});
     visit("sampled_stacks", &Profile::stacks, Form{.is_optional = true});
   }
 

@@ -53,4 +53,13 @@ std::int64_t RankSet::count_below(std::int64_t end) const {
   return count;
 }
 
+std::string RankSet::text() const {
+  std::string text;
+  for (const auto& [first, last] : ranges_) {
+    text.append(text.empty() ? "" : ",").append(std::to_string(first));
+    if (last > first) text.append("-").append(std::to_string(last));
+  }
+  return text;
+}
+
 }  // namespace flopwatch::impl

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -26,6 +27,8 @@ class RankSet {
   bool contains(Rank rank) const;
   std::int64_t size() const { return count_below(INT64_MAX); }
   std::int64_t count_below(std::int64_t end) const;
+  // As `from` takes it.
+  std::string text() const;
 
  private:
   std::vector<Range> ranges_;

@@ -12,7 +12,8 @@
 
 namespace flopwatch::impl {
 
-// How many open events and kinds of misuse a merged profile lists. The first ones are kept.
+// How many open events, kinds of misuse, hosts and placements a merged profile lists. The first
+// ones are kept.
 inline constexpr std::size_t max_listed = 4096;
 
 struct OpenEvent {

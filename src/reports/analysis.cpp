@@ -30,16 +30,27 @@ void write_finding(JsonWriter& json, const Finding& finding) {
   });
 }
 
+// The format has finer parts than these two, and which of them their time belongs to is unknown.
+void write_account(JsonWriter& json, const std::vector<AccountPart>& account) {
+  double rest = 0;
+  for (const auto& [name, seconds] : account) {
+    if (name == part::mpi || name == part::beside_threads || name == part::rest) {
+      rest += seconds;
+    } else {
+      json.key(name).value(seconds);
+    }
+  }
+  json.key(part::rest).value(rest);
+}
+
 }  // namespace
 
 std::string analysis_report(const Profile& profile) {
   return JsonWriter::document([&](JsonWriter& json) {
     json.key("format").value(std::string_view{"flopwatch-analysis"});
     json.key("version").value(1);
-    json.key("seconds").value(Row{profile}.seconds());
-    json.key("account").object([&] {
-      for (const AccountPart& part : account_of(profile)) json.key(part.name).value(part.seconds);
-    });
+    json.key("seconds").value(run_seconds(profile));
+    json.key("account").object([&] { write_account(json, account_of(profile)); });
     if (const double seconds = mpi_seconds_of(profile); is_known(seconds))
       json.key("mpi_seconds").value(seconds);
     if (const auto efficiency = efficiency_of(profile)) {

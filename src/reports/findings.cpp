@@ -13,7 +13,7 @@ std::string what_ran(const Profile& profile) {
   std::string text =
       path.empty() ? "(unnamed program)" : printable(path.substr(path.rfind('/') + 1));
   if (profile.knows_ranks()) text += " on " + counted(profile.ranks(), "rank");
-  const double seconds = Row{profile}.seconds();
+  const double seconds = run_seconds(profile);
   return is_known(seconds) ? text + ", " + say::duration(seconds) : text;
 }
 
@@ -38,7 +38,6 @@ std::string words_for_no_findings(const Profile& profile) {
 
 std::string findings_text(std::span<const Finding> findings, const Profile& profile,
                           const Style& style) {
-  const double run_seconds = Row{profile}.seconds();
   if (findings.empty()) return wrapped("  " + words_for_no_findings(profile), style.width, 2);
   std::string out;
   std::size_t number = 0;
@@ -47,7 +46,7 @@ std::string findings_text(std::span<const Finding> findings, const Profile& prof
         !is_known(finding.seconds)
             ? ""
             : fmt::format("At stake: about {}, {} of the run. ", say::duration(finding.seconds),
-                          say::share(finding.seconds / run_seconds));
+                          say::share(finding.seconds / run_seconds(profile)));
     constexpr std::size_t indent = 5;
     const auto paragraph = [&](const std::string& text) {
       return wrapped(std::string(indent, ' ') + text, style.width, indent);

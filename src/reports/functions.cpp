@@ -11,8 +11,6 @@
 namespace flopwatch::impl {
 namespace {
 
-double run_seconds(const Profile& profile) { return Row{profile}.mean(metric::time); }
-
 double max_over_mean(const FunctionRow& row) {
   return row.over_ranks ? quotient(row.over_ranks->max, row.own) : unknown;
 }
@@ -120,7 +118,7 @@ std::vector<std::string> notes_on_sampling(const Profile& profile) {
       notes.push_back("The stacks of " + say::share(coverage.truncated) +
                       " of the time are truncated.");
   } else if (stacks.ranks > 0 && stacks.remarks.empty() &&
-             run_seconds(profile) * stacks.rate > 100) {
+             mean_run_seconds(profile) * stacks.rate > 100) {
     notes.emplace_back("Hardly any sample was taken. The program may be blocking signals.");
   }
   for (const std::string& remark : stacks.remarks) notes.push_back(printable(remark));
@@ -130,7 +128,7 @@ std::vector<std::string> notes_on_sampling(const Profile& profile) {
 std::string leading_functions(const Profile& profile, std::size_t most, const Style& style) {
   std::vector<FunctionRow> rows;
   if (has_enough_samples(profile.stacks)) rows = functions_of(profile.stacks);
-  const double run = run_seconds(profile);
+  const double run = mean_run_seconds(profile);
   std::erase_if(rows, [=](const FunctionRow& row) { return row.of_all_threads() < 0.005 * run; });
   const std::size_t shown = std::min(rows.size(), most);
 
@@ -163,7 +161,7 @@ std::string leading_functions(const Profile& profile, std::size_t most, const St
 std::string functions_report(const Profile& profile) {
   require_samples(profile.stacks);
   const std::vector<FunctionRow> rows = functions_of(profile.stacks);
-  const double run = run_seconds(profile);
+  const double run = mean_run_seconds(profile);
   std::string out = "Sampled functions, by own time. Times are means over ranks.\n";
   for (const std::string& note : notes_on_sampling(profile)) out += note + '\n';
   if (rows.empty()) return out + "No sample was taken.\n";

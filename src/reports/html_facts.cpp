@@ -1,11 +1,14 @@
 #include "reports/html_facts.hpp"
 
+#include <fmt/ranges.h>
+
 #include <utility>
 #include <vector>
 
 #include "analysis/situation.hpp"
 #include "analysis/wording.hpp"
 #include "profile/printable.hpp"
+#include "reports/account.hpp"
 #include "reports/html_data.hpp"
 #include "reports/layout.hpp"
 
@@ -16,8 +19,14 @@ using Pairs = std::vector<std::pair<std::string, std::string>>;
 
 Pairs about_the_run(const Profile& profile) {
   const Run& run = profile.run;
+  const Provenance& provenance = profile.provenance;
   const double cost = known_or(Row{profile}[metric::overhead].max, 0);
   Pairs pairs{{"Program", run.program},
+              {"Arguments", fmt::format("{}", fmt::join(provenance.arguments, " "))},
+              {"Scheduler's job", provenance.scheduler_job},
+              {"Started", provenance.started},
+              {"MPI", provenance.mpi_version},
+              {"Libraries", fmt::format("{}", fmt::join(provenance.libraries, ", "))},
               {"Host", run.host},
               {"Architecture", run.architecture},
               {"User", run.user},
@@ -34,6 +43,29 @@ Pairs about_the_run(const Profile& profile) {
 Pairs options_given(const Profile& profile) {
   Pairs pairs;
   for (const Option& option : profile.run.options) pairs.emplace_back(option.name, option.value);
+  return pairs;
+}
+
+Pairs variables_set(const Profile& profile) {
+  Pairs pairs;
+  for (const auto& [name, value] : profile.provenance.environment) pairs.emplace_back(name, value);
+  return pairs;
+}
+
+Pairs hosts_used(const Profile& profile) {
+  Pairs pairs;
+  for (const Host& host : profile.hosts)
+    pairs.emplace_back(host.name, fmt::format("{} with {}. {}", counted(host.ranks, "rank"),
+                                              use_of(host), host.processor));
+  return pairs;
+}
+
+Pairs ranks_placed(const Profile& profile) {
+  Pairs pairs;
+  for (const Placement& each : profile.placements)
+    pairs.emplace_back(fmt::format("rank {}", each.rank),
+                       fmt::format("{} on {}, CPUs {}", counted(each.busy_threads, "busy thread"),
+                                   each.host, each.cpus.empty() ? "unknown" : each.cpus));
   return pairs;
 }
 
@@ -112,7 +144,8 @@ void write_facts(JsonWriter& json, const Profile& profile) {
       {"The run", about_the_run(profile)},     {"Options", options_given(profile)},
       {"Metadata", metadata_given(profile)},   {"Misuse", misuses_found(profile)},
       {"Not ended", calls_left_open(profile)}, {"Sampled values", sampled_values(profile)},
-      {"Objects", objects_counted(profile)}};
+      {"Objects", objects_counted(profile)},   {"Environment", variables_set(profile)},
+      {"Hosts", hosts_used(profile)},          {"Placement", ranks_placed(profile)}};
   std::erase_if(groups, [](const auto& group) { return group.second.empty(); });
   for (auto& [title, pairs] : groups) {
     if (const std::size_t all = pairs.size(); all > most_pairs) {

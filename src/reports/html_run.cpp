@@ -6,6 +6,7 @@
 #include "analysis/functions.hpp"
 #include "analysis/rank_columns.hpp"
 #include "profile/printable.hpp"
+#include "reports/account.hpp"
 #include "reports/findings.hpp"
 #include "reports/functions.hpp"
 #include "reports/html.hpp"
@@ -29,7 +30,7 @@ std::string title_of(const Metric& each, MetricId id) {
   if (id == metric::message_bytes) return "sent + received";
   std::string words = each.name;
   std::replace(words.begin(), words.end(), '_', ' ');
-  for (const auto& [lower, upper] : {std::pair{"mpi", "MPI"}, {"gpu", "GPU"}}) {
+  for (const auto& [lower, upper] : {std::pair{"mpi", "MPI"}, {"gpu", "GPU"}, {"cpu", "CPU"}}) {
     if (const std::size_t at = words.find(lower); at != std::string::npos)
       words.replace(at, 3, upper);
   }
@@ -69,6 +70,13 @@ class RunData {
     json_.key("is_rounded").value(profile_.run.read_from == text_summary);
     json_.key("rows_left_out").value(left_out_);
     write_facts(json_, profile_);
+    write_number(json_, "seconds", run_seconds(profile_));
+    json_.key("account").objects(shown_parts(profile_), [&](const ShownPart& part) {
+      json_.key("name").value(part.name);
+      json_.key("label").value(part.label);
+      write_number(json_, "seconds", part.seconds);
+      write_number(json_, "share", part.share);
+    });
     write_findings();
     json_.key("ranks_in_a_bin").value(profile_.bin_width);
     json_.key("columns").objects(columns_.spans(), [&](const RankColumns::Span& span) {
@@ -98,7 +106,7 @@ class RunData {
       json_.key("evidence").value(finding.evidence);
       json_.key("advice").value(finding.advice);
       write_number(json_, "seconds", finding.seconds);
-      write_number(json_, "share", finding.seconds / run_.seconds());
+      write_number(json_, "share", finding.seconds / run_seconds(profile_));
       write_number(json_, "row", known_or(place_of(finding.stage, finding.event), 0));
     });
     json_.key("without_findings").value(words_for_no_findings(profile_));
@@ -115,7 +123,7 @@ class RunData {
                                  : Kind::stage,
                 row.stage_name(), row.event_name());
     for (const auto& [key, value] : {std::pair{"seconds", row.seconds()},
-                                     {"share", row.seconds() / run_.seconds()},
+                                     {"share", row.seconds() / run_seconds(profile_)},
                                      {"min", row.least(metric::time)},
                                      {"mean", row.mean(metric::time)},
                                      {"max", time.max},
@@ -186,7 +194,7 @@ class RunData {
     write_column(json_, "share", paths, [&](const CallPath& path) {
       const bool is_summed_over_threads = profile_.knows_stages() && path.stage.empty();
       return is_summed_over_threads ? unknown
-                                    : path.seconds[0] / known_or(run_.mean(metric::time), whole);
+                                    : path.seconds[0] / known_or(mean_run_seconds(profile_), whole);
     });
     write_column(json_, "calls", paths,
                  [&](const CallPath& path) { return spread(path, metric::count).max; });

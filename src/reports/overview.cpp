@@ -7,6 +7,7 @@
 #include "analysis/functions.hpp"
 #include "analysis/wording.hpp"
 #include "profile/printable.hpp"
+#include "reports/account.hpp"
 #include "reports/findings.hpp"
 #include "reports/functions.hpp"
 #include "reports/situation.hpp"
@@ -64,7 +65,7 @@ class BarTable {
   }
 
   void add_times() {
-    const auto share = [](const Row& row) { return row.seconds() / Row{row.profile()}.seconds(); };
+    const auto share = [](const Row& row) { return row.seconds() / run_seconds(row.profile()); };
     add("Time", [](const Row& row) { return say::duration(row.seconds()); });
     add("Run", [&](const Row& row) { return say::share(share(row)); });
     left_.push_back(cells_.front().size());
@@ -126,7 +127,7 @@ std::string heading(const Profile& profile, const Style& style) {
   if (const double rate = Row{profile}.flop_rate(); rate > 0)
     title += ", " + say::number(rate) + " flop/s";
 
-  if (const double share = Row{profile}.share_in_mpi(); share > 0)
+  if (const double share = Row{profile}.share_in_mpi(); share > 0 && shown_parts(profile).empty())
     title += ", " + say::share(share) + " in MPI";
 
   std::string details = run.producer + ' ' + run.version;
@@ -197,6 +198,7 @@ std::string overview(const Profile& profile, const OverviewChoices& choices) {
       out += wrapped(printable(fact.key.substr(uncounted_prefix.size()) + ": " + fact.value),
                      style.width, 2);
   }
+  out += account_text(profile, style);
   out += leading_functions(profile, choices.functions, style);
   std::vector<Row> stages = Row{profile}.stages();
   std::vector<Row> events;

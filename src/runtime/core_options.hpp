@@ -10,6 +10,16 @@ inline std::optional<Views> parse_reports(const Option& option, Problems& proble
   return parse_views(option, problems);
 }
 
+inline std::optional<std::vector<Metadata>> parse_labels(const Option& option, Problems& problems) {
+  std::vector<Metadata> labels;
+  for (const std::string& label : split(option.value, ',')) {
+    const std::size_t sign = label.find('=');
+    if (sign == 0 || sign == std::string::npos) return refuse(option, "KEY=VALUE,...", problems);
+    labels.push_back({label.substr(0, sign), label.substr(sign + 1)});
+  }
+  return labels;
+}
+
 inline constexpr TypedOption<parse_reports> view{
     {.name = "-log_view",
      .argument = "[spec,...]",
@@ -21,6 +31,11 @@ inline constexpr TypedOption<parse_number> threshold{{.name = "-log_threshold",
                                                       .argument = "PERCENT",
                                                       .help = "Hides smaller nodes of the tree",
                                                       .by_default = "0.01"}};
+inline constexpr TypedOption<parse_labels> label{
+    {.name = "-log_label",
+     .argument = "KEY=VALUE,...",
+     .help = "Attaches metadata, such as a commit, to the run",
+     .suits_plain_programs = true}};
 inline constexpr FlagOption mpi_calls{{.name = "-log_mpi_calls",
                                        .argument = "[bool]",
                                        .help = "Makes each MPI function an event",
@@ -57,9 +72,10 @@ inline constexpr FlagOption threadsafe_events{
     {"-log_handler_default_use_threadsafe_events", "[bool]", only_for_petsc}};
 
 inline OptionSpecs of_core() {
-  return {&view,     &threshold, &mpi_calls,       &batch_polls,     &kokkos_fences,
-          &exclude,  &sync,      &preload,         &total_flops,     &rank_budget,
-          &per_rank, &strict,    &exclude_actions, &exclude_objects, &threadsafe_events};
+  return {&view,        &threshold,       &label,           &mpi_calls,
+          &batch_polls, &kokkos_fences,   &exclude,         &sync,
+          &preload,     &total_flops,     &rank_budget,     &per_rank,
+          &strict,      &exclude_actions, &exclude_objects, &threadsafe_events};
 }
 
 }  // namespace flopwatch::impl::option

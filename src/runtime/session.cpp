@@ -38,6 +38,9 @@ void Session::take_options(const std::vector<Option>& options, const Membership&
   if (configuration.has_changed(option::threshold))
     threshold_ = options_.given(option::threshold).value_or(threshold_);
   if (configuration.has_changed(option::exclude)) exclude_classes(options_[option::exclude]);
+  if (configuration.has_changed(option::label)) {
+    for (const Metadata& label : options_[option::label]) set_metadata(label.key, label.value);
+  }
   strict_ = options_[option::strict];
   for (Feature* feature : features()) feature->configure(*this, configuration);
   mpi_bits_ = configuration.gate | (options_[option::mpi_calls] ? gate::mpi_events : 0) |

@@ -1,11 +1,13 @@
 #include "system/files.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <chrono>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -176,6 +178,21 @@ std::string size_and_time(const char* path) {
   if (stat(path, &file) != 0) return {};
   return std::to_string(file.st_size) + '@' + std::to_string(file.st_mtim.tv_sec) + '.' +
          std::to_string(file.st_mtim.tv_nsec);
+}
+
+std::vector<std::string> names_in_folder(const std::filesystem::path& folder,
+                                         std::error_code& error) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> list{opendir(folder.c_str()), closedir};
+  std::vector<std::string> names;
+  while (list) {
+    errno = 0;
+    const dirent* const entry = readdir(list.get());
+    if (entry == nullptr) break;
+    if (const std::string_view name = entry->d_name; name != "." && name != "..")
+      names.emplace_back(name);
+  }
+  error = {errno, std::generic_category()};
+  return names;
 }
 
 }  // namespace flopwatch::impl

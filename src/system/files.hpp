@@ -29,6 +29,11 @@ std::error_code write_pieces(int descriptor, const TextSource& text);
 // Why write_file would fail now, found without changing or creating the file.
 std::error_code check_writable(const std::filesystem::path& path);
 
+// Without "." and "..". Unlike libstdc++'s directory_iterator, it does not end the process when
+// memory runs out.
+std::vector<std::string> names_in_folder(const std::filesystem::path& folder,
+                                         std::error_code& error);
+
 // Unchanged if there is no current folder.
 std::filesystem::path absolute_path(const std::filesystem::path& path);
 

@@ -30,8 +30,8 @@ bool is_a_zombie_with(pid_t process, int threads) {
          std::atoi(status_after(process, "Threads").c_str()) == threads;
 }
 
-std::string file_in_proc(const std::string& name) {
-  const int file = open_file(("/proc/" + name).c_str(), O_RDONLY);
+std::string text_of_file(const std::string& path) {
+  const int file = open_file(path.c_str(), O_RDONLY);
   if (file < 0) return {};
   std::string text;
   std::array<char, 4096> piece{};

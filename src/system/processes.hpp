@@ -7,8 +7,9 @@
 
 namespace flopwatch::impl {
 
-// Empty if it cannot be read.
-std::string file_in_proc(const std::string& name);
+// Both are empty if it cannot be read.
+std::string text_of_file(const std::string& path);
+inline std::string file_in_proc(const std::string& name) { return text_of_file("/proc/" + name); }
 
 // 0 if unknown.
 pid_t parent_of(pid_t process);
@@ -25,6 +26,11 @@ bool is_a_zombie_with(pid_t process, int threads);
 
 // On a core. `who` is as for getrusage.
 double cpu_seconds(int who);
+
+// For the time that a thread of this process has had a core, as the kernel's MAKE_THREAD_CPUCLOCK.
+inline clockid_t cpu_clock_of(pid_t thread) {
+  return static_cast<clockid_t>(~static_cast<unsigned>(thread) << 3 | 6U);
+}
 
 double seconds_since_1970();
 

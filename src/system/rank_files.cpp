@@ -46,12 +46,12 @@ std::optional<JobAndRank> job_and_rank_in(const std::filesystem::path& file,
 std::map<std::string, FilesByRank> rank_files_by_job(const std::filesystem::path& folder,
                                                      std::string_view ending,
                                                      std::error_code& error) {
-  using Entries = std::filesystem::directory_iterator;
   std::map<std::string, FilesByRank> jobs;
-  for (Entries entry{folder, error}; !error && entry != Entries{}; entry.increment(error)) {
-    const auto whose = job_and_rank_in(entry->path(), ending);
-    if (std::error_code ignored; whose && entry->is_regular_file(ignored))
-      jobs[whose->job][whose->rank] = entry->path();
+  for (const std::string& name : names_in_folder(folder, error)) {
+    const std::filesystem::path file = folder / name;
+    const auto whose = job_and_rank_in(file, ending);
+    if (std::error_code ignored; whose && std::filesystem::is_regular_file(file, ignored))
+      jobs[whose->job][whose->rank] = file;
   }
   return jobs;
 }

@@ -10,10 +10,10 @@
 #include <cstdio>
 #include <ctime>
 #include <exception>
-#include <filesystem>
 #include <string>
 #include <utility>
 
+#include "system/files.hpp"
 #include "system/helper_thread.hpp"
 #include "system/processes.hpp"
 
@@ -23,9 +23,8 @@ namespace {
 // Unlike reading a file, this takes no descriptor from under a program that is running.
 bool has_main_thread_stood_still() {
   static constinit thread_local std::int64_t computed = 0;
-  const auto main_threads_clock = static_cast<clockid_t>(~static_cast<unsigned>(getpid()) << 3 | 6);
   timespec time{};
-  if (clock_gettime(main_threads_clock, &time) != 0) return false;
+  if (clock_gettime(cpu_clock_of(getpid()), &time) != 0) return false;
   const std::int64_t now = time.tv_sec * 1'000'000'000 + time.tv_nsec;
   return std::exchange(computed, now) == now;
 }
@@ -58,13 +57,13 @@ bool is_in_the_c_library(std::uintptr_t address) {
 
 // A thread that holds the allocator's lock is running, or waiting for a processor or a page.
 bool are_exactly_so_many_others_asleep(int expected) {
-  for (const auto& task : std::filesystem::directory_iterator{"/proc/self/task"}) {
-    const std::string thread = task.path().filename();
+  std::error_code error;
+  for (const std::string& thread : names_in_folder("/proc/self/task", error)) {
     if (thread == std::to_string(syscall(SYS_gettid))) continue;
     const std::string status = file_in_proc("self/task/" + thread + "/status");
     if (--expected < 0 || status.find("\nState:\tS") == std::string::npos) return false;
   }
-  return expected == 0;
+  return !error && expected == 0;
 }
 
 bool release_if_stuck() {

@@ -161,6 +161,29 @@ pageTest("one rank's work, and another thread's", ["view", "lopsided.json"], asy
   await button(page.locator("#chosen"), "Other threads").waitFor();
 });
 
+const accounted = JSON.parse(flopwatch("view", sample("uneven.json"), "-f", "json"));
+const usage = {
+  process_time: 10,
+  start_up_time: 2,
+  no_core_time: 3,
+  main_cpu_time: 5,
+  cpu_time: 5,
+};
+for (const name of [...Object.keys(usage), "start_up_cpu_time", "start_up_no_core_time"]) {
+  const each = usage[name] ?? 0;
+  accounted.total[name] = { ...accounted.total.time, min: each, max: each, sum: 2 * each };
+  accounted.metrics.find((metric) => metric.name === name).known = true;
+}
+writeFileSync(path.join(folder, "accounted.json"), JSON.stringify(accounted));
+
+pageTest("the account is one bar", ["view", "accounted.json"], async (page) => {
+  const key = await page.locator(".account").innerText();
+  assert.match(key, /start-up 20%[^]*waiting for a core 30%/);
+  const bar = await page.locator(".account .stack").boundingBox();
+  const first = await page.locator(".account .stack i").first().boundingBox();
+  assert.ok(Math.abs(first.width - bar.width / 5) < 1 && first.height > 0);
+});
+
 const threaded = JSON.parse(flopwatch("view", sample("uneven.json"), "-f", "json"));
 const solve = threaded.events.find(({ name }) => name === "CGSolve");
 solve.other_threads_flops = { ...solve.flops, sum: solve.flops.sum / 4 };

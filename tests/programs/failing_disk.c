@@ -1,12 +1,13 @@
 /* Preloaded, it plays a file server. While the file "full" exists, fsync fails, and the disk has no
  * room; it leaves the file "refused" when fsync has failed twice. While "stalled" exists, neither
- * fsync nor a question about the disk returns. */
+ * fsync nor a question about the disk returns; they leave the file "asked". */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 static int is_full(void) {
+  if (access("stalled", F_OK) == 0) close(creat("asked", 0666));
   while (access("stalled", F_OK) == 0) usleep(1000);
   return access("full", F_OK) == 0;
 }

@@ -4,11 +4,12 @@ import json
 import os
 import re
 import shutil
+import signal
 import sys
 
 import pytest
 
-from live import OFTEN, top, wait_until
+from live import OFTEN, states, top, wait_until
 from sampled import functions, remarks, stacks
 
 alone = pytest.mark.without_mpi
@@ -41,7 +42,7 @@ def require_libdw(run):
 
 @alone
 def test_optimised_code_and_sleep_get_their_stacks(run):
-    overview = profile(run, hot(run), "solve", "doze").stderr
+    overview = profile(run, hot(run), "solve", "doze", options="-log_system no").stderr
     assert re.search(r"\n\n  Function \(sampled\).*\n(.*\n)?  relax_cells ", overview)
     found = stacks(run)
     assert "Main Stage;main;solve;relax_cells" in found
@@ -176,7 +177,8 @@ def test_a_hang_shows_the_line_the_peer_and_a_process(run):
         wait_until(lambda: re.search(place + r".* Rank 0 is process \d+ on ", top(run)))
         process = re.search(r"is process (\d+)", top(run))
         assert process is None or os.path.samefile(f"/proc/{process[1]}/exe", program)
-        job.terminate()
+        for state in states(run):  # a launcher's SIGKILL could overtake a rank's last words
+            os.kill(state["process"], signal.SIGTERM)
         job.communicate()
     assert re.search(place, " ".join(run.flopwatch("view", "live").stdout.split()))
 

@@ -111,7 +111,7 @@ def test_a_slow_disk_makes_the_program_wait_and_loses_nothing(run):
     options, env = f"{RECORD} -log_view", run.preloading("failing_disk")
     with run.start(run.program("timed"), "many", options=options, env=env) as process:
         state = Path(f"/proc/{process.pid}/status")
-        wait_until(lambda: run.folder.joinpath("tl").exists() and "\tS (" in state.read_text())
+        wait_until(lambda: run.folder.joinpath("asked").exists() and "\tS (" in state.read_text())
         stalled.unlink()
         output, _ = process.communicate()
     assert re.search(r"Waiting for the timeline to be written: \S+ s on rank 0", output)

@@ -1,7 +1,9 @@
 #include "adapters/mpi/world.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
+#include <cstring>
 #include <utility>
 
 #include "adapters/mpi/host.hpp"
@@ -137,6 +139,16 @@ World::World(bool is_late) : RanksOf{MPI_COMM_WORLD} {
   is_published_ = is_late && size() > 1 && size() <= most_ranks_for_names &&
                   launcher::has_name_service() &&
                   Board{RollCall::at_report}.post(rank(), rank(), true);
+}
+
+// The rest tells how it was built.
+std::string World::library_version() const {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> version{};
+  int length = 0;
+  PMPI_Get_library_version(version.data(), &length);
+  std::string line{version.data(), std::strcspn(version.data(), ",\n")};
+  std::ranges::replace(line, '\t', ' ');
+  return line;
 }
 
 bool World::was_spawned() const {

@@ -18,6 +18,7 @@ class World final : public RanksOf<Launch> {
 
   bool was_spawned() const override;
   std::string identity() const override;
+  std::string library_version() const override;
   Attendance call_roll(RollCall occasion, double seconds) override;
   void decline() override;
   void connect() override;

@@ -8,22 +8,18 @@
 #include <ctime>
 
 #include "system/borrowed_signal.hpp"
+#include "system/processes.hpp"
 
 namespace flopwatch::impl::sampling {
 namespace {
 
 constexpr Nanoseconds second = 1'000'000'000;
 
-// As the kernel's MAKE_THREAD_CPUCLOCK, for the scheduler's exact count.
-clockid_t clock_of(pid_t thread) {
-  return static_cast<clockid_t>(~static_cast<unsigned>(thread) << 3 | 6U);
-}
-
 }  // namespace
 
 Nanoseconds cpu_time_of(pid_t thread) noexcept {
   timespec time{};
-  syscall(SYS_clock_gettime, clock_of(thread), &time);
+  syscall(SYS_clock_gettime, cpu_clock_of(thread), &time);
   return time.tv_sec * second + time.tv_nsec;
 }
 
@@ -47,7 +43,7 @@ bool ThreadSampler::attach(pid_t thread, int number) {
   event.sigev_value.sival_int = number;
   event._sigev_un._tid = thread;
   int timer = -1;
-  if (syscall(SYS_timer_create, clock_of(thread), &event, &timer) != 0) return false;
+  if (syscall(SYS_timer_create, cpu_clock_of(thread), &event, &timer) != 0) return false;
   thread_ = thread;
   timer_ = timer;
   return true;

@@ -57,7 +57,7 @@ bool TimelineWriter::start(std::shared_ptr<Timeline> timeline) {
     headway_.notify();
   });
   if (error) warn_once("no thread could be started: " + error.message());
-  if (!error) first_write_.wait(0, FutexEvent::Clock::now() + std::chrono::seconds{1});
+  if (!error) placing_.wait(0, FutexEvent::Clock::now() + std::chrono::seconds{1});
   return !error;
 }
 
@@ -124,7 +124,6 @@ void TimelineWriter::run(Timeline& timeline) {
     if (timeline.is_broken()) check(timeline, make_error_code(std::errc::timed_out));
     if (is_last || (is_due && !timeline.has_reached_limit()))
       write_facts(timeline, timeline::chunk_of(progress));
-    if (first_write_.count() == 0) first_write_.notify();
     if (is_last) break;
     if (is_due) due = FutexEvent::Clock::now() + time_between_flushes(placed_->job_size);
     wake_.wait(count, due);
@@ -144,6 +143,7 @@ void TimelineWriter::take_up_changes(Timeline& timeline) {
   if (earlier != placed_) {
     if (!earlier || earlier->job != placed_->job || earlier->rank != placed_->rank)
       check(timeline, file_.place_at(free_path_for(*placed_)));
+    placing_.notify();
     identity_.job_size = placed_->job_size;
     write_facts(timeline,
                 std::string{earlier ? "" : timeline::first_line} + timeline::chunk_of(identity_));

@@ -69,7 +69,7 @@ class TimelineWriter {
   std::string waiting_chunks_;
   FutexEvent wake_;
   FutexEvent headway_;
-  FutexEvent first_write_;
+  FutexEvent placing_;
   std::atomic<timeline::State> state_{timeline::State::running};
   std::atomic<Ticks> end_{INT64_MAX};
   std::atomic<bool> is_withdrawn_{false};

@@ -62,6 +62,7 @@ class Membership {
   bool has_joined() const { return joined_; }
   bool is_in_job() const { return launch_ != nullptr; }
   bool will_meet() const { return state_ != State::alone && state_ != State::apart; }
+  std::string library_version() const { return is_in_job() ? launch_->library_version() : ""; }
   bool is_mixed() const { return mixed_; }
   bool speaks_of_mixed_job() const { return speaks_of_it_; }
   // Whether the job started without the adapter's knowledge.

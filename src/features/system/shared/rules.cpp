@@ -1,0 +1,158 @@
+// Time that goes to anything but the program's work and its messages.
+#include "analysis/rules.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "analysis/account.hpp"
+#include "analysis/functions.hpp"
+#include "profile/printable.hpp"
+
+namespace flopwatch::impl::rules {
+namespace {
+
+// Ranks of one host whose busy threads outnumber the CPUs that they may use.
+struct Crowd {
+  RankSet ranks;
+  std::int64_t threads = 0;
+  std::string cpus;
+
+  bool is_too_large() const { return !cpus.empty() && threads > count_of_cpus(cpus); }
+};
+
+// Those with one mask are the more exact answer. A very large job lists only its first ranks.
+Crowd crowd_on(const Host& host, const Profile& profile) {
+  std::map<std::string, Crowd> by_mask;
+  Crowd all{{}, host.busy_threads, host.cpus};
+  for (const Placement& each : profile.placements) {
+    if (each.host != host.name) continue;
+    Crowd& crowd = by_mask.try_emplace(each.cpus, Crowd{{}, 0, each.cpus}).first->second;
+    crowd.threads += each.busy_threads;
+    for (RankSet* ranks : {&crowd.ranks, &all.ranks}) ranks->add(each.rank, each.rank);
+  }
+  for (const auto& [cpus, crowd] : by_mask) {
+    if (crowd.is_too_large()) return crowd;
+  }
+  if (all.ranks.size() == 0) all.ranks.add(host.first_rank, host.first_rank);
+  return all;
+}
+
+Result shared_cores(const RunContext& context) {
+  const Profile& profile = context.profile;
+  const auto wait = [](const Host& host) { return known_or(host.longest_wait, 0); };
+  const auto host = std::ranges::max_element(profile.hosts, {}, wait);
+  if (host == profile.hosts.end() || !(wait(*host) > std::max(0.1, run_seconds(profile) / 10)))
+    return std::nullopt;
+  const Crowd crowd = crowd_on(*host, profile);
+  Finding finding{std::min(wait(*host), run_seconds(profile)),
+                  fmt::format("Other processes take the cores of {} on {}.",
+                              say::ranks(crowd.ranks), quote(host->name)),
+                  fmt::format("A thread there was ready to run, but without a core, for {}. Time "
+                              "in MPI and uneven times may be only its effects.",
+                              say::duration(wait(*host))),
+                  "See what else runs there, or ask the scheduler for whole nodes."};
+  finding.ranks = crowd.ranks;
+  if (crowd.is_too_large()) {
+    const bool has_threads = crowd.threads > crowd.ranks.size();
+    finding.what = fmt::format(
+        "{} busy threads of {} share {} {} on {}.", crowd.threads, say::ranks(crowd.ranks),
+        count_of_cpus(crowd.cpus) > 1 ? "CPUs" : "CPU", printable(crowd.cpus), quote(host->name));
+    finding.advice = has_threads
+                         ? "Start fewer threads, as with OMP_NUM_THREADS, or give each rank more "
+                           "cores, as with mpiexec --map-by slot:PE=N or srun -c N."
+                         : "Give each rank a core of its own, as with mpiexec --bind-to core, or "
+                           "start fewer ranks on each host.";
+  } else if (host->busy_threads > host->cpu_quota()) {
+    finding.what = fmt::format(
+        "On {}, a control group gives the job only {} cores' worth of time, "
+        "and {} would be needed.",
+        quote(host->name), say::number(host->cpu_quota()), host->busy_threads);
+    finding.advice = "Raise the CPU limit of the container or job, or use fewer ranks and threads.";
+  }
+  return finding;
+}
+
+// Flops show that the work is equal. Without them, it takes two other hosts to tell what is usual.
+Result slow_host(const RunContext& context) {
+  const std::vector<Host>& hosts = context.profile.hosts;
+  if (hosts.size() < 2 || has_snapshots_of_different_ages(context.profile)) return std::nullopt;
+  const auto slowest = std::ranges::max_element(
+      hosts, {}, [](const Host& host) { return known_or(host.least_work, 0); });
+  std::vector<double> works;
+  std::vector<double> flops;
+  for (const Host& host : hosts) {
+    if (&host == &*slowest) continue;
+    works.push_back(host.work / host.ranks);
+    flops.push_back(host.flops / host.ranks);
+  }
+  const double usual = median(works);
+  const double own = slowest->work / slowest->ranks;
+  const bool has_flops = median(flops) > 0;
+  const bool is_comparable = has_flops ? slowest->flops / slowest->ranks < 1.05 * median(flops)
+                                       : hosts.size() > 2 && slowest->ranks > 1;
+  if (!is_comparable || !(slowest->least_work > 1.2 * usual)) return std::nullopt;
+  Finding finding{
+      own - usual,
+      fmt::format("Every rank on {} computes for longer than those on other hosts{}.",
+                  quote(slowest->name), has_flops ? ", with no more flops" : ""),
+      fmt::format("They take {} on a core outside MPI, where the others take about {}.{}",
+                  say::duration(own), say::duration(usual),
+                  has_flops ? "" : " No flops are counted, so they may also have more to do."),
+      "Run again without that host, as with sbatch --exclude. If the job is then faster, tell the "
+      "machine's administrators."};
+  finding.ranks.add(slowest->first_rank, slowest->first_rank);
+  return finding;
+}
+
+Result slow_start_up(const RunContext& context) {
+  const double seconds = seconds_of(account_of(context.profile), part::start_up);
+  const double on_core = context.run.mean(metric::start_up_cpu_time);
+  if (!is_known(on_core) || !(seconds >= std::max(1.0, run_seconds(context.profile) / 10)))
+    return std::nullopt;
+  return Finding{
+      seconds, fmt::format("{} pass before MPI has started.", say::duration(seconds)),
+      fmt::format("Of that, a rank is on a core for {}.", say::duration(on_core)),
+      on_core > seconds / 2
+          ? "Every rank repeats what comes before MPI_Init, such as imports or reading input. Do "
+            "less there, or do it once and share the result."
+          : "The ranks mostly wait: for libraries and input from a file server, or for each other "
+            "in MPI_Init. Put the software on a faster file system, or in one container image."};
+}
+
+Result blocked(const RunContext& context) {
+  const double seconds = seconds_of(account_of(context.profile), part::blocked);
+  if (!(seconds > std::max(0.25, run_seconds(context.profile) / 5))) return std::nullopt;
+  Finding finding{seconds, "The program sleeps, outside MPI.",
+                  "Its main thread neither runs nor is ready to.",
+                  "See what it waits for: a timer, a file, a child process or a device. Under "
+                  "flopwatch run, the samples name the function."};
+  const std::vector<FunctionRow> functions = functions_of(context.profile.stacks);
+  const auto asleep = [](const FunctionRow& row) {
+    return row.scope->kind != ScopeKind::mpi ? row.asleep : 0;
+  };
+  const auto most = std::ranges::max_element(functions, {}, asleep);
+  if (most == functions.end() || asleep(*most) < seconds / 4) return finding;
+  finding.function = (most->sleeps_in != nullptr ? most->sleeps_in : most->scope)->name;
+  finding.evidence = fmt::format(
+      "It is asleep for {} in {}{}.", say::duration(most->asleep), quote(most->scope->name),
+      most->sleeps_in != nullptr ? ", mostly for " + quote(finding.function) : "");
+  finding.advice =
+      "If it waits for a GPU or another process, look for the time there. Otherwise take that wait "
+      "out, or give the program other work to do meanwhile.";
+  return finding;
+}
+
+}  // namespace
+
+Rules system_rules() {
+  return {
+      {"shared-cores", shared_cores, Priority::first},
+      {"slow-host", slow_host},
+      {"start-up", slow_start_up},
+      {"blocked", blocked},
+  };
+}
+
+}  // namespace flopwatch::impl::rules
