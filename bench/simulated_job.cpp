@@ -99,6 +99,11 @@ Profile profile_of(const Shape& shape, Rank rank) {
   }
   if (rank % std::max(shape.ranks / 100, 1) == 0) add_event(fmt::format("Only{}", rank), 0.01);
 
+  Host& host = own.hosts.emplace_back();
+  host.name = fmt::format("node{:05}", rank / 32);
+  host.cpus = std::to_string(rank % 32);
+  host.cpu_quotas = host.memory_limits = {{}};
+  own.placements.push_back({rank, host.name, host.cpus});
   if (rank % 64 == 0) own.stacks = stacks_of(rank, random);
   if (shape.nodes == 0 || (shape.nodes > largest_small_tree && rank % 64 != 0)) return own;
   constexpr std::uint32_t children = 8;
