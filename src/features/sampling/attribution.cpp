@@ -45,9 +45,11 @@ class TreeFitter {
     }
   }
 
-  // The shortest of a large tree's nodes go together, since they would not be kept.
+  // The shortest of a large tree's nodes go together, or the stacks would be a copy of it.
   void add_rest() {
-    const double least = tree_.size() > Stacks::max_nodes ? seconds_of(0) / Stacks::max_nodes : 0;
+    const double least = profile_.has_large_tree()
+                             ? std::max(seconds_of(0) / largest_small_tree, 0.1 / stacks_.rate)
+                             : 0;
     StackIndex index{stacks_};
     std::vector<std::uint32_t> nodes(tree_.size(), no_position);
     for (std::uint32_t i = 0; i < tree_.size(); ++i) {
