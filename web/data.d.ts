@@ -110,6 +110,7 @@ export interface Run {
   alerts: string[];
   /** Of the whole process, where that was measured. */
   seconds: Figure;
+  mean_seconds: Figure;
   account: { name: string; label: string; seconds: number; share: number }[];
   findings: Finding[];
   without_findings: string;

@@ -144,11 +144,11 @@ function stackGraph(stacks) {
 }
 
 /** @type {(run: Run) => Child[]} */
-export function sampledSections({ functions, stacks, sampling_notes, rows }) {
+export function sampledSections({ functions, stacks, sampling_notes, mean_seconds }) {
   const notes = sampling_notes.length > 0 && html("p", { class: "hint" }, sampling_notes.join(" "));
   if (!functions?.length || !stacks) return [notes && section("functions", "Functions", notes)];
   return [
-    section("functions", "Functions", notes, ...functionTable(functions, Number(rows[0].mean))),
+    section("functions", "Functions", notes, ...functionTable(functions, Number(mean_seconds))),
     section("stacks", "Sampled stacks", stackGraph(stacks)),
     section("lines", "Hot lines", hotLines(functions)),
   ];

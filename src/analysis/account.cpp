@@ -45,6 +45,8 @@ std::vector<AccountPart> parts_by_the_kernel(const Row& run) {
   const double awake = on_core + no_core;
   const double whole = mean_run_seconds(run.profile());
   if (!is_known(awake + start_up + whole)) return {};
+  if (!run.profile().run.counts_mpi && run.profile().run.job_size != 1)
+    return {{part::no_core, all_no_core}};
   const double asleep = std::max(whole - start_up - awake, 0.0);
 
   const double in_mpi = std::min(known_or(mpi_seconds_of(run.profile()), 0), awake + asleep);

@@ -71,6 +71,7 @@ class RunData {
     json_.key("rows_left_out").value(left_out_);
     write_facts(json_, profile_);
     write_number(json_, "seconds", run_seconds(profile_));
+    write_number(json_, "mean_seconds", mean_run_seconds(profile_));
     json_.key("account").objects(shown_parts(profile_), [&](const ShownPart& part) {
       json_.key("name").value(part.name);
       json_.key("label").value(part.label);

@@ -135,6 +135,13 @@ TEST(Account, AnMpiThatSleepsIsNoBlockedProgram) {
   EXPECT_THAT(ids_found(rank.profile()), IsEmpty());
 }
 
+TEST(Account, WithoutMpisTimesAJobMayHaveBeenInItAtAnyMoment) {
+  Profile profile = run_with_every_part();
+  profile.run.counts_mpi = false;
+  profile.run.job_size = 2;
+  EXPECT_THAT(account_of(profile), ElementsAre(FieldsAre("no_core", 14), FieldsAre("unknown", 86)));
+}
+
 TEST(Account, TheGateCountsStartUpOnlyIfBothSidesHave) {
   const auto run = [](double start_up, bool is_counted) {
     WatchedRank rank{{start_up, 0, 0, 0}, is_counted};

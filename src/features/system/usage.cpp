@@ -22,8 +22,9 @@ double work_in(const Values& total) {
   return cpu > 0 ? std::max(cpu - total[metric::mpi_time] * cpu / (cpu + no_core), 0.0) : cpu;
 }
 
-// A thread is busy if it wanted a core for a twentieth of the time. Those that have ended show only
-// in the process's time.
+// A thread is busy if it wanted a core for a twentieth of the time, and did a tenth as much as the
+// busiest: on a crowded core, helpers wait long too. Those that have ended show only in the
+// process's time.
 Host host_of(Rank rank, const Values& total, const kernel::Usage& now) {
   utsname system{};
   uname(&system);
@@ -42,11 +43,14 @@ Host host_of(Rank rank, const Values& total, const kernel::Usage& now) {
             .work = work_in(total),
             .least_work = work_in(total),
             .flops = total[metric::flops]};
+  const std::vector<kernel::Thread> threads = kernel::threads();
+  double most = 0;
+  for (const kernel::Thread& thread : threads) most = std::fmax(most, thread.cpu);
   std::string of_main;
-  for (const kernel::Thread& thread : kernel::threads()) {
+  for (const kernel::Thread& thread : threads) {
     if (thread.is_main) of_main = thread.cpus;
     const double wanted = thread.cpu + known_or(thread.no_core, 0);
-    if (!(wanted > now.elapsed / 20 && thread.cpu > now.cpu / 1000 + 0.005)) continue;
+    if (!(wanted > now.elapsed / 20 && thread.cpu > most / 10)) continue;
     host.cpus = host.busy_threads++ == 0 ? thread.cpus : union_of_cpus(host.cpus, thread.cpus);
     if (!thread.is_main) host.longest_wait = std::fmax(host.longest_wait, thread.no_core);
   }
