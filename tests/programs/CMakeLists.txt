@@ -100,7 +100,7 @@ if(TARGET flopwatch::mpi)
   # Scripts build these for real. Here they only meet the warnings and the linter.
   add_library(built_by_scripts OBJECT ../system/consumer/app.c ../system/consumer/library.c
               mixed/driver.cpp mixed/threads.c unmodified/helpers.c unmodified/hot.c unmodified/hot_plugin.c
-              unmodified/polling.c unmodified/traffic.c
+              unmodified/polling.c unmodified/traffic.c unmodified/usage.c
               unmodified/counted_calls.c unmodified/kokkos_on_a_gpu.c unmodified/surroundings.c
               ${PROJECT_SOURCE_DIR}/bench/perfstubs.c ${PROJECT_SOURCE_DIR}/bench/unmodified_calls.c
               ${PROJECT_SOURCE_DIR}/bench/mpi_calls.c ${PROJECT_SOURCE_DIR}/bench/pairs.c

@@ -10,6 +10,8 @@ using timeline::Head;
 using timeline::number_for;
 using timeline::Other;
 
+constinit const Call no_call;
+
 // MPI's own metrics are left out, since its calls and messages are there themselves.
 bool is_recorded_work(MetricId id) {
   return id >= metric::first_counter || id == metric::gpu_flops || id == metric::bytes_to_gpu ||
@@ -20,9 +22,11 @@ bool is_recorded_work(MetricId id) {
 
 ThreadTimeline::ThreadTimeline(Timeline& timeline, std::uint32_t slot, const Totals& totals)
     : version_{timeline.version_},
+      logger_{timeline.logger_},
       totals_{totals},
       flops_{totals.flops.own()},
       changes_{totals.changes},
+      open_{&no_call},
       stream_{timeline.channel_, timeline.clock_.source(), timeline.start_},
       timeline_{timeline},
       slot_{slot},
@@ -102,8 +106,7 @@ bool ThreadTimeline::admits_call() {
 }
 
 [[gnu::flatten]] void ThreadTimeline::end(const Call& call, Ticks now) {
-  if (open_.empty() || open_.back() != &call || has_unrecorded_work() || gets_flops_of_others(call))
-      [[unlikely]] {
+  if (open_.back() != &call || has_unrecorded_work() || gets_flops_of_others(call)) [[unlikely]] {
     return end_slow(&call, now);
   }
   open_.pop_back();
@@ -148,7 +151,7 @@ void ThreadTimeline::pop(StageId /*stage*/, Ticks now) {
 void ThreadTimeline::record_work(Ticks now) {
   const double total = totals_.flops.own();
   double flops = total - std::exchange(flops_, total);
-  if (slot_ == 0 && timeline_.logger_.others_work()) flops += claim_flops_of_others();
+  if (slot_ == 0 && logger_.others_work()) flops += claim_flops_of_others();
   if (flops > 0) stream_.put(now, Head::flops, number_for(flops));
   if (std::exchange(changes_, totals_.changes) == totals_.changes) return;
   if (work_.size() < totals_.others.size()) {

@@ -43,7 +43,7 @@ class ThreadTimeline final : public Listener {
            totals_.changes != changes_;
   }
   bool gets_flops_of_others(const Call& call) const {
-    return timeline_.logger_.others_work() && call.site->main_only;
+    return logger_.others_work() && call.site->main_only;
   }
   Mode mode();
   void decide();
@@ -59,11 +59,14 @@ class ThreadTimeline final : public Listener {
 
   const std::atomic<std::uint32_t>& version_;
   std::uint32_t recording_at_version_ = 0;  // 0 unless the thread records
+  const Logger& logger_;
   const Totals& totals_;
   double flops_;  // as last recorded
   std::uint64_t changes_;
-  std::vector<const Call*> open_;  // what has been recorded and has not ended; null for a stage
-  mutable RecordStream stream_;    // the writer takes from its ring
+  // What has been recorded and has not ended; null for a stage. The first is no call, and saves
+  // each end a test.
+  std::vector<const Call*> open_;
+  mutable RecordStream stream_;  // the writer takes from its ring
 
   Timeline& timeline_;
   std::uint32_t slot_;

@@ -9,9 +9,8 @@ using this_thread::recorder_behind;
 
 namespace {
 
-[[gnu::noinline]] Status begin_heard_or_slow(EventId event) noexcept {
+[[gnu::noinline]] Status begin_heard_or_slow(EventId event, FastPaths& paths) noexcept {
   try {
-    FastPaths& paths = *this_thread::paths;
     if (paths.takes_heard_calls() &&
         recorder_behind(paths).try_begin_heard(tag::of_event(event), nullptr, ProcessorTicks{}))
       return FLOPWATCH_OK;
@@ -21,9 +20,8 @@ namespace {
   return record([event](Recorder& recorder) { return recorder.begin(event); });
 }
 
-[[gnu::noinline]] Status end_heard_or_slow(EventId event) noexcept {
+[[gnu::noinline]] Status end_heard_or_slow(EventId event, FastPaths& paths) noexcept {
   try {
-    FastPaths& paths = *this_thread::paths;
     if (paths.takes_heard_calls() &&
         recorder_behind(paths).try_end_heard(tag::of_event(event), nullptr, ProcessorTicks{}))
       return FLOPWATCH_OK;
@@ -41,7 +39,7 @@ flopwatch_status(flopwatch_event_begin)(flopwatch_event event) {
   if (paths.takes_calls() && recorder_behind(paths).try_begin(event, ProcessorTicks{})) [[likely]] {
     return FLOPWATCH_OK;
   }
-  return begin_heard_or_slow(event);
+  return begin_heard_or_slow(event, paths);
 }
 
 flopwatch_status(flopwatch_event_end)(flopwatch_event event) {
@@ -49,7 +47,7 @@ flopwatch_status(flopwatch_event_end)(flopwatch_event event) {
   if (paths.takes_calls() && recorder_behind(paths).try_end(event, ProcessorTicks{})) [[likely]] {
     return FLOPWATCH_OK;
   }
-  return end_heard_or_slow(event);
+  return end_heard_or_slow(event, paths);
 }
 
 flopwatch_status(flopwatch_add_flops)(double flops) {
