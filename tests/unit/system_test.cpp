@@ -53,11 +53,11 @@ std::vector<std::string_view> ids_found(const Profile& profile) {
 
 TEST(SystemUsage, EachStageHasItsOwnTimeOnAndWithoutACore) {
   WatchedRank rank{{7, 5, 5, 1}};
-  rank.spend(10, 8, 2);
+  WatchedRank::spend(10, 8, 2);
   rank.main().push_stage(rank.stage("Solve"));
-  rank.spend(20, 5, 15, 30);
+  WatchedRank::spend(20, 5, 15, 30);
   rank.main().pop_stage();
-  rank.spend(4, 1);
+  WatchedRank::spend(4, 1);
   const Profile profile = rank.profile();
   const auto figures = [](const Cell& cell) {
     return std::pair{cell[metric::cpu_time].sum, cell[metric::no_core_time].sum};
@@ -87,7 +87,7 @@ TEST(SystemUsage, StagesThatChangeQuicklyShareAReading) {
 
 TEST(SystemUsage, ALinkedProgramsFiguresCoverItsLog) {
   WatchedRank rank{{7, 5, 5, 1}, false};
-  rank.spend(10, 8, 2);
+  WatchedRank::spend(10, 8, 2);
   const Profile profile = rank.profile();
   EXPECT_EQ(profile.total[metric::cpu_time].sum, 8);
   EXPECT_FALSE(profile.knows(metric::process_time));
@@ -97,7 +97,7 @@ TEST(SystemUsage, ALinkedProgramsFiguresCoverItsLog) {
 TEST(SystemUsage, WhatTheKernelDoesNotGiveIsUnknown) {
   WatchedRank rank{{2, 1, 1, unknown}};
   rank.system->note_start_of_mpi("");
-  rank.spend(10, 8);
+  WatchedRank::spend(10, 8);
   const Profile profile = rank.profile();
   EXPECT_FALSE(profile.knows(metric::no_core_time));
   EXPECT_THAT(account_of(profile), ElementsAre(FieldsAre("start_up", 2), FieldsAre("unknown", 10)));
@@ -107,9 +107,9 @@ TEST(SystemUsage, WhatTheKernelDoesNotGiveIsUnknown) {
 Profile run_with_every_part() {
   WatchedRank rank{{20, 12, 12, 4}};
   rank.system->note_start_of_mpi("");
-  rank.spend(40, 30, 10);
+  WatchedRank::spend(40, 30, 10);
   rank.main().add(metric::mpi_time, 8);
-  rank.spend(40, 0, 0, 10);
+  WatchedRank::spend(40, 0, 0, 10);
   return rank.profile();
 }
 
@@ -129,7 +129,7 @@ TEST(Account, ItsPartsAddUpToTheProcess) {
 
 TEST(Account, AnMpiThatSleepsIsNoBlockedProgram) {
   WatchedRank rank{{}};
-  rank.spend(100, 1);
+  WatchedRank::spend(100, 1);
   rank.main().add(metric::mpi_time, 99);
   EXPECT_EQ(seconds_of(account_of(rank.profile()), part::mpi), 99);
   EXPECT_THAT(ids_found(rank.profile()), IsEmpty());
@@ -145,7 +145,7 @@ TEST(Account, WithoutMpisTimesAJobMayHaveBeenInItAtAnyMoment) {
 TEST(Account, TheGateCountsStartUpOnlyIfBothSidesHave) {
   const auto run = [](double start_up, bool is_counted) {
     WatchedRank rank{{start_up, 0, 0, 0}, is_counted};
-    rank.spend(10, 10);
+    WatchedRank::spend(10, 10);
     return rank.profile();
   };
   const auto times = [](const Profile& before, const Profile& after) {

@@ -63,7 +63,7 @@ Words abridged(Words words) {
   }
   words = with_secrets_masked(std::move(words));
   for (std::string& word : words) {
-    if (word.size() > longest_word) word.replace(longest_word, std::string::npos, "...");
+    if (word.size() > longest_word) word.erase(longest_word).append("...");
   }
   return words;
 }

@@ -1,6 +1,4 @@
 /* Spends the given seconds on a core before MPI_Init and after it, and touches 64 MiB. */
-#define _POSIX_C_SOURCE 200809L
-
 #include <mpi.h>
 #include <stdlib.h>
 #include <time.h>
