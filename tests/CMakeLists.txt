@@ -32,6 +32,7 @@ if(FLOPWATCH_UNIT_TESTS)
     unit/comparison_test.cpp
     unit/events_test.cpp
     unit/exchange_test.cpp
+    unit/file_thread_test.cpp
     unit/files_test.cpp
     unit/findings_test.cpp
     unit/gpu_test.cpp

@@ -1,12 +1,11 @@
 #include "analysis/functions.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <tuple>
 
+#include "profile/formatted.hpp"
 #include "profile/printable.hpp"
 #include "profile/stack_index.hpp"
 
@@ -147,7 +146,7 @@ class FunctionTally {
 
 std::string SourceLine::text() const {
   if (file.empty() || line == 0) return {};
-  return fmt::format("{}:{}", printable(file.substr(file.rfind('/') + 1)), line);
+  return formatted("{}:{}", printable(file.substr(file.rfind('/') + 1)), line);
 }
 
 std::vector<FunctionRow> functions_of(const Stacks& stacks) {

@@ -1,10 +1,10 @@
 // Ranks that take longer than others, and those that wait for them.
-#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "analysis/mpi_time.hpp"
 #include "analysis/rules.hpp"
+#include "profile/formatted.hpp"
 
 namespace flopwatch::impl::rules {
 namespace {
@@ -43,16 +43,15 @@ struct Load {
   }
 
   std::string slowest() const {
-    return time.max_rank != unknown_rank ? fmt::format("rank {}", time.max_rank)
-                                         : "the slowest rank";
+    return time.max_rank != unknown_rank ? formatted("rank {}", time.max_rank) : "the slowest rank";
   }
 
   std::string times() const {
     const double true_mean = time.sum / row.profile().ranks();
-    return fmt::format("{} takes {} on {}, {}{} on the fastest.",
-                       without_mpi ? "Outside MPI it" : "It", say::duration(time.max), slowest(),
-                       is_known(true_mean) ? say::duration(true_mean) + " on average and " : "and ",
-                       say::duration(time.min));
+    return formatted("{} takes {} on {}, {}{} on the fastest.",
+                     without_mpi ? "Outside MPI it" : "It", say::duration(time.max), slowest(),
+                     is_known(true_mean) ? say::duration(true_mean) + " on average and " : "and ",
+                     say::duration(time.min));
   }
 
   const Row& row;
@@ -81,17 +80,16 @@ double excess_from_elsewhere(const Row& row) {
 Finding uneven_work(const Load& load) {
   const Spread& flops = load.flops;
   const std::string most =
-      flops.max_rank != unknown_rank ? fmt::format("rank {}", flops.max_rank) : "one rank";
+      flops.max_rank != unknown_rank ? formatted("rank {}", flops.max_rank) : "one rank";
   const std::string least =
-      flops.min_rank != unknown_rank ? fmt::format("rank {}", flops.min_rank) : "another";
+      flops.min_rank != unknown_rank ? formatted("rank {}", flops.min_rank) : "another";
   const std::string split =
       flops.min > 0
-          ? fmt::format("{} does {:.1f} times the flops of {}", most, ratio_of(flops), least)
-          : fmt::format("{} does {} flops and {} none", most, say::number(flops.max), least);
+          ? formatted("{} does {:.1f} times the flops of {}", most, ratio_of(flops), least)
+          : formatted("{} does {} flops and {} none", most, say::number(flops.max), least);
   return finding_in(
       load.row, load.excess(),
-      fmt::format("The work of {} is split unevenly: {}.", say::place(load.row), split),
-      load.times(),
+      formatted("The work of {} is split unevenly: {}.", say::place(load.row), split), load.times(),
       "Repartition so that the ranks get equal work, weighting rows or cells by what they cost.",
       flops.max_rank);
 }
@@ -105,9 +103,9 @@ std::string times_and_flops(const Load& load) {
 Finding straggler(const Load& load) {
   return finding_in(
       load.row, load.excess(),
-      fmt::format("Rank {} straggles in {}: it takes {}, where the others take about {}.",
-                  load.time.max_rank, say::place(load.row), say::duration(load.time.max),
-                  say::duration(load.median_below_a_straggler().value_or(unknown))),
+      formatted("Rank {} straggles in {}: it takes {}, where the others take about {}.",
+                load.time.max_rank, say::place(load.row), say::duration(load.time.max),
+                say::duration(load.median_below_a_straggler().value_or(unknown))),
       times_and_flops(load),
       "See whether that rank has a job of its own, such as output. If not, check its node for a "
       "shared core or another process, and whether it moves in another run.",
@@ -117,8 +115,8 @@ Finding straggler(const Load& load) {
 Finding few_busy_ranks(const Load& load) {
   return finding_in(
       load.row, load.excess(),
-      fmt::format("A few ranks spend long in {}, and the rest must wait for them.",
-                  say::place(load.row)),
+      formatted("A few ranks spend long in {}, and the rest must wait for them.",
+                say::place(load.row)),
       times_and_flops(load),
       "Look for work that only some ranks do, such as reading a file or a serial step, and share "
       "it out.",
@@ -129,8 +127,8 @@ Finding uneven_time(const Load& load) {
   const bool may_be_waiting = !load.without_mpi && load.row.messages() > 0;
   return finding_in(
       load.row, load.excess(),
-      fmt::format("Ranks take unequal times in {}{}.", say::place(load.row),
-                  load.has_even_flops() ? " for equal work" : ""),
+      formatted("Ranks take unequal times in {}{}.", say::place(load.row),
+                load.has_even_flops() ? " for equal work" : ""),
       times_and_flops(load),
       may_be_waiting
           ? "It sends messages, so the slow ranks are probably waiting for neighbours. Check the "
@@ -166,11 +164,11 @@ Result waiting(const StageContext& context) {
   if (row == nullptr) return std::nullopt;
   const Spread time = (*row)[metric::time];
   return finding_in(
-      *row, wait(*row), fmt::format("Ranks wait for each other in {}.", say::place(*row)),
-      fmt::format("It takes {} on average, but only {} on {}, which arrives last.",
-                  say::duration(row->mean(metric::time)), say::duration(time.min),
-                  time.min_rank != unknown_rank ? fmt::format("rank {}", time.min_rank)
-                                                : "the fastest rank"),
+      *row, wait(*row), formatted("Ranks wait for each other in {}.", say::place(*row)),
+      formatted(
+          "It takes {} on average, but only {} on {}, which arrives last.",
+          say::duration(row->mean(metric::time)), say::duration(time.min),
+          time.min_rank != unknown_rank ? formatted("rank {}", time.min_rank) : "the fastest rank"),
       "The cause is uneven work before it, not the event itself. Put events around that work, or "
       "run with -log_sync to see the wait apart.",
       time.min_rank);

@@ -1,11 +1,11 @@
 // Runs that are held back by their messages.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <initializer_list>
 
 #include "analysis/mpi_time.hpp"
 #include "analysis/rules.hpp"
+#include "profile/formatted.hpp"
 
 namespace flopwatch::impl::rules {
 namespace {
@@ -47,7 +47,7 @@ CommunicationTime communication_in(const StageContext& context,
     if (!(seconds > 0)) continue;
     total.seconds += seconds;
     if (seconds > 0.02 * context.stage.seconds())
-      total.parts.push_back(fmt::format("{} in {}", say::duration(seconds), name));
+      total.parts.push_back(formatted("{} in {}", say::duration(seconds), name));
   }
   return total;
 }
@@ -56,8 +56,8 @@ Finding bound_finding(const Row& solve, double seconds, std::string evidence,
                       bool mostly_reductions) {
   return finding_in(
       solve, seconds,
-      fmt::format("Communication takes {} of {}.",
-                  say::share(std::min(seconds / solve.mean(metric::time), 1.0)), say::place(solve)),
+      formatted("Communication takes {} of {}.",
+                say::share(std::min(seconds / solve.mean(metric::time), 1.0)), say::place(solve)),
       std::move(evidence),
       mostly_reductions
           ? "Give each rank more work by using fewer ranks, or make fewer reductions: a stronger "
@@ -73,15 +73,15 @@ Result bound_by_mpi_time(const StageContext& context) {
   for (const Row& event : context.events)
     least -= starts_mpi(event.event_name()) ? event.seconds() : 0;
   if (!(least > most_communication * stage.seconds())) return std::nullopt;
-  std::string evidence = fmt::format(
+  std::string evidence = formatted(
       "Every rank spends at least {} inside MPI, in {} call{} on average.", say::duration(least),
       say::number(stage.mean(metric::mpi_calls)), stage.mean(metric::mpi_calls) == 1 ? "" : "s");
   const Row* most = innermost_of_the_worst(context.large, [](const Row& row) {
     return starts_mpi(row.event_name()) ? 0 : row.mean(metric::mpi_time);
   });
   if (most != nullptr)
-    evidence += fmt::format(" Of their mean, {} is in {}.",
-                            say::duration(most->mean(metric::mpi_time)), say::name(*most));
+    evidence += formatted(" Of their mean, {} is in {}.",
+                          say::duration(most->mean(metric::mpi_time)), say::name(*most));
   const Row& judged = most != nullptr ? *most : stage;
   return bound_finding(stage, least, evidence, judged[metric::reductions].sum > judged.messages());
 }
@@ -107,7 +107,7 @@ Result bound_by_communication(const StageContext& context) {
   std::vector<std::string> parts = reductions.parts;
   parts.insert(parts.end(), exchanges.parts.begin(), exchanges.parts.end());
   return bound_finding(solve, seconds,
-                       fmt::format("Beyond their arithmetic, ranks spend {}.", say::list(parts)),
+                       formatted("Beyond their arithmetic, ranks spend {}.", say::list(parts)),
                        reductions.seconds > exchanges.seconds);
 }
 
@@ -126,9 +126,9 @@ Result tiny_messages(const StageContext& context) {
   const Row* row = innermost_of_the_worst(context.large, cost);
   if (row == nullptr) return std::nullopt;
   return finding_in(
-      *row, cost(*row), fmt::format("Many tiny messages are sent in {}.", say::place(*row)),
-      fmt::format("Each rank sends {} a call, of {} on average, so their cost is all latency.",
-                  say::number(per_call(*row)), say::bytes(row->message_bytes() / row->messages())),
+      *row, cost(*row), formatted("Many tiny messages are sent in {}.", say::place(*row)),
+      formatted("Each rank sends {} a call, of {} on average, so their cost is all latency.",
+                say::number(per_call(*row)), say::bytes(row->message_bytes() / row->messages())),
       per_call(*row) > ranks / 2 && ranks > 100
           ? "Every rank talks to nearly every other. Use a collective, or an algorithm that talks "
             "only to neighbours."

@@ -1,11 +1,11 @@
 // Why a run did not finish.
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "analysis/rules.hpp"
 #include "analysis/situation.hpp"
+#include "profile/formatted.hpp"
 
 namespace flopwatch::impl::rules {
 namespace {
@@ -61,8 +61,8 @@ Diagnosis diagnose(const Situation& situation, double run_seconds) {
                    [](const RankGroup& group) { return group.status == RankStatus::finished; });
   if (waiting > 0 && others.empty() && finished != situation.groups.end())
     return {Cause::early_finalize,
-            fmt::format("ranks wait inside MPI, but {} went on to MPI_Finalize",
-                        say::ranks(finished->ranks)),
+            formatted("ranks wait inside MPI, but {} went on to MPI_Finalize",
+                      say::ranks(finished->ranks)),
             "Look there for an error or exception that skipped a call which the others are making.",
             finished->ranks};
   if (waiting > 0 && others.empty() &&
@@ -79,8 +79,8 @@ Diagnosis diagnose(const Situation& situation, double run_seconds) {
   if (waiting > 0 && !others.empty())
     return {
         Cause::hang,
-        fmt::format("ranks wait inside MPI for {}, in {}", say::ranks(others.front()->ranks),
-                    others.front()->where),
+        formatted("ranks wait inside MPI for {}, in {}", say::ranks(others.front()->ranks),
+                  others.front()->where),
         "Find out what takes so long there. The time of the ranks that wait is only its effect.",
         others.front()->ranks};
   if (situation.has(RankStatus::running))
@@ -105,8 +105,8 @@ Result if_cause_is(const RunContext& context) {
   constexpr std::size_t most_groups = 3;
   return Finding{
       .what = verdict(situation) + (diagnosis.what.empty() ? "" : ": " + diagnosis.what) + '.',
-      .evidence = fmt::format("{} {}.", fmt::join(sentences(situation, most_groups), " "),
-                              age_of_data(situation)),
+      .evidence = formatted("{} {}.", fmt::join(sentences(situation, most_groups), " "),
+                            age_of_data(situation)),
       .advice = diagnosis.advice,
       .ranks = diagnosis.ranks,
       .hides_others = is_mostly_a_hang(situation, context.run.seconds())};

@@ -1,11 +1,11 @@
 // Reasons to doubt the figures, or to want more of them.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
 #include "analysis/rules.hpp"
 #include "profile/flag.hpp"
+#include "profile/formatted.hpp"
 
 namespace flopwatch::impl::rules {
 namespace {
@@ -62,8 +62,8 @@ Result outside_any_event(const RunContext& context) {
     if (!(bare > 0)) continue;
     seconds += bare;
     const std::string part = bare < 0.99 * stage.seconds() ? say::duration(bare) + " of " : "";
-    parts.emplace(bare, fmt::format("{}the {} of {}", part, say::duration(stage.seconds()),
-                                    say::name(stage)));
+    parts.emplace(
+        bare, formatted("{}the {} of {}", part, say::duration(stage.seconds()), say::name(stage)));
   }
   if (!(seconds > 0.1 * run.seconds())) return std::nullopt;
 
@@ -71,13 +71,13 @@ Result outside_any_event(const RunContext& context) {
   for (const auto& [bare, words] : parts) {
     if (largest.size() < 3 && bare > seconds / 10) largest.push_back(words);
   }
-  if (largest.empty()) largest.push_back(fmt::format("parts of {} stages", parts.size()));
+  if (largest.empty()) largest.push_back(formatted("parts of {} stages", parts.size()));
   return Finding{
       seconds,
-      fmt::format("{}{} of the run is outside any event.",
-                  exact || seconds > 0.99 * run.seconds() ? "" : "At least ",
-                  say::share(seconds / run.seconds())),
-      fmt::format("No event covers {}.", say::list(largest)),
+      formatted("{}{} of the run is outside any event.",
+                exact || seconds > 0.99 * run.seconds() ? "" : "At least ",
+                say::share(seconds / run.seconds())),
+      formatted("No event covers {}.", say::list(largest)),
       "Put events around the program's own code there, such as assembly, input and output."};
 }
 
@@ -98,10 +98,10 @@ Result too_small_to_time(const StageContext& context) {
   const Row* row = innermost_of_the_worst(context.events, cost);
   if (row == nullptr) return std::nullopt;
   return finding_in(
-      *row, cost(*row), fmt::format("The calls of {} are too short to time.", say::place(*row)),
-      fmt::format("There are {} of {} each, and timing one costs about {}.",
-                  say::number(row->calls()), say::duration(row->seconds() / row->calls()),
-                  say::duration(pair)),
+      *row, cost(*row), formatted("The calls of {} are too short to time.", say::place(*row)),
+      formatted("There are {} of {} each, and timing one costs about {}.",
+                say::number(row->calls()), say::duration(row->seconds() / row->calls()),
+                say::duration(pair)),
       row->is_mpi_call()
           ? "If the program works between its polls, -log_batch_polls disturbs it less."
           : "Time the loop around it instead.");
@@ -142,10 +142,10 @@ Result withheld_gpu_times(const RunContext& context) {
   const bool is_measured = profile.run.read_from.empty();
   return Finding{
       unknown,
-      fmt::format("The {} has no time for {} of its rows, so little can be judged.",
-                  is_measured ? "profile" : "log", withheld),
-      fmt::format("{} withholds the times of events that may only have launched work on a GPU.",
-                  is_measured ? "flopwatch" : "PETSc"),
+      formatted("The {} has no time for {} of its rows, so little can be judged.",
+                is_measured ? "profile" : "log", withheld),
+      formatted("{} withholds the times of events that may only have launched work on a GPU.",
+                is_measured ? "flopwatch" : "PETSc"),
       is_measured ? "Run again with PETSc's own -log_view_gpu_time, or for Kokkos with "
                     "-log_kokkos_fences. Both wait for each kernel."
                   : "Run again with -log_view_gpu_time."};

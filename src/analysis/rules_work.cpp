@@ -1,9 +1,9 @@
 // Work that is done in a costly way.
-#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "analysis/rules.hpp"
+#include "profile/formatted.hpp"
 
 namespace flopwatch::impl::rules {
 namespace {
@@ -25,9 +25,9 @@ Result gpu_copies(const StageContext& context) {
   if (row == nullptr) return std::nullopt;
   return finding_in(
       *row, cost(*row),
-      fmt::format("Data moves between the CPU and the GPU in every call of {}.", say::place(*row)),
-      fmt::format("Each rank makes {} copies, {} in all, in {} calls. Their time is an estimate.",
-                  say::number(copies(*row)), say::bytes(bytes(*row)), say::number(row->calls())),
+      formatted("Data moves between the CPU and the GPU in every call of {}.", say::place(*row)),
+      formatted("Each rank makes {} copies, {} in all, in {} calls. Their time is an estimate.",
+                say::number(copies(*row)), say::bytes(bytes(*row)), say::number(row->calls())),
       "Keep the data on the GPU between calls. If the copies are for messages, use a GPU-aware "
       "MPI.");
 }
@@ -44,10 +44,10 @@ Result left_on_the_cpu(const StageContext& context) {
   const Row* row = innermost_of_the_worst(context.large, cost);
   if (row == nullptr) return std::nullopt;
   return finding_in(*row, cost(*row),
-                    fmt::format("The CPU does all the work of {}, while other events use the GPU.",
-                                say::place(*row)),
-                    fmt::format("None of its {} flops is counted on the GPU.",
-                                say::number((*row)[metric::flops].sum)),
+                    formatted("The CPU does all the work of {}, while other events use the GPU.",
+                              say::place(*row)),
+                    formatted("None of its {} flops is counted on the GPU.",
+                              say::number((*row)[metric::flops].sum)),
                     "Choose a type or method that has a GPU version, or port it.");
 }
 
@@ -63,20 +63,18 @@ Result costly_callbacks(const StageContext& context) {
       const Row* row = context.event(name);
       if (row == nullptr || !is_known(row->mean(metric::time))) continue;
       seconds += row->mean(metric::time);
-      parts.push_back(fmt::format("{} takes {} in {} calls", name,
-                                  say::duration(row->mean(metric::time)),
-                                  say::number(row->calls())));
+      parts.push_back(formatted("{} takes {} in {} calls", name,
+                                say::duration(row->mean(metric::time)), say::number(row->calls())));
     }
     const Row& solve =
         context.solve().mean(metric::time) >= seconds ? context.solve() : context.stage;
     if (!(seconds > 0.3 * solve.mean(metric::time) && seconds > 0.1 * context.run_seconds))
       continue;
-    return finding_in(
-        solve, seconds,
-        fmt::format("The program's own callbacks take {} of {}.",
-                    say::share(seconds / solve.mean(metric::time)), say::place(solve)),
-        say::list(parts) + '.',
-        "Optimise them before tuning the solver, starting with events inside them.");
+    return finding_in(solve, seconds,
+                      formatted("The program's own callbacks take {} of {}.",
+                                say::share(seconds / solve.mean(metric::time)), say::place(solve)),
+                      say::list(parts) + '.',
+                      "Optimise them before tuning the solver, starting with events inside them.");
   }
   return std::nullopt;
 }
@@ -94,10 +92,10 @@ Result costly_multigrid_setup(const StageContext& context) {
   if (!(solves > 0 && products > 2 * solves)) return std::nullopt;
   return finding_in(
       context.event_or_stage("MatPtAP"), products - solves,
-      fmt::format("Setting up multigrid costs more than solving with it, in {}.",
-                  say::name(context.stage)),
-      fmt::format("MatPtAP takes {}, and KSPSolve {}.", say::duration(products),
-                  say::duration(solves)),
+      formatted("Setting up multigrid costs more than solving with it, in {}.",
+                say::name(context.stage)),
+      formatted("MatPtAP takes {}, and KSPSolve {}.", say::duration(products),
+                say::duration(solves)),
       "Coarsen faster, so that the coarse operators stay sparse, or reuse the set-up between "
       "solves.");
 }
@@ -113,9 +111,9 @@ Result costly_setup(const StageContext& context) {
     return std::nullopt;
   return finding_in(
       context.event_or_stage("PCSetUp"), setup,
-      fmt::format("Setting up the preconditioner takes much of {}.", say::name(context.stage)),
-      fmt::format("PCSetUp takes {}, and KSPSolve, which may include it, {}.", say::duration(setup),
-                  say::duration(solves)),
+      formatted("Setting up the preconditioner takes much of {}.", say::name(context.stage)),
+      formatted("PCSetUp takes {}, and KSPSolve, which may include it, {}.", say::duration(setup),
+                say::duration(solves)),
       "Reuse it between solves, as with -ksp_reuse_preconditioner, or try one that is cheaper to "
       "build.");
 }
@@ -137,8 +135,8 @@ Result outside_the_solvers(const RunContext& context) {
   if (!longest || !(solving > 0 && solving < 0.4 * run.seconds())) return std::nullopt;
   return finding_in(
       *longest, longest->seconds(),
-      fmt::format("Only {} of the run is in the solvers.", say::share(solving / run.seconds())),
-      fmt::format("Of the rest, {} takes the most, and counts no flops.", say::place(*longest)),
+      formatted("Only {} of the run is in the solvers.", say::share(solving / run.seconds())),
+      formatted("Of the rest, {} takes the most, and counts no flops.", say::place(*longest)),
       "Tuning the solver will gain little. Start with that event: do it once, or save its result "
       "for the next run.");
 }

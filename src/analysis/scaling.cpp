@@ -1,11 +1,10 @@
 #include "analysis/scaling.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <stdexcept>
 
 #include "analysis/wording.hpp"
+#include "profile/formatted.hpp"
 #include "profile/printable.hpp"
 
 namespace flopwatch::impl {
@@ -93,8 +92,8 @@ class ScalingLoss {
   std::string change_of_time(const Curve& curve) const {
     if (!is_known(curve.seconds[from_]))
       return "appears, with " + say::duration(curve.seconds[to_]);
-    return fmt::format("goes from {} to {}", say::duration(curve.seconds[from_]),
-                       say::duration(curve.seconds[to_]));
+    return formatted("goes from {} to {}", say::duration(curve.seconds[from_]),
+                     say::duration(curve.seconds[to_]));
   }
 
   // More iterations are the method's doing, and not the machine's.
@@ -109,7 +108,7 @@ class ScalingLoss {
     if (most == nullptr)
       return "The calls of its costly events hardly change, so it is not a matter of more "
              "iterations.";
-    return fmt::format(
+    return formatted(
         "The calls of {} rise from {} to {}: look at the method before blaming the machine.",
         name_of(*most), say::number(most->calls[from_]), say::number(most->calls[to_]));
   }
@@ -125,19 +124,19 @@ void explain_stop(Scaling& scaling, std::size_t to) {
   const std::size_t from = best_point_before(run, to);
   const ScalingLoss lost{scaling, from, to};
   scaling.verdict.push_back(
-      fmt::format("Scaling stops after {} {}: from {} to {} ranks the run {}, an efficiency of {}.",
-                  scaling.ranks[to - 1], scaling.ranks[to - 1] == 1 ? "rank" : "ranks",
-                  scaling.ranks[from], scaling.ranks[to], lost.change_of_time(run),
-                  say::share(run.efficiency[to] / run.efficiency[from])));
+      formatted("Scaling stops after {} {}: from {} to {} ranks the run {}, an efficiency of {}.",
+                scaling.ranks[to - 1], scaling.ranks[to - 1] == 1 ? "rank" : "ranks",
+                scaling.ranks[from], scaling.ranks[to], lost.change_of_time(run),
+                say::share(run.efficiency[to] / run.efficiency[from])));
 
   const Curve* stage = lost.worst_stage();
   if (stage == nullptr) return;
   std::string sentence =
-      fmt::format("Of the {} lost, {} is in {}", say::duration(lost.loss(run)),
-                  say::duration(std::min(lost.loss(*stage), lost.loss(run))), name_of(*stage));
+      formatted("Of the {} lost, {} is in {}", say::duration(lost.loss(run)),
+                say::duration(std::min(lost.loss(*stage), lost.loss(run))), name_of(*stage));
   const Curve* event = lost.worst_event(*stage);
   sentence += event != nullptr
-                  ? fmt::format(", where {} {}.", quote(event->event), lost.change_of_time(*event))
+                  ? formatted(", where {} {}.", quote(event->event), lost.change_of_time(*event))
                   : ", where no one event has a third of it.";
   scaling.verdict.push_back(sentence);
   if (event != nullptr && is_known(event->calls[to] - event->calls[from]))
@@ -160,11 +159,11 @@ void name_first_to_stop(Scaling& scaling, std::size_t before_point) {
   if (first == nullptr) return;
   const std::size_t point = *first->stops_at;
   scaling.verdict.push_back(
-      fmt::format("The first large part to stop is {}: its efficiency falls from {} to {} on {} "
-                  "ranks, where it is {} of the run.",
-                  name_of(*first), say::share(first->efficiency[best_point_before(*first, point)]),
-                  say::share(first->efficiency[point]), scaling.ranks[point],
-                  say::share(first->seconds[point] / run.seconds[point])));
+      formatted("The first large part to stop is {}: its efficiency falls from {} to {} on {} "
+                "ranks, where it is {} of the run.",
+                name_of(*first), say::share(first->efficiency[best_point_before(*first, point)]),
+                say::share(first->efficiency[point]), scaling.ranks[point],
+                say::share(first->seconds[point] / run.seconds[point])));
 }
 
 void add_functions(Scaling& scaling, std::span<const Profile> profiles,
@@ -189,7 +188,7 @@ void name_worst_function(Scaling& scaling) {
   if (worst.loss <= std::hypot(before.error, after.error) ||
       worst.loss < 0.05 * scaling.curves.front().seconds.back())
     return;
-  scaling.verdict.push_back(fmt::format(
+  scaling.verdict.push_back(formatted(
       "Of the sampled functions, {} loses most: its own time goes from {} to {}, which is {} more "
       "than with perfect scaling.",
       quote(worst.name), say::duration(before.seconds), say::duration(after.seconds),
@@ -218,7 +217,7 @@ Scaling scaling_of(std::vector<Profile> profiles, ScalingKind kind) {
       Row{profiles.back()}[metric::flops].sum / Row{profiles.front()}[metric::flops].sum;
   const double more_ranks = 1.0 * scaling.ranks.back() / scaling.ranks.front();
   if (std::isfinite(growth) && (kind == ScalingKind::weak) != (growth > std::sqrt(more_ranks))) {
-    scaling.warnings.push_back(fmt::format(
+    scaling.warnings.push_back(formatted(
         "With {} times the ranks there are {} times the flops. Is this {}?",
         say::number(more_ranks), say::number(growth),
         kind == ScalingKind::weak ? "strong scaling, without --weak" : "weak scaling, for --weak"));
@@ -230,8 +229,8 @@ Scaling scaling_of(std::vector<Profile> profiles, ScalingKind kind) {
   if (run.stops_at) {
     explain_stop(scaling, *run.stops_at);
   } else {
-    scaling.verdict.push_back(fmt::format("The run scales to {} ranks, with an efficiency of {}.",
-                                          scaling.ranks.back(), say::share(run.efficiency.back())));
+    scaling.verdict.push_back(formatted("The run scales to {} ranks, with an efficiency of {}.",
+                                        scaling.ranks.back(), say::share(run.efficiency.back())));
   }
   name_first_to_stop(scaling, run.stops_at.value_or(scaling.ranks.size()));
   add_functions(scaling, profiles, starts);
@@ -239,9 +238,9 @@ Scaling scaling_of(std::vector<Profile> profiles, ScalingKind kind) {
   if (run.stops_at && kind == ScalingKind::strong) {
     const auto fastest = std::min_element(run.seconds.begin(), run.seconds.end());
     scaling.verdict.push_back(
-        fmt::format("The fastest run is that on {}, at {}.",
-                    scaling.ranks[static_cast<std::size_t>(fastest - run.seconds.begin())],
-                    say::duration(*fastest)));
+        formatted("The fastest run is that on {}, at {}.",
+                  scaling.ranks[static_cast<std::size_t>(fastest - run.seconds.begin())],
+                  say::duration(*fastest)));
   }
   return scaling;
 }

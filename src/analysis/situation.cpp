@@ -1,6 +1,5 @@
 #include "analysis/situation.hpp"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include <tuple>
 
 #include "analysis/wording.hpp"
+#include "profile/formatted.hpp"
 #include "profile/printable.hpp"
 
 namespace flopwatch::impl {
@@ -22,10 +22,10 @@ std::string how_it_ended(const RankState& state) {
   if (state.ending == Ending::signal) return "ended by " + printable(state.signal);
   if (state.ending != Ending::abort) return {};
   if (state.signal.empty() && !state.threads.empty() && !state.threads.front().mpi.function.empty())
-    return fmt::format("aborted with code {}", state.abort_code);  // as on a fatal error
-  return fmt::format("{}called MPI_Abort with code {}",
-                     state.signal.empty() ? "" : "got " + printable(state.signal) + " and ",
-                     state.abort_code);
+    return formatted("aborted with code {}", state.abort_code);  // as on a fatal error
+  return formatted("{}called MPI_Abort with code {}",
+                   state.signal.empty() ? "" : "got " + printable(state.signal) + " and ",
+                   state.abort_code);
 }
 
 std::string place_of(const ThreadState& thread) {
@@ -33,7 +33,7 @@ std::string place_of(const ThreadState& thread) {
   names.reserve(thread.path.size() + 1);
   for (const Step& step : thread.path) names.push_back(printable(step.name));
   if (!thread.mpi.function.empty()) names.push_back(printable(thread.mpi.function));
-  return names.empty() ? "Main Stage" : fmt::format("{}", fmt::join(names, " > "));
+  return names.empty() ? "Main Stage" : formatted("{}", fmt::join(names, " > "));
 }
 
 std::string place_of(const RankState& state) {
@@ -60,11 +60,11 @@ std::string peer_of(const OpenMpiCall& call) {
   if (call.role == PeerRole::none) return {};
   const char* const others = call.in_world ? "" : " of another communicator";
   const std::string peer =
-      call.peer == OpenMpiCall::any ? "any rank" : fmt::format("rank {}", call.peer);
+      call.peer == OpenMpiCall::any ? "any rank" : formatted("rank {}", call.peer);
   if (call.role == PeerRole::root)
     return call.peer == OpenMpiCall::any ? "" : "with the root " + peer + others;
-  return fmt::format("{} {}{}, {}", call.role == PeerRole::source ? "from" : "to", peer, others,
-                     call.tag == OpenMpiCall::any ? "any tag" : fmt::format("tag {}", call.tag));
+  return formatted("{} {}{}, {}", call.role == PeerRole::source ? "from" : "to", peer, others,
+                   call.tag == OpenMpiCall::any ? "any tag" : formatted("tag {}", call.tag));
 }
 
 std::string peers_awaited_by(const RankState& state) {
@@ -79,7 +79,7 @@ std::string peers_awaited_by(const RankState& state) {
     named.resize(most_named);
     named.emplace_back("others");
   }
-  return fmt::format("{}", fmt::join(named, " and "));
+  return formatted("{}", fmt::join(named, " and "));
 }
 
 // The innermost functions. Ranks that compute are each on another line, which tells nothing.
@@ -94,12 +94,12 @@ std::string stack_of(const ThreadState& thread, bool with_first_line) {
     if (has_lines && frame.line == 0 && !named.empty()) continue;
     std::string name = printable(frame.function);
     if (frame.line > 0 && (with_first_line || !named.empty()))
-      name += fmt::format(" ({}:{})", printable(frame.file.substr(frame.file.rfind('/') + 1)),
-                          frame.line);
+      name += formatted(" ({}:{})", printable(frame.file.substr(frame.file.rfind('/') + 1)),
+                        frame.line);
     if (named.size() < most_named && (named.empty() || named.back() != name))
       named.push_back(std::move(name));
   }
-  return fmt::format("{}", fmt::join(named, " < "));
+  return formatted("{}", fmt::join(named, " < "));
 }
 
 void join(RankGroup& group, const RankState& state) {
@@ -122,9 +122,9 @@ std::string peers_of(const RankGroup& group) {
     return " (" + peers.front().second + ')';
   std::vector<std::string> named;
   for (const auto& [rank, peer] : std::span{peers}.first(std::min(peers.size(), most_named)))
-    named.push_back(fmt::format("{} {}", rank, peer));
+    named.push_back(formatted("{} {}", rank, peer));
   if (peers.size() > most_named) named.emplace_back("...");
-  return fmt::format(" ({})", fmt::join(named, "; "));
+  return formatted(" ({})", fmt::join(named, "; "));
 }
 
 // The fewer share a place, the odder it is. Among equals, one that waits in MPI is the victim.
@@ -156,7 +156,7 @@ std::string details_of(const RankGroup& group) {
   const bool can_attach = group.status == RankStatus::running || group.status == RankStatus::silent;
   std::string details = group.stack.empty() ? "" : " Stack: " + group.stack + '.';
   if (can_attach && !details.empty())
-    details += fmt::format(" Rank {} is {}.", group.ranks.front(), group.process);
+    details += formatted(" Rank {} is {}.", group.ranks.front(), group.process);
   return details;
 }
 
@@ -192,7 +192,7 @@ Situation situation_of(std::span<const RankState> states) {
         is_in_mpi,
         starts_mpi(main.mpi.function),
         stack_of(main, true),
-        fmt::format("process {} on {}", state.origin.process, printable(state.origin.host))};
+        formatted("process {} on {}", state.origin.process, printable(state.origin.host))};
     const auto [position, is_new] = positions.try_emplace(
         {status, like.how, like.where, stack_of(main, !main.mpi.function.empty())},
         situation.groups.size());
@@ -216,7 +216,7 @@ bool has_snapshots_of_different_ages(const Profile& profile) {
 
 std::string failure_of(const Run& run, const std::string& subject) {
   if (run.exit_status.value_or(0) != 0)
-    return fmt::format("{} failed, with exit status {}.", subject, *run.exit_status);
+    return formatted("{} failed, with exit status {}.", subject, *run.exit_status);
   return run.is_cut_short ? subject + ' ' + printable(early_end_text(run)) + '.' : "";
 }
 
@@ -229,11 +229,11 @@ std::string verdict(const Situation& situation) {
 
 std::string age_of_data(const Situation& situation) {
   const auto age = [](double seconds) {
-    return seconds < 120 ? fmt::format("{:.0f} s", seconds) : say::long_time(seconds);
+    return seconds < 120 ? formatted("{:.0f} s", seconds) : say::long_time(seconds);
   };
   const std::string least = age(situation.least_age);
   const std::string greatest = age(situation.greatest_age);
-  return fmt::format("The data is {} old", least == greatest ? least : least + " to " + greatest);
+  return formatted("The data is {} old", least == greatest ? least : least + " to " + greatest);
 }
 
 std::string headline(const Situation& situation) {
@@ -251,18 +251,18 @@ std::string clause(const RankGroup& group) {
   const std::string after = is_long ? ", after " + time + " there" : "";
   switch (group.status) {
     case RankStatus::finished:
-      return fmt::format("{} {} finished", who, has);
+      return formatted("{} {} finished", who, has);
     case RankStatus::running:
-      return is_long ? fmt::format("{} {} been in {} for {}", who, has, where, time)
-                     : fmt::format("{} {} in {}", who, one ? "is" : "are", where);
+      return is_long ? formatted("{} {} been in {} for {}", who, has, where, time)
+                     : formatted("{} {} in {}", who, one ? "is" : "are", where);
     case RankStatus::silent:
-      return fmt::format("{} {} been silent for {}, and {} last seen in {}{}", who, has,
-                         say::long_time(group.age), was, where, after);
+      return formatted("{} {} been silent for {}, and {} last seen in {}{}", who, has,
+                       say::long_time(group.age), was, where, after);
     case RankStatus::vanished:
-      return fmt::format("{} ended without last words, and {} last seen in {}{}", who, was, where,
-                         after);
+      return formatted("{} ended without last words, and {} last seen in {}{}", who, was, where,
+                       after);
     default:
-      return fmt::format("{} {} in {}{}", who, group.how, where, after);
+      return formatted("{} {} in {}{}", who, group.how, where, after);
   }
 }
 
@@ -284,7 +284,7 @@ std::vector<std::string> sentences(const Situation& situation, std::size_t most_
   }
   if (untold > 0)
     told.push_back(
-        fmt::format("{} more {} elsewhere.", say::whole(untold), untold == 1 ? "is" : "are"));
+        formatted("{} more {} elsewhere.", say::whole(untold), untold == 1 ? "is" : "are"));
   if (const RankSet& missing = situation.missing; missing.size() > 0)
     told.push_back(as_sentence(say::ranks(missing) + (missing.size() == 1 ? " is" : " are") +
                                " missing, with no snapshot"));

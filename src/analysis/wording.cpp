@@ -1,11 +1,11 @@
 #include "analysis/wording.hpp"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <cmath>
 #include <initializer_list>
 
+#include "profile/formatted.hpp"
 #include "profile/printable.hpp"
 
 namespace flopwatch::impl::say {
@@ -16,8 +16,8 @@ std::string scaled(double value, std::initializer_list<const char*> units) {
   if (!is_known(value)) return "n/a";
   const auto* unit = units.begin();
   for (; std::abs(value) >= 999.5 && unit + 1 != units.end(); ++unit) value /= 1000;
-  return (std::abs(value) >= 999.5 && std::abs(value) < 1e9 ? fmt::format("{:.0f}", value)
-                                                            : fmt::format("{:.3g}", value)) +
+  return (std::abs(value) >= 999.5 && std::abs(value) < 1e9 ? formatted("{:.0f}", value)
+                                                            : formatted("{:.3g}", value)) +
          *unit;
 }
 
@@ -35,25 +35,25 @@ std::string duration(double seconds) {
 std::string long_time(double seconds) {
   if (!(seconds >= 120 && seconds < 1e12)) return duration(seconds);
   const auto minutes = static_cast<std::int64_t>(seconds / 60);
-  return minutes < 120 ? fmt::format("{} min", minutes)
-                       : fmt::format("{} h {} min", minutes / 60, minutes % 60);
+  return minutes < 120 ? formatted("{} min", minutes)
+                       : formatted("{} h {} min", minutes / 60, minutes % 60);
 }
 
 std::string whole(std::int64_t count) {
   return count < 1000 ? std::to_string(count)
-                      : fmt::format("{},{:03}", whole(count / 1000), count % 1000);
+                      : formatted("{},{:03}", whole(count / 1000), count % 1000);
 }
 
 std::string share(double fraction) {
   if (!is_known(fraction)) return "n/a";
-  return fmt::format("{:.{}f}%", 100 * fraction,
-                     fraction != 0 && std::abs(fraction) < 0.0095 ? 1 : 0);
+  return formatted("{:.{}f}%", 100 * fraction,
+                   fraction != 0 && std::abs(fraction) < 0.0095 ? 1 : 0);
 }
 
 std::string change(double fraction) {
   if (!is_known(fraction)) return "n/a";
   if (std::isinf(fraction)) return "from 0";
-  return fraction == 0 ? "0%" : fmt::format("{:+.1f}%", 100 * fraction);
+  return fraction == 0 ? "0%" : formatted("{:+.1f}%", 100 * fraction);
 }
 
 std::string bytes(double count) { return scaled(count, {" B", " kB", " MB", " GB", " TB", " PB"}); }
@@ -69,12 +69,12 @@ std::string list(const std::vector<std::string>& items) {
 
 std::string ranks(const RankSet& set) {
   constexpr std::size_t most_ranges = 4;
-  if (set.size() == 1) return fmt::format("rank {}", set.front());
+  if (set.size() == 1) return formatted("rank {}", set.front());
   std::vector<std::string> ranges;
   for (const auto& [first, last] : set.ranges().first(std::min(set.ranges().size(), most_ranges)))
-    ranges.push_back(first == last ? std::to_string(first) : fmt::format("{}-{}", first, last));
+    ranges.push_back(first == last ? std::to_string(first) : formatted("{}-{}", first, last));
   if (set.ranges().size() > most_ranges) ranges.emplace_back("...");
-  return fmt::format("{} ranks ({})", whole(set.size()), fmt::join(ranges, ", "));
+  return formatted("{} ranks ({})", whole(set.size()), fmt::join(ranges, ", "));
 }
 
 std::string name(const Row& row) {

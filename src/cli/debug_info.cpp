@@ -4,13 +4,13 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <span>
 
+#include "profile/formatted.hpp"
 #include "profile/function_name.hpp"
 #include "system/files.hpp"
 
@@ -23,7 +23,7 @@ std::string id_of(Dwfl_Module* module, const std::string& path) {
   const int size = dwfl_module_build_id(module, &bytes, &ignored);
   if (size <= 0) return size_and_time(path.c_str());
   std::string id;
-  for (int i = 0; i < size; ++i) id += fmt::format("{:02x}", bytes[i]);
+  for (int i = 0; i < size; ++i) id += formatted("{:02x}", bytes[i]);
   return id;
 }
 

@@ -1,6 +1,5 @@
 // The command line of `flopwatch`.
 #include <flopwatch/types.h>
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -20,7 +19,7 @@ double fraction_in(std::string_view text, const char* option) {
   const auto percent = number_from(text.substr(0, text.size() - (has_sign ? 1 : 0)));
   if (!percent || *percent < 0 || (!has_sign && *percent > 0 && *percent < 1))
     throw std::invalid_argument{
-        fmt::format("{} takes a percentage such as 5%, not {}", option, quote(text))};
+        formatted("{} takes a percentage such as 5%, not {}", option, quote(text))};
   return *percent / 100;
 }
 
@@ -88,6 +87,7 @@ class CommandLine {
     add_scale();
 #define FEATURE_COMMAND(name) add(name##_command());
 #include "features/list.def"
+#include "profile/formatted.hpp"
   }
 
   int run(int argc, char** argv) {
@@ -105,8 +105,8 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       const auto chosen = app_.get_subcommands();
       throw std::invalid_argument{
-          fmt::format("{} (see 'flopwatch {}--help')", printable(error.what()),
-                      chosen.empty() ? "" : chosen.front()->get_name() + ' ')};
+          formatted("{} (see 'flopwatch {}--help')", printable(error.what()),
+                    chosen.empty() ? "" : chosen.front()->get_name() + ' ')};
     }
     infer_format("diff", diff_.choices);
     infer_format("scale", scale_.choices);

@@ -23,7 +23,7 @@ void ProgressBar::show(std::uint64_t read, std::uint64_t size) {
   const std::string bar =
       size == 0 ? ""
                 : '[' + align_left(style_of(STDERR_FILENO).bar(fraction, length), length) + "] ";
-  write_all(STDERR_FILENO, fmt::format("\r{} {}{}\x1b[K", name_, bar, say::bytes(done)));
+  write_all(STDERR_FILENO, formatted("\r{} {}{}\x1b[K", name_, bar, say::bytes(done)));
   is_shown_ = true;
 }
 

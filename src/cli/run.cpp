@@ -1,6 +1,5 @@
 // `run` sets up the environment and then becomes the program, so streams, signals and the exit
 // status need no passing on.
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>
@@ -11,6 +10,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/executable.hpp"
+#include "profile/formatted.hpp"
 #include "profile/printable.hpp"
 #include "reports/formats.hpp"
 #include "system/earlier_run.hpp"
@@ -47,7 +47,7 @@ fs::path library_folder() {
   for (const char* relative : {FLOPWATCH_LIBRARIES_FROM_COMMAND, "../lib"}) {
     if (fs::exists(own / relative / preloaded)) return fs::canonical(own / relative);
   }
-  throw std::runtime_error{fmt::format(
+  throw std::runtime_error{formatted(
       "there is no {} in {}; run needs an installation with shared libraries (BUILD_SHARED_LIBS)",
       preloaded, quote((own / FLOPWATCH_LIBRARIES_FROM_COMMAND).lexically_normal().native()))};
 }
@@ -101,9 +101,9 @@ fs::path anchored(const fs::path& file) {
 void describe_run(const RunRequest& request) {
   if (const auto format = format_name_of_file(request.output); !format.empty() && format != "json")
     throw std::invalid_argument{
-        fmt::format("-o saves the profile as JSON, not as {}; use -log_view, or convert it with "
-                    "'flopwatch view'",
-                    fs::path{request.output}.extension().native())};
+        formatted("-o saves the profile as JSON, not as {}; use -log_view, or convert it with "
+                  "'flopwatch view'",
+                  fs::path{request.output}.extension().native())};
   const bool named = !request.output.empty();
   const fs::path file = request.output == "-"
                             ? "/dev/stdout"

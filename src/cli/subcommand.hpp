@@ -2,7 +2,6 @@
 // std::invalid_argument, with a message for the user.
 #pragma once
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -42,6 +41,7 @@ struct FeatureCommand {
 
 #define FEATURE_COMMAND(name) FeatureCommand name##_command();
 #include "features/list.def"
+#include "profile/formatted.hpp"
 
 template <class Choice, std::size_t count>
 Choice choice_named(const std::string& name, const std::array<std::string_view, count>& names,
@@ -49,7 +49,7 @@ Choice choice_named(const std::string& name, const std::array<std::string_view, 
   const auto* const found = std::find(names.begin(), names.end(), name);
   if (found == names.end())
     throw std::invalid_argument{
-        fmt::format("{} takes one of {}, not {}", option, fmt::join(names, ", "), quote(name))};
+        formatted("{} takes one of {}, not {}", option, fmt::join(names, ", "), quote(name))};
   return static_cast<Choice>(found - names.begin());
 }
 
@@ -58,7 +58,7 @@ Whole whole_in(const std::string& text, Whole least, const char* option) {
   const auto number = number_from<Whole>(text);
   if (!number || *number < least || *number > most_ranks)
     throw std::invalid_argument{
-        fmt::format("{} takes a whole number from {} up, not {}", option, least, quote(text))};
+        formatted("{} takes a whole number from {} up, not {}", option, least, quote(text))};
   return *number;
 }
 

@@ -25,7 +25,7 @@ const Format* format_for(const ViewRequest& request, const CommonOptions& common
   const auto refuse = [&](bool given, const char* options, const char* why) {
     if (given)
       throw std::invalid_argument{
-          fmt::format("{} cannot be used with --format {}: {}", options, format.name, why)};
+          formatted("{} cannot be used with --format {}: {}", options, format.name, why)};
   };
   refuse(request.order || request.top, "--sort and --top",
          "they are for the overview, which is shown without --format");

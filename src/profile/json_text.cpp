@@ -1,10 +1,8 @@
 #include "profile/json_text.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <iterator>
 
+#include "profile/formatted.hpp"
 #include "profile/printable.hpp"
 
 namespace flopwatch::impl {
@@ -17,8 +15,7 @@ bool stands_for_a_byte(const Character& character) {
 }
 
 void append_escaped(std::string& out, char32_t code) {
-  if (code < 0x10000)
-    return void(fmt::format_to(std::back_inserter(out), "\\u{:04x}", std::uint32_t{code}));
+  if (code < 0x10000) return print(out, "\\u{:04x}", std::uint32_t{code});
   append_escaped(out, 0xd800 + ((code - 0x10000) >> 10));
   append_escaped(out, 0xdc00 + (code & 0x3ff));
 }

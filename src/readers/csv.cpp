@@ -1,10 +1,10 @@
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <array>
 #include <map>
 #include <set>
 
+#include "profile/formatted.hpp"
 #include "readers/builder.hpp"
 #include "readers/csv_cells.hpp"
 #include "readers/reading.hpp"
@@ -41,7 +41,7 @@ class CsvReader {
     for (std::string& title : heading_) title = std::string{trimmed(title)};
     const auto required = [&](std::string_view title) {
       if (const auto place = column(title)) return *place;
-      throw ReadError{fmt::format("the CSV has no column '{}'", title), heading.number};
+      throw ReadError{formatted("the CSV has no column '{}'", title), heading.number};
     };
     stage_ = required("Stage Name");
     event_ = required("Event Name");
@@ -62,7 +62,7 @@ class CsvReader {
       add_row(cells);
     } catch (const std::invalid_argument& problem) {
       report_damage(
-          ReadError{fmt::format("{}: {}", problem.what(), quote_briefly(line.text)), line.number},
+          ReadError{formatted("{}: {}", problem.what(), quote_briefly(line.text)), line.number},
           options_, builder_.profile);
     }
   }
@@ -122,7 +122,7 @@ class CsvReader {
     if (cells.size() <= figures + 2) return;
     const auto names_end = cells.end() - static_cast<std::ptrdiff_t>(figures);
     const auto joined = [&](auto first, auto last) {
-      return fmt::format("{}", fmt::join(first, last, std::string_view{&separator_, 1}));
+      return formatted("{}", fmt::join(first, last, std::string_view{&separator_, 1}));
     };
     auto event = names_end - 1;
     if (*event != "summary") {
@@ -137,9 +137,9 @@ class CsvReader {
     if (place >= cells.size()) throw std::invalid_argument{"this row has too few cells"};
     const auto figure = number_(cells[place]);
     if (!figure)
-      throw std::invalid_argument{
-          fmt::format("{} under {} is not a plain number", quote_briefly(cells[place]),
-                      quote(place < heading_.size() ? heading_[place] : ""))};
+      throw std::invalid_argument{formatted("{} under {} is not a plain number",
+                                            quote_briefly(cells[place]),
+                                            quote(place < heading_.size() ? heading_[place] : ""))};
     return *figure;
   }
 
@@ -194,15 +194,15 @@ class CsvReader {
     };
     if (stated_ranks_ && std::ssize(ranks_) != *stated_ranks_)
       return missing(
-          fmt::format("its heading says {} ranks, and it has {}", *stated_ranks_, ranks_.size()));
+          formatted("its heading says {} ranks, and it has {}", *stated_ranks_, ranks_.size()));
     for (const Rows& rows : stages_) {
       if (rows.summary.size() != ranks_.size())
         return missing(
-            fmt::format("stage {} lacks the summary of some ranks", quote_briefly(rows.name)));
+            formatted("stage {} lacks the summary of some ranks", quote_briefly(rows.name)));
       for (const auto& [name, by_rank] : rows.events) {
         if (by_rank.size() != ranks_.size())
-          return missing(fmt::format("{} in stage {} lacks some ranks", quote_briefly(name),
-                                     quote_briefly(rows.name)));
+          return missing(formatted("{} in stage {} lacks some ranks", quote_briefly(name),
+                                   quote_briefly(rows.name)));
       }
     }
     // PETSc lists every event in every stage, also with a count of 0. flopwatch has no such rows.

@@ -1,13 +1,12 @@
 #include "readers/live_folder.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <fstream>
 #include <map>
 #include <utility>
 
+#include "profile/formatted.hpp"
 #include "profile/json_text.hpp"
 #include "profile/printable.hpp"
 #include "readers/json_states.hpp"
@@ -64,8 +63,7 @@ std::vector<std::string> names_of_jobs(const std::vector<LiveJob>& jobs) {
   std::vector<std::string> names;
   names.reserve(jobs.size());
   for (const LiveJob& job : jobs)
-    names.push_back(
-        fmt::format("{} ({})", printable(job.first.origin.program), printable(job.name)));
+    names.push_back(formatted("{} ({})", printable(job.first.origin.program), printable(job.name)));
   return names;
 }
 

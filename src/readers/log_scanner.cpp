@@ -1,12 +1,12 @@
 #include "readers/log_scanner.hpp"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <array>
 #include <map>
 #include <optional>
 
+#include "profile/formatted.hpp"
 #include "readers/decoration.hpp"
 #include "readers/line_reader.hpp"
 #include "readers/log_collector.hpp"
@@ -61,12 +61,11 @@ class LogScanner {
   Excerpt chosen() && {
     if (count_ == 0 && doubtful_ && options_.log <= 1) return std::move(*doubtful_);
     if (count_ == 0) throw ReadError{why_none()};
-    if (!kept_)
-      throw ReadError{fmt::format("there is no log {}; it holds {}", options_.log, count_)};
+    if (!kept_) throw ReadError{formatted("there is no log {}; it holds {}", options_.log, count_)};
     if (count_ > 1 && options_.log == 0) {
       options_.warn(ReadError{
-          fmt::format("it holds {} logs, {}{}; this is the last (choose with --log N)", count_,
-                      fmt::join(starts_, ", "), count_ > starts_.size() ? " and on" : "")});
+          formatted("it holds {} logs, {}{}; this is the last (choose with --log N)", count_,
+                    fmt::join(starts_, ", "), count_ > starts_.size() ? " and on" : "")});
     }
     return std::move(*kept_);
   }
@@ -132,14 +131,14 @@ class LogScanner {
     constexpr std::size_t most_listed = 6;
     constexpr std::array kind_names{"a summary", "a CSV", "a flame graph", "XML", "a profile"};
     if (++count_ <= most_listed)
-      starts_.push_back(fmt::format(
-          "{} from line {}", kind_names[static_cast<std::size_t>(log.kind)], log.line_at(0)));
+      starts_.push_back(formatted("{} from line {}", kind_names[static_cast<std::size_t>(log.kind)],
+                                  log.line_at(0)));
     if (options_.log == 0 || options_.log == count_) kept_ = std::move(log);
   }
 
   std::string why_none() const {
     if (unreadable_ != Signature::none) {
-      return fmt::format(
+      return formatted(
           "it holds {}, which cannot be read back; save the run with -log_view :run.json, or use "
           "PETSc's summary or CSV",
           unreadable_ == Signature::python ? "a report in Python" : "a call tree for the terminal");

@@ -1,6 +1,5 @@
 #include "readers/rank_file_search.hpp"
 
-#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include <set>
 
 #include "profile/exit_status_field.hpp"
+#include "profile/formatted.hpp"
 #include "profile/json_text.hpp"
 #include "profile/numbers.hpp"
 #include "profile/printable.hpp"
@@ -148,9 +148,8 @@ FilesByRank find_rank_files_for(const fs::path& report, const ReadOptions& optio
                 [=](const RankFile& file) { return file.written < std::max(written, start); });
   if (written != 0 && std::none_of(files.begin(), files.end(), is_of_one_rank)) return {};
   if (written == 0 && start != 0 && files.empty())
-    throw ReadError{
-        fmt::format("its latest run has saved nothing; an earlier one's is kept as {}*{}",
-                    printable(report.filename().native()), earlier_ending)};
+    throw ReadError{formatted("its latest run has saved nothing; an earlier one's is kept as {}*{}",
+                              printable(report.filename().native()), earlier_ending)};
   return of_chosen_job(std::move(files), options);
 }
 

@@ -1,10 +1,9 @@
 #include "readers/read.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <utility>
 
+#include "profile/formatted.hpp"
 #include "profile/json_text.hpp"
 #include "readers/log_scanner.hpp"
 #include "readers/words.hpp"
@@ -23,8 +22,8 @@ void refuse_archives(std::string_view head) {
                                     {"\x28\xb5\x2f\xfd"sv, "compressed by zstd"},
                                     {"PK\x03\x04"sv, "a zip archive or a spreadsheet"}}) {
     if (head.starts_with(magic))
-      throw ReadError{fmt::format(
-          "it is {}; unpack it, or save it as text (only gzip is read directly)", kind)};
+      throw ReadError{
+          formatted("it is {}; unpack it, or save it as text (only gzip is read directly)", kind)};
   }
 }
 

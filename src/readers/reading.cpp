@@ -1,9 +1,8 @@
 #include "readers/reading.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
+#include "profile/formatted.hpp"
 #include "system/rank_files.hpp"
 
 namespace flopwatch::impl {
@@ -59,7 +58,7 @@ void report_gap(const ReadError& sign, const ReadOptions& options, Profile& prof
 std::size_t choose_job(const std::vector<std::string>& jobs, std::size_t usual,
                        const ReadOptions& options) {
   if (options.log > jobs.size())
-    throw ReadError{fmt::format("there is no job {}; it holds {}", options.log, jobs.size())};
+    throw ReadError{formatted("there is no job {}; it holds {}", options.log, jobs.size())};
   if (options.log > 0) return options.log - 1;
   if (jobs.size() > 1) options.warn(ReadError{choice_among_jobs(jobs, usual)});
   return usual;

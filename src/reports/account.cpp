@@ -30,7 +30,7 @@ std::string key_of(const std::vector<ShownPart>& parts, std::size_t width) {
   for (const ShownPart& each : parts) {
     if (each.share < 0.005) continue;
     const std::string entry =
-        fmt::format("  {} {} {}", each.mark, each.label, say::share(each.share));
+        formatted("  {} {} {}", each.mark, each.label, say::share(each.share));
     if (line.size() + entry.size() > width) lines += std::exchange(line, "") + '\n';
     line += entry;
   }
@@ -42,12 +42,11 @@ std::string sentence_on_hosts(const Profile& profile) {
   const Host& fullest = *std::ranges::max_element(profile.hosts, {}, [](const Host& host) {
     return known_or(host.peak_resident / host.memory_limit(), 0);
   });
-  const std::string which = profile.hosts.size() > 1
-                                ? fmt::format(", the fullest of {} hosts,", profile.hosts.size())
-                                : "";
-  std::string text = fmt::format("Host {}{} has {}.", quote(fullest.name), which, use_of(fullest));
+  const std::string which =
+      profile.hosts.size() > 1 ? formatted(", the fullest of {} hosts,", profile.hosts.size()) : "";
+  std::string text = formatted("Host {}{} has {}.", quote(fullest.name), which, use_of(fullest));
   if (const Spread peak = Row{profile}[metric::peak_resident]; profile.ranks() > 1 && peak.max > 0)
-    text += fmt::format(" Rank {} takes most, {}.", peak.max_rank, say::bytes(peak.max));
+    text += formatted(" Rank {} takes most, {}.", peak.max_rank, say::bytes(peak.max));
   return text;
 }
 
@@ -78,9 +77,9 @@ std::string use_of(const Host& host) {
   if (const auto cpus = static_cast<double>(count_of_cpus(host.cpus)); cpus > 0)
     text += " on " + counted(cpus, "CPU");
   if (std::isfinite(host.cpu_quota()))
-    text += fmt::format(", with a quota of {}", say::number(host.cpu_quota()));
+    text += formatted(", with a quota of {}", say::number(host.cpu_quota()));
   if (host.peak_resident > 0) {
-    text += fmt::format(", and memory peaks at {}", say::bytes(host.peak_resident));
+    text += formatted(", and memory peaks at {}", say::bytes(host.peak_resident));
     if (std::isfinite(host.memory_limit())) text += " of " + say::bytes(host.memory_limit());
   }
   return text;

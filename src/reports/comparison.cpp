@@ -93,17 +93,17 @@ void add_changes(StudyText& page, const Comparison& comparison, std::size_t most
   page.add(table);
   if (shown == 0) page.add("No stage or event changed its time or its calls.");
   if (others > 0)
-    page.add(fmt::format("Smaller changes are in {} (see --top).",
-                         counted(static_cast<double>(others), "more row")));
+    page.add(formatted("Smaller changes are in {} (see --top).",
+                       counted(static_cast<double>(others), "more row")));
   for (std::vector<std::string>& names : unshown) {
     constexpr std::size_t most_names = 12;
     if (const std::size_t count = names.size(); count > most_names) {
       names.resize(most_names);
-      names.back() = fmt::format("{} more", count - most_names + 1);
+      names.back() = formatted("{} more", count - most_names + 1);
     }
     if (!names.empty())
-      page.add(fmt::format("Also {}: {}.", &names == unshown.data() ? "new" : "vanished",
-                           say::list(names)));
+      page.add(formatted("Also {}: {}.", &names == unshown.data() ? "new" : "vanished",
+                         say::list(names)));
   }
 }
 
@@ -133,7 +133,7 @@ void add_gate(StudyText& page, const Comparison& comparison) {
   for (const Change& change : comparison.changes) {
     for (const Figure figure : change.failures) {
       const auto words = [&](double value) {
-        return figure == Figure::time ? say::duration(value) : fmt::format("{:.15g}", value);
+        return figure == Figure::time ? say::duration(value) : formatted("{:.15g}", value);
       };
       Table::Row row = names_of(change, page);
       row.insert(row.end(), {std::string{figure_name(figure)}, words(change[figure].before),
@@ -157,8 +157,8 @@ std::string_view cause_of(const Change& change) {
 
 std::string headline_of(const Comparison& comparison) {
   const Shift& time = comparison.changes.front()[Figure::time];
-  return fmt::format("The run went from {} to {} ({}).", say::duration(time.before),
-                     say::duration(time.after), say::change(time.fraction()));
+  return formatted("The run went from {} to {} ({}).", say::duration(time.before),
+                   say::duration(time.after), say::change(time.fraction()));
 }
 
 std::string verdict_of_gate(const Comparison& comparison) {
@@ -166,10 +166,10 @@ std::string verdict_of_gate(const Comparison& comparison) {
   std::vector<std::string> gated(gate.figures.size());
   std::transform(gate.figures.begin(), gate.figures.end(), gated.begin(), figure_name);
   const std::string limit =
-      fmt::format("by more than {:g}% in {}", 100 * gate.tolerance, say::list(gated));
+      formatted("by more than {:g}% in {}", 100 * gate.tolerance, say::list(gated));
   if (comparison.failures() == 0) return "Passed: nothing that matters grew " + limit + '.';
-  return fmt::format("FAILED: {} grew {}.",
-                     counted(static_cast<double>(comparison.failures()), "row"), limit);
+  return formatted("FAILED: {} grew {}.",
+                   counted(static_cast<double>(comparison.failures()), "row"), limit);
 }
 
 std::string comparison_report(const Comparison& comparison, std::span<const Profile> profiles,
@@ -179,8 +179,8 @@ std::string comparison_report(const Comparison& comparison, std::span<const Prof
   StudyText page{choices};
   page.add_headline(headline_of(comparison));
   if (comparison.runs_before + comparison.runs_after > 2)
-    page.add(fmt::format("Figures are the medians of {} old and {} new runs.",
-                         comparison.runs_before, comparison.runs_after));
+    page.add(formatted("Figures are the medians of {} old and {} new runs.", comparison.runs_before,
+                       comparison.runs_after));
   page.add_warnings(comparison.warnings);
   add_changes(page, comparison, choices.rows);
   add_functions(page, comparison, choices.rows);

@@ -45,14 +45,13 @@ std::string findings_text(std::span<const Finding> findings, const Profile& prof
     const std::string stake =
         !is_known(finding.seconds)
             ? ""
-            : fmt::format("At stake: about {}, {} of the run. ", say::duration(finding.seconds),
-                          say::share(finding.seconds / run_seconds(profile)));
+            : formatted("At stake: about {}, {} of the run. ", say::duration(finding.seconds),
+                        say::share(finding.seconds / run_seconds(profile)));
     constexpr std::size_t indent = 5;
     const auto paragraph = [&](const std::string& text) {
       return wrapped(std::string(indent, ' ') + text, style.width, indent);
     };
-    out +=
-        style.bold(wrapped(fmt::format("{:3}. {}", ++number, finding.what), style.width, indent));
+    out += style.bold(wrapped(formatted("{:3}. {}", ++number, finding.what), style.width, indent));
     out += paragraph(stake + finding.evidence) + paragraph("Next: " + finding.advice);
   }
   return out;

@@ -84,7 +84,7 @@ std::string list_of_callers(const FunctionRow& row) {
   const Caller& first = row.callers.front();
   const std::string site = first.site.text();
   return shortened(printable(first.scope->name), 60) + (site.empty() ? "" : " (" + site + ')') +
-         (row.callers.size() > 1 ? fmt::format(" and {} more", row.callers.size() - 1) : "");
+         (row.callers.size() > 1 ? formatted(" and {} more", row.callers.size() - 1) : "");
 }
 
 void write_line(JsonWriter& json, const SourceLine& line) {
@@ -108,10 +108,10 @@ std::vector<std::string> notes_on_sampling(const Profile& profile) {
   if (has_enough_samples(stacks)) {
     const Coverage coverage = coverage_of(stacks);
     notes.push_back(
-        fmt::format("These are estimates from {} samples, with errors for 95% confidence.",
-                    say::whole(std::llround(coverage.samples))));
+        formatted("These are estimates from {} samples, with errors for 95% confidence.",
+                  say::whole(std::llround(coverage.samples))));
     if (stacks.ranks < profile.ranks())
-      notes.push_back(fmt::format("Only {} of the ranks were sampled.", say::whole(stacks.ranks)));
+      notes.push_back(formatted("Only {} of the ranks were sampled.", say::whole(stacks.ranks)));
     if (coverage.unsampled >= 0.01)
       notes.push_back("No sample fell in " + say::share(coverage.unsampled) + " of the time.");
     if (coverage.truncated >= 0.01)
@@ -205,7 +205,7 @@ std::string stacks_report(const Profile& profile) {
     paths.push_back((starts_path ? "" : paths[node.parent] + ';') + folded_name(scope.name));
     if (const double microseconds = std::round(1e6 * node.own.seconds / stacks.ranks);
         microseconds > 0)
-      lines.push_back(fmt::format("{} {:.0f}\n", paths.back(), microseconds));
+      lines.push_back(formatted("{} {:.0f}\n", paths.back(), microseconds));
   }
   std::ranges::sort(lines);
   std::string out;

@@ -22,11 +22,11 @@ Pairs about_the_run(const Profile& profile) {
   const Provenance& provenance = profile.provenance;
   const double cost = known_or(Row{profile}[metric::overhead].max, 0);
   Pairs pairs{{"Program", run.program},
-              {"Arguments", fmt::format("{}", fmt::join(provenance.arguments, " "))},
+              {"Arguments", formatted("{}", fmt::join(provenance.arguments, " "))},
               {"Scheduler's job", provenance.scheduler_job},
               {"Started", provenance.started},
               {"MPI", provenance.mpi_version},
-              {"Libraries", fmt::format("{}", fmt::join(provenance.libraries, ", "))},
+              {"Libraries", formatted("{}", fmt::join(provenance.libraries, ", "))},
               {"Host", run.host},
               {"Architecture", run.architecture},
               {"User", run.user},
@@ -55,17 +55,17 @@ Pairs variables_set(const Profile& profile) {
 Pairs hosts_used(const Profile& profile) {
   Pairs pairs;
   for (const Host& host : profile.hosts)
-    pairs.emplace_back(host.name, fmt::format("{} with {}. {}", counted(host.ranks, "rank"),
-                                              use_of(host), host.processor));
+    pairs.emplace_back(host.name, formatted("{} with {}. {}", counted(host.ranks, "rank"),
+                                            use_of(host), host.processor));
   return pairs;
 }
 
 Pairs ranks_placed(const Profile& profile) {
   Pairs pairs;
   for (const Placement& each : profile.placements)
-    pairs.emplace_back(fmt::format("rank {}", each.rank),
-                       fmt::format("{} on {}, CPUs {}", counted(each.busy_threads, "busy thread"),
-                                   each.host, each.cpus.empty() ? "unknown" : each.cpus));
+    pairs.emplace_back(formatted("rank {}", each.rank),
+                       formatted("{} on {}, CPUs {}", counted(each.busy_threads, "busy thread"),
+                                 each.host, each.cpus.empty() ? "unknown" : each.cpus));
   return pairs;
 }
 
@@ -79,10 +79,9 @@ Pairs metadata_given(const Profile& profile) {
 Pairs sampled_values(const Profile& profile) {
   Pairs pairs;
   for (const auto& [name, samples] : profile.gauges)
-    pairs.emplace_back(
-        name, fmt::format("{} on average, from {} to {}, in {}", say::number(samples.mean()),
-                          say::number(samples.min), say::number(samples.max),
-                          counted(samples.count, "sample")));
+    pairs.emplace_back(name, formatted("{} on average, from {} to {}, in {}",
+                                       say::number(samples.mean()), say::number(samples.min),
+                                       say::number(samples.max), counted(samples.count, "sample")));
   return pairs;
 }
 
@@ -91,7 +90,7 @@ Pairs objects_counted(const Profile& profile) {
   for (const StageProfile& stage : profile.stages) {
     for (const ObjectCount& count : stage.objects)
       pairs.emplace_back(count.class_name + " in " + stage.name,
-                         fmt::format("{} created, {} destroyed", count.created, count.destroyed));
+                         formatted("{} created, {} destroyed", count.created, count.destroyed));
   }
   return pairs;
 }
@@ -100,8 +99,8 @@ Pairs calls_left_open(const Profile& profile) {
   Pairs pairs;
   for (const OpenEvent& open : profile.open_events)
     pairs.emplace_back(
-        fmt::format("rank {}, thread {}", open.rank, open.thread),
-        fmt::format("{} in {}, for {}", open.event, open.stage, say::duration(open.seconds)));
+        formatted("rank {}, thread {}", open.rank, open.thread),
+        formatted("{} in {}, for {}", open.event, open.stage, say::duration(open.seconds)));
   return pairs;
 }
 
@@ -123,8 +122,8 @@ std::vector<std::string> alerts_for(const Profile& profile) {
     alerts.insert(alerts.begin(), verdict(situation) + '.');
     alerts.push_back(age_of_data(situation) + ", as of when this page was made.");
   } else if (profile.ranks() < profile.run.job_size) {
-    alerts.push_back(fmt::format("This covers only {} of the job's {} ranks.", profile.ranks(),
-                                 profile.run.job_size));
+    alerts.push_back(formatted("This covers only {} of the job's {} ranks.", profile.ranks(),
+                               profile.run.job_size));
   }
   if (std::string failure = failure_of(profile.run); !failure.empty())
     alerts.push_back(std::move(failure));
@@ -150,7 +149,7 @@ void write_facts(JsonWriter& json, const Profile& profile) {
   for (auto& [title, pairs] : groups) {
     if (const std::size_t all = pairs.size(); all > most_pairs) {
       pairs.resize(most_pairs);
-      pairs.emplace_back("...", fmt::format("and {} more", all - most_pairs));
+      pairs.emplace_back("...", formatted("and {} more", all - most_pairs));
     }
   }
   json.key("facts").objects(groups, [&](const auto& group) {

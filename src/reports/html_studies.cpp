@@ -95,11 +95,11 @@ std::string comparison_page(const Comparison& comparison, std::span<const Profil
 std::string scaling_page(const Scaling& scaling, std::size_t most_parts) {
   const bool is_weak = scaling.kind == ScalingKind::weak;
   const std::string title =
-      fmt::format("{} scaling{} from {} to {} ranks", is_weak ? "Weak" : "Strong",
-                  scaling.program.empty()
-                      ? ""
-                      : " of " + printable(scaling.program.substr(scaling.program.rfind('/') + 1)),
-                  say::whole(scaling.ranks.front()), say::whole(scaling.ranks.back()));
+      formatted("{} scaling{} from {} to {} ranks", is_weak ? "Weak" : "Strong",
+                scaling.program.empty()
+                    ? ""
+                    : " of " + printable(scaling.program.substr(scaling.program.rfind('/') + 1)),
+                say::whole(scaling.ranks.front()), say::whole(scaling.ranks.back()));
   std::vector<const Curve*> curves = largest_parts(scaling, most_parts);
   curves.insert(curves.begin(), scaling.curves.data());
   return html::page("scaling", title, [&](JsonWriter& json) {

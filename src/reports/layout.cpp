@@ -66,7 +66,7 @@ std::string with_unknowns(std::string numbers) {
 }
 
 std::string counted(double count, std::string_view noun) {
-  return fmt::format("{:.0f} {}{}", count, noun, count == 1 ? "" : "s");
+  return formatted("{:.0f} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string replaced(std::string_view text,
@@ -86,7 +86,7 @@ std::string folded_name(std::string_view name) {
 
 std::string apart_from(std::initializer_list<std::string_view> reserved, const std::string& name,
                        std::string_view kind) {
-  const std::string suffix = fmt::format(" ({})", kind);
+  const std::string suffix = formatted(" ({})", kind);
   std::string_view stem = name;
   while (stem.ends_with(suffix)) stem.remove_suffix(suffix.size());
   return std::count(reserved.begin(), reserved.end(), stem) > 0 ? name + suffix : name;
@@ -98,7 +98,7 @@ std::size_t display_width(std::string_view text) {
   }
   // {fmt} knows which characters are wide, but tells only through the padding that it adds.
   const std::size_t field = text.size();
-  return field - (fmt::formatted_size("{:{}}", text, field) - text.size());
+  return field - (formatted("{:{}}", text, field).size() - text.size());
 }
 
 std::size_t widened(std::size_t width, std::string_view text) {
@@ -123,7 +123,7 @@ std::string shortened(std::string_view text, std::size_t width) {
   std::size_t tail = text.size() - (width - 2 - head);
   while (continues(head)) --head;
   while (continues(tail)) ++tail;
-  return fmt::format("{}..{}", text.substr(0, head), text.substr(tail));
+  return formatted("{}..{}", text.substr(0, head), text.substr(tail));
 }
 
 std::string Style::bar(double fraction, std::size_t length) const {

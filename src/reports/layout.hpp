@@ -1,8 +1,6 @@
 // Laying out text for people, whatever the host's locale.
 #pragma once
 
-#include <fmt/format.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
@@ -11,22 +9,19 @@
 #include <utility>
 #include <vector>
 
+#include "profile/formatted.hpp"
+
 namespace flopwatch::impl {
 
 // A name wider than this does not widen its column, and pushes only its own row to the right.
 inline constexpr std::size_t widest_column = 120;
-
-template <class... Arguments>
-void print(std::string& out, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-  fmt::format_to(std::back_inserter(out), format, std::forward<Arguments>(arguments)...);
-}
 
 // For text that holds no names: an unknown number becomes "n/a".
 std::string with_unknowns(std::string numbers);
 
 template <class... Arguments>
 std::string figures(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-  return with_unknowns(fmt::format(format, std::forward<Arguments>(arguments)...));
+  return with_unknowns(formatted(format, std::forward<Arguments>(arguments)...));
 }
 
 // As figures() with "{:W.Pf}" and "{:.Pe}", but several times as fast, for tables of many rows.

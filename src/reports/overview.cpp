@@ -46,7 +46,7 @@ std::string keep_first(std::vector<Row>& rows, std::size_t count, Order order,
   });
   if (rows.size() <= count) return {};
   const std::string others =
-      counted(static_cast<double>(rows.size() - count), fmt::format("more {}", noun));
+      counted(static_cast<double>(rows.size() - count), formatted("more {}", noun));
   rows.erase(rows.begin() + static_cast<std::ptrdiff_t>(count), rows.end());
   return "  and " + others + " (see flopwatch view --top)\n";
 }
@@ -137,9 +137,9 @@ std::string heading(const Profile& profile, const Style& style) {
   }
   if (profile.ranks() == 1 && run.job_size > 1)
     details +=
-        fmt::format("; only rank {} of {}", profile.total.bins.front().first_rank, run.job_size);
+        formatted("; only rank {} of {}", profile.total.bins.front().first_rank, run.job_size);
   if (profile.ranks() > 1 && profile.ranks() < run.job_size)
-    details += fmt::format("; only {} of {} ranks", profile.ranks(), run.job_size);
+    details += formatted("; only {} of {} ranks", profile.ranks(), run.job_size);
   if (!profile.open_events.empty() && profile.states.empty())
     details += "; " + quote(profile.open_events.back().event) + " had not ended";
   if (profile.is_incomplete()) details += "; INCOMPLETE: part of the log could not be read";
@@ -172,8 +172,8 @@ std::string notes_on_other_threads(const std::vector<Row>& events, const Style& 
   std::string out;
   for (const Row& event : events) {
     if (const double share = share_of_other_threads(event); share > 0)
-      out += wrapped(fmt::format("  Other threads did {} of the flops of {}.", say::share(share),
-                                 say::place(event)),
+      out += wrapped(formatted("  Other threads did {} of the flops of {}.", say::share(share),
+                               say::place(event)),
                      style.width, 4);
   }
   return out;

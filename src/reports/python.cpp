@@ -32,7 +32,7 @@ std::string python_number(double value) {
 }
 
 std::string python_count(double value) {
-  return std::isfinite(value) ? fmt::format("{:.0f}", value) : python_number(value);
+  return std::isfinite(value) ? formatted("{:.0f}", value) : python_number(value);
 }
 
 std::string stage_key(const StageProfile& stage) {

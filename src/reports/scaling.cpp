@@ -44,9 +44,9 @@ Table run_table(const Scaling& scaling) {
 
 Table part_table(const Scaling& scaling, const std::vector<const Curve*>& parts,
                  const StudyText& page, std::string_view indent) {
-  Table::Row headings{"Stage and event", fmt::format("Time on {}", scaling.ranks.front())};
+  Table::Row headings{"Stage and event", formatted("Time on {}", scaling.ranks.front())};
   for (const std::int32_t ranks : std::span{scaling.ranks}.subspan(1))
-    headings.push_back(fmt::format("On {}", ranks));
+    headings.push_back(formatted("On {}", ranks));
   headings.emplace_back("Stops after");
   Table table{headings};
   for (const Curve* part : parts) {
@@ -55,8 +55,8 @@ Table part_table(const Scaling& scaling, const std::vector<const Curve*>& parts,
                    say::duration(part->seconds.front())};
     for (std::size_t i = 1; i < scaling.ranks.size(); ++i) {
       row.push_back(is_known(part->efficiency[i])
-                        ? fmt::format("{}x {:>4}", say::number(part->speedup[i]),
-                                      say::share(part->efficiency[i]))
+                        ? formatted("{}x {:>4}", say::number(part->speedup[i]),
+                                    say::share(part->efficiency[i]))
                         : say::duration(part->seconds[i]));
     }
     row.push_back(part->stops_at ? std::to_string(scaling.ranks[*part->stops_at - 1]) : "");
@@ -67,7 +67,7 @@ Table part_table(const Scaling& scaling, const std::vector<const Curve*>& parts,
 
 Table function_table(const Scaling& scaling, const StudyText& page, std::size_t most) {
   Table::Row headings{"Function (sampled)"};
-  for (const std::int32_t ranks : scaling.ranks) headings.push_back(fmt::format("On {}", ranks));
+  for (const std::int32_t ranks : scaling.ranks) headings.push_back(formatted("On {}", ranks));
   headings.insert(headings.end(), {"Lost", "Error"});
   Table table{headings};
   for (const FunctionCurve& curve : scaling.functions) {
@@ -120,8 +120,8 @@ std::string scaling_report(const Scaling& scaling, const StudyChoices& choices) 
   page.add_warnings(scaling.warnings);
   page.add(run_table(scaling));
   const auto parts = largest_parts(scaling, choices.rows);
-  page.add(fmt::format("Speed-up and efficiency of the largest parts ({} scaling):",
-                       name_of(scaling.kind)));
+  page.add(formatted("Speed-up and efficiency of the largest parts ({} scaling):",
+                     name_of(scaling.kind)));
   page.add(part_table(scaling, parts, page, choices.format == StudyFormat::text ? "  " : "\u2003"));
   page.add(function_table(scaling, page, choices.rows));
   return page.text();

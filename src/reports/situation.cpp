@@ -19,11 +19,11 @@ std::string job_line(std::span<const RankState> states) {
     seconds = std::fmax(seconds, state.taken - state.origin.started);
   }
   const auto ranks = std::max<std::int64_t>(origin.job_size, std::ssize(states));
-  return fmt::format("{} on {} rank{} and {}, after {} (job {})",
-                     printable(origin.program.substr(origin.program.rfind('/') + 1)),
-                     say::whole(ranks), ranks == 1 ? "" : "s",
-                     counted(static_cast<double>(hosts.size()), "host"), say::long_time(seconds),
-                     printable(origin.job));
+  return formatted("{} on {} rank{} and {}, after {} (job {})",
+                   printable(origin.program.substr(origin.program.rfind('/') + 1)),
+                   say::whole(ranks), ranks == 1 ? "" : "s",
+                   counted(static_cast<double>(hosts.size()), "host"), say::long_time(seconds),
+                   printable(origin.job));
 }
 
 // Each rank's rate is over its own last interval.
@@ -41,9 +41,9 @@ std::string rates_line(std::span<const RankState> states) {
       per_second.*figure += recent.*figure / recent.seconds;
   }
   if (ranks == 0) return {};
-  std::string line = fmt::format("In the last {}: {} events/s, {} flop/s",
-                                 say::duration(per_second.seconds / ranks),
-                                 say::number(per_second.calls), say::number(per_second.flops));
+  std::string line =
+      formatted("In the last {}: {} events/s, {} flop/s", say::duration(per_second.seconds / ranks),
+                say::number(per_second.calls), say::number(per_second.flops));
   if (per_second.mpi_time > 0 || per_second.sends > 0)
     print(line, ", {} messages/s, {}/s, {} in MPI", say::number(per_second.sends),
           say::bytes(per_second.sent_bytes),

@@ -27,10 +27,9 @@ void add_heading(std::string& out, const Profile& profile) {
   if (run.waits_for_gpu)
     add_box(out, "-log_view_gpu_time made PETSc wait for each kernel.",
             "Their times are true, but the run is slower than it would be.");
-  const std::string processes =
-      !profile.knows_ranks()
-          ? "an unknown number of processes"
-          : fmt::format("{} process{}", profile.ranks(), profile.ranks() > 1 ? "es" : "");
+  const std::string processes = !profile.knows_ranks() ? "an unknown number of processes"
+                                                       : formatted("{} process{}", profile.ranks(),
+                                                                   profile.ranks() > 1 ? "es" : "");
   print(out, "{} on a {} named {} with {}, by {} on {}\n", printable(run.program),
         printable(run.architecture), printable(run.host), processes, printable(run.user),
         printable(run.date));

@@ -32,7 +32,7 @@ void add_balance(std::string& out, const Profile& profile) {
   if (mpi) headings.emplace_back("In MPI");
   if (sync) headings.emplace_back("Sync time");
   if (threads) headings.insert(headings.end(), {"Threads", "Thread time"});
-  const std::string of_all = fmt::format(" of {}", profile.ranks());
+  const std::string of_all = formatted(" of {}", profile.ranks());
   const Table table = by_stage_and_event(profile, headings, [&](const Cell& cell) {
     const Spread time = cell[metric::time];
     if (time.max_rank == unknown_rank) return Table::Row{};
@@ -114,8 +114,8 @@ void add_gauges(std::string& out, const Profile& profile) {
   for (const auto& [name, samples] : profile.gauges) {
     const double deviation = std::sqrt(quotient(samples.squared_deviations, samples.count));
     table.add({printable(name), amount(samples.count), amount(samples.min),
-               fmt::format("{:.6g}", samples.mean()), amount(samples.max),
-               fmt::format("{:.3g}", deviation), amount(samples.sum)});
+               formatted("{:.6g}", samples.mean()), amount(samples.max),
+               formatted("{:.3g}", deviation), amount(samples.sum)});
   }
   add_section(out, "Sampled values (over all threads and ranks):", table);
 }

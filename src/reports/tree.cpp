@@ -17,7 +17,7 @@ class TreeTable {
     add_row(printable(branch.name), depth, *branch.cell, branch.self);
     for (const Branch& child : branch.children) add(child, depth + 1);
     if (branch.pruned == 0) return;
-    add_row(fmt::format("other ({} below the threshold)", branch.pruned), depth + 1, branch.other,
+    add_row(formatted("other ({} below the threshold)", branch.pruned), depth + 1, branch.other,
             branch.other);
   }
 
@@ -34,7 +34,7 @@ class TreeTable {
   static std::string indented(const std::string& name, std::size_t depth) {
     constexpr std::size_t deepest_indent = 30;
     const std::string spaces(2 * std::min(depth, deepest_indent), ' ');
-    return depth <= deepest_indent ? spaces + name : fmt::format("{}[{}] {}", spaces, depth, name);
+    return depth <= deepest_indent ? spaces + name : formatted("{}[{}] {}", spaces, depth, name);
   }
 
   void add_row(const std::string& name, std::size_t depth, const Cell& cell, const Cell& self) {
@@ -48,7 +48,7 @@ class TreeTable {
                    figures("{:.0f}", quotient(cell[metric::flops].sum, time.max) / 1e6)};
     if (profile_.ranks() > 1) {
       row.insert(row.end(),
-                 {fmt::format("{} of {}", cell.ranks, profile_.ranks()),
+                 {formatted("{} of {}", cell.ranks, profile_.ranks()),
                   figures("{:.2f}", quotient(time.max, time.sum / ranks)),
                   time.max_rank != unknown_rank ? std::to_string(time.max_rank) : "n/a"});
     }
@@ -70,7 +70,7 @@ std::string tree_report(const Profile& profile) {
   TreeTable table{profile, roots.empty() ? 0 : (*roots.front().cell)[metric::time].sum};
   for (const Branch& root : roots) table.add(root, 0);
 
-  std::string out = fmt::format(
+  std::string out = formatted(
       "flopwatch call tree of {} on {}\n", printable(profile.run.program),
       profile.knows_ranks() ? counted(profile.ranks(), "rank") : "an unknown number of ranks");
   print(out,

@@ -81,12 +81,12 @@ void add_global_performance(XmlWriter& xml, const Profile& profile) {
     if ((line.id == metric::peak_memory && spread.max == 0) || !is_known(spread.max) ||
         !profile.knows(line.id))
       continue;
-    const auto scaled = [&](double value) { return fmt::format("{:e}", value * line.scale); };
+    const auto scaled = [&](double value) { return formatted("{:e}", value * line.scale); };
     xml.element(line.tag, line.description, [&] {
       xml.leaf("max", scaled(spread.max));
       if (spread.max_rank != unknown_rank)
         xml.leaf("maxrank", std::to_string(spread.max_rank), "rank at which max was found");
-      xml.leaf("ratio", fmt::format("{:f}", quotient(spread.max, spread.min)));
+      xml.leaf("ratio", formatted("{:f}", quotient(spread.max, spread.min)));
       if (line.average) xml.leaf("average", scaled(quotient(spread.sum, profile.ranks())));
       if (line.total) xml.leaf("total", scaled(spread.sum));
     });
@@ -225,8 +225,8 @@ class TimerTree {
 
 void add_timer_tree(XmlWriter& xml, const Profile& profile) {
   const std::vector<Branch> roots = branches_of(profile);
-  xml.leaf("totaltime", fmt::format("{:f}", total_time(roots)));
-  xml.leaf("timethreshold", fmt::format("{:f}", profile.run.threshold));
+  xml.leaf("totaltime", formatted("{:f}", total_time(roots)));
+  xml.leaf("timethreshold", formatted("{:f}", profile.run.threshold));
   TimerTree tree{xml, profile, total_time(roots)};
   if (!roots.empty()) tree.add_children(roots[0]);
   if (roots.size() > 1) tree.add_event(roots[1].name, *roots[1].cell, *roots[0].cell, &roots[1]);

@@ -37,9 +37,7 @@ void lock_briefly(int file) {
 }
 
 // The first failure stays.
-void fill_in(const SavedProfile& profile, int status) {
-  const int file = open_file(profile.path.c_str(), O_RDWR | O_NONBLOCK);
-  if (file < 0) return;
+bool fill_in(int file, const SavedProfile& profile, int status) {
   lock_briefly(file);
   std::array<char, 256> buffer{};
   const ssize_t length = std::max<ssize_t>(pread(file, buffer.data(), buffer.size(), 0), 0);
@@ -48,12 +46,17 @@ void fill_in(const SavedProfile& profile, int status) {
     const std::size_t place = found + profile.before_field.size();
     const std::string_view old = start.substr(place);
     const ExitStatusField field = exit_status_field(status);
-    if (old.starts_with("null") || (old.starts_with("0   ") && status != 0)) {
-      [[maybe_unused]] const ssize_t written =
-          pwrite(file, field.data(), field.size(), static_cast<off_t>(place));
-    }
+    if (old.starts_with("null") || (old.starts_with("0   ") && status != 0))
+      return pwrite(file, field.data(), field.size(), static_cast<off_t>(place)) > 0;
   }
-  close(file);
+  return false;
+}
+
+void fill_in(const SavedProfile& profile, int status) {
+  const int opened = open_file(profile.path.c_str(), O_RDWR | O_NONBLOCK);
+  if (opened < 0) return;
+  with_descriptor(opened, [&](int file) { return fill_in(file, profile, status); });
+  close_file(opened);
 }
 
 }  // namespace

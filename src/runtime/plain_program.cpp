@@ -57,10 +57,8 @@ bool has_children() {
 // The key stands among the first of the file. One that is empty is about to be written.
 bool may_be_of_a_plain_program(const fs::path& profile) {
   std::array<char, 1 << 10> start{};
-  const int file = open_file(profile.c_str(), O_RDONLY | O_NONBLOCK);
-  const ssize_t size = pread(file, start.data(), start.size() - 1, 0);
-  close(file);
-  return size == 0 ||
+  const std::size_t size = read_start(profile.c_str(), {start.data(), start.size() - 1});
+  return (size == 0 && access(profile.c_str(), R_OK) == 0) ||
          std::string_view{start.data()}.find(R"("plain_program": true)") != std::string_view::npos;
 }
 

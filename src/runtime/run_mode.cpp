@@ -1,6 +1,5 @@
 #include "runtime/run_mode.hpp"
 
-#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -38,8 +37,9 @@ bool an_ancestor_owns_it() {
 
 // Unlike setenv, writing in place is safe beside other threads, and shows in /proc.
 void write_owner(char* variable) {
-  fmt::format_to_n(variable, run_variable::no_owner.size(), "{:0{}}", getpid(),
-                   run_variable::no_owner.size());
+  pid_t rest = getpid();
+  for (std::size_t place = run_variable::no_owner.size(); place > 0; rest /= 10)
+    variable[--place] = static_cast<char>('0' + rest % 10);
 }
 
 bool is_owned_by(pid_t process) { return number_in_variable(run_variable::owner) == process; }

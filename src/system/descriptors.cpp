@@ -2,28 +2,73 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace flopwatch::impl {
+namespace {
 
-std::optional<FileIdentity> identity_of(int descriptor) noexcept {
-  struct stat file {};
-  if (fstat(descriptor, &file) != 0) return std::nullopt;
-  return FileIdentity{file.st_dev, file.st_ino};
+// Tools such as Darshan and ThreadSanitizer follow open and close by number, and know of one table.
+// So on a file thread, these two pass them by.
+int open_plainly(const char* path, int flags) {
+  if (FileThread::current() == nullptr) return open(path, flags, 0666);
+  return static_cast<int>(syscall(SYS_openat, AT_FDCWD, path, flags, 0666));
 }
 
-int open_file(const char* path, int flags) noexcept {
-  const int file = open(path, flags | O_CLOEXEC, 0666);
+int close_plainly(int file) {
+  return FileThread::current() == nullptr ? close(file)
+                                          : static_cast<int>(syscall(SYS_close, file));
+}
+
+int open_with_high_number(const char* path, int flags) {
+  const int file = open_plainly(path, flags | O_CLOEXEC);
   if (file < 0) return file;
   const int copy = lasting_copy_of(file);
   if (copy < 0 && file > STDERR_FILENO) return file;  // it took the last free one
-  close(file);
+  close_plainly(file);
   return copy;
+}
+
+}  // namespace
+
+int open_file(const char* path, int flags) noexcept {
+  const int file = on_file_thread([&] { return open_with_high_number(path, flags); });
+  return file >= 0 && FileThread::current() != nullptr ? file + mark_of_file_thread : file;
 }
 
 int lasting_copy_of(int descriptor) noexcept {
   const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, first_lasting_descriptor);
   return copy >= 0 ? copy : fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+}
+
+int close_file(int descriptor) noexcept { return with_descriptor(descriptor, close_plainly); }
+
+std::size_t read_at(int descriptor, std::uint64_t offset, std::span<std::byte> bytes) noexcept {
+  return with_descriptor(descriptor, [&](int file) {
+    std::size_t size = 0;
+    for (ssize_t more = 1; more > 0 && size < bytes.size();) {
+      more = pread(file, &bytes[size], bytes.size() - size, static_cast<off_t>(offset + size));
+      if (more > 0) size += static_cast<std::size_t>(more);
+    }
+    return size;
+  });
+}
+
+std::size_t read_start(const char* path, std::span<char> text) noexcept {
+  return on_file_thread([&]() -> std::size_t {
+    const int file = open_file(path, O_RDONLY | O_NONBLOCK);
+    if (file < 0) return 0;
+    const std::size_t size = read_at(file, 0, std::as_writable_bytes(text));
+    close_file(file);
+    return size;
+  });
+}
+
+std::optional<FileIdentity> identity_of(int descriptor) noexcept {
+  struct stat status {};
+  if (with_descriptor(descriptor, [&](int file) { return fstat(file, &status); }) != 0)
+    return std::nullopt;
+  return FileIdentity{status.st_dev, status.st_ino};
 }
 
 }  // namespace flopwatch::impl

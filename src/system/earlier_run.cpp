@@ -19,13 +19,11 @@ enum class Content : std::uint8_t { nothing, report, something_else };
 
 Content content_of(const fs::path& path) {
   std::error_code ignored;
-  const int file = fs::is_regular_file(path, ignored) ? open_file(path.c_str(), O_RDONLY) : -1;
-  if (file < 0) return Content::nothing;
+  if (!fs::is_regular_file(path, ignored)) return Content::nothing;
   std::array<char, 1024> buffer{};
-  const ssize_t length = read(file, buffer.data(), buffer.size());
-  close(file);
-  if (length <= 0) return Content::nothing;
-  const std::string_view start{buffer.data(), static_cast<std::size_t>(length)};
+  const std::size_t length = read_start(path.c_str(), buffer);
+  if (length == 0) return Content::nothing;
+  const std::string_view start{buffer.data(), length};
   constexpr std::array marks{"flopwatch Performance Summary",
                              "\"flopwatch-profile\"",
                              "content=\"flopwatch",

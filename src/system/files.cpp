@@ -1,10 +1,11 @@
 #include "system/files.hpp"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <memory>
@@ -13,6 +14,7 @@
 #include <utility>
 
 #include "system/environment.hpp"
+#include "system/folder_entries.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {
@@ -42,11 +44,12 @@ std::error_code write_and_close(int descriptor, const TextSource& text, bool syn
   try {
     error = write_pieces(descriptor, text);
   } catch (...) {
-    close(descriptor);
+    close_file(descriptor);
     throw;
   }
-  if (sync && !error && fsync(descriptor) != 0 && errno != EINVAL) error = last_error();
-  if (close(descriptor) != 0 && !error) error = last_error();
+  if (sync && !error && with_descriptor(descriptor, fsync) != 0 && errno != EINVAL)
+    error = last_error();
+  if (close_file(descriptor) != 0 && !error) error = last_error();
   return error;
 }
 
@@ -68,7 +71,7 @@ class Temporary {
     if (file_ < 0) error_ = last_error();
   }
   ~Temporary() {
-    if (file_ >= 0) close(file_);
+    if (file_ >= 0) close_file(file_);
     if (!error_) unlink(path_.c_str());
   }
   Temporary(const Temporary&) = delete;
@@ -77,7 +80,8 @@ class Temporary {
   std::error_code error() const { return error_; }
 
   std::error_code replace(const fs::path& path, const TextSource& text) {
-    if (const auto old = status_of(path)) fchmod(file_, old->st_mode & 0777);
+    if (const auto old = status_of(path))
+      with_descriptor(file_, [&](int file) { return fchmod(file, old->st_mode & 0777); });
     if (const auto error = write_and_close(std::exchange(file_, -1), text, true)) return error;
     return rename(path_.c_str(), path.c_str()) == 0 ? std::error_code{} : last_error();
   }
@@ -180,19 +184,30 @@ std::string size_and_time(const char* path) {
          std::to_string(file.st_mtim.tv_nsec);
 }
 
-std::vector<std::string> names_in_folder(const std::filesystem::path& folder,
-                                         std::error_code& error) {
-  const std::unique_ptr<DIR, int (*)(DIR*)> list{opendir(folder.c_str()), closedir};
-  std::vector<std::string> names;
-  while (list) {
-    errno = 0;
-    const dirent* const entry = readdir(list.get());
-    if (entry == nullptr) break;
-    if (const std::string_view name = entry->d_name; name != "." && name != "..")
-      names.emplace_back(name);
+std::vector<std::string> names_in_folder(const fs::path& folder, std::error_code& error) {
+  const int opened = open_file(folder.c_str(), O_RDONLY | O_DIRECTORY);
+  if (opened < 0) {
+    error = last_error();
+    return {};
   }
-  error = {errno, std::generic_category()};
-  return names;
+  const std::unique_ptr<const int, void (*)(const int*)> closing{
+      &opened, [](const int* descriptor) { close_file(*descriptor); }};
+  return names_in_folder(opened, error);
+}
+
+std::vector<std::string> names_in_folder(int descriptor, std::error_code& error) {
+  std::vector<std::string> names;
+  std::array<char, 1 << 13> entries;
+  for (bool is_first = true;; is_first = false) {
+    const long size = with_descriptor(descriptor, [&](int folder) {
+      if (is_first) lseek(folder, 0, SEEK_SET);
+      return syscall(SYS_getdents64, folder, entries.data(), entries.size());
+    });
+    error = size < 0 ? last_error() : std::error_code{};
+    if (size <= 0) return names;
+    for_each_name({entries.data(), static_cast<std::size_t>(size)},
+                  [&](std::string_view name) { names.emplace_back(name); });
+  }
 }
 
 }  // namespace flopwatch::impl

@@ -33,6 +33,7 @@ std::error_code check_writable(const std::filesystem::path& path);
 // memory runs out.
 std::vector<std::string> names_in_folder(const std::filesystem::path& folder,
                                          std::error_code& error);
+std::vector<std::string> names_in_folder(int descriptor, std::error_code& error);
 
 // Unchanged if there is no current folder.
 std::filesystem::path absolute_path(const std::filesystem::path& path);

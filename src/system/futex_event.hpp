@@ -24,6 +24,10 @@ class FutexEvent {
     syscall(SYS_futex, &count_, FUTEX_WAKE_PRIVATE, INT_MAX);
   }
 
+  void wait(std::uint32_t seen) const {
+    while (count() == seen) syscall(SYS_futex, &count_, FUTEX_WAIT_PRIVATE, seen, nullptr);
+  }
+
   // Returns whether it has been notified since its count was `seen`.
   bool wait(std::uint32_t seen, Clock::time_point deadline) const {
     while (count() == seen) {

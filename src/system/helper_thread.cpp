@@ -9,6 +9,7 @@
 #include <new>
 #include <utility>
 
+#include "system/file_thread.hpp"
 #include "system/processes.hpp"
 
 namespace flopwatch::impl {
@@ -16,31 +17,39 @@ namespace {
 
 constinit std::atomic<int> running_helpers{0};
 
-void* run_helper(void* its_body) {
-  const std::unique_ptr<std::function<void()>> body{static_cast<std::function<void()>*>(its_body)};
+struct Helper {
+  std::function<void()> body;
+  FileThread files{};
+  int threads = 1;
+};
+
+void* run_helper(void* argument) {
+  const std::unique_ptr<Helper> helper{static_cast<Helper*>(argument)};
   pthread_setname_np(pthread_self(), "flopwatch");
-  ++running_helpers;
-  (*body)();
-  --running_helpers;
+  helper->files.adopt();
+  running_helpers += helper->threads;
+  std::exchange(helper->body, nullptr)();  // what it owns may still close files
+  running_helpers -= helper->threads;
   return nullptr;
 }
 
 }  // namespace
 
-// The thread inherits the mask.
+// The threads inherit the mask. A helper that gets no file thread uses the program's descriptors.
 std::error_code start_helper_thread(std::function<void()> body) {
-  auto* const its_body = new std::function<void()>{std::move(body)};
+  auto* const helper = new Helper{std::move(body)};
   sigset_t all;
   sigset_t hosts_mask;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &hosts_mask);
+  if (!helper->files.start()) ++helper->threads;
   pthread_t thread{};
-  const int error = pthread_create(&thread, nullptr, run_helper, its_body);
+  const int error = pthread_create(&thread, nullptr, run_helper, helper);
   pthread_sigmask(SIG_SETMASK, &hosts_mask, nullptr);
   if (error == 0) {
     pthread_detach(thread);
   } else {
-    delete its_body;
+    delete helper;
   }
   return {error, std::generic_category()};
 }
@@ -48,7 +57,7 @@ std::error_code start_helper_thread(std::function<void()> body) {
 int running_helper_threads() { return running_helpers; }
 
 bool only_helpers_are_left() noexcept {
-  // This link goes with the main thread. Unlike reading a file, asking for it takes no descriptor.
+  // This link goes with the main thread.
   if (char letter = 0; readlink("/proc/self/exe", &letter, 1) >= 0) return false;
   try {
     return is_a_zombie_with(getpid(), 1 + running_helpers);

@@ -7,9 +7,10 @@
 namespace flopwatch::impl {
 
 // The thread is detached, and never gets a signal that is meant for the program. `body` must not
-// throw.
+// throw, and uses files only through descriptors.hpp and files.hpp.
 std::error_code start_helper_thread(std::function<void()> body);
 
+// With their file threads.
 int running_helper_threads();
 
 // Whether the main thread has called pthread_exit, and only helpers still run. They must then end,

@@ -1,47 +1,49 @@
 #include "system/processes.hpp"
 
-#include <fcntl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <array>
+#include <algorithm>
 #include <cerrno>
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
 
-#include "system/streams.hpp"
+#include "system/descriptors.hpp"
 
 namespace flopwatch::impl {
 namespace {
 
-// What follows a label in a process's status, up to the end of the file.
-std::string status_after(pid_t process, const std::string& label) {
-  const std::string status = file_in_proc(std::to_string(process) + "/status");
-  const std::size_t found = status.find('\n' + label + ":\t");
-  return found != std::string::npos ? status.substr(found + label.size() + 3) : "";
-}
+std::string status_of(pid_t process) { return file_in_proc(std::to_string(process) + "/status"); }
 
 }  // namespace
 
 bool is_a_zombie_with(pid_t process, int threads) {
-  return status_after(process, "State").starts_with('Z') &&
-         std::atoi(status_after(process, "Threads").c_str()) == threads;
+  const std::string status = status_of(process);
+  return entry_in(status, "State").starts_with('Z') &&
+         std::atoi(entry_in(status, "Threads").c_str()) == threads;
 }
 
+// The files of /proc do not tell their sizes.
 std::string text_of_file(const std::string& path) {
-  const int file = open_file(path.c_str(), O_RDONLY);
-  if (file < 0) return {};
-  std::string text;
-  std::array<char, 4096> piece{};
-  for (ssize_t size = 0; (size = read(file, piece.data(), piece.size())) > 0;)
-    text.append(piece.data(), static_cast<std::size_t>(size));
-  close(file);
-  return text;
+  for (std::string text(1 << 13, '\0');; text.resize(16 * text.size())) {
+    const std::size_t size = read_start(path.c_str(), text);
+    if (size < text.size()) return text.erase(size);
+  }
 }
 
-pid_t parent_of(pid_t process) { return std::atoi(status_after(process, "PPid").c_str()); }
+std::string entry_in(std::string_view text, std::string_view label) {
+  for (std::size_t at = 0; (at = text.find(label, at)) != std::string_view::npos; ++at) {
+    std::string_view rest = text.substr(at + label.size());
+    if ((at > 0 && text[at - 1] != '\n') || !rest.starts_with(':')) continue;
+    rest = rest.substr(0, rest.find('\n'));
+    return std::string{rest.substr(std::min(rest.find_first_not_of(" \t", 1), rest.size()))};
+  }
+  return {};
+}
+
+pid_t parent_of(pid_t process) { return std::atoi(entry_in(status_of(process), "PPid").c_str()); }
 
 std::string process_space() {
   const std::string boot = file_in_proc("sys/kernel/random/boot_id");

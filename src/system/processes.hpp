@@ -4,12 +4,15 @@
 #include <sys/types.h>
 
 #include <string>
+#include <string_view>
 
 namespace flopwatch::impl {
 
 // Both are empty if it cannot be read.
 std::string text_of_file(const std::string& path);
 inline std::string file_in_proc(const std::string& name) { return text_of_file("/proc/" + name); }
+// What follows "LABEL:" on its line, as in /proc/self/status. Empty if there is none.
+std::string entry_in(std::string_view text, std::string_view label);
 
 // 0 if unknown.
 pid_t parent_of(pid_t process);

@@ -1,11 +1,11 @@
 #include "system/rank_files.hpp"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <fnmatch.h>
 
 #include <algorithm>
 
+#include "profile/formatted.hpp"
 #include "profile/numbers.hpp"
 #include "system/files.hpp"
 
@@ -22,7 +22,7 @@ bool is_a_default_name(std::string_view name) {
 
 std::filesystem::path rank_file(const std::filesystem::path& folder, const JobAndRank& whose,
                                 std::string_view ending) {
-  return folder / fmt::format("{}{}{}{}", whose.job, rank_infix, whose.rank, ending);
+  return folder / formatted("{}{}{}{}", whose.job, rank_infix, whose.rank, ending);
 }
 
 std::string unused_job_name(const std::filesystem::path& folder, const JobAndRank& whose,
@@ -60,9 +60,9 @@ std::string choice_among_jobs(const std::vector<std::string>& jobs, std::size_t 
   constexpr std::size_t most_listed = 5;
   std::vector<std::string> listed;
   for (std::size_t i = jobs.size() - std::min(jobs.size(), most_listed); i < jobs.size(); ++i)
-    listed.push_back(fmt::format("{} is {}", i + 1, jobs[i]));
-  return fmt::format("it holds {} jobs, and this is number {}; for --log N, {}", jobs.size(),
-                     chosen + 1, fmt::join(listed, ", "));
+    listed.push_back(formatted("{} is {}", i + 1, jobs[i]));
+  return formatted("it holds {} jobs, and this is number {}; for --log N, {}", jobs.size(),
+                   chosen + 1, fmt::join(listed, ", "));
 }
 
 }  // namespace flopwatch::impl

@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cinttypes>
 #include <cstdio>
@@ -13,6 +14,7 @@
 #include <string>
 #include <utility>
 
+#include "system/file_thread.hpp"
 #include "system/files.hpp"
 #include "system/helper_thread.hpp"
 #include "system/processes.hpp"
@@ -20,7 +22,6 @@
 namespace flopwatch::impl {
 namespace {
 
-// Unlike reading a file, this takes no descriptor from under a program that is running.
 bool has_main_thread_stood_still() {
   static constinit thread_local std::int64_t computed = 0;
   timespec time{};
@@ -55,22 +56,28 @@ bool is_in_the_c_library(std::uintptr_t address) {
   return false;
 }
 
+bool is_this_helper(const std::string& thread) {
+  const FileThread* const files = FileThread::current();
+  return thread == std::to_string(syscall(SYS_gettid)) ||
+         (files != nullptr && thread == std::to_string(files->id()));
+}
+
 // A thread that holds the allocator's lock is running, or waiting for a processor or a page.
-bool are_exactly_so_many_others_asleep(int expected) {
+bool are_all_asleep_and_only_helpers_beside_main() {
   std::error_code error;
-  for (const std::string& thread : names_in_folder("/proc/self/task", error)) {
-    if (thread == std::to_string(syscall(SYS_gettid))) continue;
-    const std::string status = file_in_proc("self/task/" + thread + "/status");
-    if (--expected < 0 || status.find("\nState:\tS") == std::string::npos) return false;
-  }
-  return !error && expected == 0;
+  const std::vector<std::string> threads = names_in_folder("/proc/self/task", error);
+  return !error && std::ssize(threads) == 1 + running_helper_threads() &&
+         std::ranges::all_of(threads, [](const std::string& thread) {
+           return is_this_helper(thread) ||
+                  entry_in(file_in_proc("self/task/" + thread + "/status"), "State")
+                      .starts_with('S');
+         });
 }
 
 bool release_if_stuck() {
   const std::uintptr_t address = has_main_thread_stood_still() ? lock_that_main_thread_awaits() : 0;
   if (address == 0 || !is_in_the_c_library(address) ||
-      !are_exactly_so_many_others_asleep(running_helper_threads()) ||
-      !has_main_thread_stood_still())
+      !are_all_asleep_and_only_helpers_beside_main() || !has_main_thread_stood_still())
     return false;
   auto* const lock = reinterpret_cast<int*>(address);  // NOLINT(performance-no-int-to-ptr)
   __atomic_store_n(lock, 0, __ATOMIC_RELEASE);

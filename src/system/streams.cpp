@@ -61,6 +61,21 @@ bool make_ready(std::FILE* stream, int descriptor) {
   return true;
 }
 
+std::error_code write_in_full(int descriptor, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = write(descriptor, text.data(), text.size());
+    if (written >= 0) {
+      text.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno == EAGAIN) {
+      pollfd writable{descriptor, POLLOUT, 0};
+      poll(&writable, 1, -1);
+    } else if (errno != EINTR) {
+      return last_error();
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 void leave_streams_unflushed() noexcept { flushes_streams = false; }
@@ -93,18 +108,7 @@ std::error_code write_unshielded(int descriptor, std::string_view text) noexcept
       (descriptor == STDERR_FILENO && (is_error_private || !make_ready(stderr, descriptor)))) {
     return make_error_code(std::errc::bad_file_descriptor);
   }
-  while (!text.empty()) {
-    const ssize_t written = write(descriptor, text.data(), text.size());
-    if (written >= 0) {
-      text.remove_prefix(static_cast<std::size_t>(written));
-    } else if (errno == EAGAIN) {
-      pollfd writable{descriptor, POLLOUT, 0};
-      poll(&writable, 1, -1);
-    } else if (errno != EINTR) {
-      return last_error();
-    }
-  }
-  return {};
+  return with_descriptor(descriptor, [=](int file) { return write_in_full(file, text); });
 }
 
 void warn(std::string_view message, std::string_view detail) noexcept {

@@ -14,6 +14,7 @@
 #include <fstream>
 #include <locale>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "scenarios.hpp"
@@ -155,6 +156,19 @@ void first_free_descriptor() {
   std::printf("%d\n", fileno(std::tmpfile()));
 }
 
+// Each round counts on the lowest free descriptors, until 50 snapshots have been written.
+void reopen_descriptors_all_the_time() {
+  work("Work", 1);
+  std::filesystem::file_time_type latest;
+  for (int snapshots = 0; snapshots < 50;) {
+    closefrom(3);
+    if (dup(STDERR_FILENO) != 3 || dup(STDERR_FILENO) != 4) std::exit(1);
+    std::error_code none_yet;
+    const auto changed = std::filesystem::last_write_time("live", none_yet);
+    if (std::exchange(latest, changed) != changed) ++snapshots;
+  }
+}
+
 Scenarios scenarios() {
   return {
       {"odd_names", odd_names},
@@ -163,6 +177,7 @@ Scenarios scenarios() {
       {"terminated", [] { work("Work", 1500), std::raise(SIGTERM); }},
       {"exit_inside_malloc", exit_in_a_handler_inside_malloc},
       {"reuse_descriptors", reuse_descriptors},
+      {"reopen_descriptors", reopen_descriptors_all_the_time},
       {"first_free_descriptor", first_free_descriptor},
       {"exit_in_callback", exit_in_callback},
       {"stuck_in_callback", stuck_in_callback},

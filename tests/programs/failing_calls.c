@@ -18,6 +18,14 @@ void* __libc_calloc(size_t count, size_t size);
 void* __libc_realloc(void* memory, size_t size);
 void* __libc_memalign(size_t alignment, size_t size);
 
+typedef long (*system_call)(long, ...);
+
+static system_call real_syscall(void) {
+  static system_call real;
+  if (real == NULL) *(void**)&real = dlsym(RTLD_NEXT, "syscall");
+  return real;
+}
+
 static int is_of_flopwatch(void* code) {
   Dl_info place;
   return dladdr(code, &place) != 0 && strstr(place.dli_fname, "libflopwatch") != NULL;
@@ -35,7 +43,7 @@ static int fails(const char* variable, void* caller, int error) {
   const long call = __atomic_fetch_add(&calls, 1, __ATOMIC_RELAXED);
   if (call < atol(first) || (call > atol(first) && !getenv("FAIL_FOR_GOOD"))) return 0;
   if (call == atol(first))
-    syscall(SYS_close, syscall(SYS_openat, AT_FDCWD, "failed", O_CREAT, 0666));
+    real_syscall()(SYS_close, real_syscall()(SYS_openat, AT_FDCWD, "failed", O_CREAT, 0666));
   errno = error;
   return 1;
 }
@@ -48,7 +56,7 @@ static int is_large(size_t size) {
 #define ALLOCATE(call) \
   (is_large(size) && fails("FAIL_ALLOCATION", __builtin_return_address(0), ENOMEM) ? NULL : (call))
 #define OPERATE(...) \
-  (fails("FAIL_FILE", __builtin_return_address(0), EIO) ? -1 : syscall(__VA_ARGS__))
+  (fails("FAIL_FILE", __builtin_return_address(0), EIO) ? -1 : real_syscall()(__VA_ARGS__))
 
 void* malloc(size_t size) { return ALLOCATE(__libc_malloc(size)); }
 void* calloc(size_t count, size_t size) { return ALLOCATE(__libc_calloc(count, size)); }
@@ -72,8 +80,18 @@ ssize_t pwrite(int file, const void* bytes, size_t size, off_t offset) {
 }
 int fsync(int file) { return (int)OPERATE(SYS_fsync, file); }
 int close(int file) { /* it is closed even when it fails */
-  const int result = (int)syscall(SYS_close, file);
+  const int result = (int)real_syscall()(SYS_close, file);
   return fails("FAIL_FILE", __builtin_return_address(0), EIO) ? -1 : result;
+}
+long syscall(long number, ...) { /* file threads open and close this way */
+  long with[6];
+  va_list rest;
+  va_start(rest, number);
+  for (int i = 0; i < 6; ++i) with[i] = va_arg(rest, long);
+  va_end(rest);
+  if (number == SYS_close) return close((int)with[0]);
+  if (number == SYS_openat) return OPERATE(number, with[0], with[1], with[2], with[3]);
+  return real_syscall()(number, with[0], with[1], with[2], with[3], with[4], with[5]);
 }
 int mkdir(const char* path, mode_t mode) { return (int)OPERATE(SYS_mkdirat, AT_FDCWD, path, mode); }
 int rename(const char* from, const char* to) {

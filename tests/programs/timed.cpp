@@ -53,21 +53,9 @@ void wait_for_the_file() {
     std::this_thread::yield();
 }
 
-// A descriptor that is taken in the middle of a write cannot be saved.
-void wait_until_the_writer_sleeps() {
-  for (;; std::this_thread::yield()) {
-    for (const auto& thread : std::filesystem::directory_iterator{"/proc/self/task"}) {
-      std::string status;
-      std::getline(std::ifstream{thread.path() / "stat"}, status);
-      if (status.find("(flopwatch) S") != std::string::npos) return;
-    }
-  }
-}
-
 void take_descriptors() {
   work("Before", 1);
   wait_for_the_file();
-  wait_until_the_writer_sleeps();
   for (int descriptor = 3; descriptor < 20; ++descriptor) close(descriptor);
   for (int descriptor = 3; descriptor < 20; ++descriptor) open("own.txt", O_WRONLY | O_CREAT, 0666);
   work("After", 1);

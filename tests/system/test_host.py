@@ -147,6 +147,13 @@ def test_the_program_gets_the_descriptors_that_it_would_get_anyway(alone):
     assert recorded.stdout == alone("first_free_descriptor", options=None).stdout
 
 
+def test_helpers_take_no_descriptor_even_for_a_moment(run, alone):
+    options = "-log_live live -log_live_interval 0.01 -log_timeline tl -log_sample"
+    assert alone("reopen_descriptors", options=options).stderr == ""
+    (snapshot,) = (run.folder / "live").iterdir()
+    assert '"Work"' in snapshot.read_text()
+
+
 def test_floating_point_traps_do_not_fire(alone):
     assert Report(alone("floating_point_traps").stdout)["Work"].count == 2
 

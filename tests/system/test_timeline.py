@@ -65,8 +65,6 @@ def test_the_flop_rate_adds_up_to_the_flops(run):
     ],
 )
 def test_what_a_program_may_do(run, scenario, names):
-    if scenario == "take_descriptors" and "thread" in run.sanitize:
-        pytest.skip("it is a race by design")
     assert record(run, scenario, env=run.without_leak_check).stderr == ""
     assert set(Chrome(run).counts()) - {"Main Stage"} == names
     if scenario == "take_descriptors":

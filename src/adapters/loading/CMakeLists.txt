@@ -1,6 +1,7 @@
 # Finds a process's MPI or PETSc at run time, and loads the adapter that fits.
 add_library(flopwatch_loading OBJECT joint_scope.cpp library.cpp mpi_layer.cpp ../../system/loaded_object.cpp
-  ../../system/descriptors.cpp ../../system/environment.cpp ../../system/files.cpp ../../system/host_guard.cpp
+  ../../system/descriptors.cpp ../../system/file_thread.cpp
+  ../../system/environment.cpp ../../system/files.cpp ../../system/host_guard.cpp
   ../../system/streams.cpp)
 flopwatch_library_code(flopwatch_loading)
 target_link_libraries(flopwatch_loading PUBLIC ${CMAKE_DL_LIBS})

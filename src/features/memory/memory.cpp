@@ -1,8 +1,6 @@
 #include "features/memory/memory.hpp"
 
-#include <fcntl.h>
 #include <malloc.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -10,6 +8,7 @@
 #include <cstring>
 
 #include "record/recorder.hpp"
+#include "system/descriptors.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -39,10 +38,7 @@ void add_memory(Values& sum, const Values& more) {
 
 MemoryUse MemoryUse::now() {
   std::array<char, 4096> status{};
-  if (const int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC); file >= 0) {
-    if (::read(file, status.data(), status.size() - 1) < 0) status[0] = 0;
-    close(file);
-  }
+  read_start("/proc/self/status", {status.data(), status.size() - 1});
   return {heap_in_use(), kibibytes_after("VmRSS:", status.data()),
           kibibytes_after("VmHWM:", status.data())};
 }

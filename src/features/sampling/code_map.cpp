@@ -1,7 +1,6 @@
 #include "features/sampling/code_map.hpp"
 
 #include <elf.h>
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -9,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "profile/formatted.hpp"
 #include "system/files.hpp"
 
 namespace flopwatch::impl::sampling {
@@ -76,7 +76,7 @@ void read_build_id(ProcessMemory& memory, const Elf64_Phdr& notes, CodeObject& o
     if (note->n_type != NT_GNU_BUILD_ID || note->n_namesz != sizeof "GNU" || note->n_descsz > 64)
       continue;
     for (Address i = 0; i < note->n_descsz; ++i)
-      object.binary.id += fmt::format("{:02x}", memory.read<std::uint8_t>(content + i).value_or(0));
+      object.binary.id += formatted("{:02x}", memory.read<std::uint8_t>(content + i).value_or(0));
     object.fingerprint = {content, 1, notes.p_offset + (content - first)};
     return;
   }

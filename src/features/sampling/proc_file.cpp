@@ -1,13 +1,12 @@
 #include "features/sampling/proc_file.hpp"
 
-#include <dirent.h>
 #include <fcntl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
 
 #include "profile/numbers.hpp"
+#include "system/files.hpp"
 
 namespace flopwatch::impl::sampling {
 
@@ -19,18 +18,20 @@ int ProcFile::descriptor() {
 }
 
 void ProcFile::close() noexcept {
-  if (is_open()) ::close(descriptor_);
+  if (is_open()) close_file(descriptor_);
   identity_.reset();
 }
 
 // A short file comes in one read, and a second would make the kernel write it again.
 std::string ProcFile::text() {
   constexpr ssize_t short_read = 256;
-  const int file = descriptor();
+  const int opened = descriptor();
   std::string text;
   std::array<char, 4096> buffer;
   for (;;) {
-    const ssize_t size = pread(file, buffer.data(), buffer.size(), std::ssize(text));
+    const ssize_t size = with_descriptor(opened, [&](int file) {
+      return pread(file, buffer.data(), buffer.size(), std::ssize(text));
+    });
     if (size <= 0) return text;
     text.append(buffer.data(), static_cast<std::size_t>(size));
     if (std::ssize(text) < short_read) return text;
@@ -38,16 +39,10 @@ std::string ProcFile::text() {
 }
 
 std::vector<int> ProcFile::numbered_entries() {
-  const int folder = descriptor();
   std::vector<int> numbers;
-  alignas(dirent64) std::array<char, 4096> buffer;
-  lseek(folder, 0, SEEK_SET);
-  for (long size = 0; (size = syscall(SYS_getdents64, folder, buffer.data(), buffer.size())) > 0;) {
-    for (const char* at = buffer.data(); at < buffer.data() + size;) {
-      const auto* const entry = reinterpret_cast<const dirent64*>(at);
-      if (const auto number = number_from<int>(entry->d_name)) numbers.push_back(*number);
-      at += entry->d_reclen;
-    }
+  std::error_code ignored;
+  for (const std::string& name : names_in_folder(descriptor(), ignored)) {
+    if (const auto number = number_from<int>(name)) numbers.push_back(*number);
   }
   return numbers;
 }

@@ -8,8 +8,8 @@
 
 namespace flopwatch::impl::sampling {
 
-// A file or folder in /proc that is read again and again. It stays open, since each opening would
-// take the descriptor that the program expects next. If the program closes it, it is opened anew.
+// A file or folder in /proc that is read again and again. It stays open, which spares the sampler
+// a change to its file thread for each reading. If the program closes it, it is opened anew.
 class ProcFile {
  public:
   explicit ProcFile(std::string path) : path_{std::move(path)} { descriptor(); }

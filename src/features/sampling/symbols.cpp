@@ -2,7 +2,6 @@
 
 #include <elf.h>
 #include <fcntl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
@@ -17,7 +16,7 @@ namespace {
 class ElfFile {
  public:
   explicit ElfFile(const char* path) : file_{open_file(path, O_RDONLY | O_NONBLOCK)} {}
-  ~ElfFile() { close(file_); }
+  ~ElfFile() { close_file(file_); }
   ElfFile(const ElfFile&) = delete;
   ElfFile& operator=(const ElfFile&) = delete;
 
@@ -25,18 +24,18 @@ class ElfFile {
   template <class T>
   std::vector<T> read(std::uint64_t offset, std::size_t count) const {
     std::vector<T> items(count);
-    const ssize_t size = pread(file_, items.data(), count * sizeof(T), static_cast<off_t>(offset));
-    items.resize(static_cast<std::size_t>(std::max<ssize_t>(size, 0)) / sizeof(T));
+    items.resize(read_at(file_, offset, std::as_writable_bytes(std::span{items})) / sizeof(T));
     return items;
   }
 
-  std::string text_at(std::uint64_t offset) const {
-    for (std::size_t size = 256;; size *= 16) {
-      const std::vector<char> letters = read<char>(offset, size);
-      const auto end = std::ranges::find(letters, '\0');
-      if (end != letters.end() || letters.size() < size || size > 4096)
-        return {letters.begin(), end};
-    }
+  // Rising offsets take the fewest reads. A longer text is cut short.
+  std::string text_at(std::uint64_t offset) {
+    constexpr std::size_t longest = 1 << 15;
+    if (texts_.empty() || offset < texts_offset_ || offset > texts_offset_ + longest)
+      texts_ = read<char>(texts_offset_ = offset, 2 * longest);
+    const std::string_view all{texts_.data(), texts_.size()};
+    const std::string_view text = all.substr(std::min(offset - texts_offset_, all.size()), longest);
+    return std::string{text.substr(0, text.find('\0'))};
   }
 
   std::vector<Elf64_Shdr> sections() const {
@@ -47,6 +46,8 @@ class ElfFile {
 
  private:
   int file_;
+  std::uint64_t texts_offset_ = 0;
+  std::vector<char> texts_;
 };
 
 // Of several names for one function, the public one is the plainest.
@@ -55,8 +56,7 @@ bool is_plainer(const std::string& a, const std::string& b) {
          std::pair{b.find_first_not_of('_'), b.size()};
 }
 
-void name_from(const ElfFile& file, std::span<const Address> addresses,
-               std::vector<std::string>& names) {
+void name_from(ElfFile& file, std::span<const Address> addresses, std::vector<std::string>& names) {
   constexpr std::size_t batch = 4096;
   const std::vector<Elf64_Shdr> sections = file.sections();
   auto table = std::ranges::find(sections, Elf64_Word{SHT_SYMTAB}, &Elf64_Shdr::sh_type);
@@ -64,21 +64,24 @@ void name_from(const ElfFile& file, std::span<const Address> addresses,
     table = std::ranges::find(sections, Elf64_Word{SHT_DYNSYM}, &Elf64_Shdr::sh_type);
   if (table == sections.end() || table->sh_link >= sections.size()) return;
 
+  std::vector<std::pair<Elf64_Word, std::size_t>> found;  // a name's offset, and an address's place
   const std::size_t count = table->sh_size / sizeof(Elf64_Sym);
   for (std::size_t first = 0; first < count; first += batch) {
     const auto symbols = file.read<Elf64_Sym>(table->sh_offset + first * sizeof(Elf64_Sym),
                                               std::min(batch, count - first));
-    if (symbols.empty()) return;
+    if (symbols.empty()) break;
     for (const Elf64_Sym& symbol : symbols) {
       if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF) continue;
       const Address end = symbol.st_value + std::max<Address>(symbol.st_size, 1);
       for (auto at = std::ranges::lower_bound(addresses, symbol.st_value);
-           at != addresses.end() && *at < end; ++at) {
-        std::string& best = names[static_cast<std::size_t>(at - addresses.begin())];
-        std::string name = file.text_at(sections[table->sh_link].sh_offset + symbol.st_name);
-        if (is_plainer(name, best)) best = std::move(name);
-      }
+           at != addresses.end() && *at < end; ++at)
+        found.emplace_back(symbol.st_name, static_cast<std::size_t>(at - addresses.begin()));
     }
+  }
+  std::ranges::sort(found);
+  for (const auto& [offset, place] : found) {
+    std::string name = file.text_at(sections[table->sh_link].sh_offset + offset);
+    if (is_plainer(name, names[place])) names[place] = std::move(name);
   }
 }
 
@@ -89,7 +92,7 @@ std::vector<std::string> symbols_at(const CodeObject& object, std::span<const Ad
   std::vector<std::string> names(addresses.size());
   if (!object.binary.path.starts_with('/')) return names;
   for (const char* path : {object.binary.path.c_str(), "/proc/self/exe"}) {
-    const ElfFile file{path};
+    ElfFile file{path};
     const bool has_build_id = object.fingerprint.file_offset != 0;
     if (has_build_id ? file.read<std::uint64_t>(object.fingerprint.file_offset, 1) !=
                            std::vector{object.fingerprint.hash}

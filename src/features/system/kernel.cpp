@@ -25,14 +25,6 @@ double seconds_on(clockid_t clock) {
   return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
 }
 
-// The rest of the line that starts with the label.
-std::string entry_in(const std::string& text, const std::string& label) {
-  const std::size_t found = ('\n' + text).find('\n' + label + ':');
-  if (found == std::string::npos) return {};
-  const std::size_t start = text.find_first_not_of(" \t", found + label.size() + 1);
-  return start != std::string::npos ? text.substr(start, text.find('\n', start) - start) : "";
-}
-
 double bytes_in(const std::string& text, const std::string& label) {
   return 1024 * number_from(split(entry_in(text, label), ' ').front()).value_or(unknown);
 }

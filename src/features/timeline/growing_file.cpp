@@ -26,22 +26,25 @@ std::error_code GrowingFile::place_at(const std::filesystem::path& path) {
 }
 
 std::error_code GrowingFile::append(std::string_view first, std::string_view second) {
-  if (!is_ours(descriptor_)) descriptor_ = open_file(path_.c_str(), O_WRONLY | O_APPEND);
-  if (descriptor_ < 0) return last_error();
-  std::error_code error = take_room(first.size() + second.size());
-  if (!error) error = write_all(descriptor_, first);
-  if (!error && !second.empty()) error = write_all(descriptor_, second);
-  return error;
+  return on_file_thread([&] {
+    if (!is_ours(descriptor_)) descriptor_ = open_file(path_.c_str(), O_WRONLY | O_APPEND);
+    if (descriptor_ < 0) return last_error();
+    std::error_code error = with_descriptor(
+        descriptor_, [&](int file) { return take_room(file, first.size() + second.size()); });
+    if (!error) error = write_all(descriptor_, first);
+    if (!error && !second.empty()) error = write_all(descriptor_, second);
+    return error;
+  });
 }
 
 // Other ranks fill the same disk, so each takes only a part of what is free before it asks again.
 // Writing to a file that has been removed would only fill the disk.
-std::error_code GrowingFile::take_room(std::size_t bytes) {
+std::error_code GrowingFile::take_room(int file, std::size_t bytes) {
   struct statvfs disk {};
   if (bytes > room_) {
-    if (struct stat status{}; fstat(descriptor_, &status) == 0 && status.st_nlink == 0)
+    if (struct stat status{}; fstat(file, &status) == 0 && status.st_nlink == 0)
       return make_error_code(std::errc::no_such_file_or_directory);
-    if (fstatvfs(descriptor_, &disk) != 0 || disk.f_blocks == 0) return {};
+    if (fstatvfs(file, &disk) != 0 || disk.f_blocks == 0) return {};
     const std::uint64_t free = std::uint64_t{disk.f_bavail} * disk.f_frsize;
     const std::uint64_t reserve =
         std::min<std::uint64_t>(disk.f_blocks / 20 * disk.f_frsize, 250'000'000);
@@ -54,7 +57,7 @@ std::error_code GrowingFile::take_room(std::size_t bytes) {
 
 std::error_code GrowingFile::close() {
   const int descriptor = std::exchange(descriptor_, -1);
-  return is_ours(descriptor) && ::close(descriptor) != 0 ? last_error() : std::error_code{};
+  return is_ours(descriptor) && close_file(descriptor) != 0 ? last_error() : std::error_code{};
 }
 
 void GrowingFile::remove() {

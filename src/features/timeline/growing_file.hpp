@@ -10,8 +10,8 @@
 namespace flopwatch::impl {
 
 // A new file that a helper thread keeps adding to, inside a program that knows nothing of it.
-// The program may close the descriptor and get the number back for a file of its own, so it is
-// checked before each use. The disk's last bytes are left to the program.
+// Without a file thread, the program may close the descriptor and get the number back for a file of
+// its own, so it is checked before each use. The disk's last bytes are left to the program.
 class GrowingFile {
  public:
   GrowingFile() = default;
@@ -32,7 +32,7 @@ class GrowingFile {
 
  private:
   bool is_ours(int descriptor) const { return identity_ && identity_of(descriptor) == identity_; }
-  std::error_code take_room(std::size_t bytes);
+  std::error_code take_room(int file, std::size_t bytes);
 
   std::filesystem::path path_;
   int descriptor_ = -1;

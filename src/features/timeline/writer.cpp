@@ -1,12 +1,11 @@
 #include "features/timeline/writer.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "analysis/wording.hpp"
 #include "features/timeline/clock_alignment.hpp"
+#include "profile/formatted.hpp"
 #include "profile/printable.hpp"
 #include "runtime/boundary.hpp"
 #include "runtime/process.hpp"
@@ -207,10 +206,10 @@ void TimelineWriter::check(Timeline& timeline, std::error_code error) {
 void TimelineWriter::say_what_was_lost(const Timeline& timeline) {
   const timeline::Progress end = timeline.progress();
   if (timeline.has_reached_limit())
-    warn(fmt::format("the timeline stopped at its limit of {} a rank, and dropped {} calls and {} "
-                     "messages here",
-                     say::bytes(static_cast<double>(timeline.size_limit())),
-                     say::whole(end.dropped_calls), say::whole(end.dropped_messages)),
+    warn(formatted("the timeline stopped at its limit of {} a rank, and dropped {} calls and {} "
+                   "messages here",
+                   say::bytes(static_cast<double>(timeline.size_limit())),
+                   say::whole(end.dropped_calls), say::whole(end.dropped_messages)),
          "; raise -log_timeline_limit, or choose stages with -log_timeline_stages");
   const double seconds = static_cast<double>(end.ticks - timeline.start()) * end.seconds_per_tick;
   if (end.seconds_waited > std::max(0.1, 0.01 * seconds))

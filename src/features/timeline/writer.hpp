@@ -35,8 +35,8 @@ class TimelineWriter {
   FutexEvent& wake_event() { return wake_; }
   Place place() const;
   void move_to(Place place);
-  // Returns whether the thread has started. It waits a moment for the file, since programs that
-  // close all descriptors do so early, and could be given the one that is being opened.
+  // Returns whether the thread has started. It waits a moment for the file, since the helper may
+  // have no file thread, and programs that close all descriptors do so early.
   bool start(std::shared_ptr<Timeline> timeline);
   // Also after the end.
   void add(const timeline::Alignment& alignment);

@@ -1,6 +1,5 @@
 #include "runtime/job/name.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>
@@ -9,6 +8,7 @@
 #include <ctime>
 #include <string_view>
 
+#include "profile/formatted.hpp"
 #include "system/environment.hpp"
 #include "system/processes.hpp"
 
@@ -17,7 +17,7 @@ namespace {
 
 std::string digest(std::string_view text) {
   const std::uint64_t hash = digest_of(text);
-  return fmt::format("{:08x}", static_cast<std::uint32_t>(hash ^ hash >> 32));
+  return formatted("{:08x}", static_cast<std::uint32_t>(hash ^ hash >> 32));
 }
 
 // Scripts may stand between the launcher's daemon and its rank.
@@ -36,8 +36,8 @@ std::string launch(const std::string& identity) {
   }
   if (!identity.empty()) return identity;
   if (environment_variable("SLURM_STEP_NUM_TASKS").empty()) return launchers_daemon();
-  return fmt::format("{}.{}", environment_variable("SLURM_JOB_ID"),
-                     environment_variable("SLURM_STEP_ID"));
+  return formatted("{}.{}", environment_variable("SLURM_JOB_ID"),
+                   environment_variable("SLURM_STEP_ID"));
 }
 
 }  // namespace
@@ -56,13 +56,13 @@ std::string fresh_job_name() {
   std::array<char, 32> date{};
   std::strftime(date.data(), date.size(), "%Y%m%d-%H%M%S-", gmtime_r(&seconds, &utc));
   return date.data() +
-         digest(fmt::format("{} {} {}", process_space(), getpid(), now.time_since_epoch().count()));
+         digest(formatted("{} {} {}", process_space(), getpid(), now.time_since_epoch().count()));
 }
 
 std::string job_name_from_launcher(const std::string& identity) {
-  return "launch-" + digest(fmt::format("{} {} {}", launch(identity),
-                                        environment_variable("SLURM_RESTART_COUNT"),
-                                        place_from_launcher().value_or(Place{}).size));
+  return "launch-" +
+         digest(formatted("{} {} {}", launch(identity), environment_variable("SLURM_RESTART_COUNT"),
+                          place_from_launcher().value_or(Place{}).size));
 }
 
 }  // namespace flopwatch::impl

@@ -1,13 +1,12 @@
 // Time that goes to anything but the program's work and its messages.
 #include "analysis/rules.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 
 #include "analysis/account.hpp"
 #include "analysis/functions.hpp"
+#include "profile/formatted.hpp"
 #include "profile/printable.hpp"
 
 namespace flopwatch::impl::rules {
@@ -47,16 +46,16 @@ Result shared_cores(const RunContext& context) {
     return std::nullopt;
   const Crowd crowd = crowd_on(*host, profile);
   Finding finding{std::min(wait(*host), run_seconds(profile)),
-                  fmt::format("Other processes take the cores of {} on {}.",
-                              say::ranks(crowd.ranks), quote(host->name)),
-                  fmt::format("A thread there was ready to run, but without a core, for {}. Time "
-                              "in MPI and uneven times may be only its effects.",
-                              say::duration(wait(*host))),
+                  formatted("Other processes take the cores of {} on {}.", say::ranks(crowd.ranks),
+                            quote(host->name)),
+                  formatted("A thread there was ready to run, but without a core, for {}. Time "
+                            "in MPI and uneven times may be only its effects.",
+                            say::duration(wait(*host))),
                   "See what else runs there, or ask the scheduler for whole nodes."};
   finding.ranks = crowd.ranks;
   if (crowd.is_too_large()) {
     const bool has_threads = crowd.threads > crowd.ranks.size();
-    finding.what = fmt::format(
+    finding.what = formatted(
         "{} busy threads of {} share {} {} on {}.", crowd.threads, say::ranks(crowd.ranks),
         count_of_cpus(crowd.cpus) > 1 ? "CPUs" : "CPU", printable(crowd.cpus), quote(host->name));
     finding.advice = has_threads
@@ -65,7 +64,7 @@ Result shared_cores(const RunContext& context) {
                          : "Give each rank a core of its own, as with mpiexec --bind-to core, or "
                            "start fewer ranks on each host.";
   } else if (host->busy_threads > host->cpu_quota()) {
-    finding.what = fmt::format(
+    finding.what = formatted(
         "On {}, a control group gives the job only {} cores' worth of time, "
         "and {} would be needed.",
         quote(host->name), say::number(host->cpu_quota()), host->busy_threads);
@@ -95,11 +94,11 @@ Result slow_host(const RunContext& context) {
   if (!is_comparable || !(slowest->least_work > 1.2 * usual)) return std::nullopt;
   Finding finding{
       own - usual,
-      fmt::format("Every rank on {} computes for longer than those on other hosts{}.",
-                  quote(slowest->name), has_flops ? ", with no more flops" : ""),
-      fmt::format("They take {} on a core outside MPI, where the others take about {}.{}",
-                  say::duration(own), say::duration(usual),
-                  has_flops ? "" : " No flops are counted, so they may also have more to do."),
+      formatted("Every rank on {} computes for longer than those on other hosts{}.",
+                quote(slowest->name), has_flops ? ", with no more flops" : ""),
+      formatted("They take {} on a core outside MPI, where the others take about {}.{}",
+                say::duration(own), say::duration(usual),
+                has_flops ? "" : " No flops are counted, so they may also have more to do."),
       "Run again without that host, as with sbatch --exclude. If the job is then faster, tell the "
       "machine's administrators."};
   finding.ranks.add(slowest->first_rank, slowest->first_rank);
@@ -112,8 +111,8 @@ Result slow_start_up(const RunContext& context) {
   if (!is_known(on_core) || !(seconds >= std::max(1.0, run_seconds(context.profile) / 10)))
     return std::nullopt;
   return Finding{
-      seconds, fmt::format("{} pass before MPI has started.", say::duration(seconds)),
-      fmt::format("Of that, a rank is on a core for {}.", say::duration(on_core)),
+      seconds, formatted("{} pass before MPI has started.", say::duration(seconds)),
+      formatted("Of that, a rank is on a core for {}.", say::duration(on_core)),
       on_core > seconds / 2
           ? "Every rank repeats what comes before MPI_Init, such as imports or reading input. Do "
             "less there, or do it once and share the result."
@@ -135,7 +134,7 @@ Result blocked(const RunContext& context) {
   const auto most = std::ranges::max_element(functions, {}, asleep);
   if (most == functions.end() || asleep(*most) < seconds / 4) return finding;
   finding.function = (most->sleeps_in != nullptr ? most->sleeps_in : most->scope)->name;
-  finding.evidence = fmt::format(
+  finding.evidence = formatted(
       "It is asleep for {} in {}{}.", say::duration(most->asleep), quote(most->scope->name),
       most->sleeps_in != nullptr ? ", mostly for " + quote(finding.function) : "");
   finding.advice =

@@ -1,11 +1,10 @@
 #include "features/timeline/command/caveats.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 
 #include "analysis/wording.hpp"
+#include "profile/formatted.hpp"
 #include "profile/printable.hpp"
 
 namespace flopwatch::impl::timeline {
@@ -36,11 +35,11 @@ void add_damage(Sentences& sentences, const JobIndex& index) {
   std::size_t damaged = 0;
   for (const auto& [rank, indexed] : index.ranks) {
     if (!indexed.damage.empty() && ++damaged <= most_listed)
-      sentences.push_back(fmt::format("{} is damaged: {}; only what comes before is shown",
-                                      printable(indexed.path.filename().native()), indexed.damage));
+      sentences.push_back(formatted("{} is damaged: {}; only what comes before is shown",
+                                    printable(indexed.path.filename().native()), indexed.damage));
   }
   if (damaged > most_listed)
-    sentences.push_back(fmt::format("{} more files are damaged", damaged - most_listed));
+    sentences.push_back(formatted("{} more files are damaged", damaged - most_listed));
 }
 
 void add_endings(Sentences& sentences, const JobIndex& index) {
@@ -52,7 +51,7 @@ void add_endings(Sentences& sentences, const JobIndex& index) {
   if (const std::string who = in_state(State::aborted); !who.empty())
     sentences.push_back(who + " called MPI_Abort");
   if (const std::string who = in_state(State::running); !who.empty())
-    sentences.push_back(fmt::format(
+    sentences.push_back(formatted(
         "the timeline of {} is cut off: the job was killed or still runs, or the disk was full. "
         "Calls that were open end where it does",
         who));
@@ -66,7 +65,7 @@ void add_endings(Sentences& sentences, const JobIndex& index) {
       calls += static_cast<double>(indexed.progress.dropped_calls);
       messages += static_cast<double>(indexed.progress.dropped_messages);
     }
-    sentences.push_back(fmt::format(
+    sentences.push_back(formatted(
         "{} reached -log_timeline_limit, and dropped at least {} calls and {} sends and receives",
         who, say::number(calls), say::number(messages)));
   }
@@ -80,10 +79,10 @@ void add_endings(Sentences& sentences, const JobIndex& index) {
 void add_missing_ranks(Sentences& sentences, const JobIndex& index) {
   const std::int64_t job_size = index.ranks.begin()->second.identity.job_size;
   if (!index.cut.ranks && job_size > std::ssize(index.ranks))
-    sentences.push_back(fmt::format("it has {} of the job's {} ranks",
-                                    say::whole(std::ssize(index.ranks)), say::whole(job_size)));
+    sentences.push_back(formatted("it has {} of the job's {} ranks",
+                                  say::whole(std::ssize(index.ranks)), say::whole(job_size)));
   if (!index.cut.ranks && index.ends_without_partner > 0)
-    sentences.push_back(fmt::format(
+    sentences.push_back(formatted(
         "{} sends and receives have no arrow, since their other end is not in the timeline",
         say::whole(static_cast<std::int64_t>(index.ends_without_partner))));
 }

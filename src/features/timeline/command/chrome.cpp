@@ -2,7 +2,6 @@
 
 #include <flopwatch/types.h>
 #include <fmt/compile.h>
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <cmath>
@@ -11,6 +10,7 @@
 
 #include "features/timeline/command/caveats.hpp"
 #include "features/timeline/command/rate_track.hpp"
+#include "profile/formatted.hpp"
 #include "profile/json_text.hpp"
 
 namespace flopwatch::impl::timeline {
@@ -37,14 +37,14 @@ class ChromeWriter final : public TraceWriter {
   void begin_rank(Rank rank, const IndexedRank& indexed) override {
     rank_ = rank;
     describe("process_name", 0, "name",
-             json_string(fmt::format("rank {} on {}", rank, indexed.identity.host)));
+             json_string(formatted("rank {} on {}", rank, indexed.identity.host)));
     describe("process_sort_index", 0, "sort_index", std::to_string(rank));
   }
 
   // Viewers take thread 0 for the system's idle task.
   void add_track(std::uint32_t slot, const Track& track) override {
     const std::uint32_t tid = track.number + 1;
-    places_.push_back(fmt::format(R"(,"pid":{},"tid":{})", rank_, tid));
+    places_.push_back(formatted(R"(,"pid":{},"tid":{})", rank_, tid));
     if (track.is_the_threads_own) own_tracks_[{rank_, slot}] = own_track_ = track.number;
     describe("thread_name", tid, "name", json_string(track.name));
     describe("thread_sort_index", tid, "sort_index", std::to_string(tid));
@@ -114,7 +114,7 @@ class ChromeWriter final : public TraceWriter {
   template <class Layout, class... Values>
   void print(const Layout& layout, const Values&... values) {
     if constexpr (std::is_array_v<Layout>) {
-      fmt::vformat_to(fmt::appender{text_}, layout, fmt::make_format_args(values...));
+      put(formatted(fmt::runtime(layout), values...));
     } else {
       fmt::format_to(fmt::appender{text_}, layout, values...);
     }
@@ -167,8 +167,8 @@ class ChromeWriter final : public TraceWriter {
       const std::string kind = label.kind == NameKind::stage ? "stage"
                                : label.name.detail.empty()   ? "event"
                                                              : label.name.detail;
-      start = fmt::format(R"({{"ph":"X","name":{},"cat":{})", json_string(label.name.text),
-                          json_string(kind));
+      start = formatted(R"({{"ph":"X","name":{},"cat":{})", json_string(label.name.text),
+                        json_string(kind));
     }
     return start;
   }

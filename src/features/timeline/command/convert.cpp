@@ -79,7 +79,7 @@ fs::path scratch_folder_for(const std::string& output) {
 std::string advice_on_size(const JobIndex& index, double size) {
   const double from = seconds_in(index.cut.from);
   const double fitting = (seconds_in(index.cut.to) - from) * 0.8 * largest_for_a_browser / size;
-  return fmt::format(
+  return formatted(
       "the JSON comes to {}, and browsers give up from about {}. Cut it, as with --from "
       "{:g} --to {:.6g}, "
       "--ranks or --shortest 100us; or use --format otf2, or Perfetto's trace_processor",
@@ -106,12 +106,12 @@ class Conversion {
     if (calls == 0) tell("no call is in the output");
     if (!is_terminal(STDERR_FILENO)) return;
     const double error = index->clock_error_in_seconds();
-    warn(fmt::format("wrote {} calls and {} messages of {} rank{}, over {}{}",
-                     say::whole(static_cast<std::int64_t>(calls)),
-                     say::whole(static_cast<std::int64_t>(index->messages_shown)),
-                     index->ranks.size(), index->ranks.size() == 1 ? "" : "s",
-                     say::duration(seconds_in(index->cut.to - index->cut.from)),
-                     error > 0 ? "; the clocks agree to " + say::duration(error) : ""));
+    warn(formatted("wrote {} calls and {} messages of {} rank{}, over {}{}",
+                   say::whole(static_cast<std::int64_t>(calls)),
+                   say::whole(static_cast<std::int64_t>(index->messages_shown)),
+                   index->ranks.size(), index->ranks.size() == 1 ? "" : "s",
+                   say::duration(seconds_in(index->cut.to - index->cut.from)),
+                   error > 0 ? "; the clocks agree to " + say::duration(error) : ""));
   }
 
  private:
@@ -135,8 +135,8 @@ class Conversion {
     }
     if (!any_is_chosen)
       throw std::runtime_error{
-          fmt::format("it has none of those ranks; its lowest is {} and its highest {}",
-                      files.begin()->first, files.rbegin()->first)};
+          formatted("it has none of those ranks; its lowest is {} and its highest {}",
+                    files.begin()->first, files.rbegin()->first)};
     index.emplace(files, request_.cut, timeline::Scratch{scratch_folder_for(request_.output)},
                   warn_of, [this](std::uint64_t bytes) { bar_.show(bytes / 5, size_); });
   }

@@ -1,11 +1,10 @@
 #include "features/timeline/command/folder.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <optional>
 #include <stdexcept>
 
+#include "profile/formatted.hpp"
 #include "profile/printable.hpp"
 #include "system/rank_files.hpp"
 
@@ -40,7 +39,7 @@ FilesByRank files_of_job(const std::filesystem::path& path, std::size_t number, 
   if (error) throw std::runtime_error{error.message()};
   if (jobs.empty()) throw std::runtime_error{"it holds no files of -log_timeline"};
   if (number > jobs.size())
-    throw std::runtime_error{fmt::format("there is no job {}; it holds {}", number, jobs.size())};
+    throw std::runtime_error{formatted("there is no job {}; it holds {}", number, jobs.size())};
 
   std::stable_sort(jobs.begin(), jobs.end(), [](const FoundJob& a, const FoundJob& b) {
     return a.identity.start.nanoseconds_since_1970 < b.identity.start.nanoseconds_since_1970;
@@ -49,7 +48,7 @@ FilesByRank files_of_job(const std::filesystem::path& path, std::size_t number, 
     std::vector<std::string> names;
     names.reserve(jobs.size());
     for (const FoundJob& job : jobs)
-      names.push_back(fmt::format("{} ({})", printable(job.identity.program), printable(job.name)));
+      names.push_back(formatted("{} ({})", printable(job.identity.program), printable(job.name)));
     warn(choice_among_jobs(names, jobs.size() - 1));
   }
   return jobs[number > 0 ? number - 1 : jobs.size() - 1].files;

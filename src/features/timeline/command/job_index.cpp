@@ -1,10 +1,9 @@
 #include "features/timeline/command/job_index.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <utility>
 
+#include "profile/formatted.hpp"
 #include "profile/printable.hpp"
 
 namespace flopwatch::impl::timeline {
@@ -26,7 +25,7 @@ IndexedRank read_header_of(const std::filesystem::path& path) {
   const bool is_cut_off = file.ends_inside_a_chunk && rank.progress.state == State::finished;
   if (!file.damage.empty() || is_cut_off)
     rank.damage =
-        fmt::format("at byte {}, {}", file.size_read, is_cut_off ? "it is cut off" : file.damage);
+        formatted("at byte {}, {}", file.size_read, is_cut_off ? "it is cut off" : file.damage);
   return rank;
 }
 
@@ -59,9 +58,9 @@ JobIndex::JobIndex(const FilesByRank& files, Cut its_cut, const Scratch& scratch
   for (const auto& [rank, indexed] : ranks)
     end = std::max(end, indexed.clock.corrected(indexed.end));
   if (cut.from > end)
-    throw std::runtime_error{fmt::format("it lasts only {:g} s, so nothing is left from {:g} s on",
-                                         1e-9 * static_cast<double>(end),
-                                         1e-9 * static_cast<double>(cut.from))};
+    throw std::runtime_error{formatted("it lasts only {:g} s, so nothing is left from {:g} s on",
+                                       1e-9 * static_cast<double>(end),
+                                       1e-9 * static_cast<double>(cut.from))};
   cut.to = std::min(cut.to, end);
   choose_transfers();
 }
@@ -90,7 +89,7 @@ void JobIndex::read_transfers(Rank rank, IndexedRank& indexed,
     done += reader.bytes_read();
     indexed.has_stopped_early |= reader.has_stopped_early();
     if (indexed.damage.empty() && !reader.damage().empty())
-      indexed.damage = fmt::format("in thread {}, {}", slot, reader.damage());
+      indexed.damage = formatted("in thread {}, {}", slot, reader.damage());
   }
   indexed.end = indexed.clock.estimate(last);
 }

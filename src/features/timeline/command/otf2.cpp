@@ -1,7 +1,6 @@
 #include "features/timeline/command/otf2.hpp"
 
 #include <flopwatch/types.h>
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 
 #include "features/timeline/command/caveats.hpp"
 #include "features/timeline/command/otf2_definitions.hpp"
+#include "profile/formatted.hpp"
 
 namespace flopwatch::impl::timeline {
 namespace {
@@ -141,10 +141,9 @@ class Otf2Writer final : public TraceWriter {
 
     check(OTF2_Archive_SetCreator(archive_, "flopwatch " FLOPWATCH_VERSION));
     check(OTF2_Archive_SetDescription(
-        archive_, fmt::format("{}", fmt::join(caveats_of(index_), "; ")).c_str()));
+        archive_, formatted("{}", fmt::join(caveats_of(index_), "; ")).c_str()));
     check(OTF2_Archive_SetProperty(archive_, "FLOPWATCH::CLOCK_ERROR_SECONDS",
-                                   fmt::format("{}", index_.clock_error_in_seconds()).c_str(),
-                                   true));
+                                   formatted("{}", index_.clock_error_in_seconds()).c_str(), true));
     check(first_error_);
     check(OTF2_Archive_Close(archive_));
     check(first_error_);

@@ -1,10 +1,9 @@
 #include "features/timeline/command/otf2_definitions.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <stdexcept>
 
+#include "profile/formatted.hpp"
 #include "profile/printable.hpp"
 
 namespace flopwatch::impl::timeline {
@@ -113,7 +112,7 @@ void Otf2Definitions::write_places() {
       check(OTF2_GlobalDefWriter_WriteSystemTreeNode(writer_, host->second, string(host->first),
                                                      string("node"), machine));
     check(OTF2_GlobalDefWriter_WriteLocationGroup(
-        writer_, processes_.at(rank), string(fmt::format("rank {}", rank)),
+        writer_, processes_.at(rank), string(formatted("rank {}", rank)),
         OTF2_LOCATION_GROUP_TYPE_PROCESS, host->second, OTF2_UNDEFINED_LOCATION_GROUP));
   }
   for (OTF2_LocationRef number = 0; const Location& location : locations_)

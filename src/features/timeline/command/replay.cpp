@@ -1,13 +1,12 @@
 #include "features/timeline/command/replay.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <set>
 #include <tuple>
 #include <utility>
 
+#include "profile/formatted.hpp"
 #include "profile/profile.hpp"
 
 namespace flopwatch::impl::timeline {
@@ -118,7 +117,7 @@ class ThreadReplay {
   }
 
   std::uint32_t add_track(std::string_view purpose) {
-    const std::string thread = slot_ == 0 ? "main thread" : fmt::format("thread {}", slot_);
+    const std::string thread = slot_ == 0 ? "main thread" : formatted("thread {}", slot_);
     writer_.add_track(slot_, {state_.tracks, thread + std::string{purpose}, purpose.empty()});
     return state_.tracks++;
   }

@@ -25,7 +25,7 @@ timeline::Nanoseconds time_in(std::string_view text, const char* option) {
         number_from(text.substr(0, text.size() - unit.size())).value_or(-1) * nanoseconds;
     if (time >= 0 && time < 1e18) return std::llround(time);
   }
-  throw std::invalid_argument{fmt::format(
+  throw std::invalid_argument{formatted(
       "{} takes seconds, or a time such as 100us, 20ms or 5min, not {}", option, quote(text))};
 }
 
