@@ -36,6 +36,7 @@ if(FLOPWATCH_UNIT_TESTS)
     unit/files_test.cpp
     unit/findings_test.cpp
     unit/gpu_test.cpp
+    unit/host_guard_test.cpp
     unit/layout_test.cpp
     unit/live_test.cpp
     unit/merge_test.cpp

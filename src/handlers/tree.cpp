@@ -20,6 +20,7 @@ class TreeJoiner {
     TreeReading reading{thread};
     reading.add_up(work_of_others_for(thread));
     const auto& entries = reading.entries();
+    if (thread.slot() == 0) reserve(entries.size());
     std::vector<Place> places(entries.size());
     for (std::uint32_t i = 0; i < entries.size(); ++i) {
       const NodeLabel& label = entries[i].node->label;
@@ -59,6 +60,11 @@ class TreeJoiner {
     return label.role == NodeRole::stage &&
            (label.is_direct ? label.is_seen_by(tree_) : was_running) &&
            position(label.stage) < profile_.stages.size();
+  }
+
+  void reserve(std::size_t nodes) {
+    index_.reserve(nodes);
+    sums_.reserve(nodes);
   }
 
   std::uint32_t reach(std::uint32_t parent, NodeKind kind, std::int32_t name) {

@@ -87,8 +87,20 @@ void Values::set_sparse(MetricId id, double value) {
 }
 
 void Values::add(const Values& other) {
-  if (sparse_.empty()) sparse_.reserve(other.sparse_.size());
-  other.for_each([this](MetricId id, double amount) { add(id, amount); });
+  for (MetricId id = 0; id < fixed_slots; ++id) fixed_[id] += other.fixed_[id];
+  if (sparse_.empty()) {
+    sparse_ = other.sparse_;
+    return;
+  }
+  // Mostly both have the same metrics, and no sum cancels.
+  std::size_t done = 0;
+  for (; done < std::min(sparse_.size(), other.sparse_.size()); ++done) {
+    const double sum = sparse_[done].value + other.sparse_[done].value;
+    if (sparse_[done].id != other.sparse_[done].id || sum == 0) break;
+    sparse_[done].value = sum;
+  }
+  for (; done < other.sparse_.size(); ++done)
+    add(other.sparse_[done].id, other.sparse_[done].value);
 }
 
 void Values::add_thread(const Values& other) {

@@ -101,6 +101,8 @@ class Values {
     for (const Entry& entry : sparse_) visit(entry.id, entry.value);
   }
 
+  // Makes room for so many metrics past the fixed ones.
+  void reserve(std::size_t metrics) { sparse_.reserve(metrics); }
   // Quickest in rising order of `id`.
   void set(MetricId id, double value) {
     if (id >= fixed_slots) return set_sparse(id, value);

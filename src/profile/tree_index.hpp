@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory_resource>
 #include <unordered_map>
 #include <vector>
 
@@ -22,6 +23,11 @@ class TreeIndex {
     }
   }
 
+  void reserve(std::size_t nodes) {
+    tree_.reserve(nodes);
+    positions_.reserve(nodes);
+  }
+
   // The node's position, after adding it with an empty cell if it is new.
   std::uint32_t reach(std::uint32_t parent, NodeKind kind, std::uint32_t name) {
     const auto [entry, is_new] = positions_.try_emplace(node_key(parent, kind, name),
@@ -32,7 +38,8 @@ class TreeIndex {
 
  private:
   std::vector<TreeNode>& tree_;
-  std::unordered_map<std::uint64_t, std::uint32_t> positions_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<std::uint64_t, std::uint32_t> positions_{&memory_};
 };
 
 }  // namespace flopwatch::impl

@@ -41,6 +41,9 @@ class Amounts {
     }
   }
   void add_to(Values& values) const {
+    std::size_t metrics = 0;
+    for_each([&](MetricId /*id*/, double /*sum*/) { ++metrics; });
+    values.reserve(metrics);
     for_each([&](MetricId id, double sum) { values.add(id, sum); });
   }
 

@@ -31,23 +31,29 @@ class CallTree {
 
   CallTree(const NodeLabel& root, Ticks now);
 
-  // The fast path. These give false and do nothing unless they apply, and must not be called while
-  // the tree overflows.
+  // The fast path. These give null or false and do nothing unless they apply, and must not be
+  // called while the tree overflows.
   template <class Clock>
-  [[gnu::always_inline]] bool try_begin(Tag tag, const Clock& clock) {
+  [[gnu::always_inline]] Node* try_begin(Tag tag, const Clock& clock) {
+    return try_begin(tag, clock, [](Node& /*node*/) {});
+  }
+  // What `prepare` does to the node is done while the processor waits for the clock.
+  template <class Clock, class Prepare>
+  [[gnu::always_inline]] Node* try_begin(Tag tag, const Clock& clock, Prepare prepare) {
     Node* const parent = current_.own();
     Node& node = *buckets_[(parent->hash + static_cast<std::uint32_t>(tag)) & bucket_mask_];
     if (node.parent != parent || node.tag != tag) [[unlikely]] {
-      return false;
+      return nullptr;
     }
     const SiteMode mode = node.label.site->mode.load(std::memory_order_relaxed);
     if (mode == SiteMode::off_or_muted) [[unlikely]] {
-      return false;
+      return nullptr;
     }
     node.calls.add(1);
+    prepare(node);
     const Ticks now = clock.now();
     enter(node, mode, now, now);
-    return true;
+    return &node;
   }
   template <class Clock>
   [[gnu::always_inline]] bool try_end(Tag tag, const Clock& clock) {
@@ -59,8 +65,9 @@ class CallTree {
   }
   // Returns whether try_begin may now succeed where it has failed.
   bool prepare_begin(Tag tag);
-  [[gnu::always_inline]] void leave(Ticks now) {
-    Node& node = current();
+  [[gnu::always_inline]] void leave(Ticks now) { leave(current(), now); }
+  // For a caller that has the current node at hand.
+  [[gnu::always_inline]] void leave(Node& node, Ticks now) {
     node.timer.stop(now);
     current_.set(node.parent);
   }

@@ -72,7 +72,8 @@ Status Recorder::begin_slow(EventId event, const Objects* objects) {
 // The fast path once more, for a node that was not first in its bucket or a call that is heard.
 bool Recorder::begin_known(Tag tag, const Objects* objects) {
   if (tree_.overflows() || !tree_.prepare_begin(tag)) return false;
-  if (listener_ == nullptr || tag == tag::of_mpi_call) return tree_.try_begin(tag, ticks_);
+  if (listener_ == nullptr || tag == tag::of_mpi_call)
+    return tree_.try_begin(tag, ticks_) != nullptr;
   frames_.prepare_one();
   return try_begin_heard(tag, objects, ticks_);
 }

@@ -75,7 +75,7 @@ class alignas(128) Recorder : public FastPaths {
 
   template <class Clock>
   [[gnu::always_inline]] bool try_begin(EventId event, const Clock& clock) {
-    return tree_.try_begin(tag::of_event(event), clock);
+    return tree_.try_begin(tag::of_event(event), clock) != nullptr;
   }
   template <class Clock>
   [[gnu::always_inline]] bool try_end(EventId event, const Clock& clock) {
@@ -83,13 +83,18 @@ class alignas(128) Recorder : public FastPaths {
   }
   template <class Clock>
   [[gnu::always_inline]] bool try_begin_heard(Tag tag, const Objects* objects, const Clock& clock) {
-    if (is_suspended_ || !frames_.has_one_ready() || !tree_.try_begin(tag, clock)) [[unlikely]] {
+    if (is_suspended_ || !frames_.has_one_ready()) [[unlikely]] {
       return false;
     }
-    Node& node = tree_.current();
-    Frame& frame = frames_.take_ready(*node.label.site, node.label.row, listener_);
-    node.attach(&frame);
-    tell_of_begin(frame, node.start.own(), objects);
+    Frame* frame = nullptr;
+    const Node* const begun = tree_.try_begin(tag, clock, [&](Node& node) {
+      node.frame = frame = &frames_.take_ready(*node.label.site, node.label.row, listener_);
+      node.tag = tag | tag::has_frame;
+    });
+    if (begun == nullptr) [[unlikely]] {
+      return false;
+    }
+    tell_of_begin(*frame, begun->start.own(), objects);
     return true;
   }
   template <class Clock>
@@ -101,8 +106,9 @@ class alignas(128) Recorder : public FastPaths {
     }
     const Ticks now = clock.now();
     Frame& frame = *node.frame;
-    node.attach(nullptr);
-    tree_.leave(now);
+    node.frame = nullptr;
+    node.tag = tag;
+    tree_.leave(node, now);
     tell_of_end(frame, now, objects);
     return true;
   }
@@ -112,10 +118,11 @@ class alignas(128) Recorder : public FastPaths {
   }
   template <class Clock>
   [[gnu::always_inline]] bool try_enter_mpi(Tag tag, const Clock& clock) {
-    if (is_inside_mpi() || !tree_.try_begin(tag, clock)) [[unlikely]] {
+    const Node* const node = is_inside_mpi() ? nullptr : tree_.try_begin(tag, clock);
+    if (node == nullptr) [[unlikely]] {
       return false;
     }
-    mpi_entered_.set(tree_.current().start.own());
+    mpi_entered_.set(node->start.own());
     inside_mpi_.set(MpiCall::timed);
     return true;
   }

@@ -19,13 +19,14 @@ constexpr std::size_t longest_table = 1024;
 // place of positions, and keys that follow from others.
 class ProfileWriter {
  public:
-  ProfileWriter(JsonWriter& json, const Profile& profile) : json_{json}, profile_{profile} {}
+  ProfileWriter(JsonWriter& json, const Profile& profile, const std::vector<RankState>& states)
+      : json_{json}, profile_{profile}, states_{states} {}
 
   void write_all() {
     json_.key("format").value(json_format_name);
     json_.key("version").value(json_format_version);
     // It comes first, so that `top` can stop reading there.
-    member("live", profile_.states, Form{.is_optional = true});
+    member("live", states_, Form{.is_optional = true});
     fields(profile_);
     if (has_tree_columns())
       json_.key("tree_columns").compact([&] {
@@ -147,7 +148,7 @@ class ProfileWriter {
   bool has_tree_columns() const {
     return profile_.has_large_tree() && (profile_.tree_is_summed || is_snapshot());
   }
-  bool is_snapshot() const { return profile_.ranks() == 1 && !profile_.states.empty(); }
+  bool is_snapshot() const { return profile_.ranks() == 1 && !states_.empty(); }
 
   template <class VisitCells, class Write>
   void as_table(VisitCells visit_cells, Write write) {
@@ -164,6 +165,7 @@ class ProfileWriter {
 
   JsonWriter& json_;
   const Profile& profile_;
+  const std::vector<RankState>& states_;
   // For the cells of the list that is being written.
   bool is_in_long_list_ = false;
   std::int32_t bin_width_ = profile_.bin_width;
@@ -173,7 +175,14 @@ class ProfileWriter {
 }  // namespace
 
 void write_json_report(const Profile& profile, const TextSink& sink) {
-  JsonWriter::stream(sink, [&](JsonWriter& json) { ProfileWriter{json, profile}.write_all(); });
+  write_json_report(profile, profile.states, sink);
+}
+
+void write_json_report(const Profile& profile, const std::vector<RankState>& states,
+                       const TextSink& sink) {
+  JsonWriter::stream(sink, [&](JsonWriter& json) {
+    ProfileWriter{json, profile, states}.write_all();
+  });
 }
 
 std::string json_report(const Profile& profile) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "profile/profile.hpp"
 #include "profile/text_sink.hpp"
@@ -12,5 +13,8 @@ namespace flopwatch::impl {
 std::string json_report(const Profile& profile);
 // The same in pieces, since the text is larger than the profile.
 void write_json_report(const Profile& profile, const TextSink& sink);
+// With these in place of the profile's own states, which saves copying it.
+void write_json_report(const Profile& profile, const std::vector<RankState>& states,
+                       const TextSink& sink);
 
 }  // namespace flopwatch::impl

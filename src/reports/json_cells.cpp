@@ -29,12 +29,12 @@ void write_by_metric(JsonWriter& json, const Profile& profile, const MetricIds& 
 }
 
 void write_spread(JsonWriter& json, const Spread& spread, std::int32_t ranks) {
-  json.key("min").value(spread.min);
-  json.key("mean").value(spread.sum / ranks);
-  json.key("max").value(spread.max);
-  json.key("sum").value(spread.sum);
-  json.key("min_rank").value(rank_or_unknown(spread.min_rank));
-  json.key("max_rank").value(rank_or_unknown(spread.max_rank));
+  json.member("min", spread.min);
+  json.member("mean", spread.sum / ranks);
+  json.member("max", spread.max);
+  json.member("sum", spread.sum);
+  json.member("min_rank", rank_or_unknown(spread.min_rank));
+  json.member("max_rank", rank_or_unknown(spread.max_rank));
 }
 
 void write_brief_spread(JsonWriter& json, const Cell& cell, MetricId id) {

@@ -1,5 +1,6 @@
 #include "reports/json_writer.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -13,8 +14,7 @@ namespace flopwatch::impl {
 JsonWriter& JsonWriter::key(std::string_view name) {
   start_item();
   append(name);
-  out_ += ':';
-  if (!is_compact_) out_ += ' ';
+  out_.append(": ", is_compact_ ? 1 : 2);
   follows_key_ = true;
   return *this;
 }
@@ -60,6 +60,17 @@ void JsonWriter::append(double number) {
   std::array<char, 32> text{};
   out_.append(text.data(),
               std::to_chars(text.data(), text.data() + text.size(), number, format).ptr);
+}
+
+void JsonWriter::append_member(std::string_view name, double number) {
+  std::array<char, 64> text;
+  char* end = text.data();
+  if (!std::exchange(is_first_, false)) end = std::copy_n(", ", is_compact_ ? 1 : 2, end);
+  *end++ = '"';
+  end = std::copy(name.begin(), name.end(), end);
+  end = std::copy_n("\": ", is_compact_ ? 2 : 3, end);
+  out_.append(text.data(), static_cast<std::size_t>(end - text.data()));
+  append(number);
 }
 
 void JsonWriter::append(std::string_view text) { append_json_string(out_, text); }

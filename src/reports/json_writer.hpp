@@ -70,6 +70,13 @@ class JsonWriter {
     }
   }
 
+  // As `key` and `value`, but quicker, for an object on one line. The name needs no escapes.
+  template <std::size_t size>
+  void member(const char (&name)[size], double number) {  // NOLINT(modernize-avoid-c-arrays)
+    static_assert(size < 32);
+    append_member({name, size - 1}, number);
+  }
+
   // A value that is written as JSON already.
   void verbatim(std::string_view json) {
     start_item();
@@ -93,6 +100,7 @@ class JsonWriter {
 
   void start_item();
   void append_whole(std::int64_t number);
+  void append_member(std::string_view name, double number);
   void append(double number);
   void append(std::string_view text);
 

@@ -15,13 +15,12 @@ constinit thread_local bool guarded = false;
 HostGuard::HostGuard() noexcept : outermost_{!std::exchange(guarded, true)}, errno_{errno} {
   if (!outermost_) return;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_);
-  std::feholdexcept(&floating_point_);
-  if (std::fegetround() != FE_TONEAREST) std::fesetround(FE_TONEAREST);
+  floating_point_.hold();
 }
 
 HostGuard::~HostGuard() {
   if (outermost_) {
-    std::fesetenv(&floating_point_);
+    floating_point_.restore();
     pthread_setcancelstate(cancel_state_, nullptr);
     guarded = false;
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cfenv>
+#include "system/floating_point.hpp"
 
 namespace flopwatch::impl {
 
@@ -22,7 +22,7 @@ class HostGuard {
   bool outermost_;
   int errno_;
   int cancel_state_ = 0;
-  std::fenv_t floating_point_{};
+  FloatingPointState floating_point_;
 };
 
 }  // namespace flopwatch::impl

@@ -80,12 +80,12 @@ bool is_needed_beside(const Views& views, const Profile& reported, bool is_to_be
           }));
 }
 
-bool report_in_place_of_exit(const LivePlan& plan, const Profile& snapshot) {
-  const RankState& state = snapshot.states.front();
+bool report_in_place_of_exit(const LivePlan& plan, const Profile& snapshot,
+                             const RankState& state) {
   const bool has_finished = status_of(state) == RankStatus::finished;
   if (plan.origin.job_size != 1 && !has_finished) return false;
   Profile reported = snapshot;
-  if (has_finished) reported.states.clear();
+  if (!has_finished) reported.states = {state};
   reported.run.exit_status = exit_status::known();
   const Views views = plan.session->views();
   Paths saved;

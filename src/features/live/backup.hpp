@@ -20,7 +20,7 @@ bool is_needed_beside(const Views& views, const Profile& reported, bool is_to_be
 // The rest is for the helper thread, when the process is about to end.
 
 // Writes the reports, if this rank alone is their subject. Returns whether they say it all.
-bool report_in_place_of_exit(const LivePlan& plan, const Profile& snapshot);
+bool report_in_place_of_exit(const LivePlan& plan, const Profile& snapshot, const RankState& state);
 
 // The first rank to call it tells the user. Launchers kill all ranks as soon as one has gone, so
 // it then gives the others a moment to write their snapshots.

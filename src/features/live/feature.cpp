@@ -130,10 +130,6 @@ void explain_mixed_job(const SessionEnd& end) {
 }
 
 // The signal of a time limit that the program has had and handled, or 0.
-struct HandledSignal {
-  std::uint8_t number = 0;
-};
-
 std::uint8_t handled_signal() {
   std::uint8_t signal = 0;
   for_each_helper([&](const LiveHelper& helper) { signal = helper.last_words().signal; });
@@ -141,6 +137,18 @@ std::uint8_t handled_signal() {
   const bool is_over =
       signal != 0 && !signal_watch::is_a_time_limit(signal) && !signal_watch::is_in_a_handler();
   return is_over ? 0 : signal;
+}
+
+void note_ending(const SessionEnd& end) {
+  if (!end.own) return;
+  const std::uint8_t signal = handled_signal();
+  if (end.is_early) {
+    end.own->states = {
+        state_of(*end.own, plan_for(end.session, end.member), {Ending::exit, signal})};
+  } else if (signal != 0) {
+    end.own->run.is_cut_short = true;
+    end.own->run.signal = signal_watch::name_of(signal);
+  }
 }
 
 class LiveFeature final : public Feature {
@@ -154,35 +162,22 @@ class LiveFeature final : public Feature {
     follow(of_backup, backup::plan_for, session, member);
   }
 
-  // Writes the final snapshot of -log_live.
   void stop(const SessionEnd& end) override {
     if (end.member.speaks_of_mixed_job() && !end.is_early) guarded([&] { explain_mixed_job(end); });
     if (of_live != nullptr || of_backup != nullptr) signal_watch::let_signals_take_effect();
+  }
+
+  // The final figures stand in for the report, until that has been written.
+  void finish(const SessionEnd& end) override {
     const std::lock_guard lock{changing};
-    const std::uint8_t signal = handled_signal();
+    guarded([&] { note_ending(end); });
+    if (!end.is_of_a_part) for_each_helper([&](LiveHelper& helper) { helper.hold(end.own); });
     if (LiveHelper* const helper = of_live) {
       helper->say({end.is_early ? Ending::exit : Ending::finished});
       if (const auto plan = helper->plan(); !helper->wait() && plan->rank == 0)
         helper->warn_once(*plan, "the file system is slow");
     }
     stop_helper(of_live);
-    end.session->with_state<HandledSignal>(
-        [=](HandledSignal& handled) { handled.number = signal; });
-  }
-
-  // The final figures stand in for the report, until that has been written.
-  void finish(const SessionEnd& end) override {
-    if (!end.own) return;
-    const std::uint8_t signal = end.session->with_state<HandledSignal>(
-        [](const HandledSignal& handled) { return handled.number; });
-    if (end.is_early) {
-      add_state(*end.own, plan_for(end.session, end.member), {Ending::exit, signal});
-    } else if (signal != 0) {
-      end.own->run.is_cut_short = true;
-      end.own->run.signal = signal_watch::name_of(signal);
-    }
-    if (LiveHelper* const helper = of_backup; helper != nullptr && !end.is_of_a_part)
-      helper->hold(end.own);
   }
 
   void after_reports(const SessionEnd& end) override {

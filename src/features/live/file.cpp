@@ -43,7 +43,7 @@ std::filesystem::path LiveFile::file_of(Rank rank) const {
   return rank_file(folder_, {job_, rank}, snapshot_ending);
 }
 
-std::error_code LiveFile::replace(std::string_view text) {
+std::error_code LiveFile::replace(const TextSource& text) {
   const std::error_code error = write_file(file_of(rank_), text, WriteMode::replace_or_fail);
   if (!error) failures_ = 0;
   return error;

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
-#include <string_view>
 
 #include "profile/rank_state.hpp"
+#include "profile/text_sink.hpp"
 
 namespace flopwatch::impl {
 
@@ -31,7 +31,7 @@ class LiveFile {
   std::filesystem::path file_of(Rank rank) const;
 
   // A failure leaves the last snapshot.
-  std::error_code replace(std::string_view text);
+  std::error_code replace(const TextSource& text);
   void remove() const;
   // To be asked after each failure.
   bool is_worth_a_warning();

@@ -175,15 +175,19 @@ void LiveHelper::write(const LivePlan& plan) {
   std::unique_lock lock{mutex_};
   const std::shared_ptr<const Profile> held = held_;
   lock.unlock();
-  Profile snapshot = held ? *held : plan.session->snapshot(plan.rank, plan.process);
+  const Profile taken = held ? Profile{} : take_snapshot(plan, words);
+  const Profile& snapshot = held ? *held : taken;
   if (snapshot.ranks() == 0) return;
-  if (snapshot.states.empty())
-    add_state(snapshot, plan, held ? LastWords{Ending::finished} : words);
+  const bool stands_for_report = held && plan.backup;
+  RankState state =
+      stands_for_report && !snapshot.states.empty()
+          ? snapshot.states.front()
+          : state_of(snapshot, plan, stands_for_report ? LastWords{Ending::finished} : words);
 
   has_concluded_ = words.is_final && plan.backup;
-  if (has_concluded_ && !held && backup::report_in_place_of_exit(plan, snapshot))
+  if (has_concluded_ && !held && backup::report_in_place_of_exit(plan, snapshot, state))
     return writer_.remove();
-  const std::string problem = writer_.write(plan, std::move(snapshot));
+  const std::string problem = writer_.write(plan, snapshot, std::move(state));
   if (!problem.empty()) return warn_once(plan, problem);
   if (has_concluded_) backup::tell_of_early_end(plan, *writer_.file());
   if (plan.rank == 0 && !plan.backup && FutexEvent::Clock::now() > too_late)

@@ -52,11 +52,9 @@ LivePlan plan_for(const std::shared_ptr<const Session>& session, const Membershi
   return plan;
 }
 
-void add_state(Profile& snapshot, const LivePlan& plan, const LastWords& words) {
+RankState state_of(const Profile& snapshot, const LivePlan& plan, const LastWords& words) {
   const Logger& logger = plan.session->logger();
-  if (words.ending == Ending::exit || words.ending == Ending::finished)
-    snapshot.run.exit_status = exit_status::known();
-  RankState& state = snapshot.states.emplace_back();
+  RankState state;
   state.rank = plan.rank;
   state.origin = plan.origin;
   state.taken = seconds_since_1970();
@@ -73,6 +71,14 @@ void add_state(Profile& snapshot, const LivePlan& plan, const LastWords& words) 
   const std::string& call = state.threads.front().mpi.function;
   if (was_interrupted && (call.starts_with("MPI_Wait") || is_mpi_poll(call)))
     state.pending_receives = Runtime::instance().pending_receives();
+  return state;
+}
+
+Profile take_snapshot(const LivePlan& plan, const LastWords& words) {
+  Profile snapshot = plan.session->snapshot(plan.rank, plan.process);
+  if (words.ending == Ending::exit || words.ending == Ending::finished)
+    snapshot.run.exit_status = exit_status::known();
+  return snapshot;
 }
 
 }  // namespace flopwatch::impl

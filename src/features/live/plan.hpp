@@ -52,7 +52,8 @@ struct alignas(8) LastWords {
   std::int32_t code = 0;  // of MPI_Abort
 };
 
-// Says in a snapshot that was just taken where its threads are, and how the rank has ended.
-void add_state(Profile& snapshot, const LivePlan& plan, const LastWords& words);
+Profile take_snapshot(const LivePlan& plan, const LastWords& words);
+// Where the threads of a snapshot that was just taken are, and how the rank has ended.
+RankState state_of(const Profile& snapshot, const LivePlan& plan, const LastWords& words);
 
 }  // namespace flopwatch::impl

@@ -22,7 +22,7 @@ Activity since(const Activity& before, const Activity& now) {
 }  // namespace
 
 // A rank that recorded before MPI started learns its job only then, and takes back its first file.
-std::string LiveWriter::write(const LivePlan& plan, Profile snapshot) {
+std::string LiveWriter::write(const LivePlan& plan, const Profile& snapshot, RankState state) {
   if (!file_ || plan.origin.job != planned_job_ || plan.folder != planned_folder_) {
     const std::optional<LiveFile> outdated =
         std::exchange(file_, LiveFile{plan.folder, plan.origin.job, plan.rank});
@@ -32,30 +32,33 @@ std::string LiveWriter::write(const LivePlan& plan, Profile snapshot) {
     has_made_folder_ = false;
   }
   const Activity activity = activity_in(snapshot);
-  snapshot.states.front().recent = since(std::exchange(so_far_, activity), activity);
-  std::error_code error = write_to_file(plan, snapshot);
+  state.recent = since(std::exchange(so_far_, activity), activity);
+  std::error_code error = write_to_file(plan, snapshot, state);
   if (!plan.backup) return error && file_->is_worth_a_warning() ? error.message() : "";
 
   // Only last words move, since a passing failure would scatter the ranks' files.
-  if (!error || snapshot.states.front().ending == Ending::none) return {};
+  if (!error || state.ending == Ending::none) return {};
   for (const std::filesystem::path& spare : plan.backup->spare_folders) {
     rmdir(file_->folder().c_str());
     file_.emplace(spare / plan.folder.filename(), plan.origin.job, plan.rank);
-    if (!write_to_file(plan, snapshot)) return {};
+    if (!write_to_file(plan, snapshot, state)) return {};
   }
   return plan.rank == 0 ? error.message() : "";
 }
 
 // The folder of -log_live is not made a second time, since the user may have removed it on purpose.
-std::error_code LiveWriter::write_to_file(const LivePlan& plan, Profile& snapshot) {
+std::error_code LiveWriter::write_to_file(const LivePlan& plan, const Profile& snapshot,
+                                          RankState state) {
   std::error_code error;
   if (plan.backup) {
     std::filesystem::create_directory(file_->folder(), error);
   } else if (!has_made_folder_) {
     std::filesystem::create_directories(file_->folder(), error);
   }
-  snapshot.states.front().origin.job = file_->job();
-  if (!error) error = file_->replace(json_report(snapshot));
+  state.origin.job = file_->job();
+  if (!error)
+    error =
+        file_->replace([&](const TextSink& sink) { write_json_report(snapshot, {state}, sink); });
   has_made_folder_ |= !error;
   return error;
 }

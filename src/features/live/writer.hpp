@@ -11,8 +11,8 @@ namespace flopwatch::impl {
 // Writes a rank's snapshots, on one thread.
 class LiveWriter {
  public:
-  // `snapshot` has its state. Returns why it failed, if that is worth a warning.
-  std::string write(const LivePlan& plan, Profile snapshot);
+  // Returns why it failed, if that is worth a warning.
+  std::string write(const LivePlan& plan, const Profile& snapshot, RankState state);
   // Takes back the snapshot, and the folder if that was its last.
   void remove();
 
@@ -20,7 +20,7 @@ class LiveWriter {
   const std::optional<LiveFile>& file() const { return file_; }
 
  private:
-  std::error_code write_to_file(const LivePlan& plan, Profile& snapshot);
+  std::error_code write_to_file(const LivePlan& plan, const Profile& snapshot, RankState state);
 
   std::optional<LiveFile> file_;
   // The file may have had to take others.

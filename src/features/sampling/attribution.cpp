@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <tuple>
+#include <unordered_set>
 
 #include "profile/stack_index.hpp"
 
@@ -69,16 +70,24 @@ class TreeFitter {
  private:
   double seconds_of(std::uint32_t node) const { return tree_[node].cell[metric::time].sum; }
 
+  const std::string& name_of(const TreeNode& node) const {
+    return node.kind == NodeKind::event ? profile_.events[node.name].name
+                                        : profile_.stages[node.name].name;
+  }
+
   Scope scope_of(const TreeNode& node) const {
-    if (node.kind != NodeKind::event) return {ScopeKind::stage, profile_.stages[node.name].name};
-    const EventInfo& event = profile_.events[node.name];
-    return {event.class_name == mpi_class ? ScopeKind::mpi : ScopeKind::event, event.name};
+    if (node.kind != NodeKind::event) return {ScopeKind::stage, name_of(node)};
+    const bool is_mpi = profile_.events[node.name].class_name == mpi_class;
+    return {is_mpi ? ScopeKind::mpi : ScopeKind::event, name_of(node)};
   }
 
   // By node of the stacks: the innermost of the tree that holds it, or none for other threads.
   std::vector<std::uint32_t> places_in_tree() const {
+    std::unordered_set<std::string_view> sampled;
+    for (const Scope& scope : stacks_.scopes) sampled.insert(scope.name);
     std::map<std::tuple<std::uint32_t, ScopeKind, std::string>, std::uint32_t> children;
     for (std::uint32_t i = 1; i < tree_.size(); ++i) {
+      if (!sampled.contains(name_of(tree_[i]))) continue;
       Scope scope = scope_of(tree_[i]);
       children.try_emplace({tree_[i].parent, scope.kind, std::move(scope.name)}, i);
     }
