@@ -74,6 +74,7 @@ bench: installed
 	python3 bench/solver.py build/installed
 	python3 bench/unmodified.py build/installed
 	python3 bench/sampling.py build/installed
+	python3 bench/wrapped_calls.py build/installed
 	python3 bench/estimate.py build/installed
 	python3 bench/timeline.py build/installed
 	python3 bench/reading.py build/installed

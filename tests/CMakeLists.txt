@@ -37,11 +37,13 @@ if(FLOPWATCH_UNIT_TESTS)
     unit/findings_test.cpp
     unit/gpu_test.cpp
     unit/host_guard_test.cpp
+    unit/io_test.cpp
     unit/layout_test.cpp
     unit/live_test.cpp
     unit/merge_test.cpp
     unit/model_test.cpp
     unit/mpi_events_test.cpp
+    unit/openmp_test.cpp
     unit/options_test.cpp
     unit/other_handlers_test.cpp
     unit/page_figures_test.cpp
@@ -167,7 +169,7 @@ if(TARGET flopwatch_command AND TARGET flopwatch::mpi)
 endif()
 # The system's own programs cannot take libraries with a sanitizer.
 if(TARGET flopwatch_command AND TARGET flopwatch_run AND TARGET flopwatch::mpi AND NOT FLOPWATCH_SANITIZE)
-  flopwatch_add_system_tests(dying mixed mpi_calls run run_mpi run_petsc sampling system)
+  flopwatch_add_system_tests(dying io mixed mpi_calls openmp run run_mpi run_petsc sampling system)
 endif()
 if(TARGET flopwatch::mpi)
   flopwatch_add_system_tests(job)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/mpi_time.hpp"
+#include "analysis/sampled_sleep.hpp"
 #include "analysis/situation.hpp"
 
 namespace flopwatch::impl {
@@ -25,42 +26,90 @@ double seconds_after(const Row& start, const Row& run) {
                   run.seconds() - start.seconds());
 }
 
-double sampled_sleep_in_mpi(const Stacks& stacks) {
-  double seconds = 0;
-  for (const StackNode& node : stacks.nodes) {
-    const Scope& scope = stacks.scope_of(node);
-    if (scope.kind == ScopeKind::mpi && !starts_mpi(scope.name)) seconds += node.own.asleep;
-  }
-  return stacks.ranks > 0 ? seconds / stacks.ranks : 0;
+double seconds_in_calls_of_mpi(const Profile& profile) {
+  if (!profile.run.counts_mpi) return unknown;
+  const auto start = start_of_mpi(profile);
+  return std::max(Row{profile}.mean(metric::mpi_time) - (start ? start->mean(metric::time) : 0),
+                  0.0);
 }
 
-// The kernel tells on a core from waiting for one and from asleep, but not what was inside MPI.
-// That is taken to spin, and so to have its part of the waits, unless it must have slept or was
-// seen to.
+// The ranks leave MPI_Init together. Each one's log ends as it enters MPI_Finalize, where it waits
+// for the last.
+double seconds_waited_in_finalize(const Profile& profile) {
+  const Row run{profile};
+  if (!profile.run.counts_mpi || !profile.states.empty() || profile.ranks() != profile.run.job_size)
+    return 0;
+  const auto start = start_of_mpi(profile);
+  const double longest = start ? seconds_after(*start, run) : run.seconds();
+  return known_or(longest - run.mean(metric::time) + (start ? start->mean(metric::time) : 0), 0);
+}
+
+// The main thread's time after start-up, from which each part takes its share.
+class TimeLeft {
+ public:
+  TimeLeft(double whole, double on_core, double no_core)
+      : awake_{on_core + no_core},
+        share_on_core_{awake_ > 0 ? on_core / awake_ : 0},
+        asleep_{std::max(whole - awake_, 0.0)} {}
+
+  // For calls that took so long, of which so much is thought to be asleep. Awake, they have their
+  // part of the waits for a core. Returns their seconds without those.
+  double take(double seconds, double thought_asleep) {
+    seconds = std::clamp(seconds, 0.0, std::max(awake_ + asleep_, 0.0));
+    const double asleep = std::min({std::max(thought_asleep, seconds - awake_), seconds, asleep_});
+    asleep_ -= asleep;
+    awake_ -= seconds - asleep;
+    return asleep + (seconds - asleep) * share_on_core_;
+  }
+
+  double on_core() const { return awake_ * share_on_core_; }
+  double asleep() const { return asleep_; }
+
+ private:
+  double awake_;
+  double share_on_core_;
+  double asleep_;
+};
+
+// The kernel tells on a core from waiting for one and from asleep, but not in which calls. The
+// samples do. Without them, MPI is taken to spin, and files and threads to be waited for asleep.
 std::vector<AccountPart> parts_by_the_kernel(const Row& run) {
+  const Profile& profile = run.profile();
   const double start_up = run.mean(metric::start_up_time);
   const double all_no_core = run.mean(metric::no_core_time);
   const double no_core = all_no_core - run.mean(metric::start_up_no_core_time);
   const double on_core = run.mean(metric::main_cpu_time) - run.mean(metric::start_up_cpu_time);
-  const double awake = on_core + no_core;
-  const double whole = mean_run_seconds(run.profile());
-  if (!is_known(awake + start_up + whole)) return {};
-  if (!run.profile().run.counts_mpi && run.profile().run.job_size != 1)
-    return {{part::no_core, all_no_core}};
-  const double asleep = std::max(whole - start_up - awake, 0.0);
+  const double whole = mean_run_seconds(profile) - profile.run.shut_down_seconds;
+  if (!is_known(on_core + no_core + start_up + whole)) return {};
+  if (!profile.run.counts_mpi && profile.run.job_size != 1) return {{part::no_core, all_no_core}};
 
-  const double in_mpi = std::min(known_or(mpi_seconds_of(run.profile()), 0), awake + asleep);
-  const double asleep_in_mpi = std::min(
-      {std::max(sampled_sleep_in_mpi(run.profile().stacks), in_mpi - awake), in_mpi, asleep});
-  const double on_core_in_mpi = awake > 0 ? (in_mpi - asleep_in_mpi) * on_core / awake : 0;
+  const SampledSleep seen =
+      profile.stacks.ranks > 0 ? sampled_sleep_of(profile.stacks) : SampledSleep{0, whole, whole};
+  TimeLeft left{whole - start_up, on_core, no_core};
+  const double in_mpi = known_or(seconds_in_calls_of_mpi(profile), 0);
+  const double in_mpi_io = known_or(run.mean(metric::mpi_io_time), 0);
+  const double all_mpi = left.take(in_mpi, seen.in_mpi);
+  const double mpi_io = in_mpi > 0 ? all_mpi * std::min(in_mpi_io / in_mpi, 1.0) : 0;
+
+  const auto take_if_known = [&](double seconds, double thought_asleep) {
+    return is_known(seconds) ? left.take(seconds, thought_asleep) : unknown;
+  };
+  const double other_io = take_if_known(run.mean(metric::io_time) - in_mpi_io, seen.in_file_calls);
+  const double thread_wait = take_if_known(run.mean(metric::thread_wait_time), seen.in_openmp);
   const double of_others = run.mean(metric::cpu_time) - run.mean(metric::main_cpu_time);
-  const double beside_threads = std::min(asleep - asleep_in_mpi, of_others);
-  return {{part::start_up, start_up - (all_no_core - no_core)},
-          {part::compute, on_core - on_core_in_mpi},
-          {part::mpi, on_core_in_mpi + asleep_in_mpi},
-          {part::beside_threads, beside_threads},
-          {part::no_core, all_no_core},
-          {part::blocked, asleep - asleep_in_mpi - beside_threads}};
+  const double beside_threads = std::min(left.asleep(), of_others);
+
+  std::vector<AccountPart> parts{
+      {part::start_up, start_up - (all_no_core - no_core)},
+      {part::compute, left.on_core()},
+      {part::mpi, all_mpi - mpi_io + seconds_waited_in_finalize(profile)},
+      {part::io, mpi_io + other_io},
+      {part::thread_wait, thread_wait},
+      {part::beside_threads, beside_threads},
+      {part::no_core, all_no_core},
+      {part::blocked, left.asleep() - beside_threads}};
+  std::erase_if(parts, [](const AccountPart& each) { return !is_known(each.seconds); });
+  return parts;
 }
 
 std::vector<AccountPart> measured_parts(const Profile& profile) {
@@ -77,6 +126,8 @@ std::vector<AccountPart> measured_parts(const Profile& profile) {
 
 std::vector<AccountPart> account_of(const Profile& profile) {
   std::vector<AccountPart> parts = measured_parts(profile);
+  if (profile.run.shut_down_seconds > 0)
+    parts.insert(parts.begin(), {part::shut_down, profile.run.shut_down_seconds});
   double rest = run_seconds(profile);
   for (AccountPart& each : parts) {
     each.seconds = std::min(std::max(each.seconds, 0.0), rest);
@@ -92,10 +143,7 @@ double seconds_of(const std::vector<AccountPart>& account, std::string_view name
 }
 
 double mpi_seconds_of(const Profile& profile) {
-  if (!profile.run.counts_mpi) return unknown;
-  const auto start = start_of_mpi(profile);
-  return std::max(Row{profile}.mean(metric::mpi_time) - (start ? start->mean(metric::time) : 0),
-                  0.0);
+  return seconds_in_calls_of_mpi(profile) + seconds_waited_in_finalize(profile);
 }
 
 std::optional<Efficiency> efficiency_of(const Profile& profile) {

@@ -17,10 +17,13 @@ struct AccountPart {
 namespace part {
 inline constexpr std::string_view start_up = "start_up";
 inline constexpr std::string_view compute = "compute";
-inline constexpr std::string_view mpi = "mpi";  // waiting, transfer and I/O alike
+inline constexpr std::string_view mpi = "mpi";  // waiting and transfer alike
+inline constexpr std::string_view io = "io";
+inline constexpr std::string_view thread_wait = "thread_wait";
 inline constexpr std::string_view beside_threads = "beside_threads";  // asleep while others worked
 inline constexpr std::string_view no_core = "no_core";
 inline constexpr std::string_view blocked = "blocked";
+inline constexpr std::string_view shut_down = "shut_down";
 inline constexpr std::string_view rest = "unknown";
 }  // namespace part
 
@@ -30,7 +33,8 @@ std::vector<AccountPart> account_of(const Profile& profile);
 // Unknown if it was not measured.
 double seconds_of(const std::vector<AccountPart>& account, std::string_view name);
 
-// The mean time in MPI's calls, apart from its start. May be unknown.
+// The mean time in MPI's calls, apart from its start, and with the wait in MPI_Finalize. May be
+// unknown.
 double mpi_seconds_of(const Profile& profile);
 
 // POP's ratios. A rank's useful time is that outside MPI.

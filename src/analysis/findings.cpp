@@ -67,8 +67,13 @@ std::vector<Finding> findings_of(const Profile& profile) {
   for (const rules::StageContext& stage : context.stages)
     rules::add_unless_explained(found, rules::matches_in(stage, table));
 
+  double delay = 0;
+  for (const Match& match : found) {
+    if (match.rule->lag == rules::Lag::delay) delay = std::max(delay, match.stake());
+  }
   constexpr double least_share = 0.03;
   std::erase_if(found, [&](const Match& match) {
+    if (match.rule->lag == rules::Lag::waiting && match.stake() < 2 * delay) return true;
     return match.rule->priority == rules::Priority::by_stake &&
            !(match.stake() > least_share * run_seconds(profile));
   });

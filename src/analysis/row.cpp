@@ -14,7 +14,8 @@ Row Row::of_process(const Profile& profile) {
 std::vector<Row> Row::stages() const {
   std::vector<Row> rows;
   for (const StageProfile& stage : profile_->stages) {
-    if (is_listed(stage)) rows.emplace_back(*profile_, stage);
+    const Row row{*profile_, stage};
+    if (is_listed(stage) || (row.is_of_shut_down() && stage.total.ranks > 0)) rows.push_back(row);
   }
   return rows;
 }
@@ -48,7 +49,7 @@ double Row::least(MetricId id) const {
 double Row::seconds() const {
   if (is_process_) return run_seconds(*profile_);
   const double most = (*this)[metric::time].max;
-  const bool is_stage = stage_ != nullptr && !is_event();
+  const bool is_stage = stage_ != nullptr && !is_event() && !is_of_shut_down();
   return is_stage || !is_known(most) ? mean(metric::time) : most;
 }
 

@@ -26,6 +26,7 @@ class Row {
   const Profile& profile() const { return *profile_; }
   const Cell& cell() const { return *cell_; }
   bool is_event() const { return event_ != nullptr; }
+  bool is_of_shut_down() const { return stage_name() == shut_down_stage && !stage_->visible; }
   bool is_mpi_call() const { return is_event() && event_->class_name == mpi_class; }
   // Empty where there is none.
   std::string_view stage_name() const {
@@ -46,7 +47,11 @@ class Row {
   double messages() const;
   double message_bytes() const;
   double bytes_moved() const {
-    return message_bytes() + known_or((*this)[metric::reduction_bytes].sum, 0);
+    return message_bytes() + known_or((*this)[metric::reduction_bytes].sum, 0) +
+           (is_mpi_call() ? known_or(file_bytes(), 0) : 0);
+  }
+  double file_bytes() const {
+    return (*this)[metric::read_bytes].sum + (*this)[metric::written_bytes].sum;
   }
   // Both are 0 if it took no time.
   double flop_rate() const;
@@ -60,14 +65,16 @@ class Row {
   bool is_process_ = false;
 };
 
-// Of the slowest rank: the whole process where that was measured, and otherwise the log.
+// Of the slowest rank: the whole process where that was measured, and otherwise the log. Both have
+// the time after MPI_Finalize, in which the job still holds all its cores.
 inline double run_seconds(const Profile& profile) {
   const Row run{profile};
-  return known_or(run[metric::process_time].max, run.seconds());
+  return known_or(run[metric::process_time].max, run.seconds()) + profile.run.shut_down_seconds;
 }
 inline double mean_run_seconds(const Profile& profile) {
   const Row run{profile};
-  return known_or(run.mean(metric::process_time), run.mean(metric::time));
+  return known_or(run.mean(metric::process_time), run.mean(metric::time)) +
+         profile.run.shut_down_seconds;
 }
 
 // The greatest over the least: infinite if only the least is zero, and 1 if both are.

@@ -31,10 +31,27 @@ const Row& StageContext::solve() const {
   return longest != nullptr ? *longest : stage;
 }
 
-RunContext::RunContext(const Profile& its_profile) : profile{its_profile}, run{profile} {
-  for (const Row& stage : run.stages()) stages.emplace_back(stage);
+RunContext::RunContext(const Profile& its_profile)
+    : profile{its_profile}, run{profile}, account{account_of(profile)} {
+  for (const Row& stage : run.stages()) {
+    if (!stage.is_of_shut_down()) stages.emplace_back(stage);
+  }
   if (!profile.states.empty()) unfinished = situation_of(profile.states);
   if (unfinished && unfinished->is_finished()) unfinished.reset();
+}
+
+void RunContext::locate(Finding& finding, MetricId seconds) const {
+  const auto part = [=](const Row& row) { return row.is_mpi_call() ? 0 : row[seconds].max; };
+  double most = run[seconds].max / 2;
+  for (const StageContext& stage : stages) {
+    const Row* const event = innermost_of_the_worst(stage.large, part);
+    const Row& row =
+        event != nullptr && part(*event) > part(stage.stage) / 2 ? *event : stage.stage;
+    if (!(part(row) > most)) continue;
+    most = part(row);
+    finding.stage = row.stage_name();
+    finding.event = row.event_name();
+  }
 }
 
 Finding finding_in(const Row& row, double seconds, std::string what, std::string evidence,

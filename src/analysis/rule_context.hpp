@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/account.hpp"
 #include "analysis/findings.hpp"
 #include "analysis/row.hpp"
 #include "analysis/situation.hpp"
@@ -45,8 +46,12 @@ struct StageContext {
 struct RunContext {
   explicit RunContext(const Profile& its_profile);
 
+  // Names the stage and the event that have most of a metric, if any has half of it.
+  void locate(Finding& finding, MetricId seconds) const;
+
   const Profile& profile;
   Row run;
+  std::vector<AccountPart> account;
   std::vector<StageContext> stages;
   std::optional<Situation> unfinished;  // where the ranks are, unless all have finished
 };

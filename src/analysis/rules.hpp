@@ -25,6 +25,10 @@ enum class Priority : std::uint8_t {
 // stake of each cause, and of each symptom above it in the table.
 enum class Overlap : std::uint8_t { none, cause, symptom };
 
+// Likewise between the run and its stages: a rule that sees `waiting` ranks needs twice the stake
+// of each that sees a `delay` of some of them.
+enum class Lag : std::uint8_t { none, delay, waiting };
+
 // A row of the table of findings.
 struct Rule {
   using OfRun = Result (*)(const RunContext&);
@@ -34,6 +38,7 @@ struct Rule {
   std::variant<OfRun, OfStage> find;
   Priority priority = Priority::by_stake;
   Overlap overlap = Overlap::none;
+  Lag lag = Lag::none;
 };
 using Rules = std::vector<Rule>;
 

@@ -212,12 +212,13 @@ Rules balance_rules() {
   using Kind = Imbalance::Kind;
   return {
       {"uneven-work", if_imbalance_is<Kind::work, uneven_work>, Priority::by_stake, Overlap::cause},
-      {"straggler", if_imbalance_is<Kind::straggler, straggler>, Priority::by_stake,
-       Overlap::cause},
+      {"straggler", if_imbalance_is<Kind::straggler, straggler>, Priority::by_stake, Overlap::cause,
+       Lag::waiting},
       {"few-busy-ranks", if_imbalance_is<Kind::few_busy_ranks, few_busy_ranks>, Priority::by_stake,
-       Overlap::cause},
-      {"uneven-time", if_imbalance_is<Kind::time, uneven_time>, Priority::by_stake, Overlap::cause},
-      {"waiting", waiting, Priority::by_stake, Overlap::symptom},
+       Overlap::cause, Lag::waiting},
+      {"uneven-time", if_imbalance_is<Kind::time, uneven_time>, Priority::by_stake, Overlap::cause,
+       Lag::waiting},
+      {"waiting", waiting, Priority::by_stake, Overlap::symptom, Lag::waiting},
   };
 }
 

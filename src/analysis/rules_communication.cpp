@@ -66,18 +66,27 @@ Finding bound_finding(const Row& solve, double seconds, std::string evidence,
             "computation. Check the partition, and the network.");
 }
 
+bool is_mpi_io(const Row& event) {
+  return event.is_mpi_call() && event.event_name().starts_with("MPI_File_");
+}
+
 // Imbalance does not delay the busiest rank, so its time in MPI is the cost of communicating.
 Result bound_by_mpi_time(const StageContext& context) {
   const Row& stage = context.stage;
   double least = stage[metric::mpi_time].min;
-  for (const Row& event : context.events)
+  double in_files = 0;
+  for (const Row& event : context.events) {
     least -= starts_mpi(event.event_name()) ? event.seconds() : 0;
+    if (is_mpi_io(event)) in_files += event.mean(metric::time);
+  }
+  least -= known_or(stage.mean(metric::mpi_io_time), in_files);
   if (!(least > most_communication * stage.seconds())) return std::nullopt;
   std::string evidence = formatted(
       "Every rank spends at least {} inside MPI, in {} call{} on average.", say::duration(least),
       say::number(stage.mean(metric::mpi_calls)), stage.mean(metric::mpi_calls) == 1 ? "" : "s");
   const Row* most = innermost_of_the_worst(context.large, [](const Row& row) {
-    return starts_mpi(row.event_name()) ? 0 : row.mean(metric::mpi_time);
+    if (starts_mpi(row.event_name()) || is_mpi_io(row)) return 0.0;
+    return row.mean(metric::mpi_time) - known_or(row.mean(metric::mpi_io_time), 0);
   });
   if (most != nullptr)
     evidence += formatted(" Of their mean, {} is in {}.",
@@ -140,7 +149,7 @@ Result tiny_messages(const StageContext& context) {
 Rules communication_rules() {
   return {
       {"tiny-messages", tiny_messages, Priority::by_stake, Overlap::cause},
-      {"communication", bound_by_communication, Priority::by_stake, Overlap::cause},
+      {"communication", bound_by_communication, Priority::by_stake, Overlap::cause, Lag::waiting},
   };
 }
 

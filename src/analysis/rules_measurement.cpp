@@ -65,7 +65,7 @@ Result outside_any_event(const RunContext& context) {
     parts.emplace(
         bare, formatted("{}the {} of {}", part, say::duration(stage.seconds()), say::name(stage)));
   }
-  if (!(seconds > 0.1 * run.seconds())) return std::nullopt;
+  if (!(seconds > 0.1 * run_seconds(profile))) return std::nullopt;
 
   std::vector<std::string> largest;
   for (const auto& [bare, words] : parts) {
@@ -76,7 +76,7 @@ Result outside_any_event(const RunContext& context) {
       seconds,
       formatted("{}{} of the run is outside any event.",
                 exact || seconds > 0.99 * run.seconds() ? "" : "At least ",
-                say::share(seconds / run.seconds())),
+                say::share(seconds / run_seconds(profile))),
       formatted("No event covers {}.", say::list(largest)),
       "Put events around the program's own code there, such as assembly, input and output."};
 }

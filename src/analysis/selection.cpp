@@ -69,6 +69,7 @@ Profile only_rank(Profile profile, Rank rank) {
     stage.objects.clear();
   }
   drop_empty_nodes(profile.tree);
+  if (rank != 0) profile.run.shut_down_seconds = 0;
   Profile::for_each_part([&](std::string_view /*key*/, auto part, const Form& /*form*/) {
     if constexpr (requires { keep_rank_of_part(profile.*part, rank); })
       keep_rank_of_part(profile.*part, rank);

@@ -145,8 +145,7 @@ void Summary::add_stages(const Recorder& thread, const TreeReading& reading,
     const bool only_follows = thread.slot() != 0 && stage_of[i]->role == NodeRole::root;
     Values& sums = stages[stage_of[i]->credited];
     entries[i].values.for_each([&](MetricId id, double value) {
-      if (id != metric::count && !(only_follows && (id == metric::time || id == metric::mpi_time)))
-        sums.add(id, value);
+      if (id != metric::count && !(only_follows && is_recorded_in_ticks(id))) sums.add(id, value);
     });
   }
   const ThreadSummary& own = *threads_.find(thread.slot());

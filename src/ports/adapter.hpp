@@ -9,11 +9,12 @@
 
 #include "ports/job.hpp"
 #include "ports/mpi_function.hpp"
+#include "profile/file_use.hpp"
 #include "profile/transfer.hpp"
 
 namespace flopwatch::impl {
 
-inline constexpr int adapter_version = 11;
+inline constexpr int adapter_version = 12;
 
 struct MpeCalls;
 struct ToolHost;
@@ -38,8 +39,9 @@ struct AdapterHost {
   // This rank has started further processes through MPI.
   void (*spawned)();
 
-  // Optional, before anything else has seen the call that ends the job.
+  // Optional: before anything else has seen the call that ends the job, and as that returns.
   void (*about_to_leave_job)();
+  void (*has_left_job)();
 
   // Before the job is ended by force. It does not communicate, and is safe in a signal handler.
   void (*about_to_abort)(int code) noexcept;
@@ -74,6 +76,8 @@ struct AdapterHost {
   void (*spent)(double seconds);
   // Besides, while the gate has `transfers`. For a post, it returns the receive's ticket.
   Ticket (*transferred)(const Transfer& transfer);
+  // Likewise while it has `files`, at the end of the call. The path is empty if it is not known.
+  void (*used_file)(const FileCall& call, std::string_view path);
 
   const ToolHost* tools;
 };

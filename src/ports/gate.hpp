@@ -13,6 +13,7 @@ enum : int {
   mpi_events = 16,                   // each MPI call is an event
   batch_polls = 32,                  // and polls may be timed in batches
   transfers = 64,                    // a timeline wants each MPI call and message
+  files = 128,                       // MPI's calls on files are wanted
 };
 
 inline int get() { return __atomic_load_n(&flopwatch_internal_gate, __ATOMIC_RELAXED); }

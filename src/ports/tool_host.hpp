@@ -26,6 +26,8 @@ struct ToolHost {
   // Under `flopwatch run`: see runtime/plain_program.hpp. The second is safe in a signal handler.
   void (*start_provisional_log)(bool has_mpi);
   bool (*will_report_provisional_log)();
+  // The library at this address is a runtime of OpenMP, and none of its code has run yet.
+  void (*note_openmp_runtime)(std::uintptr_t address);
   // Writes now what -log_view asks for, for this rank alone.
   void (*write_own_reports)();
 

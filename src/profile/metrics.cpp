@@ -5,7 +5,7 @@
 namespace flopwatch::impl {
 namespace {
 
-enum class RecordedIn : std::uint8_t { units, ticks, kernel };
+enum class RecordedIn : std::uint8_t { units, ticks, optional_units, optional_ticks };
 
 struct Descriptor {
   const char* name;
@@ -21,7 +21,9 @@ constexpr std::array descriptors{
 #undef METRIC
 };
 
-constexpr bool is_in_ticks(const Descriptor& each) { return each.recorded_in == RecordedIn::ticks; }
+constexpr bool is_in_ticks(const Descriptor& each) {
+  return each.recorded_in == RecordedIn::ticks || each.recorded_in == RecordedIn::optional_ticks;
+}
 
 constexpr auto metrics_in_ticks = [] {
   constexpr auto count = std::count_if(descriptors.begin(), descriptors.end(), is_in_ticks);
@@ -38,7 +40,7 @@ std::vector<Metric> standard_metrics() {
   std::vector<Metric> metrics;
   metrics.reserve(metric::first_counter);
   for (const Descriptor& each : descriptors)
-    metrics.push_back({each.name, each.unit, each.recorded_in != RecordedIn::kernel});
+    metrics.push_back({each.name, each.unit, each.recorded_in < RecordedIn::optional_units});
   for (const char* kind : {"dof", "error"}) {
     for (MetricId slot = 0; slot < annotation_slots; ++slot)
       metrics.push_back({kind + std::to_string(slot), ""});

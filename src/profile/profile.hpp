@@ -11,8 +11,10 @@
 
 #include "profile/cell.hpp"
 #include "profile/fields.hpp"
+#include "profile/file_use.hpp"
 #include "profile/hosts.hpp"
 #include "profile/metrics.hpp"
+#include "profile/parallel_region.hpp"
 #include "profile/provenance.hpp"
 #include "profile/rank_state.hpp"
 #include "profile/remarks.hpp"
@@ -97,6 +99,10 @@ struct StageProfile {
   bool operator==(const StageProfile&) const = default;
 };
 
+// It has what rank 0 did after MPI_Finalize. That is no part of the log's total, so the stage is
+// not visible in PETSc's formats.
+inline constexpr std::string_view shut_down_stage = "After MPI_Finalize";
+
 inline bool is_listed(const StageProfile& stage) {
   return stage.visible && (stage.total.ranks > 0 || !stage.events.empty());
 }
@@ -145,6 +151,8 @@ struct Profile {
   Provenance provenance;
   std::vector<Host> hosts;
   std::vector<Placement> placements;  // by rank
+  std::vector<FileUse> files;
+  std::vector<ParallelRegion> regions;
   Stacks stacks;
   std::vector<RankState> states;  // by rank; only live snapshots have them
 
@@ -169,6 +177,8 @@ struct Profile {
     visit("provenance", &Profile::provenance, Form{.is_optional = true});
     visit("hosts", &Profile::hosts, Form{.is_optional = true});
     visit("placements", &Profile::placements, Form{.is_optional = true});
+    visit("files", &Profile::files, Form{.is_optional = true});
+    visit("parallel_regions", &Profile::regions, Form{.is_optional = true});
     visit("sampled_stacks", &Profile::stacks, Form{.is_optional = true});
   }
 

@@ -57,6 +57,7 @@ struct Run {
   bool is_cut_short = false;         // the figures end before the program would have
   std::string signal;                // the one that cut it short, such as "SIGTERM"; or empty
   bool is_of_plain_program = false;  // it used nothing that records, and was only sampled
+  double shut_down_seconds = 0;      // of rank 0, after MPI_Finalize
 
   static void fields(auto& self, auto&& field) {
     // These two stand first and together: see exit_status_field.hpp.
@@ -85,6 +86,7 @@ struct Run {
     field("waits_for_gpu", self.waits_for_gpu);
     field("threshold", self.threshold);
     field("options", self.options);
+    field("shut_down_seconds", self.shut_down_seconds, Form{.is_optional = true});
   }
   bool operator==(const Run&) const = default;
 };

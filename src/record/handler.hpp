@@ -65,6 +65,8 @@ struct Subscriptions {
   // From inside a call of MPI, with the time at which that was entered and the time now.
   // A subscriber may give a post a ticket, which then comes with its receive.
   List<Transfer&, Ticks, Ticks> transfers;
+  // Likewise for MPI's calls on files, with the file's path, or none.
+  List<const FileCall&, std::string_view, Ticks, Ticks> mpi_file_calls;
   List<GpuStream, SpanEdge> gpu_spans;
   List<double> gpu_flops;
 

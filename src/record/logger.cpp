@@ -15,6 +15,12 @@ Logger::Logger(const Registry& registry, const Clock& clock, MisuseLog::Warn war
   threads_.reach(0, *this, 0U, nullptr);
 }
 
+NodeTallies& Logger::reserve_tallies() {
+  const std::lock_guard lock{mutex_};
+  tallies_.reserve();
+  return tallies_;
+}
+
 Recorder& Logger::thread(std::uint32_t slot) {
   const std::lock_guard lock{mutex_};
   return *threads_.own(slot);

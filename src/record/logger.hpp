@@ -11,6 +11,7 @@
 #include "profile/profile.hpp"
 #include "record/clock.hpp"
 #include "record/misuse_log.hpp"
+#include "record/node_tallies.hpp"
 #include "record/published.hpp"
 #include "record/recorder.hpp"
 #include "record/registry.hpp"
@@ -31,6 +32,9 @@ class Logger {
   MisuseLog& misuses() { return misuses_; }
   Sites& sites() { return sites_; }
   const Sites& sites() const { return sites_; }
+  // For a handler that is going to add to them.
+  NodeTallies& reserve_tallies();
+  const NodeTallies& tallies() const { return tallies_; }
 
   // Threads. The main thread has slot 0, and any other takes the lowest free one.
   Recorder& main_thread() { return thread(0); }
@@ -111,6 +115,7 @@ class Logger {
   std::map<std::uint64_t, StrayEnd> untaken_ends_;  // by their number
   MisuseLog misuses_;
   Sites sites_;
+  NodeTallies tallies_;
   PublishedTable<Recorder> threads_;
 };
 

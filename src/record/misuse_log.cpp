@@ -5,6 +5,7 @@
 namespace flopwatch::impl {
 
 Status MisuseLog::report(Status status, std::string what) {
+  if (is_ignoring_) return FLOPWATCH_OK;
   const HostGuard guard;
   std::unique_lock lock{mutex_};
   if (misuses_.size() >= max_kinds && !positions_.contains(what)) what = "misuse of other kinds";

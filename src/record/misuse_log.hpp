@@ -29,10 +29,14 @@ class MisuseLog {
   // For an id that `names` does not hold, passed to the function `call`.
   Status report_bad_handle(const char* call, const Names& names, std::int32_t id);
 
+  // From now on, a report does nothing and returns FLOPWATCH_OK. No other thread may be reporting.
+  void ignore_all() { is_ignoring_ = true; }
+
   std::vector<Misuse> snapshot(Rank rank) const;
 
  private:
   Warn warn_;
+  bool is_ignoring_ = false;
   mutable std::mutex mutex_;
   std::vector<Misuse> misuses_;
   std::unordered_map<std::string, std::size_t> positions_;

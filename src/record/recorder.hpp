@@ -219,6 +219,7 @@ class alignas(128) Recorder : public FastPaths {
   Status leave_mpi();
   // For a post, it returns the ticket that is to come with the receive.
   Ticket tell(Transfer transfer);
+  void tell(const FileCall& call, std::string_view path);
   // Whether a call that could not be entered is the program's, from a callback inside another.
   bool is_from_callback(const MpiFunction& function) const {
     const MpiFunction* const outer = mpi_function_.own();

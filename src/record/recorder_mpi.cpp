@@ -66,6 +66,12 @@ Ticket Recorder::tell(Transfer transfer) {
   return transfer.ticket;
 }
 
+void Recorder::tell(const FileCall& call, std::string_view path) {
+  if (!is_inside_mpi()) return;
+  for (const auto& tell : subscribers().mpi_file_calls)
+    tell(call, path, mpi_entered_.own(), ticks_.now());
+}
+
 // If the thread moves on to another call meanwhile, it is in none that is worth telling of.
 OpenMpiCall Recorder::open_mpi_call() const {
   const Ticks entered = mpi_entered_.get();

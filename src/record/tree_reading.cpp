@@ -59,6 +59,7 @@ void TreeReading::read_values() {
     Entry& entry = entries_[i];
     const Ticks ticks = std::max(entry.node->timer.read(clock), in_children[i]);
     entry.values = own_work_of(*entry.node, static_cast<double>(ticks));
+    thread_.logger().tallies().add_to(*entry.node, entry.values);
     entry.values.set(metric::time, static_cast<double>(ticks - in_children[i]));
     if (entry.parent != no_node) in_children[entry.parent] += ticks;
   }

@@ -60,9 +60,12 @@ std::vector<ShownPart> shown_parts(const Profile& profile) {
   std::vector<ShownPart> parts{{part::start_up, "start-up", '>', 0, 0},
                                {part::compute, "computing", '#', 0, 0},
                                {part::mpi, "in MPI", '=', 0, 0},
+                               {part::io, "in files", '+', 0, 0},
+                               {part::thread_wait, "waiting for threads", '-', 0, 0},
                                {part::beside_threads, "asleep while threads work", '~', 0, 0},
                                {part::no_core, "waiting for a core", '!', 0, 0},
                                {part::blocked, "asleep", '.', 0, 0},
+                               {part::shut_down, "shut-down", '<', 0, 0},
                                {part::rest, "unknown", '?', 0, 0}};
   for (ShownPart& each : parts) {
     each.seconds = seconds_of(account, each.name);

@@ -148,8 +148,7 @@ std::string leading_functions(const Profile& profile, std::size_t most, const St
     table.add_left("Where", [&](const FunctionRow& row) {
       return shortened(place_or_library(row), std::max<std::size_t>(table.room(), 12));
     });
-    const std::string text = table.text();
-    out = style.bold(text.substr(0, text.find('\n'))) + text.substr(text.find('\n'));
+    out = style.with_bold_heading(table.text());
   }
   std::string notes;
   for (const std::string& note : notes_on_sampling(profile)) notes += ' ' + note;

@@ -11,6 +11,7 @@
 #include "reports/account.hpp"
 #include "reports/html_data.hpp"
 #include "reports/layout.hpp"
+#include "reports/resources.hpp"
 
 namespace flopwatch::impl::html {
 namespace {
@@ -66,6 +67,14 @@ Pairs ranks_placed(const Profile& profile) {
     pairs.emplace_back(formatted("rank {}", each.rank),
                        formatted("{} on {}, CPUs {}", counted(each.busy_threads, "busy thread"),
                                  each.host, each.cpus.empty() ? "unknown" : each.cpus));
+  return pairs;
+}
+
+template <class Item>
+Pairs with_details(const std::vector<Item>& items) {
+  Pairs pairs;
+  for (const Item& item : items)
+    pairs.emplace_back(item.name.empty() ? shown_name(item) : item.name, details_of(item));
   return pairs;
 }
 
@@ -144,7 +153,8 @@ void write_facts(JsonWriter& json, const Profile& profile) {
       {"Metadata", metadata_given(profile)},   {"Misuse", misuses_found(profile)},
       {"Not ended", calls_left_open(profile)}, {"Sampled values", sampled_values(profile)},
       {"Objects", objects_counted(profile)},   {"Environment", variables_set(profile)},
-      {"Hosts", hosts_used(profile)},          {"Placement", ranks_placed(profile)}};
+      {"Hosts", hosts_used(profile)},          {"Placement", ranks_placed(profile)},
+      {"Files", with_details(profile.files)},  {"Parallel regions", with_details(profile.regions)}};
   std::erase_if(groups, [](const auto& group) { return group.second.empty(); });
   for (auto& [title, pairs] : groups) {
     if (const std::size_t all = pairs.size(); all > most_pairs) {

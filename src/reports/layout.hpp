@@ -67,6 +67,9 @@ struct Style {
   std::string bold(const std::string& text) const {
     return colour ? "\x1b[1m" + text + "\x1b[0m" : text;
   }
+  std::string with_bold_heading(const std::string& table) const {
+    return bold(table.substr(0, table.find('\n'))) + table.substr(table.find('\n'));
+  }
   std::string bar(double fraction, std::size_t length) const;
 };
 

@@ -10,6 +10,7 @@
 #include "reports/account.hpp"
 #include "reports/findings.hpp"
 #include "reports/functions.hpp"
+#include "reports/resources.hpp"
 #include "reports/situation.hpp"
 
 namespace flopwatch::impl {
@@ -93,9 +94,7 @@ class BarTable {
     Table table{cells_.front()};
     for (const std::size_t column : left_) table.align_left_too(column);
     std::for_each(cells_.begin() + 1, cells_.end(), [&](const Table::Row& row) { table.add(row); });
-    const std::string text = table.text();
-    const std::size_t heading = text.find('\n');
-    return '\n' + style_.bold(text.substr(0, heading)) + text.substr(heading);
+    return '\n' + style_.with_bold_heading(table.text());
   }
 
  private:
@@ -153,13 +152,24 @@ void add_figures(BarTable& table, const Profile& profile, Order order, bool of_e
   if (of_events) table.add_figure("Calls", &Row::calls, say::number, order == Order::count);
   if (of_events && profile.ranks() > 1)
     table.add_figure(
-        "Max/min", [](const Row& row) { return ratio_of(row[metric::time]); }, ratio_text,
-        order == Order::imbalance);
+        "Max/min",
+        [](const Row& row) {
+          return row.is_of_shut_down() ? unknown : ratio_of(row[metric::time]);
+        },
+        ratio_text, order == Order::imbalance);
   if (order == Order::flops)
     table.add_figure(
         "Flops", [](const Row& row) { return row[metric::flops].sum; }, say::number, true);
   table.add_figure("Flop/s", &Row::flop_rate, say::number, order == Order::rate);
   if (!table.has_only_mpi_calls()) table.add_figure("In MPI", &Row::share_in_mpi, say::share);
+  if (!table.has_only_mpi_calls())
+    table.add_figure(
+        "In files",
+        [](const Row& row) {
+          return std::round(1000 * quotient(row[metric::io_time].sum, row[metric::time].sum)) /
+                 1000;
+        },
+        say::share);
   table.add_figure("Bytes", &Row::bytes_moved, say::bytes, table.has_only_mpi_calls());
   table.add_figure("Messages", &Row::messages, say::number, order == Order::messages);
   table.add_figure(
@@ -200,6 +210,7 @@ std::string overview(const Profile& profile, const OverviewChoices& choices) {
   }
   out += account_text(profile, style);
   out += leading_functions(profile, choices.functions, style);
+  out += leading_files(profile, style) + leading_regions(profile, style);
   std::vector<Row> stages = Row{profile}.stages();
   std::vector<Row> events;
   for (const Row& stage : stages) {

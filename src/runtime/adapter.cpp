@@ -139,6 +139,7 @@ constexpr AdapterHost host{
     .confine_to = [](Job& part) { guarded([&] { Runtime::instance().confine_to(part); }); },
     .spawned = tell_of_spawned_processes,
     .about_to_leave_job = before_leaving_job,
+    .has_left_job = [] { guarded([] { Runtime::instance().begin_shut_down(); }); },
     .about_to_abort =
         [](int code) noexcept {
           abort_features({true, code});
@@ -175,6 +176,13 @@ constexpr AdapterHost host{
           if (Recorder* const bound = this_thread::bound_recorder()) bound->add_own_cost(seconds);
         },
     .transferred = tell_of_transfer,
+    .used_file =
+        [](const FileCall& call, std::string_view path) {
+          record([&](Recorder& recorder) {
+            recorder.tell(call, path);
+            return FLOPWATCH_OK;
+          });
+        },
     .tools = &tool_host,
 };
 

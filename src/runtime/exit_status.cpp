@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,7 +10,9 @@
 #include <cstdlib>
 
 #include "profile/exit_status_field.hpp"
+#include "runtime/boundary.hpp"
 #include "system/descriptors.hpp"
+#include "system/files.hpp"
 
 namespace flopwatch::impl::exit_status {
 namespace {
@@ -36,27 +39,60 @@ void lock_briefly(int file) {
   }
 }
 
-// The first failure stays.
-bool fill_in(int file, const SavedProfile& profile, int status) {
-  lock_briefly(file);
+struct Field {
+  off_t place;
+  int status;  // -1 if it is not known yet
+};
+
+// Nothing if the file is not this job's profile.
+std::optional<Field> field_in(int file, const SavedProfile& profile) {
   std::array<char, 256> buffer{};
-  const ssize_t length = std::max<ssize_t>(pread(file, buffer.data(), buffer.size(), 0), 0);
-  const std::string_view start{buffer.data(), static_cast<std::size_t>(length)};
-  if (const std::size_t found = start.find(profile.before_field); found != std::string_view::npos) {
-    const std::size_t place = found + profile.before_field.size();
-    const std::string_view old = start.substr(place);
-    const ExitStatusField field = exit_status_field(status);
-    if (old.starts_with("null") || (old.starts_with("0   ") && status != 0))
-      return pwrite(file, field.data(), field.size(), static_cast<off_t>(place)) > 0;
-  }
-  return false;
+  const std::string_view start{buffer.data(),
+                               read_at(file, 0, std::as_writable_bytes(std::span{buffer}))};
+  const std::size_t found = start.find(profile.before_field);
+  if (found == std::string_view::npos) return std::nullopt;
+  const std::size_t place = found + profile.before_field.size();
+  int status = -1;
+  std::from_chars(start.data() + place, start.data() + start.size(), status);
+  return Field{static_cast<off_t>(place), status};
 }
 
+// The first failure stays. Returns whether the file is still the one at the profile's path.
+bool fill_in(int file, const SavedProfile& profile, int status) {
+  lock_briefly(file);
+  if (const auto old = field_in(file, profile); old && old->status <= 0 && old->status != status) {
+    const ExitStatusField field = exit_status_field(status);
+    if (pwrite(file, field.data(), field.size(), old->place) < 0) return true;
+  }
+  struct stat now {};
+  return stat(profile.path.c_str(), &now) != 0 ||
+         identity_of(file) == FileIdentity{now.st_dev, now.st_ino};
+}
+
+// Rank 0 may replace the file meanwhile, once.
 void fill_in(const SavedProfile& profile, int status) {
-  const int opened = open_file(profile.path.c_str(), O_RDWR | O_NONBLOCK);
-  if (opened < 0) return;
-  with_descriptor(opened, [&](int file) { return fill_in(file, profile, status); });
-  close_file(opened);
+  for (int tries = 0; tries < 2; ++tries) {
+    const int opened = open_file(profile.path.c_str(), O_RDWR | O_NONBLOCK);
+    if (opened < 0) return;
+    const bool is_done =
+        with_descriptor(opened, [&](int file) { return fill_in(file, profile, status); });
+    close_file(opened);
+    if (is_done) return;
+  }
+}
+
+// Other ranks write their failures into the old file until it has been replaced.
+bool replace(const SavedProfile& profile, const TextSource& text) {
+  const int old = open_file(profile.path.c_str(), O_RDWR | O_NONBLOCK);
+  if (old < 0) return false;
+  const bool is_replaced = field_in(old, profile) && guarded(false, [&] {
+                             return !write_file(profile.path, text, WriteMode::replace_or_fail);
+                           });
+  with_descriptor(old, [](int file) { return lock_briefly(file), 0; });
+  if (const auto field = field_in(old, profile); is_replaced && field && field->status > 0)
+    fill_in(profile, field->status);
+  close_file(old);
+  return is_replaced;
 }
 
 }  // namespace
@@ -76,6 +112,14 @@ void add_to(const Paths& paths, const std::string& job, bool wrote_them) {
     profiles = new SavedProfile{path, std::string{before_job_name} + job + R"(", "exit_status": )",
                                 wrote_them, getpid(), profiles};
   }
+}
+
+bool replace_profiles(const Paths& paths, const TextSource& text) {
+  bool any = false;
+  for (const SavedProfile* profile = profiles; profile != nullptr; profile = profile->next) {
+    if (std::count(paths.begin(), paths.end(), profile->path) > 0) any |= replace(*profile, text);
+  }
+  return any;
 }
 
 bool is_awaited() { return profiles != nullptr; }

@@ -21,4 +21,8 @@ bool is_awaited();
 // Safe in a signal handler.
 void note(int status) noexcept;
 
+// Replaces those of the files that were added and are still this job's, and keeps any failure that
+// they tell of. Returns whether there was one.
+bool replace_profiles(const Paths& paths, const TextSource& text);
+
 }  // namespace flopwatch::impl::exit_status

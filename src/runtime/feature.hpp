@@ -15,6 +15,7 @@ namespace flopwatch::impl {
 
 class Handler;
 class Job;
+class LoadedObject;
 class Session;
 class Membership;
 
@@ -62,6 +63,9 @@ class Feature {
   virtual OptionSpecs options() const { return {}; }
   // Those that the environment implies. All others override them.
   virtual std::vector<Option> implied_options() const { return {}; }
+
+  // Under `flopwatch run`, as the library is loaded. It may come before any constructor has run.
+  virtual void on_openmp_runtime(const LoadedObject& /*library*/) {}
 
   // These two run under the runtime's lock, and must not run foreign code. The second comes
   // whenever the options change while the summary runs, and when that starts.

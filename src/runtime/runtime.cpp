@@ -89,6 +89,7 @@ Runtime::Runtime() : clock_{chosen_tick_source()} {
 void Runtime::after_fork_in_child() {
   new (&session_) std::shared_ptr<Session>;
   new (&provisional_) std::shared_ptr<Session>;
+  new (&shut_down_) std::shared_ptr<ShutDown>;
   this_thread::abandon_recorder();
   forget_helper_threads();
   for (Feature* feature : features()) feature->after_fork();
@@ -104,6 +105,12 @@ std::shared_ptr<Session> Runtime::session() {
   if (started_) return session_;
   start_session();
   return unlock_and_start_features(lock);
+}
+
+std::shared_ptr<Session> Runtime::session_for_events() {
+  if (std::shared_ptr<Session> running = session()) return running;
+  const std::lock_guard lock{mutex_};
+  return shut_down_ ? shut_down_->log() : nullptr;
 }
 
 std::shared_ptr<Session> Runtime::unlock_and_start_features(std::unique_lock<std::mutex>& lock) {
@@ -123,9 +130,14 @@ void Runtime::update_gate() {
   set_gate();
 }
 
-void Runtime::set_gate() const { gate::set(session_ ? session_->gate() : 0); }
+void Runtime::set_gate() const {
+  const bool is_shutting_down = shut_down_ && shut_down_->log();
+  gate::set(session_ ? session_->gate() : is_shutting_down ? gate::calls | gate::work : 0);
+}
 
 Status Runtime::start_session() {
+  if (const auto earlier = std::exchange(shut_down_, nullptr); earlier && earlier->log())
+    earlier->log()->logger().close();
   set_standard_error_private(false);
   session_ = std::make_shared<Session>(registry_, clock_);
   started_ = true;

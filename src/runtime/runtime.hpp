@@ -15,6 +15,7 @@
 #include "runtime/job/delivery.hpp"
 #include "runtime/job/membership.hpp"
 #include "runtime/session.hpp"
+#include "runtime/shut_down.hpp"
 
 namespace flopwatch::impl {
 
@@ -27,6 +28,8 @@ class Runtime {
   Registry& registry() { return registry_; }
   // The first call starts it. Null after a finish.
   std::shared_ptr<Session> session();
+  // The log that begins and ends go to: that one, or else the one after MPI_Finalize.
+  std::shared_ptr<Session> session_for_events();
   // To be called after anything that may have changed what the log needs delivered.
   void update_gate();
 
@@ -56,6 +59,7 @@ class Runtime {
   void meet_job() { meet_ranks(RollCall::at_init); }
   void confine_to(Job& part);
   void leave_job();
+  void begin_shut_down();
 
   // What adapters have told of themselves. The first comes before any other thread runs.
   void offer_mpe(const MpeCalls& calls) { mpe_calls_ = calls; }
@@ -104,6 +108,7 @@ class Runtime {
   std::shared_ptr<Session> session_;
   std::shared_ptr<Session> provisional_;
   Membership provisional_member_;
+  std::shared_ptr<ShutDown> shut_down_;
   Paths saved_;  // the final profiles of all logs so far
   std::map<std::string, MakeHandler> handler_types_;
   bool started_ = false;

@@ -84,6 +84,13 @@ void Runtime::leave_job() {
   membership_.leave();
 }
 
+void Runtime::begin_shut_down() {
+  const std::lock_guard lock{mutex_};
+  if (!shut_down_ || shut_down_->log()) return;
+  shut_down_->begin(registry_, clock_);
+  set_gate();
+}
+
 Status Runtime::finish() {
   if (!membership().is_confined() && (gate::get() & gate::asked_for) != 0)
     meet_ranks(RollCall::at_report);
@@ -92,6 +99,10 @@ Status Runtime::finish() {
 
 void Runtime::on_exit() {
   std::unique_lock lock{mutex_};
+  if (const auto shut_down = shut_down_) {
+    lock.unlock();
+    return shut_down->add_to_saved_profile();
+  }
   if (!session_) return;
   const bool is_early = membership_.is_in_job();
   if (is_early) membership_.leave();
@@ -163,6 +174,9 @@ Status Runtime::end_session(Occasion occasion, bool is_early) {
   if (ending) tell_features(&Feature::after_reports, end);
   lock.lock();
   membership_.confine_to(nullptr);
+  if (occasion == Occasion::leave && delivery.of_whole_job && !delivery.saved.empty() && !session_)
+    guarded(
+        [&] { shut_down_ = std::make_shared<ShutDown>(delivery.of_whole_job, delivery.saved); });
   return status;
 }
 

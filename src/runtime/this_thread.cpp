@@ -61,7 +61,7 @@ Recorder* recorder() {
   if (is_in_callback()) return bound_recorder();
   if (bound_recorder() == nullptr || bound_recorder()->logger().closed()) {
     const HostGuard guard;
-    std::shared_ptr<Session> session = Runtime::instance().session();
+    std::shared_ptr<Session> session = Runtime::instance().session_for_events();
     if (!session) return nullptr;
     bind_to(std::move(session));
   }

@@ -6,6 +6,7 @@
 #include "runtime/plain_program.hpp"
 #include "runtime/request.hpp"
 #include "runtime/run_mode.hpp"
+#include "system/loaded_object.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -69,6 +70,15 @@ constinit const ToolHost tool_host{
         [](bool has_mpi) { guarded([=] { Runtime::instance().start_provisional_log(has_mpi); }); },
     .will_report_provisional_log =
         [] { return plain_program::has_started() && !plain_program::gives_way(true); },
+    .note_openmp_runtime =
+        [](std::uintptr_t address) {
+          guarded([=] {
+            const auto library = LoadedObject::holding(address);
+            for (Feature* feature : features()) {
+              if (library) feature->on_openmp_runtime(*library);
+            }
+          });
+        },
     .write_own_reports = write_own_reports,
     .begin_unrecorded =
         [](EventId event) {

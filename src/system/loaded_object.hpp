@@ -46,6 +46,8 @@ class LoadedObject {
   // Empty for the program.
   const char* path() const { return path_; }
   bool holds(Address address) const;
+  // What the linker has added to the addresses in its file.
+  Address base() const { return base_; }
 
   // The libraries that it names.
   std::vector<const char*> needed() const;

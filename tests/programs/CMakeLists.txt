@@ -82,6 +82,9 @@ if(TARGET flopwatch::mpi)
   add_executable(petsc_on_some_ranks petsc_on_some_ranks.c)
   target_link_libraries(petsc_on_some_ranks PRIVATE flopwatch::petsclog)
 
+  add_executable(after_finalize after_finalize.c)
+  target_link_libraries(after_finalize PRIVATE flopwatch::mpi)
+
   add_executable(tangled tangled.c)
   target_compile_definitions(tangled PRIVATE MARKED)
   target_link_libraries(tangled PRIVATE flopwatch::mpi)
@@ -101,12 +104,13 @@ if(TARGET flopwatch::mpi)
   add_library(built_by_scripts OBJECT ../system/consumer/app.c ../system/consumer/library.c
               mixed/driver.cpp mixed/threads.c unmodified/helpers.c unmodified/hot.c unmodified/hot_plugin.c
               unmodified/polling.c unmodified/traffic.c unmodified/usage.c
+              unmodified/file_calls.c unmodified/output.c unmodified/regions.c
               unmodified/counted_calls.c unmodified/kokkos_on_a_gpu.c unmodified/surroundings.c
               ${PROJECT_SOURCE_DIR}/bench/perfstubs.c ${PROJECT_SOURCE_DIR}/bench/unmodified_calls.c
               ${PROJECT_SOURCE_DIR}/bench/mpi_calls.c ${PROJECT_SOURCE_DIR}/bench/pairs.c
               ${PROJECT_SOURCE_DIR}/bench/long_timeline.c ${PROJECT_SOURCE_DIR}/bench/long_run.c
               ${PROJECT_SOURCE_DIR}/bench/many_events.c ${PROJECT_SOURCE_DIR}/bench/sized.c
-              ${PROJECT_SOURCE_DIR}/bench/costly.c)
+              ${PROJECT_SOURCE_DIR}/bench/costly.c ${PROJECT_SOURCE_DIR}/bench/wrapped_calls.c)
   target_compile_options(built_by_scripts PRIVATE -Wno-unknown-pragmas)
   target_compile_definitions(built_by_scripts PRIVATE WITH_MPI WORK=work)
   target_link_libraries(built_by_scripts PRIVATE flopwatch::mpi flopwatch::perfstubs)

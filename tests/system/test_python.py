@@ -60,6 +60,11 @@ def test_a_script_is_profiled_and_read_back(run, python):
     assert run(python, "-c", script, options=REPORT).stderr == ""
     reading = "import flopwatch; print(flopwatch.load('run.json').events[0]['flops']['sum'])"
     assert run(python, "-c", reading, options=REPORT).stdout == "1000\n"
+    parts = (
+        "import flopwatch; p = flopwatch.load('run.json'); "
+        "print('compute' in p.account, len(p.hosts), p.files, p.parallel_regions)"
+    )
+    assert run(python, "-c", parts).stdout == "True 1 [] []\n"
     command = python.with_name("flopwatch")
     assert Report(run(command, "view", "run.json", "-f", "text").stdout)["Work"].flops == 1000
     run(command, "run", "-o", "again.json", "--", python, "-c", script)

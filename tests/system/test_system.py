@@ -69,3 +69,32 @@ def test_it_can_be_switched_off_and_a_bad_label_is_explained(run, usage):
     profile = Saved(run.folder / "run.json").whole
     assert not {"provenance", "hosts", "placements"} & profile.keys()
     assert [each["known"] for each in profile["metrics"] if each["name"] == "cpu_time"] == [False]
+
+
+def after_finalize(run, *arguments, **keywords):
+    rank = [run.program("after_finalize"), *arguments]
+    return run.job(rank, rank, options="-log_view :run.json,:run.txt", **keywords)
+
+
+def test_work_after_finalize_joins_the_saved_profile(run):
+    assert after_finalize(run).stderr == ""
+    profile = Saved(run.folder / "run.json")
+    output = profile["After MPI_Finalize", "Output"]
+    assert (output["ranks"], output["count"]["sum"], output["flops"]["sum"]) == (1, 3, 21)
+    assert (profile.whole["total"]["flops"]["sum"], profile["Whole"]["flops"]["sum"]) == (20, 20)
+    assert profile.whole["run"]["exit_status"] == 0
+    analysis = json.loads(run.flopwatch("view", "run.json", "-f", "analysis").stdout)
+    assert analysis["account"]["shut_down"] >= output["time"]["max"] > 0
+    assert "Output" in run.flopwatch("view", "run.json").stdout
+    assert "Output" not in run.flopwatch("view", "run.json", "-f", "text").stdout
+    assert run.flopwatch("view", "run.json", "-f", "json").stdout == run.read("run.json")
+
+
+def test_saving_it_again_keeps_another_ranks_failure(run):
+    after_finalize(run, "fail", status=5)
+    assert Saved(run.folder / "run.json").whole["run"]["exit_status"] == 5
+
+
+def test_a_profile_that_the_program_has_moved_is_left_alone(run):
+    after_finalize(run, "move")
+    assert run.files() == ["moved.json", "run.txt"]

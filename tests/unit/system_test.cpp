@@ -9,47 +9,13 @@
 #include "features/system/usage.hpp"
 #include "made_up_runs.hpp"
 #include "reports/formats.hpp"
+#include "runtime/shut_down.hpp"
+#include "watched_rank.hpp"
 
 namespace flopwatch::impl {
 namespace {
 
 using testing::FieldsAre;
-
-// A rank on a kernel that says what it is told to.
-struct WatchedRank : Rig {
-  static inline kernel::Usage usage;
-  static kernel::Usage probe() { return usage; }
-
-  explicit WatchedRank(kernel::Usage before_log, bool covers_process = true,
-                       TickSource ticks = fake_ticks())
-      : Rig{ticks} {
-    usage = before_log;
-    system = std::make_shared<SystemUsage>(logger, covers_process, probe);
-    logger.start(system);
-    main().begin(event("Work"));
-  }
-
-  static void spend(Ticks seconds, double on_core, double no_core = 0, double of_others = 0) {
-    pass(seconds);
-    usage = {usage.elapsed + static_cast<double>(seconds), usage.cpu + on_core + of_others,
-             usage.main_cpu + on_core, usage.main_no_core + no_core};
-  }
-
-  Profile profile() {
-    Profile own = snapshot();
-    own.run.counts_mpi = true;
-    own.hosts.clear();  // they are the real kernel's
-    return own;
-  }
-
-  std::shared_ptr<SystemUsage> system;
-};
-
-std::vector<std::string_view> ids_found(const Profile& profile) {
-  std::vector<std::string_view> ids;
-  for (const Finding& finding : findings_of(profile)) ids.push_back(finding.id);
-  return ids;
-}
 
 TEST(SystemUsage, EachStageHasItsOwnTimeOnAndWithoutACore) {
   WatchedRank rank{{7, 5, 5, 1}};
@@ -140,6 +106,43 @@ TEST(Account, WithoutMpisTimesAJobMayHaveBeenInItAtAnyMoment) {
   profile.run.counts_mpi = false;
   profile.run.job_size = 2;
   EXPECT_THAT(account_of(profile), ElementsAre(FieldsAre("no_core", 14), FieldsAre("unknown", 86)));
+}
+
+TEST(Account, RanksThatFinishEarlyWaitInMpi) {
+  const auto rank_working = [](Rank number, Ticks seconds) {
+    WatchedRank rank{{}};
+    WatchedRank::spend(seconds, static_cast<double>(seconds));
+    return rank.profile(number, 2);
+  };
+  const Profile job = merge(rank_working(0, 100), rank_working(1, 40), {});
+  EXPECT_EQ(seconds_of(account_of(job), part::compute), 70);
+  EXPECT_EQ(seconds_of(account_of(job), part::mpi), 30);
+  EXPECT_EQ(mpi_seconds_of(job), 30);
+}
+
+TEST(Account, TheTimeAfterMpiIsPartOfTheRunButNotOfTheLog) {
+  Rig later;
+  later.run(later.event("Output"), 150);
+  Rig::pass(50);
+  const Profile of_later = later.snapshot();
+  const Profile whole = with_shut_down(run_with_every_part(), of_later);
+  EXPECT_EQ(whole.total[metric::time].max, 80);
+  EXPECT_EQ(run_seconds(whole), 300);
+  EXPECT_EQ(seconds_of(account_of(whole), part::shut_down), 200);
+  EXPECT_EQ(seconds_of(account_of(whole), part::blocked), 30);
+  const Finding first = findings_of(whole).at(0);
+  EXPECT_THAT(std::tie(first.id, first.seconds, first.event),
+              FieldsAre("shut-down", 200, "Output"));
+}
+
+TEST(SystemUsage, AReadingThatFailsLeavesItsTimeToTheNext) {
+  WatchedRank rank{{}};
+  WatchedRank::spend(10, 5, 5);
+  const double before = std::exchange(WatchedRank::usage.main_no_core, unknown);
+  rank.main().push_stage(rank.stage("Solve"));
+  WatchedRank::usage.main_no_core = before;
+  WatchedRank::spend(10, 5, 5);
+  EXPECT_EQ(rank.profile().stages[1].total[metric::no_core_time].sum, 5);
 }
 
 TEST(Account, TheGateCountsStartUpOnlyIfBothSidesHave) {

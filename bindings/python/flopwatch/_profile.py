@@ -99,6 +99,26 @@ class Profile:
         return list(json.loads(self.report("analysis"))["findings"])
 
     @cached_property
+    def account(self) -> dict[str, float]:
+        """The seconds of each part of the run that was measured, and of the rest as "unknown"."""
+        import json
+
+        return dict(json.loads(self.report("analysis"))["account"])
+
+    @property
+    def hosts(self) -> list[Row]:
+        return list(self.data.get("hosts", ()))
+
+    @property
+    def files(self) -> list[Row]:
+        """The costliest first. One with no name stands for all others."""
+        return list(self.data.get("files", ()))
+
+    @property
+    def parallel_regions(self) -> list[Row]:
+        return list(self.data.get("parallel_regions", ()))
+
+    @cached_property
     def functions(self) -> list[Row]:
         """The sampled functions, by falling own time. It is empty if the run was not sampled."""
         import json

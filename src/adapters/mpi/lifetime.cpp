@@ -165,5 +165,7 @@ FLOPWATCH_CHAINED_WRAPPER(Init_thread, (argc, argv, required, provided)) {
 
 int flopwatch_MPI_Finalize_chained(int (*real)()) {
   if (world) host->about_to_leave_job();
-  return real();
+  const int result = real();
+  if (world) host->has_left_job();
+  return result;
 }

@@ -4,6 +4,7 @@
 #include "adapters/mpi/communicators.hpp"
 #include "adapters/mpi/envelope.hpp"
 #include "adapters/mpi/error_handlers.hpp"
+#include "adapters/mpi/files.hpp"
 #include "adapters/mpi/host.hpp"
 #include "adapters/mpi/requests.hpp"
 #include "adapters/mpi/rules.hpp"

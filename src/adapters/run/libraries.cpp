@@ -1,10 +1,11 @@
-// Notices MPI and PETSc as they are loaded, before any code that uses them has run.
+// Notices MPI, PETSc and OpenMP as they are loaded, before any code that uses them has run.
 #include <atomic>
 #include <cstring>
 
 #include "adapters/loading/mpi_layer.hpp"
 #include "adapters/loading/notes.hpp"
 #include "adapters/run/run.hpp"
+#include "adapters/with_host.hpp"
 #include "system/run_variables.hpp"
 
 namespace flopwatch::impl::run {
@@ -23,6 +24,8 @@ void watch(const LoadedObject& library) {
   if (library.find("MPI_Init") != nullptr) has_mpi_init = true;
   if (library.find("PMPI_Query_thread") != nullptr) or_explain([&] { watch_mpi(library); });
   if (library.find("PetscInitialize") != nullptr) or_explain([&] { watch_petsc(library); });
+  if (const void* const function = library.find_as<const void>("GOMP_parallel"))
+    with_host([=](const ToolHost& host) { host.note_openmp_runtime(address_in(function)); });
 }
 
 constinit Hidden<int(const char*)> real_puts{"puts"};

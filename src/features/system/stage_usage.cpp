@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "profile/unknown.hpp"
 #include "system/host_guard.hpp"
 
 namespace flopwatch::impl {
@@ -25,7 +26,8 @@ void StageUsage::State::pass_time(Ticks now) {
 void StageUsage::State::share_out(const kernel::Usage& now) {
   Ticks all = 0;
   for (const auto& [id, ticks] : unread) all += ticks;
-  if (all == 0) return;
+  // A reading that has failed leaves its time to the next.
+  if (all == 0 || (is_known(reading.main_no_core) && !is_known(now.main_no_core))) return;
   const kernel::Usage gain = now - std::exchange(reading, now);
   for (const auto& [id, ticks] : std::exchange(unread, {})) {
     const double part = static_cast<double>(ticks) / static_cast<double>(all);

@@ -42,9 +42,14 @@ Status Delivery::deliver(const Views& views, Occasion occasion) {
         [&] { merged = meet(*job, occasion, profile(), wanted, budget_for(views, budget)); });
   }
   if (merged && job->rank() != 0) return status;
-  const Profile& whole = merged ? *merged : is_whole_job && wanted ? profile() : none;
-  if (whole.ranks() > 0) {
+  const std::shared_ptr<const Profile> gathered =
+      merged                   ? std::make_shared<const Profile>(std::move(*merged))
+      : is_whole_job && wanted ? own
+                               : nullptr;
+  if (gathered && gathered->ranks() > 0) {
+    const Profile& whole = *gathered;
     const bool is_a_part = is_confined || whole.ranks() < job->size();
+    if (!is_a_part) of_whole_job = gathered;
     if (!is_a_part || occasion == Occasion::view)
       return write_views(views, whole, job_suffix, saved);
     return guarded([&] { return write_views(beside_others(views), whole, job_suffix, saved); });

@@ -18,7 +18,8 @@ struct Delivery {
   Budget budget{};
   bool is_confined = false;  // to a part of the job
   Profile none{};
-  Paths saved{};  // the profiles that this rank has saved
+  Paths saved{};                                  // the profiles that this rank has saved
+  std::shared_ptr<const Profile> of_whole_job{};  // if this rank has reported that
 
   const Profile& profile() const { return own ? *own : none; }
 

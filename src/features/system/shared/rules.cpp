@@ -2,6 +2,7 @@
 #include "analysis/rules.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include "analysis/account.hpp"
@@ -106,7 +107,7 @@ Result slow_host(const RunContext& context) {
 }
 
 Result slow_start_up(const RunContext& context) {
-  const double seconds = seconds_of(account_of(context.profile), part::start_up);
+  const double seconds = seconds_of(context.account, part::start_up);
   const double on_core = context.run.mean(metric::start_up_cpu_time);
   if (!is_known(on_core) || !(seconds >= std::max(1.0, run_seconds(context.profile) / 10)))
     return std::nullopt;
@@ -120,12 +121,34 @@ Result slow_start_up(const RunContext& context) {
             "in MPI_Init. Put the software on a faster file system, or in one container image."};
 }
 
+Result slow_shut_down(const RunContext& context) {
+  const double seconds = context.profile.run.shut_down_seconds;
+  if (!(seconds >= std::max(1.0, run_seconds(context.profile) / 10))) return std::nullopt;
+  Finding finding{seconds,
+                  formatted("Rank 0 goes on for {} after MPI_Finalize.", say::duration(seconds)),
+                  "The job holds all its cores until then.",
+                  "Share that work out before MPI_Finalize, or move it to a small job of its own."};
+  finding.ranks.add(0, 0);
+  for (const Row& stage : context.run.stages()) {
+    if (!stage.is_of_shut_down()) continue;
+    const std::vector<Row> events = stage.events();
+    const Row* const event = innermost_of_the_worst(events, std::mem_fn(&Row::seconds));
+    if (event == nullptr || event->seconds() < seconds / 4) break;
+    finding.stage = event->stage_name();
+    finding.event = event->event_name();
+    finding.evidence +=
+        formatted(" {} takes {}.", say::name(*event), say::duration(event->seconds()));
+  }
+  return finding;
+}
+
 Result blocked(const RunContext& context) {
-  const double seconds = seconds_of(account_of(context.profile), part::blocked);
+  const double seconds = seconds_of(context.account, part::blocked);
   if (!(seconds > std::max(0.25, run_seconds(context.profile) / 5))) return std::nullopt;
   Finding finding{seconds, "The program sleeps, outside MPI.",
                   "Its main thread neither runs nor is ready to.",
-                  "See what it waits for: a timer, a file, a child process or a device. Under "
+                  "See what it waits for: a timer, a pipe, a child process or a device, or whether "
+                  "the job was stopped. Under "
                   "flopwatch run, the samples name the function."};
   const std::vector<FunctionRow> functions = functions_of(context.profile.stacks);
   const auto asleep = [](const FunctionRow& row) {
@@ -147,9 +170,10 @@ Result blocked(const RunContext& context) {
 
 Rules system_rules() {
   return {
-      {"shared-cores", shared_cores, Priority::first},
+      {"shared-cores", shared_cores, Priority::first, Overlap::none, Lag::delay},
       {"slow-host", slow_host},
       {"start-up", slow_start_up},
+      {"shut-down", slow_shut_down},
       {"blocked", blocked},
   };
 }

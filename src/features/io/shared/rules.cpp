@@ -1,0 +1,134 @@
+// Time that goes to reading and writing files.
+#include "analysis/rules.hpp"
+
+#include <algorithm>
+
+#include "profile/formatted.hpp"
+#include "profile/printable.hpp"
+
+namespace flopwatch::impl::rules {
+namespace {
+
+// The file that has most of some seconds, if it has a third of them. Otherwise all files as one.
+FileUse file_with_most(const std::vector<FileUse>& files, double FileUse::*seconds) {
+  FileUse all = sum_of(files);
+  const auto most = std::ranges::max_element(files, {}, seconds);
+  return most != files.end() && !most->name.empty() && (*most).*seconds > all.*seconds / 3 ? *most
+                                                                                           : all;
+}
+
+std::string name_of_file(const FileUse& file) {
+  return file.name.empty() ? "many files" : quote(file.name);
+}
+
+std::string traffic_of(const FileUse& file) {
+  std::vector<std::string> parts;
+  if (file.written_bytes > 0) parts.push_back(say::bytes(file.written_bytes) + " written");
+  if (file.read_bytes > 0) parts.push_back(say::bytes(file.read_bytes) + " read");
+  if (file.opens > 10 * file.ranks) parts.push_back(say::number(file.opens) + " opens");
+  if (file.syncs > 10 * file.ranks) parts.push_back(say::number(file.syncs) + " syncs");
+  return parts.empty() ? "no bytes moved" : say::list(parts);
+}
+
+// The slowest rank is taken to have the job's mix of calls.
+double seconds_in_small_calls(const RunContext& context) {
+  const FileUse all = sum_of(context.profile.files);
+  if (all.calls_below(small_size_classes) < 1000 || !(all.seconds > 0)) return 0;
+  return context.run[metric::io_time].max * all.small_seconds / all.seconds;
+}
+
+// What sharing the I/O out would save, if few ranks do it while others are in MPI.
+double seconds_in_serial_io(const RunContext& context) {
+  const Row& run = context.run;
+  const double excess = run[metric::io_time].max - run.mean(metric::io_time);
+  const double waited = mpi_seconds_of(context.profile) - run.mean(metric::mpi_io_time);
+  return excess > 0.45 * run[metric::io_time].max && waited > excess / 2 ? excess : 0;
+}
+
+Finding file_finding(const RunContext& context, Finding finding) {
+  context.locate(finding, metric::io_time);
+  const Rank slowest = context.run[metric::io_time].max_rank;
+  if (seconds_in_serial_io(context) > 0 && slowest != unknown_rank)
+    finding.ranks.add(slowest, slowest);
+  return finding;
+}
+
+std::string who_uses(const FileUse& file, const Profile& profile) {
+  return file.ranks == 1 && !file.name.empty() && profile.ranks() > 1
+             ? formatted("Rank {} alone", file.slowest_rank)
+             : "The program";
+}
+
+Result small_io(const RunContext& context) {
+  const double seconds = seconds_in_small_calls(context);
+  if (!(seconds > 0)) return std::nullopt;
+  const FileUse file = file_with_most(context.profile.files, &FileUse::small_seconds);
+  const double small_calls = file.calls_below(small_size_classes);
+  FileUse only_writes = file;
+  only_writes.reads.clear();
+  const bool mostly_writes = only_writes.calls_below(small_size_classes) > small_calls / 2;
+  const std::string size = small_calls == file.calls()
+                               ? say::bytes((file.read_bytes + file.written_bytes) / small_calls)
+                           : file.calls_in(0) > 0.9 * small_calls ? "under 100 B"
+                                                                  : "under 1 kB";
+  const bool is_of_mpi =
+      context.run[metric::mpi_io_time].sum > context.run[metric::io_time].sum / 2;
+  return file_finding(
+      context,
+      {seconds,
+       formatted("{} {} {}, {} at a time.", who_uses(file, context.profile),
+                 mostly_writes ? "writes" : "reads", name_of_file(file), size),
+       formatted("{} small calls take {} on all ranks together. In all, there is {}.",
+                 say::number(small_calls), say::duration(file.small_seconds), traffic_of(file)),
+       is_of_mpi ? "Describe each rank's pieces with a file view, and move them in one collective "
+                   "call, such as MPI_File_write_at_all. In HDF5, ask for collective transfers."
+                 : "Gather the data in a buffer of a megabyte or more, and move that in one call. "
+                   "If a stream is flushed after every line, as by std::endl, leave that out."});
+}
+
+Result serial_io(const RunContext& context) {
+  const double seconds = seconds_in_serial_io(context);
+  if (!(seconds > 0.03 * run_seconds(context.profile))) return std::nullopt;
+  const Spread time = context.run[metric::io_time];
+  const FileUse file = file_with_most(context.profile.files, &FileUse::seconds);
+  const std::string who = file.ranks == 1 && !file.name.empty()
+                              ? formatted("Rank {} alone uses", file.slowest_rank)
+                              : "A few ranks use";
+  return file_finding(
+      context,
+      {seconds, formatted("{} {}, while the rest wait.", who, name_of_file(file)),
+       formatted("Files take {} on rank {}, and {} on average, for {}.", say::duration(time.max),
+                 time.max_rank, say::duration(context.run.mean(metric::io_time)), traffic_of(file)),
+       "Let all ranks read or write their own parts, as with MPI-IO or parallel HDF5, or do it "
+       "less often."});
+}
+
+Result costly_io(const RunContext& context) {
+  const double longest = context.run[metric::io_time].max;
+  const double seconds = longest - seconds_in_small_calls(context);
+  if (seconds_in_serial_io(context) > 0 ||
+      !(seconds > std::max(0.1, run_seconds(context.profile) / 10)))
+    return std::nullopt;
+  const FileUse file = file_with_most(context.profile.files, &FileUse::seconds);
+  const bool moves_little = file.opens + file.syncs > std::max(100.0, file.calls() / 4);
+  return file_finding(
+      context,
+      {seconds, formatted("Much time goes to using {}.", name_of_file(file)),
+       formatted("Files take {} on the slowest rank, for {}.", say::duration(longest),
+                 traffic_of(file)),
+       moves_little ? "Open fewer files, keep them open, and sync them less often."
+                    : "Move less data or do it less often, or use a faster file system, such as a "
+                      "scratch or local disk."});
+}
+
+}  // namespace
+
+Rules io_rules() {
+  return {
+      {"small-io", small_io},
+      {"serial-io", serial_io, Priority::by_stake, Overlap::none, Lag::delay},
+      {"io", costly_io},
+  };
+}
+
+}  // namespace flopwatch::impl::rules

@@ -1,0 +1,18 @@
+// Wrappers of the C library's calls on files.
+#pragma once
+
+#include "features/io/file_counter.hpp"
+#include "runtime/handler_slot.hpp"
+
+namespace flopwatch::impl::io {
+
+// These are for one thread at a time. Starting diverts the calls, the first time.
+void start_counting(const std::shared_ptr<Session>& log, FileCounter& counter);
+void stop_counting() noexcept;
+bool is_counting() noexcept;
+void stop_counting_in_child() noexcept;
+
+// Whether the system lets files be told from sockets and pipes.
+bool can_count();
+
+}  // namespace flopwatch::impl::io
