@@ -67,13 +67,14 @@ installed:
 	@cmake --install build/release --prefix build/installed >/dev/null
 
 bench: installed
-	@scripts/need wheel valgrind applications node browser
+	@scripts/need wheel valgrind test applications node browser
 	@build/python/bin/python -m pip install --quiet --no-build-isolation --no-index --upgrade \
 	  --root-user-action=ignore --target build/package -Cbuild-dir=build/wheel .
 	python3 bench/run.py build/installed --package build/package --python build/python/bin/python $(with_petsc)
 	python3 bench/solver.py build/installed
 	python3 bench/unmodified.py build/installed
 	python3 bench/sampling.py build/installed
+	python3 bench/applications.py build/installed
 	python3 bench/wrapped_calls.py build/installed
 	python3 bench/estimate.py build/installed
 	python3 bench/timeline.py build/installed

@@ -1,6 +1,7 @@
 """What the benchmark scripts share."""
 
 import os
+import resource
 import subprocess
 import time
 from pathlib import Path
@@ -34,6 +35,11 @@ def petsc_flags(prefix: Path) -> list[str]:
 def build(program: Path, compiler: str, source: str, flags: list[str]) -> str:
     subprocess.check_call([compiler, "-O2", "-pthread", HERE / source, "-o", program, *flags])
     return str(program)
+
+
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def cost_of(*command: object, stdin: IO[bytes] | None = None, check: bool = True) -> Cost:

@@ -3,20 +3,14 @@
 import argparse
 import json
 import re
-import resource
 import subprocess
 import tempfile
 from pathlib import Path
 
-from common import cost_of, verdict
+from common import children_seconds, cost_of, verdict
 
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 ROUNDS = 8
-
-
-def children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def lammps(folder: Path, steps: int) -> list[str]:

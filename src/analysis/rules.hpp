@@ -25,8 +25,8 @@ enum class Priority : std::uint8_t {
 // stake of each cause, and of each symptom above it in the table.
 enum class Overlap : std::uint8_t { none, cause, symptom };
 
-// Likewise between the run and its stages: a rule that sees `waiting` ranks needs twice the stake
-// of each that sees a `delay` of some of them.
+// Likewise between the run and its stages: a rule that sees `waiting` ranks or threads needs twice
+// the stake of each that sees a `delay` of some of them.
 enum class Lag : std::uint8_t { none, delay, waiting };
 
 // A row of the table of findings.

@@ -39,7 +39,8 @@ struct AdapterHost {
   // This rank has started further processes through MPI.
   void (*spawned)();
 
-  // Optional: before anything else has seen the call that ends the job, and as that returns.
+  // Optional: before anything else has seen the call that ends the job, and as that returns,
+  // which may be told twice.
   void (*about_to_leave_job)();
   void (*has_left_job)();
 

@@ -23,8 +23,9 @@ void FileUse::add(const FileUse& other) {
   ranks = std::max(ranks, other.ranks);
   if (other.most_seconds > most_seconds) slowest_rank = other.slowest_rank;
   most_seconds = std::max(most_seconds, other.most_seconds);
-  for (const auto sum : {&FileUse::seconds, &FileUse::small_seconds, &FileUse::opens,
-                         &FileUse::syncs, &FileUse::read_bytes, &FileUse::written_bytes})
+  for (const auto sum :
+       {&FileUse::seconds, &FileUse::small_seconds, &FileUse::large_seconds, &FileUse::opens,
+        &FileUse::syncs, &FileUse::read_bytes, &FileUse::written_bytes})
     this->*sum += other.*sum;
   add_by_place(reads, other.reads);
   add_by_place(writes, other.writes);

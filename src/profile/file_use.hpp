@@ -35,6 +35,7 @@ struct FileUse {
   std::int32_t ranks = 1;
   double seconds = 0;
   double small_seconds = 0;  // in reads and writes of the small size classes
+  double large_seconds = 0;  // in the other reads and writes
   double most_seconds = 0;   // of one rank
   Rank slowest_rank = 0;
   double opens = 0;
@@ -56,6 +57,7 @@ struct FileUse {
     field("ranks", self.ranks, Form{.least = 1});
     field("seconds", self.seconds);
     field("small_seconds", self.small_seconds);
+    field("large_seconds", self.large_seconds);
     field("most_seconds", self.most_seconds);
     field("slowest_rank", self.slowest_rank);
     field("opens", self.opens);

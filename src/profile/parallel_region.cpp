@@ -15,6 +15,7 @@ void ParallelRegion::add(const ParallelRegion& other) {
   mean_work += other.mean_work;
   add_by_place(work_by_thread, other.work_by_thread);
   has_tasks = has_tasks || other.has_tasks;
+  calls_mpi = calls_mpi || other.calls_mpi;
 }
 
 void join_part(std::vector<ParallelRegion>& into, std::vector<ParallelRegion>& from) {

@@ -22,6 +22,7 @@ struct ParallelRegion {
   double mean_work = 0;     // over the threads of each call
   std::vector<double> work_by_thread;
   bool has_tasks = false;  // threads run those inside barriers, so all of its time counts as work
+  bool calls_mpi = false;  // on the main thread, for which that counts as work
 
   // Adds what the same ranks did in another region.
   void add(const ParallelRegion& other);
@@ -37,6 +38,7 @@ struct ParallelRegion {
     field("mean_work", self.mean_work);
     field("work_by_thread", self.work_by_thread);
     field("has_tasks", self.has_tasks);
+    field("calls_mpi", self.calls_mpi);
   }
   bool operator==(const ParallelRegion&) const = default;
 };

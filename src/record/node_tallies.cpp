@@ -7,7 +7,7 @@ void NodeTallies::reserve() {
 }
 
 NodeTallies::Entry* NodeTallies::place_of(const Node& node) const noexcept {
-  const std::size_t first = reinterpret_cast<std::uintptr_t>(&node) * 0x9e37'79b9'7f4a'7c15U >> 40;
+  const std::size_t first = first_place_of(node);
   for (std::size_t step = 0; step < table_->size(); ++step) {
     Entry& entry = (*table_)[(first + step) % table_->size()];
     if (const Node* const holder = entry.node_; holder == &node || holder == nullptr) return &entry;
@@ -16,7 +16,7 @@ NodeTallies::Entry* NodeTallies::place_of(const Node& node) const noexcept {
 }
 
 // Half of the table is kept for roots, so that every sum has a place.
-NodeTallies::Entry& NodeTallies::of(const Node& node) noexcept {
+NodeTallies::Entry& NodeTallies::find_or_add(const Node& node) noexcept {
   for (const Node* wanted = &node;;) {
     Entry* const entry = place_of(*wanted);
     if (entry != nullptr && entry->node_ == wanted) return *entry;

@@ -37,13 +37,21 @@ class NodeTallies {
   // It must come before `of`, on one thread at a time.
   void reserve();
   // Past the limit, it is that of the nearest caller that has one, or of the root.
-  Entry& of(const Node& node) noexcept;
+  Entry& of(const Node& node) noexcept {
+    Entry& first = (*table_)[first_place_of(node)];
+    return first.node_ == &node ? first : find_or_add(node);
+  }
 
   void add_to(const Node& node, Values& values) const;
 
  private:
   using Table = std::array<Entry, std::size_t{2} * max_nodes>;
 
+  static std::size_t first_place_of(const Node& node) {
+    return (reinterpret_cast<std::uintptr_t>(&node) * 0x9e37'79b9'7f4a'7c15U >> 40) %
+           std::tuple_size_v<Table>;
+  }
+  Entry& find_or_add(const Node& node) noexcept;
   // The node's own entry, or else the free one that it would get. Null if there is neither.
   Entry* place_of(const Node& node) const noexcept;
 

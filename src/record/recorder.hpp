@@ -282,6 +282,7 @@ class alignas(128) Recorder : public FastPaths {
   const MpiFunction* mpi_function() const {
     return inside_mpi_.get() != MpiCall::none ? mpi_function_.get() : nullptr;
   }
+  Ticks latest_entry_to_mpi() const { return mpi_entered_.get(); }
   std::uint64_t batched_polls() const { return polls_.batched(); }
   std::uint64_t additions_of_work() const { return additions_.get(); }
   // The part of flopwatch's cost that does not follow from the numbers of calls and additions.

@@ -63,6 +63,7 @@ std::string details_of(const ParallelRegion& region) {
       counted(region.threads, "thread"));
   if (region.has_tasks) return head + " It has tasks, so waiting cannot be told from work.";
   std::vector<std::string> works;
+  works.reserve(region.work_by_thread.size());
   for (const double work : region.work_by_thread)
     works.push_back(say::duration(work / region.ranks));
   if (works.size() > most_threads) {
@@ -93,7 +94,7 @@ std::string leading_regions(const Profile& profile, const Style& style) {
   for (const ParallelRegion& region : profile.regions) {
     const double seconds = region.seconds / region.ranks;
     const double share = seconds / run_seconds(profile);
-    if (region.threads == 1 || !(share >= 0.01) || ++rows > most_resource_rows) continue;
+    if (!(share >= 0.01) || ++rows > most_resource_rows) continue;
     table.add({shortened(shown_name(region), style.width / 3), say::duration(seconds),
                say::share(share), say::number(region.calls / region.ranks),
                say::whole(region.threads), waiting_in(region)});

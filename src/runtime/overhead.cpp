@@ -58,6 +58,14 @@ double cost_to(const Recorder& thread, const Prices& prices) {
          thread.measured_cost();
 }
 
+// By `make bench` too. Those of all threads are charged to one.
+double cost_of_wrappers(const Profile& profile, const Prices& prices) {
+  const FileUse files = sum_of(profile.files);
+  double pairs = 3 * (files.calls() + files.syncs) + 25 * files.opens;
+  for (const ParallelRegion& region : profile.regions) pairs += 5 * region.calls;
+  return pairs * prices.pair;
+}
+
 }  // namespace
 
 void add_overhead_estimate(Profile& profile, const Logger& logger) {
@@ -76,7 +84,7 @@ void add_overhead_estimate(Profile& profile, const Logger& logger) {
     profile.metadata.push_back(
         {"MPI polls", "counted exactly, but their time is an estimate (-log_batch_polls)"});
   Values overhead;
-  overhead.set(metric::overhead, most);
+  overhead.set(metric::overhead, most + cost_of_wrappers(profile, prices));
   profile.total.add(overhead);
 }
 

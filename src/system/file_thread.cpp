@@ -9,6 +9,7 @@
 
 #include "profile/numbers.hpp"
 #include "system/folder_entries.hpp"
+#include "system/host_guard.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -82,6 +83,7 @@ void FileThread::run(Function function, void* argument) noexcept {
 
 void FileThread::serve() noexcept {
   pthread_setname_np(pthread_self(), "flopwatch files");
+  const HostGuard guard;  // its calls are not the program's
   own_file_thread = this;
   is_a_file_thread = true;
   if (take_empty_table()) id_ = static_cast<pid_t>(syscall(SYS_gettid));

@@ -6,13 +6,8 @@
 #include <utility>
 
 namespace flopwatch::impl {
-namespace {
 
-constinit thread_local bool guarded = false;
-
-}  // namespace
-
-HostGuard::HostGuard() noexcept : outermost_{!std::exchange(guarded, true)}, errno_{errno} {
+HostGuard::HostGuard() noexcept : outermost_{!std::exchange(is_in_force_, true)}, errno_{errno} {
   if (!outermost_) return;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_);
   floating_point_.hold();
@@ -22,11 +17,9 @@ HostGuard::~HostGuard() {
   if (outermost_) {
     floating_point_.restore();
     pthread_setcancelstate(cancel_state_, nullptr);
-    guarded = false;
+    is_in_force_ = false;
   }
   errno = errno_;
 }
-
-bool HostGuard::in_force() noexcept { return guarded; }
 
 }  // namespace flopwatch::impl

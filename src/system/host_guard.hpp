@@ -16,9 +16,11 @@ class HostGuard {
 
   // Whether this thread is under a guard, and so may hold a lock. A signal handler that calls
   // exit() can find it so.
-  static bool in_force() noexcept;
+  static bool in_force() noexcept { return is_in_force_; }
 
  private:
+  static inline constinit thread_local bool is_in_force_ = false;
+
   bool outermost_;
   int errno_;
   int cancel_state_ = 0;

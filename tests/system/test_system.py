@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import sys
 from datetime import datetime
 
 import pytest
@@ -39,6 +40,33 @@ def test_ranks_on_one_core_are_the_first_finding(run, usage):
     ]
     first = findings(run, "run.json")[0]
     assert (first["id"], first["ranks"]) == ("shared-cores", [0, 1])
+    assert f"share CPU {cpu} " in first["what"]
+
+
+@pytest.mark.without_mpi
+def test_so_are_threads_on_one_core_that_have_ended(run):
+    script = (
+        "import hashlib, threading, time\n"
+        "def work():\n"
+        "    while time.thread_time() < 0.1: hashlib.sha256(bytes(1 << 20))\n"
+        "threads = [threading.Thread(target=work) for _ in range(8)]\n"
+        "for step in (threading.Thread.start, threading.Thread.join): list(map(step, threads))"
+    )
+    cpu = str(min(os.sched_getaffinity(0)))
+    run(
+        "taskset",
+        "-c",
+        cpu,
+        run.program("flopwatch"),
+        "run",
+        "-o",
+        "run.json",
+        sys.executable,
+        "-c",
+        script,
+    )
+    first = findings(run, "run.json")[0]
+    assert first["id"] == "shared-cores"
     assert f"share CPU {cpu} " in first["what"]
 
 
@@ -88,6 +116,12 @@ def test_work_after_finalize_joins_the_saved_profile(run):
     assert "Output" in run.flopwatch("view", "run.json").stdout
     assert "Output" not in run.flopwatch("view", "run.json", "-f", "text").stdout
     assert run.flopwatch("view", "run.json", "-f", "json").stdout == run.read("run.json")
+
+
+def test_so_does_the_time_of_an_unmodified_program(run, usage):
+    run.profiled(usage, 0, 0, 0.3)
+    analysis = json.loads(run.flopwatch("view", "run.json", "-f", "analysis").stdout)
+    assert analysis["account"]["shut_down"] >= 0.3
 
 
 def test_saving_it_again_keeps_another_ranks_failure(run):

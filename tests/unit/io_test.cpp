@@ -111,11 +111,24 @@ TEST(FileFindings, ManySmallCallsThatCostNothingAreNone) {
               IsEmpty());
 }
 
+TEST(FileFindings, OtherThreadsCallsCostWhatTheMainThreadWaitedForThem) {
+  const auto found_with = [](double main_on_core) {
+    RankWithFiles rank;
+    for (int call = 0; call < 1000; ++call)
+      rank.counter->count(nullptr, io::FileTable::of_others, {FileCall::Kind::write, 8}, 1);
+    WatchedRank::spend(1000, main_on_core, 0, 1000);
+    return ids_found(rank.profile());
+  };
+  EXPECT_THAT(found_with(0), ElementsAre("small-io"));
+  EXPECT_THAT(found_with(1000), IsEmpty());
+}
+
 TEST(FileFindings, SleepingInFilesIsNoBlockedProgram) {
   RankWithFiles rank;
   rank.counter->count(&rank.main(), io::FileTable::of_others, {FileCall::Kind::sync}, 90);
   WatchedRank::spend(100, 10);
   EXPECT_THAT(ids_found(rank.profile()), ElementsAre("io"));
+  EXPECT_THAT(findings_of(rank.profile())[0].advice, HasSubstr("Sync less often"));
   EXPECT_EQ(seconds_of(account_of(rank.profile()), part::blocked), 0);
 }
 

@@ -20,10 +20,11 @@ struct RankWithThreads : WatchedRank {
     for (std::uint32_t thread = 0; thread < threads; ++thread)
       team->join(thread, threads, 0)->wait(works[thread]);
     if (has_tasks) team->note_task();
-    counter->count(address_in(stands_for_a_region), seconds, *team);
+    counter->count(address_in(stands_for_a_region), start, seconds, *team);
     spend(seconds, static_cast<double>(seconds));
   }
 
+  Ticks start = now;
   std::unique_ptr<openmp::Team> team = std::make_unique<openmp::Team>();
   std::shared_ptr<openmp::RegionCounter> counter = std::make_shared<openmp::RegionCounter>(logger);
 };
@@ -62,6 +63,16 @@ TEST(Regions, EachLossHasItsFinding) {
   EXPECT_THAT(found_with(0, 100, {55, 55}), ElementsAre(FieldsAre("thread-barriers", 45)));
   EXPECT_THAT(found_with(80, 20, {0}), IsEmpty());
   EXPECT_THAT(found_with(0, 100, {90, 1}, true), IsEmpty());
+}
+
+TEST(Regions, AMainThreadThatIsInMpiIsNotTakenToHaveMoreWork) {
+  RankWithThreads rank;
+  WatchedRank::spend(1, 1);
+  rank.main().enter_mpi();
+  rank.main().leave_mpi();
+  rank.region(100, {100, 5});
+  EXPECT_TRUE(rank.profile().regions.at(0).calls_mpi);
+  EXPECT_THAT(ids_found(rank.profile()), IsEmpty());
 }
 
 TEST(Regions, OneThreadDoesAllTheWorkOfAMarkedEvent) {

@@ -25,6 +25,7 @@ void for_each_wrapper(Visit visit) {
     Address address;
   };
   const std::initializer_list<Wrapper> wrappers{
+      {"PMPI_Finalize", address_in(flopwatch_MPI_Finalize)},
       {"PMPI_Pcontrol", address_in(flopwatch_MPI_Pcontrol)},
 #define WRAP(name, ...) {"PMPI_" #name, address_in(flopwatch_MPI_##name)},
 #include "adapters/mpi/calls.def"

@@ -117,6 +117,12 @@ int start_and_join(const char* call, Start start) {
   return result;
 }
 
+int finalize(int (*real)()) {
+  const int result = real();
+  if (world) host->has_left_job();
+  return result;
+}
+
 bool mpi_is_running() {
   int ended = 0;
   PMPI_Finalized(&ended);
@@ -163,9 +169,9 @@ FLOPWATCH_CHAINED_WRAPPER(Init_thread, (argc, argv, required, provided)) {
   return start_and_join("MPI_Init_thread", [&] { return real(argc, argv, required, provided); });
 }
 
+int flopwatch_MPI_Finalize() { return finalize(PMPI_Finalize); }
+
 int flopwatch_MPI_Finalize_chained(int (*real)()) {
   if (world) host->about_to_leave_job();
-  const int result = real();
-  if (world) host->has_left_job();
-  return result;
+  return finalize(real);
 }

@@ -36,6 +36,7 @@ struct Parameter<index, int(First, Rest...)> : Parameter<index - 1, int(Rest...)
 #define FLOPWATCH_CALL_CHAINED(name, parameters, real) \
   flopwatch_MPI_##name##_chained(FLOPWATCH_UNWRAP parameters FLOPWATCH_COMMA_AFTER parameters real)
 
+extern "C" [[gnu::visibility("default")]] int flopwatch_MPI_Finalize();
 extern "C" [[gnu::visibility("default")]] int flopwatch_MPI_Finalize_chained(int (*real)());
 extern "C" [[gnu::visibility("default")]] int flopwatch_MPI_Pcontrol(int level, ...);
 

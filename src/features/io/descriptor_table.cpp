@@ -1,5 +1,6 @@
 #include "features/io/descriptor_table.hpp"
 
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -51,12 +52,15 @@ bool DescriptorTable::is_available() noexcept {
   return readlink("/proc/thread-self", &letter, 1) > 0;
 }
 
-FileTable::Handle DescriptorTable::look_up(int descriptor, FileTable& files,
-                                           const char* name) noexcept {
+[[gnu::noinline]] FileTable::Handle DescriptorTable::look_up(int descriptor, FileTable& files,
+                                                             const char* name) noexcept {
   if (getpid() != process_) return no_file;  // the child of a vfork has descriptors of its own
   const int hosts_errno = errno;
   std::array<char, 512> room;
-  std::string_view path = name != nullptr ? path_from(name, room) : "";
+  // The name may be a link to a device, which has no bytes to tell of.
+  int bytes_left = 0;
+  const bool is_name_enough = name != nullptr && ioctl(descriptor, FIONREAD, &bytes_left) == 0;
+  std::string_view path = is_name_enough ? path_from(name, room) : "";
   if (path.empty()) path = path_of(descriptor, room);
   const FileTable::Handle handle = is_a_file(descriptor, path) ? files.reach(path) : no_file;
   if (!path.empty() && is_listed(descriptor)) {
@@ -66,6 +70,13 @@ FileTable::Handle DescriptorTable::look_up(int descriptor, FileTable& files,
   }
   errno = hosts_errno;
   return handle;
+}
+
+[[gnu::noinline]] bool DescriptorTable::is_still_a_file(int descriptor) noexcept {
+  const int hosts_errno = errno;
+  const bool has_position = lseek(descriptor, 0, SEEK_CUR) >= 0;
+  errno = hosts_errno;
+  return has_position;
 }
 
 void DescriptorTable::forget_from(int first) noexcept {

@@ -23,6 +23,8 @@ class DescriptorTable {
   // Asks the kernel, and leaves errno as it was. It is quicker with the name that was just opened,
   // which is absolute or from the working folder.
   FileTable::Handle look_up(int descriptor, FileTable& files, const char* name = nullptr) noexcept;
+  // A quick check, for one that may have been closed unseen, as by a bare system call.
+  static bool is_still_a_file(int descriptor) noexcept;
 
   void forget(int descriptor) noexcept {
     if ((*this)[descriptor] != not_known) at(descriptor) = not_known;

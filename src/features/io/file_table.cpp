@@ -1,7 +1,8 @@
 #include "features/io/file_table.hpp"
 
 #include <pthread.h>
-#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -20,7 +21,9 @@ class FileTable::Lock {
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &hosts_mask_);
-    while (is_locked_.exchange(true)) sched_yield();
+    // Yielding would not help a holder of lower priority, and nanosleep could cancel the thread.
+    for (const timespec nap{0, 10'000}; is_locked_.exchange(true);)
+      syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &nap, nullptr);
   }
   ~Lock() {
     is_locked_ = false;
@@ -80,7 +83,9 @@ void FileTable::count(Handle handle, const FileCall& call, Ticks ticks,
     tally.add(sum, amount, is_main_thread);
   };
   const std::size_t size_class = size_class_of(call.bytes);
-  add(call.moves_bytes() && size_class < small_size_classes ? small_ticks : other_ticks,
+  add(!call.moves_bytes()               ? other_ticks
+      : size_class < small_size_classes ? small_ticks
+                                        : large_ticks,
       static_cast<std::uint64_t>(ticks));
   if (call.moves_bytes()) {
     add((call.kind == read ? reads : writes) + size_class, 1);
@@ -94,7 +99,9 @@ FileUse FileTable::use_from(const Sums& sums, double seconds_per_tick) {
   const auto sum = [&](std::size_t place) { return static_cast<double>(sums[place]); };
   FileUse use;
   use.small_seconds = rounded_to_nanoseconds(sum(small_ticks) * seconds_per_tick);
-  use.seconds = rounded_to_nanoseconds(use.small_seconds + sum(other_ticks) * seconds_per_tick);
+  use.large_seconds = rounded_to_nanoseconds(sum(large_ticks) * seconds_per_tick);
+  use.seconds = rounded_to_nanoseconds(use.small_seconds + use.large_seconds +
+                                       sum(other_ticks) * seconds_per_tick);
   use.opens = sum(opens);
   use.syncs = sum(syncs);
   use.read_bytes = sum(read_bytes);

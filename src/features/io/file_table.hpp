@@ -38,6 +38,7 @@ class FileTable {
 
   enum Sum : std::uint8_t {
     small_ticks,
+    large_ticks,
     other_ticks,
     opens,
     syncs,
@@ -52,7 +53,9 @@ class FileTable {
 
   // The tally runs on from one file to the next, so its time is the cost that a newcomer inherits.
   struct Entry {
-    std::uint64_t cost() const { return tally[small_ticks] + tally[other_ticks]; }
+    std::uint64_t cost() const {
+      return tally[small_ticks] + tally[large_ticks] + tally[other_ticks];
+    }
 
     std::atomic<std::uint64_t> hash{0};
     std::atomic<Handle> handle{0};

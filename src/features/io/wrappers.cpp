@@ -12,7 +12,6 @@
 
 #include "features/io/descriptor_table.hpp"
 #include "system/diversion.hpp"
-#include "system/file_thread.hpp"
 
 namespace flopwatch::impl::io {
 namespace {
@@ -23,24 +22,25 @@ constinit HandlerSlot<FileCounter> counter_slot;
 constinit DescriptorTable descriptors;
 constinit TickSource tick_source;  // it is set before the calls are diverted
 
-// flopwatch's own calls run under a guard, or on a file thread.
-bool is_the_programs_call() {
-  return counter_slot.is_open() && !HostGuard::in_force() && FileThread::current() == nullptr;
-}
+// flopwatch's own calls run under a guard.
+bool is_the_programs_call() { return counter_slot.is_open() && !HostGuard::in_force(); }
 
-// A file that has lost its place in the table gets another by chance, in proportion to its time.
+// What is known of a descriptor is checked by chance, in proportion to its time. That is also when
+// a file that has lost its place in the table gets another.
 FileTable::Handle file_of(int descriptor, FileTable& files, Ticks start, Ticks end) {
-  constexpr int about_a_millisecond = 21;
+  constexpr int about_100_microseconds = 18;
   const FileTable::Handle known = descriptors[descriptor];
-  const bool is_worth_asking = known == DescriptorTable::not_known ||
-                               (known != DescriptorTable::no_file && !files.holds(known) &&
-                                start >> about_a_millisecond != end >> about_a_millisecond);
-  return is_worth_asking ? descriptors.look_up(descriptor, files) : known;
+  const bool is_checked = start >> about_100_microseconds != end >> about_100_microseconds;
+  const bool is_outdated =
+      known == DescriptorTable::not_known ||
+      (is_checked && !(files.holds(known) && DescriptorTable::is_still_a_file(descriptor)));
+  return is_outdated ? descriptors.look_up(descriptor, files) : known;
 }
 
 // What MPI does with files is counted by its own calls, or is not the program's.
+// Just after a system call, the processor predicts jumps badly, so this makes few.
 template <class FindFile>
-void count(const FileCall& call, Ticks start, FindFile find_file) {
+[[gnu::flatten]] void count(const FileCall& call, Ticks start, FindFile find_file) {
   const Ticks end = tick_source.now();
   counter_slot.use([&](FileCounter& counter) {
     const Recorder* const thread = counter.recorder_of_this_thread();
@@ -140,6 +140,17 @@ struct Close {
   }
 };
 
+// A stream that maps its file closes it through a table that cannot be reached.
+struct CloseStream {
+  static inline int (*real)(std::FILE*) = nullptr;
+  static int call(std::FILE* stream) {
+    const int descriptor = descriptor_of(stream);
+    const int result = real(stream);
+    descriptors.forget(descriptor);
+    return result;
+  }
+};
+
 template <int line, class... Flags>
 struct Duplicate {
   static inline int (*real)(int, int, Flags...) = nullptr;
@@ -207,6 +218,7 @@ void divert_functions() {
   DIVERT("close", Close, int);
   DIVERT("closedir", Close, DIR*);
   DIVERT("pclose", Close, Stream);
+  CloseStream::real = diversion.add("fclose", CloseStream::call);
   Duplicate<0>::real = diversion.add("dup2", Duplicate<0>::call);
   DIVERT("dup3", Duplicate, int);
   using CloseFrom = CloseMany<void, int>;

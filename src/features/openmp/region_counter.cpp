@@ -36,12 +36,12 @@ RegionCounter::Region& RegionCounter::region_at(Address code) {
   return *(by_code_[code] = &region);
 }
 
-// A thread alone has nobody to wait for.
-void RegionCounter::count(Address code, Ticks ticks, const Team& team) {
+// A call that runs on one thread is time between the regions.
+void RegionCounter::count(Address code, Ticks start, Ticks ticks, const Team& team) {
   const std::span<const Member> members = team.members();
-  if (members.empty()) return;
+  if (members.size() < 2) return;
   Region& region = region_at(code);
-  const bool is_all_work = members.size() == 1 || team.has_tasks();
+  const bool is_all_work = team.has_tasks();
   const auto work_of = [=](const Member& member) {
     return is_all_work ? ticks : std::min(member.work, ticks);
   };
@@ -58,6 +58,7 @@ void RegionCounter::count(Address code, Ticks ticks, const Team& team) {
   region.longest_work.add(longest);
   region.mean_work.add(sum / std::ssize(members));
   if (team.has_tasks()) region.has_tasks.set(true);
+  if (main_.latest_entry_to_mpi() > start) region.calls_mpi.set(true);
 
   NodeTallies::Entry& tally = tallies_.of(main_.tree().innermost());
   tally.add(metric::parallel_time, static_cast<std::uint64_t>(ticks));
@@ -106,6 +107,7 @@ void RegionCounter::contribute(Profile& profile, Rank /*rank*/) const {
     figures.longest_work = seconds(region.longest_work);
     figures.seconds = seconds(region.ticks);
     figures.calls = static_cast<double>(region.calls.get());
+    figures.calls_mpi = region.calls_mpi.get();
     figures.has_tasks = region.has_tasks.get();
     ParallelRegion& named = by_name[region.name_in(functions_[number])];
     named.add(figures);

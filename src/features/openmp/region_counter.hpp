@@ -20,7 +20,7 @@ class RegionCounter final : public Handler {
       : logger_{logger}, main_{logger.main_thread()}, tallies_{logger.reserve_tallies()} {}
 
   // For the main thread, after a call. `code` is in the function that names the region.
-  void count(Address code, Ticks ticks, const Team& team);
+  void count(Address code, Ticks start, Ticks ticks, const Team& team);
 
   void contribute(Profile& profile, Rank rank) const override;
 
@@ -40,6 +40,7 @@ class RegionCounter final : public Handler {
     Published<Ticks> mean_work;
     PublishedVector<Published<Ticks>> work_by_thread;
     Published<bool> has_tasks;
+    Published<bool> calls_mpi;
   };
 
   Region& region_at(Address code);

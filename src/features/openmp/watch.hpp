@@ -28,7 +28,7 @@ class Watch {
     const Ticks length = elapsed(start_, ticks.now());
     counter.use([&](RegionCounter& regions) {
       try {
-        regions.count(code_, length, team);
+        regions.count(code_, start_, length, team);
       } catch (...) {
         report_failure();
       }

@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "features/system/ended_threads.hpp"
 #include "features/system/usage.hpp"
 #include "runtime/job/membership.hpp"
 #include "runtime/run_mode.hpp"
@@ -34,6 +35,9 @@ class SystemFeature final : public Feature {
   }
 
   void start(const std::shared_ptr<Session>& session, const Membership& member) override {
+    if (run_mode::is_on() && session->options()[system_figures] &&
+        session->handlers().standard<SystemUsage>())
+      kernel::watch_ending_threads();
     if (!member.is_in_job() || has_joined_.exchange(true)) return;
     if (const auto usage = session->handlers().standard<SystemUsage>())
       usage->note_start_of_mpi(member.library_version());

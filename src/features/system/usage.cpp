@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "features/system/ended_threads.hpp"
 #include "features/system/provenance.hpp"
 #include "system/processes.hpp"
 
@@ -23,8 +24,8 @@ double work_in(const Values& total) {
 }
 
 // A thread is busy if it wanted a core for a twentieth of the time, and did a tenth as much as the
-// busiest: on a crowded core, helpers wait long too. Those that have ended show only in the
-// process's time.
+// busiest: on a crowded core, helpers wait long too. Of those that have ended only sums are
+// known, which give a least number and a mean wait.
 Host host_of(Rank rank, const Values& total, const kernel::Usage& now) {
   utsname system{};
   uname(&system);
@@ -55,9 +56,12 @@ Host host_of(Rank rank, const Values& total, const kernel::Usage& now) {
     if (!thread.is_main) host.longest_wait = std::fmax(host.longest_wait, thread.no_core);
   }
   if (host.busy_threads == 0) host.cpus = of_main;
-  const double at_least = known_or(std::ceil(now.cpu / now.elapsed - 0.2), 0);
+  const double of_ended = kernel::seconds_without_core_of_ended_threads();
+  const double at_least = known_or(std::ceil((now.cpu + of_ended) / now.elapsed - 0.2), 0);
   host.busy_threads =
       std::max(host.busy_threads, static_cast<std::int32_t>(std::clamp(at_least, 0.0, 1e6)));
+  if (of_ended > 0)
+    host.longest_wait = std::fmax(host.longest_wait, of_ended / std::max(host.busy_threads, 1));
   return host;
 }
 

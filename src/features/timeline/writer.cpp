@@ -142,10 +142,11 @@ void TimelineWriter::take_up_changes(Timeline& timeline) {
   if (earlier != placed_) {
     if (!earlier || earlier->job != placed_->job || earlier->rank != placed_->rank)
       check(timeline, file_.place_at(free_path_for(*placed_)));
-    placing_.notify();
     identity_.job_size = placed_->job_size;
     write_facts(timeline,
                 std::string{earlier ? "" : timeline::first_line} + timeline::chunk_of(identity_));
+    write_new_names(timeline);  // before records can take their room
+    placing_.notify();
   }
   if (!chunks.empty()) write_facts(timeline, chunks);
 }

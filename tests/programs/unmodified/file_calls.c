@@ -60,6 +60,8 @@ static void no_files(void) {
   put(ends[1], 50);
   put(open("fifo", O_RDWR), 50);
   put(open("/dev/null", O_WRONLY), 50);
+  require(symlink("/dev/null", "link") == 0);
+  put(open("link", O_WRONLY), 50);
   require(read(open("/proc/self/stat", O_RDONLY), bytes, 50) == 50);
 }
 
@@ -80,6 +82,11 @@ static void reused_descriptors(void) {
   closefrom(3);
   closedir(fdopendir(open(".", O_RDONLY)));
   require(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0 && ends[0] == first);
+  put(first, 300);
+  closefrom(3);
+  FILE* const mapped = fopen("third", "rm");
+  require(fgetc(mapped) == 0 && fclose(mapped) == 0);
+  require(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
   put(first, 300);
 }
 

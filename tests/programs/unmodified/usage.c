@@ -1,4 +1,5 @@
-/* Spends the given seconds on a core before MPI_Init and after it, and touches 64 MiB. */
+/* Spends the given seconds on a core before MPI_Init, after it and after MPI_Finalize, and touches
+ * 64 MiB. */
 #include <mpi.h>
 #include <stdlib.h>
 #include <time.h>
@@ -23,5 +24,6 @@ int main(int argc, char** argv) {
   work(argv[2]);
   MPI_Barrier(MPI_COMM_WORLD);
   MPI_Finalize();
+  if (argc > 3) work(argv[3]);
   return 0;
 }

@@ -30,11 +30,21 @@ std::string traffic_of(const FileUse& file) {
   return parts.empty() ? "no bytes moved" : say::list(parts);
 }
 
+// Of the slowest rank. Other threads' calls count for as long as the main thread did nothing.
+double seconds_in_files(const RunContext& context) {
+  const double of_others = sum_of(context.profile.files).seconds / context.profile.ranks() -
+                           context.run.mean(metric::io_time);
+  const double idle = known_or(seconds_of(context.account, part::thread_wait), 0) +
+                      known_or(seconds_of(context.account, part::beside_threads), 0) +
+                      known_or(seconds_of(context.account, part::blocked), 0);
+  return context.run[metric::io_time].max + std::min(std::max(of_others, 0.0), idle);
+}
+
 // The slowest rank is taken to have the job's mix of calls.
 double seconds_in_small_calls(const RunContext& context) {
   const FileUse all = sum_of(context.profile.files);
   if (all.calls_below(small_size_classes) < 1000 || !(all.seconds > 0)) return 0;
-  return context.run[metric::io_time].max * all.small_seconds / all.seconds;
+  return seconds_in_files(context) * all.small_seconds / all.seconds;
 }
 
 // What sharing the I/O out would save, if few ranks do it while others are in MPI.
@@ -103,22 +113,30 @@ Result serial_io(const RunContext& context) {
        "less often."});
 }
 
+std::string advice_on(const FileUse& file) {
+  const double without_bytes = file.seconds - file.small_seconds - file.large_seconds;
+  // One sync of much data waits for the data.
+  if (without_bytes < file.large_seconds || file.written_bytes > 1e7 * (file.syncs + file.opens))
+    return "Move less data or do it less often, or use a faster file system, such as a scratch or "
+           "local disk.";
+  return file.syncs > file.opens / 10
+             ? "The time is mostly in waiting for the disk to confirm. Sync less often."
+             : "The time is mostly in opening and closing, or in looking for files that are not "
+               "there. Use fewer files and keep them open, or shorten the paths that are searched.";
+}
+
 Result costly_io(const RunContext& context) {
-  const double longest = context.run[metric::io_time].max;
+  const double longest = seconds_in_files(context);
   const double seconds = longest - seconds_in_small_calls(context);
   if (seconds_in_serial_io(context) > 0 ||
       !(seconds > std::max(0.1, run_seconds(context.profile) / 10)))
     return std::nullopt;
   const FileUse file = file_with_most(context.profile.files, &FileUse::seconds);
-  const bool moves_little = file.opens + file.syncs > std::max(100.0, file.calls() / 4);
   return file_finding(
-      context,
-      {seconds, formatted("Much time goes to using {}.", name_of_file(file)),
-       formatted("Files take {} on the slowest rank, for {}.", say::duration(longest),
-                 traffic_of(file)),
-       moves_little ? "Open fewer files, keep them open, and sync them less often."
-                    : "Move less data or do it less often, or use a faster file system, such as a "
-                      "scratch or local disk."});
+      context, {seconds, formatted("Much time goes to using {}.", name_of_file(file)),
+                formatted("Files take {} on the slowest rank, for {}.", say::duration(longest),
+                          traffic_of(file)),
+                advice_on(file)});
 }
 
 }  // namespace

@@ -9,11 +9,10 @@
 namespace flopwatch::impl::rules {
 namespace {
 
-// Threads that lack a core are late whatever their work.
-bool threads_lack_cores(const RunContext& context) {
-  return std::ranges::any_of(context.profile.hosts, [&](const Host& host) {
-    return host.longest_wait > run_seconds(context.profile) / 10;
-  });
+// The others may only be waiting with it for other ranks.
+bool is_held_up_by_mpi(const ParallelRegion& region) {
+  return region.calls_mpi &&
+         std::ranges::max_element(region.work_by_thread) == region.work_by_thread.begin();
 }
 
 // What all regions lose in one way, as a mean over ranks, and the one that loses most.
@@ -21,6 +20,7 @@ struct RegionLoss {
   template <class Loss>
   RegionLoss(const Profile& profile, Loss loss) {
     for (const ParallelRegion& region : profile.regions) {
+      if (is_held_up_by_mpi(region)) continue;
       seconds += loss(region) / profile.ranks();
       if (!region.name.empty() && (worst == nullptr || loss(region) > loss(*worst)))
         worst = &region;
@@ -87,7 +87,6 @@ Result uneven_event(const RunContext& context) {
 
 // An event tells more of the place, and a region more of the threads.
 Result uneven_threads(const RunContext& context) {
-  if (threads_lack_cores(context)) return std::nullopt;
   Result of_event = uneven_event(context);
   Result of_region = uneven_region(context);
   if (!of_region || (of_event && of_event->seconds > 2 * of_region->seconds)) return of_event;
@@ -102,8 +101,7 @@ Result thread_barriers(const RunContext& context) {
   const RegionLoss loss{context.profile, [](const ParallelRegion& region) {
                           return region.seconds - region.longest_work;
                         }};
-  if (threads_lack_cores(context) || loss.worst == nullptr ||
-      !(loss.seconds > 0.15 * run_seconds(context.profile)))
+  if (loss.worst == nullptr || !(loss.seconds > 0.15 * run_seconds(context.profile)))
     return std::nullopt;
   const ParallelRegion& region = *loss.worst;
   const bool is_short = region.seconds < 100e-6 * region.calls;
@@ -126,7 +124,6 @@ Result idle_threads(const RunContext& context) {
   double seconds = 0;
   double thread_seconds = 0;
   for (const ParallelRegion& region : context.profile.regions) {
-    if (region.threads == 1) continue;
     seconds += region.seconds;
     thread_seconds += region.seconds * region.threads;
   }
@@ -134,8 +131,7 @@ Result idle_threads(const RunContext& context) {
   const double threads = thread_seconds / seconds;
   const double serial = seconds_of(context.account, part::compute) +
                         seconds_of(context.account, part::thread_wait) - in_regions;
-  if (threads_lack_cores(context) || !(in_regions > 0) ||
-      !(serial > std::max(0.1, 0.25 * run_seconds(context.profile))))
+  if (!(in_regions > 0) || !(serial > std::max(0.1, 0.25 * run_seconds(context.profile))))
     return std::nullopt;
   return Finding{
       serial * (1 - 1 / threads), "All threads but one are idle between the parallel regions.",
@@ -149,9 +145,9 @@ Result idle_threads(const RunContext& context) {
 
 Rules openmp_rules() {
   return {
-      {"uneven-threads", uneven_threads},
+      {"uneven-threads", uneven_threads, Priority::by_stake, Overlap::none, Lag::waiting},
       {"idle-threads", idle_threads},
-      {"thread-barriers", thread_barriers},
+      {"thread-barriers", thread_barriers, Priority::by_stake, Overlap::none, Lag::waiting},
   };
 }
 
