@@ -162,7 +162,9 @@ void reopen_descriptors_all_the_time() {
   std::filesystem::file_time_type latest;
   for (int snapshots = 0; snapshots < 50;) {
     closefrom(3);
-    if (dup(STDERR_FILENO) != 3 || dup(STDERR_FILENO) != 4) std::exit(1);
+    for (const int expected : {3, 4}) {
+      if (dup(STDERR_FILENO) != expected) std::exit(1);
+    }
     std::error_code none_yet;
     const auto changed = std::filesystem::last_write_time("live", none_yet);
     if (std::exchange(latest, changed) != changed) ++snapshots;

@@ -23,6 +23,7 @@ typedef long (*system_call)(long, ...);
 static system_call real_syscall(void) {
   static system_call real;
   if (real == NULL) *(void**)&real = dlsym(RTLD_NEXT, "syscall");
+  if (real == NULL) abort();
   return real;
 }
 

@@ -143,24 +143,26 @@ void TimelineWriter::take_up_changes(Timeline& timeline) {
     if (!earlier || earlier->job != placed_->job || earlier->rank != placed_->rank)
       check(timeline, file_.place_at(free_path_for(*placed_)));
     identity_.job_size = placed_->job_size;
-    write_facts(timeline,
-                std::string{earlier ? "" : timeline::first_line} + timeline::chunk_of(identity_));
-    write_new_names(timeline);  // before records can take their room
+    std::string facts =
+        std::string{earlier ? "" : timeline::first_line} + timeline::chunk_of(identity_);
+    if (!earlier) take_new_names([&](const std::string& chunk) { facts += chunk; });
+    timeline.charge(facts.size());  // before records can take their room
     placing_.notify();
+    if (!has_failed_) check(timeline, file_.append(facts));
   }
   if (!chunks.empty()) write_facts(timeline, chunks);
 }
 
 void TimelineWriter::write_records(Timeline& timeline, bool all) {
   timeline.drain(all, [&](std::uint32_t slot, std::string_view records) {
-    write_new_names(timeline);
+    take_new_names([&](const std::string& chunk) { write_facts(timeline, chunk); });
     const auto header = timeline::chunk_header(timeline::chunk::first_thread + slot, records);
     timeline.charge(header.size());
     if (!has_failed_) check(timeline, file_.append({header.data(), header.size()}, records));
   });
 }
 
-void TimelineWriter::write_new_names(Timeline& timeline) {
+void TimelineWriter::take_new_names(const std::function<void(const std::string&)>& take_chunk) {
   const std::array<std::int32_t, timeline::name_kinds> known{
       registry_.events.size(), registry_.stages.size(),
       static_cast<std::int32_t>(metric_of(registry_.counters.size())), registry_.gauges.size()};
@@ -171,7 +173,7 @@ void TimelineWriter::write_new_names(Timeline& timeline) {
         const timeline::Name& name = more.names.emplace_back(name_of(more.of, next++));
         bytes += name.text.size() + name.detail.size() + 2 * timeline::longest_number;
       }
-      write_facts(timeline, timeline::chunk_of(std::move(more)));
+      take_chunk(timeline::chunk_of(std::move(more)));
     }
   }
 }

@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -53,7 +54,7 @@ class TimelineWriter {
   void run(Timeline& timeline);
   void take_up_changes(Timeline& timeline);
   void write_records(Timeline& timeline, bool all);
-  void write_new_names(Timeline& timeline);
+  void take_new_names(const std::function<void(const std::string&)>& take_chunk);
   timeline::Name name_of(timeline::NameKind kind, std::int32_t id) const;
   void write_facts(Timeline& timeline, const std::string& chunk);
   void check(Timeline& timeline, std::error_code error);
