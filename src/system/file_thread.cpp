@@ -37,7 +37,8 @@ bool take_empty_table() noexcept {
   constexpr long close_range = 436;
   constexpr unsigned and_unshare = 2;
   if (syscall(close_range, 0U, ~0U, and_unshare) == 0) return true;
-  if (access("/proc/thread-self/fd", R_OK) != 0 || unshare(CLONE_FILES) != 0) return false;
+  if (access("/proc/thread-self/fd", R_OK) != 0 || syscall(SYS_unshare, CLONE_FILES) != 0)
+    return false;
   close_copied_descriptors();
   return true;
 }

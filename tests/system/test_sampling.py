@@ -265,7 +265,9 @@ def test_programs_that_end_together_each_keep_a_profile(run):
 @alone
 def test_a_namespace_can_be_entered_as_without_flopwatch(run):
     program = hot(run)
-    assert profile(run, program, "unshare").stdout == run(program, "unshare").stdout
+    alone = run(program, "unshare").stdout
+    assert profile(run, program, "unshare").stdout == alone
+    assert run.flopwatch("run", "-log_live", "live", "--", program, "unshare").stdout == alone
 
 
 @alone

@@ -29,7 +29,7 @@ class IoFeature final : public Feature {
     const std::lock_guard lock{changing_};
     if (log->logger().closed()) return;
     if (!log->options()[files_option]) return stop_counting();
-    if (is_counting() || !can_count()) return;
+    if (is_counting() || !can_count(log->logger().clock().source())) return;
     log->handlers().start_one(FileCounter::type,
                               [&] { return std::make_shared<FileCounter>(log->logger()); });
     if (on_main_thread()) log->logger().main_thread().updated();  // it may never call flopwatch

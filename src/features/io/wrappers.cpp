@@ -186,7 +186,7 @@ void divert_transfers(Diversion& diversion, const std::array<std::string_view, 8
   DIVERT(names[7], Access, kind, ssize_t, int, Pieces, int, off_t, int);
 }
 
-void divert_functions() {
+bool divert_functions() {
   using Path = const char*;
   using Stream = std::FILE*;
   using Size = std::size_t;
@@ -215,7 +215,7 @@ void divert_functions() {
   DIVERT("fopen64", Open, Stream, Path, Path);
   DIVERT("freopen", Open, Stream, Path, Path, Stream);
   DIVERT("freopen64", Open, Stream, Path, Path, Stream);
-  DIVERT("close", Close, int);
+  Close<0, int>::real = diversion.add("close", Close<0, int>::call);
   DIVERT("closedir", Close, DIR*);
   DIVERT("pclose", Close, Stream);
   CloseStream::real = diversion.add("fclose", CloseStream::call);
@@ -225,7 +225,7 @@ void divert_functions() {
   using CloseRange = CloseMany<int, unsigned, unsigned, int>;
   CloseFrom::real = diversion.add("closefrom", CloseFrom::call);
   CloseRange::real = diversion.add("close_range", CloseRange::call);
-  diversion.apply();
+  return Close<0, int>::real != nullptr && diversion.apply();
 }
 
 #undef DIVERT
@@ -257,12 +257,17 @@ void divert_streams() {
 
 }  // namespace
 
-void start_counting(const std::shared_ptr<Session>& log, FileCounter& counter) {
-  if (static constinit bool has_diverted = false; !std::exchange(has_diverted, true)) {
-    tick_source = log->logger().clock().source();
-    divert_functions();
+bool can_count(TickSource ticks) {
+  static const bool is_diverted = [=] {
+    tick_source = ticks;
+    if (!DescriptorTable::is_available() || !divert_functions()) return false;
     divert_streams();
-  }
+    return true;
+  }();
+  return is_diverted;
+}
+
+void start_counting(const std::shared_ptr<Session>& log, FileCounter& counter) {
   descriptors.reset();
   counter_slot.open(log, counter);
 }
@@ -270,6 +275,5 @@ void start_counting(const std::shared_ptr<Session>& log, FileCounter& counter) {
 void stop_counting() noexcept { counter_slot.close(); }
 bool is_counting() noexcept { return counter_slot.is_open(); }
 void stop_counting_in_child() noexcept { counter_slot.abandon_in_child(); }
-bool can_count() { return DescriptorTable::is_available(); }
 
 }  // namespace flopwatch::impl::io

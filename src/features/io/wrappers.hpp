@@ -6,13 +6,14 @@
 
 namespace flopwatch::impl::io {
 
-// These are for one thread at a time. Starting diverts the calls, the first time.
+// It diverts the calls, the first time. False if the system does not let it, or cannot tell files
+// from sockets and pipes.
+bool can_count(TickSource ticks);
+
+// These are for one thread at a time.
 void start_counting(const std::shared_ptr<Session>& log, FileCounter& counter);
 void stop_counting() noexcept;
 bool is_counting() noexcept;
 void stop_counting_in_child() noexcept;
-
-// Whether the system lets files be told from sockets and pipes.
-bool can_count();
 
 }  // namespace flopwatch::impl::io

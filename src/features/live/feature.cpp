@@ -151,6 +151,15 @@ void note_ending(const SessionEnd& end) {
   }
 }
 
+void write_last_live_snapshot(const SessionEnd& end) {
+  if (LiveHelper* const helper = of_live) {
+    helper->say({end.is_early ? Ending::exit : Ending::finished});
+    if (const auto plan = helper->plan(); !helper->wait() && plan->rank == 0)
+      helper->warn_once(*plan, "the file system is slow");
+  }
+  stop_helper(of_live);
+}
+
 class LiveFeature final : public Feature {
   OptionSpecs options() const override { return {&option::live, &option::live_interval}; }
 
@@ -172,16 +181,12 @@ class LiveFeature final : public Feature {
     const std::lock_guard lock{changing};
     guarded([&] { note_ending(end); });
     if (!end.is_of_a_part) for_each_helper([&](LiveHelper& helper) { helper.hold(end.own); });
-    if (LiveHelper* const helper = of_live) {
-      helper->say({end.is_early ? Ending::exit : Ending::finished});
-      if (const auto plan = helper->plan(); !helper->wait() && plan->rank == 0)
-        helper->warn_once(*plan, "the file system is slow");
-    }
-    stop_helper(of_live);
+    write_last_live_snapshot(end);
   }
 
   void after_reports(const SessionEnd& end) override {
     const std::lock_guard lock{changing};
+    write_last_live_snapshot(end);  // a provisional log that is dropped has had no `finish`
     LiveHelper* const helper = of_backup;
     if (helper == nullptr) return;
     const bool leaves_others = end.is_early && end.member.size() > 1;
