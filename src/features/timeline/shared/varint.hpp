@@ -36,11 +36,6 @@ inline std::uint64_t first_word(std::string_view bytes) {
 
 // Needs room for the longest, and returns the end.
 inline char* put_number(char* at, std::uint64_t number) {
-  if (number >> 13 == 0) [[likely]] {  // counting bits is slow on AMD's processors
-    const std::uint64_t second_byte = number >> 5 != 0 ? 1 : 0;
-    put_word(at, number << 3 | second_byte);
-    return at + second_byte + 1;
-  }
   if (number >> 53 != 0) [[unlikely]] {
     *at = 7;
     put_word(at + 1, number);
