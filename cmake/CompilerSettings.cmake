@@ -34,6 +34,10 @@ function(flopwatch_library_code target)
     -ftls-model=${FLOPWATCH_TLS_MODEL}
     -fno-fast-math # in case an enclosing project turns it on
     $<$<CONFIG:>:-O2>) # a project that chose no build type still wants a cheap profiler
+  # GCC 16 guesses which listener a call goes to, and its wrong guesses cost each event a dozen instructions.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 16)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-devirtualize-speculatively>)
+  endif()
 endfunction()
 
 # A process loads one libstdc++. If ours asked for the system's, a program that needs a newer one, as
