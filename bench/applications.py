@@ -67,7 +67,8 @@ def main() -> None:
                 (cpu_seconds(command, folder), cpu_seconds([*run, "--", *command], folder))
                 for _ in range(ROUNDS)
             ]
-        alone, watched = map(min, zip(*rounds, strict=True))
+        alone = min(seconds for seconds, _ in rounds)
+        watched = min(seconds for _, seconds in rounds)
         added = 100 * (watched / alone - 1)
         print(f"{name}, {alone:.2f} s on a core: flopwatch run {added:+.1f}% {verdict(added, 1.5)}")
 

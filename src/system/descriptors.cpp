@@ -9,7 +9,7 @@ namespace flopwatch::impl {
 namespace {
 
 // Tools such as Darshan and ThreadSanitizer follow open and close by number, and know of one table.
-// So on a file thread, these two pass them by.
+// So on a file thread, these two pass them by, and the numbers are not those of our other files.
 int open_plainly(const char* path, int flags) {
   if (FileThread::current() == nullptr) return open(path, flags, 0666);
   return static_cast<int>(syscall(SYS_openat, AT_FDCWD, path, flags, 0666));
@@ -37,7 +37,8 @@ int open_file(const char* path, int flags) noexcept {
 }
 
 int lasting_copy_of(int descriptor) noexcept {
-  const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, first_lasting_descriptor);
+  const int first = first_lasting_descriptor - (FileThread::current() != nullptr ? 64 : 0);
+  const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, first);
   return copy >= 0 ? copy : fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 }
 

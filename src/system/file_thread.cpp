@@ -1,6 +1,7 @@
 #include "system/file_thread.hpp"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -52,20 +53,23 @@ std::error_code FileThread::start() noexcept {
   };
   pthread_t thread{};
   const int error = pthread_create(&thread, nullptr, body, this);
-  if (error == 0) thread_ = thread;
+  has_started_ = error == 0;
+  if (has_started_) pthread_detach(thread);  // the process may exit before anyone could join it
   return {error, std::generic_category()};
 }
 
 FileThread::~FileThread() {
   if (own_file_thread == this) own_file_thread = nullptr;
-  if (!thread_) return;
+  if (!has_started_) return;
+  answered_.wait(0);
   function_ = nullptr;
+  const std::uint32_t answers = answered_.count();
   asked_.notify();
-  pthread_join(*thread_, nullptr);
+  answered_.wait(answers);
 }
 
 void FileThread::adopt() noexcept {
-  if (!thread_) return;
+  if (!has_started_) return;
   answered_.wait(0);
   if (id_ != 0) own_file_thread = this;
 }
@@ -91,7 +95,7 @@ void FileThread::serve() noexcept {
   for (std::uint32_t requests = 0;; ++requests) {
     answered_.notify();
     asked_.wait(requests);
-    if (function_ == nullptr) return;
+    if (function_ == nullptr) return answered_.notify();
     function_(argument_);
     error_ = errno;
   }

@@ -5,11 +5,9 @@
 // that table, as the standard streams are there, and the files of tools that hook its allocations.
 #pragma once
 
-#include <pthread.h>
 #include <sys/types.h>
 
 #include <cerrno>
-#include <optional>
 #include <system_error>
 
 #include "system/futex_event.hpp"
@@ -19,7 +17,7 @@ namespace flopwatch::impl {
 class FileThread {
  public:
   FileThread() = default;
-  // Waits for the thread's end.
+  // Waits until the thread has no more use for it.
   ~FileThread();
   FileThread(const FileThread&) = delete;
   FileThread& operator=(const FileThread&) = delete;
@@ -45,7 +43,7 @@ class FileThread {
   void run(Function function, void* argument) noexcept;
   void serve() noexcept;
 
-  std::optional<pthread_t> thread_;
+  bool has_started_ = false;
   FutexEvent asked_;
   FutexEvent answered_;
   // The two events hand these from one thread to the other.

@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -177,8 +178,16 @@ def test_a_hang_shows_the_line_the_peer_and_a_process(run):
         wait_until(lambda: re.search(place + r".* Rank 0 is process \d+ on ", top(run)))
         process = re.search(r"is process (\d+)", top(run))
         assert process is None or os.path.samefile(f"/proc/{process[1]}/exe", program)
-        for state in states(run):  # a launcher's SIGKILL could overtake a rank's last words
-            os.kill(state["process"], signal.SIGTERM)
+        # The launcher kills all ranks once one has ended, which could overtake another's last words.
+        ranks = [state["process"] for state in states(run)]
+        launcher = int(Path(f"/proc/{ranks[0]}/stat").read_text().rpartition(")")[2].split()[1])
+        os.kill(launcher, signal.SIGSTOP)
+        try:
+            for rank in ranks:
+                os.kill(rank, signal.SIGTERM)
+            wait_until(lambda: not any(os.path.exists(f"/proc/{rank}/exe") for rank in ranks))
+        finally:
+            os.kill(launcher, signal.SIGCONT)
         job.communicate()
     assert re.search(place, " ".join(run.flopwatch("view", "live").stdout.split()))
 
