@@ -75,6 +75,7 @@ bench: installed
 	python3 bench/unmodified.py build/installed
 	python3 bench/sampling.py build/installed
 	python3 bench/applications.py build/installed
+	python3 bench/waiting.py build/installed
 	python3 bench/wrapped_calls.py build/installed
 	python3 bench/estimate.py build/installed
 	python3 bench/timeline.py build/installed

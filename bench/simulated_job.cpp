@@ -43,6 +43,8 @@ Cell cell_of(Rank rank, double seconds, double noise) {
   values.set(metric::threads, 1);
   values.set(metric::flops, 4e9);
   values.set(metric::mpi_time, 0.1 * seconds / noise);
+  values.set(metric::mpi_wait_time, rounded_to_nanoseconds(0.06 * seconds / noise));
+  values.set(metric::mpi_transfer_time, rounded_to_nanoseconds(0.04 * seconds / noise));
   values.set(metric::mpi_calls, 3000);
   values.set(metric::sends, 1000);
   values.set(metric::sent_bytes, 8e6);
@@ -76,6 +78,19 @@ Stacks stacks_of(Rank rank, std::minstd_rand& random) {
   return stacks;
 }
 
+// Its 26 neighbours in a periodic grid, of 32 by 32 by the rest.
+Traffic traffic_of(Rank rank, std::int32_t ranks) {
+  Traffic traffic{.ranks = 1, .flows = {}, .sizes = {0, 0, 0, 0, 26'000}};
+  for (int neighbour = 0; neighbour < 27; ++neighbour) {
+    const int offset =
+        neighbour % 3 - 1 + 32 * (neighbour / 3 % 3 - 1) + 1024 * (neighbour / 9 - 1);
+    if (offset != 0)
+      traffic.flows.push_back({rank, ((rank + offset) % ranks + ranks) % ranks, 1000, 8e6});
+  }
+  traffic.normalise();
+  return traffic;
+}
+
 Profile profile_of(const Shape& shape, Rank rank) {
   std::minstd_rand random{static_cast<unsigned>(rank) + 1};
   const auto cell = [&](double seconds) {
@@ -86,6 +101,7 @@ Profile profile_of(const Shape& shape, Rank rank) {
   own.run.job_size = shape.ranks;
   own.run.counts_mpi = true;
   own.metrics = standard_metrics();
+  own.metrics[metric::mpi_wait_time].known = own.metrics[metric::mpi_transfer_time].known = true;
   own.total = cell(100);
   StageProfile& stage =
       own.stages.emplace_back(StageProfile{"Main Stage", true, own.total, {}, {}});
@@ -104,6 +120,8 @@ Profile profile_of(const Shape& shape, Rank rank) {
   host.cpus = std::to_string(rank % 32);
   host.cpu_quotas = host.memory_limits = {{}};
   own.placements.push_back({rank, host.name, host.cpus});
+  own.traffic = traffic_of(rank, shape.ranks);
+  own.communicators = {{"MPI_COMM_WORLD", "MPI_COMM_WORLD", shape.ranks, 1, 10, 5}};
   if (rank % 64 == 0) own.stacks = stacks_of(rank, random);
   if (shape.nodes == 0 || (shape.nodes > largest_small_tree && rank % 64 != 0)) return own;
   constexpr std::uint32_t children = 8;

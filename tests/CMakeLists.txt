@@ -55,8 +55,10 @@ if(FLOPWATCH_UNIT_TESTS)
     unit/system_test.cpp
     unit/text_report_test.cpp
     unit/threads_test.cpp
+    unit/traffic_test.cpp
     unit/tree_test.cpp
-    unit/unwinding_test.cpp)
+    unit/unwinding_test.cpp
+    unit/waits_test.cpp)
   target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_compile_definitions(unit_tests PRIVATE FLOPWATCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(unit_tests PRIVATE flopwatch_objects flopwatch_reports GTest::gmock_main)
@@ -169,7 +171,7 @@ if(TARGET flopwatch_command AND TARGET flopwatch::mpi)
 endif()
 # The system's own programs cannot take libraries with a sanitizer.
 if(TARGET flopwatch_command AND TARGET flopwatch_run AND TARGET flopwatch::mpi AND NOT FLOPWATCH_SANITIZE)
-  flopwatch_add_system_tests(dying io mixed mpi_calls run run_mpi run_petsc sampling system)
+  flopwatch_add_system_tests(dying io mixed mpi_calls run run_mpi run_petsc sampling system waits)
   if(FLOPWATCH_UNIT_TESTS)
     flopwatch_add_system_tests(openmp)
   endif()

@@ -34,6 +34,8 @@ export interface Row extends Named {
   max_rank: Figure;
   ratio: Figure;
   work: Figure;
+  /** Mean times: in MPI, and the part of that until the partners came. */
+  mpi: Figure;
   waiting: Figure;
   in_mpi: Figure;
   calls: Figure;
@@ -98,6 +100,26 @@ export interface Stacks extends Shape {
   self: number[];
 }
 
+export interface TextTable {
+  title: string;
+  /** So many columns hold words, and the rest figures. */
+  names: number;
+  /** The first has the headings. */
+  rows: string[][];
+}
+
+export interface Matrix {
+  ranks: number;
+  ranks_in_a_cell: number;
+  flows: [from: number, to: number, messages: number, bytes: number][];
+}
+
+/** By column, as means over its ranks. */
+export interface MpiByRank {
+  waiting: number[];
+  transfer: number[];
+}
+
 export interface Run {
   kind: "run";
   title: string;
@@ -117,6 +139,10 @@ export interface Run {
   facts: { title: string; pairs: { name: string; value: string }[] }[];
   ranks_in_a_bin: number;
   columns: { first: number; last: number }[];
+  tables: TextTable[];
+  traffic: string;
+  matrix?: Matrix;
+  mpi_by_rank?: MpiByRank;
   /** The whole run, and then the longest first. */
   rows: Row[];
   rows_left_out: number;
@@ -167,6 +193,7 @@ export interface Scaling {
   title: string;
   ranks: number[];
   verdict: string[];
+  tables: TextTable[];
   warnings: string[];
   /** The whole run, and then each stage before its events. */
   curves: Curve[];

@@ -14,7 +14,7 @@ function stripes({ seconds, median, scale }) {
   return `linear-gradient(90deg, ${stops.join()})`;
 }
 
-/** Labels for a few columns, each at its start, or centred if there is room for all. @param {Run} run */
+/** Labels for a few columns, each at its start, or centred if there is room for all. @param {Pick<Run, "columns">} run */
 export function rankAxis({ columns }, most = 16) {
   const step = 2 ** Math.max(0, Math.ceil(Math.log2(columns.length / most)));
   const labels = columns.flatMap(({ first }, i) =>

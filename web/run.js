@@ -1,4 +1,5 @@
 // The page of one run.
+import { communicationSection } from "./communication.js";
 import { hint, html, notice, percentOf, replace, section, swatch, tiles, toolbar } from "./dom.js";
 import { FlameGraph } from "./flame.js";
 import { sampledSections } from "./functions.js";
@@ -106,7 +107,7 @@ function stageTable(stages, select) {
     figureColumn("Time", "seconds", duration, "The mean over ranks"),
     figureColumn("Of run", "share", share),
     {
-      title: stages.some((row) => row.waiting) ? "Work and waiting" : "Share",
+      title: stages.some((row) => row.mpi) ? "Work and MPI" : "Share",
       kind: "bar",
       key: (row) => row.seconds,
       show: (row) =>
@@ -114,11 +115,12 @@ function stageTable(stages, select) {
           "div",
           { class: "stack" },
           part(row.work ?? row.seconds, "--work"),
-          part(row.waiting, "--waiting"),
+          part(row.mpi, "--waiting"),
         ),
     },
     figureColumn("Work", "work", duration, "Outside MPI"),
-    figureColumn("Waiting", "waiting", duration, "Inside MPI"),
+    figureColumn("In MPI", "mpi", duration),
+    figureColumn("Waiting", "waiting", duration, "In MPI, until the partners came"),
     figureColumn("Flop rate", "flop_rate", (rate) => amount(rate, "flop/s")),
   ];
   return new Table(stages, columns, { noun: "stage", sortedBy: "Time", select });
@@ -169,12 +171,26 @@ function eventTable(run, events, select) {
       "Of all ranks together",
     ),
     figureColumn("In MPI", "in_mpi", share),
+    figureColumn("Waiting", "waiting", duration, "In MPI until the partners came, as a mean"),
     { ...figureColumn("Messages", "messages", amount, "Of all ranks together"), needs: "room" },
     {
-      ...figureColumn("Data", "bytes", (bytes) => amount(bytes, "B"), "In messages and reductions"),
+      ...figureColumn(
+        "Data",
+        "bytes",
+        (bytes) => amount(bytes, "B"),
+        "In messages, collectives and windows",
+      ),
       needs: "much-room",
     },
-    { ...figureColumn("Reductions", "reductions", amount, "On each rank"), needs: "much-room" },
+    {
+      ...figureColumn(
+        run.from_log ? "Reductions" : "Collectives",
+        "reductions",
+        amount,
+        "On each rank",
+      ),
+      needs: "much-room",
+    },
   ];
   const hasMeans = events.some((row) => row.mean !== null);
   const key = isParallel
@@ -282,12 +298,12 @@ export function runPage(run) {
   fillPanel(evidence[0] ?? eventRows[0] ?? run.rows[0]);
   const caption = (/** @type {string} */ words) => Number(run.ranks) > 1 && hint(words);
 
-  const knowsWaiting = run.rows[0].waiting !== null;
-  const waitingKey = knowsWaiting
-    ? toolbar(swatch("var(--work)", "Work"), swatch("var(--waiting)", "Waiting in MPI"))
+  const knowsMpi = run.rows[0].mpi !== null;
+  const mpiKey = knowsMpi
+    ? toolbar(swatch("var(--work)", "Work"), swatch("var(--waiting)", "In MPI"))
     : Number(run.ranks) > 1 &&
       hint(
-        "To split this into work and waiting, run the program under `flopwatch run`, or link `flopwatch-mpi`.",
+        "To split this into work and MPI, run the program under `flopwatch run`, or link `flopwatch-mpi`.",
       );
   return [
     html(
@@ -299,7 +315,7 @@ export function runPage(run) {
     ),
     section("findings", "Findings", findingList(run, select)),
     ...sampledSections(run),
-    section("stages", "Stages", caption("Times are means over ranks."), waitingKey, stages.element),
+    section("stages", "Stages", caption("Times are means over ranks."), mpiKey, stages.element),
     section(
       "events",
       "Events",
@@ -319,6 +335,7 @@ export function runPage(run) {
       graph?.element ?? hint(`This log has no call tree. To get one, ${howToMeasure(run)}.`),
       tree?.is_whole === false && hint("The shortest paths are left out."),
     ),
+    communicationSection(run),
     section("ranks", "Ranks", rankMap(run, select)),
     section("details", "Details", factLists(run)),
   ];

@@ -1,5 +1,6 @@
 // The page of a scaling study.
 import { chart, marker, mostLines } from "./chart.js";
+import { textTable } from "./communication.js";
 import { hint, html, notice, replace, section, svg, toolbar } from "./dom.js";
 import { scaledFunctions } from "./functions.js";
 import { Table } from "./table.js";
@@ -136,6 +137,8 @@ export function scalingPage(scaling) {
           `The shortest ${counted(scaling.rows_left_out, "row")} are left out; \`--top\` shows more.`,
         ),
     ),
+    scaling.tables.length > 0 &&
+      section("ratios", "Parallel efficiency", ...scaling.tables.map(textTable)),
     scaledFunctions(scaling),
   ];
 }

@@ -4,34 +4,9 @@
 
 #include "analysis/mpi_time.hpp"
 #include "analysis/sampled_sleep.hpp"
-#include "analysis/situation.hpp"
 
 namespace flopwatch::impl {
 namespace {
-
-// MPI_Init is an event only if the log started before it.
-std::optional<Row> start_of_mpi(const Profile& profile) {
-  for (const Row& stage : Row{profile}.stages()) {
-    for (const Row& event : stage.events()) {
-      if (starts_mpi(event.event_name()) && is_known(event.mean(metric::time))) return event;
-    }
-  }
-  return std::nullopt;
-}
-
-// The ranks enter MPI_Init at different times, and leave it together. Both terms are lower bounds:
-// the first is exact if they also finish together, and the second if they entered together.
-double seconds_after(const Row& start, const Row& run) {
-  return std::max(run.mean(metric::time) - start.mean(metric::time),
-                  run.seconds() - start.seconds());
-}
-
-double seconds_in_calls_of_mpi(const Profile& profile) {
-  if (!profile.run.counts_mpi) return unknown;
-  const auto start = start_of_mpi(profile);
-  return std::max(Row{profile}.mean(metric::mpi_time) - (start ? start->mean(metric::time) : 0),
-                  0.0);
-}
 
 // The ranks leave MPI_Init together. Each one's log ends as it enters MPI_Finalize, where it waits
 // for the last.
@@ -39,9 +14,8 @@ double seconds_waited_in_finalize(const Profile& profile) {
   const Row run{profile};
   if (!profile.run.counts_mpi || !profile.states.empty() || profile.ranks() != profile.run.job_size)
     return 0;
-  const auto start = start_of_mpi(profile);
-  const double longest = start ? seconds_after(*start, run) : run.seconds();
-  return known_or(longest - run.mean(metric::time) + (start ? start->mean(metric::time) : 0), 0);
+  return known_or(
+      seconds_after_start_of_mpi(run) - run.mean(metric::time) + seconds_starting_mpi(run), 0);
 }
 
 // The main thread's time after start-up, from which each part takes its share.
@@ -86,10 +60,16 @@ std::vector<AccountPart> parts_by_the_kernel(const Row& run) {
   const SampledSleep seen =
       profile.stacks.ranks > 0 ? sampled_sleep_of(profile.stacks) : SampledSleep{0, whole, whole};
   TimeLeft left{whole - start_up, on_core, no_core};
-  const double in_mpi = known_or(seconds_in_calls_of_mpi(profile), 0);
+  const double in_mpi = known_or(seconds_in_calls_of_mpi(run), 0);
   const double in_mpi_io = known_or(run.mean(metric::mpi_io_time), 0);
   const double all_mpi = left.take(in_mpi, seen.in_mpi);
   const double mpi_io = in_mpi > 0 ? all_mpi * std::min(in_mpi_io / in_mpi, 1.0) : 0;
+  // Waiting and transfer each lose their share of the waits for a core.
+  const double waiting = run.mean(metric::mpi_wait_time);
+  const double transfer = run.mean(metric::mpi_transfer_time);
+  const double whole_of_both = std::max(in_mpi - in_mpi_io, known_or(waiting + transfer, 0));
+  const double kept = whole_of_both > 0 ? (all_mpi - mpi_io) / whole_of_both : 0;
+  const double in_finalize = seconds_waited_in_finalize(profile);
 
   const auto take_if_known = [&](double seconds, double thought_asleep) {
     return is_known(seconds) ? left.take(seconds, thought_asleep) : unknown;
@@ -102,7 +82,9 @@ std::vector<AccountPart> parts_by_the_kernel(const Row& run) {
   std::vector<AccountPart> parts{
       {part::start_up, start_up - (all_no_core - no_core)},
       {part::compute, left.on_core()},
-      {part::mpi, all_mpi - mpi_io + seconds_waited_in_finalize(profile)},
+      {part::mpi_wait, kept * waiting + in_finalize},
+      {part::mpi_transfer, kept * transfer},
+      {part::mpi, all_mpi - mpi_io - known_or(kept * (waiting + transfer), -in_finalize)},
       {part::io, mpi_io + other_io},
       {part::thread_wait, thread_wait},
       {part::beside_threads, beside_threads},
@@ -117,8 +99,8 @@ std::vector<AccountPart> measured_parts(const Profile& profile) {
   if (auto parts = parts_by_the_kernel(run); !parts.empty()) return parts;
   if (run.mean(metric::start_up_time) > 0)
     return {{part::start_up, run.mean(metric::start_up_time)}};
-  if (const auto start = start_of_mpi(profile))
-    return {{part::start_up, start->mean(metric::time)}};
+  if (const double seconds = seconds_starting_mpi(run); seconds > 0)
+    return {{part::start_up, seconds}};
   return {};
 }
 
@@ -143,22 +125,7 @@ double seconds_of(const std::vector<AccountPart>& account, std::string_view name
 }
 
 double mpi_seconds_of(const Profile& profile) {
-  return seconds_in_calls_of_mpi(profile) + seconds_waited_in_finalize(profile);
-}
-
-std::optional<Efficiency> efficiency_of(const Profile& profile) {
-  const Row run{profile};
-  const bool has_times =
-      profile.ranks() > 1 ? has_mpi_times(run) : is_known(mpi_seconds_of(profile));
-  if (!has_times || profile.ranks() < profile.run.job_size ||
-      has_snapshots_of_different_ages(profile))
-    return std::nullopt;
-  const Spread useful = time_outside_mpi(run);
-  const auto start = start_of_mpi(profile);
-  const double seconds = std::max(start ? seconds_after(*start, run) : run.seconds(), useful.max);
-  if (!(useful.max > 0 && seconds > 0)) return std::nullopt;
-  const double mean = useful.sum / profile.ranks();
-  return Efficiency{mean / seconds, mean / useful.max, useful.max / seconds};
+  return seconds_in_calls_of_mpi(Row{profile}) + seconds_waited_in_finalize(profile);
 }
 
 }  // namespace flopwatch::impl

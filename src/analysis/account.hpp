@@ -1,7 +1,6 @@
 // Where a run's time went, and how well its ranks were used.
 #pragma once
 
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -17,7 +16,9 @@ struct AccountPart {
 namespace part {
 inline constexpr std::string_view start_up = "start_up";
 inline constexpr std::string_view compute = "compute";
-inline constexpr std::string_view mpi = "mpi";  // waiting and transfer alike
+inline constexpr std::string_view mpi_wait = "mpi_wait";
+inline constexpr std::string_view mpi_transfer = "mpi_transfer";
+inline constexpr std::string_view mpi = "mpi";  // of which it is not known which of those it is
 inline constexpr std::string_view io = "io";
 inline constexpr std::string_view thread_wait = "thread_wait";
 inline constexpr std::string_view beside_threads = "beside_threads";  // asleep while others worked
@@ -36,15 +37,5 @@ double seconds_of(const std::vector<AccountPart>& account, std::string_view name
 // The mean time in MPI's calls, apart from its start, and with the wait in MPI_Finalize. May be
 // unknown.
 double mpi_seconds_of(const Profile& profile);
-
-// POP's ratios. A rank's useful time is that outside MPI.
-struct Efficiency {
-  double parallel;       // the mean useful time over the run's, less the start of MPI
-  double load_balance;   // the mean useful time over the greatest
-  double communication;  // the first over the second
-};
-
-// Nothing unless the profile has the time in MPI of each of its job's ranks.
-std::optional<Efficiency> efficiency_of(const Profile& profile);
 
 }  // namespace flopwatch::impl

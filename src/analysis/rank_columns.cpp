@@ -50,4 +50,18 @@ std::vector<double> RankColumns::seconds(const Row& row, Measure measure) const 
   return columns;
 }
 
+std::vector<double> RankColumns::means(const Row& row, MetricId id) const {
+  std::vector<double> sums(spans_.size());
+  std::vector<double> ranks(spans_.size());
+  for (const Bin& bin : row.cell().bins) {
+    const std::size_t column = column_of(bin.first_rank);
+    if (column == sums.size()) continue;
+    sums[column] += bin.sums[id];
+    ranks[column] += bin.ranks;
+  }
+  for (std::size_t column = 0; column < sums.size(); ++column)
+    sums[column] /= std::max(ranks[column], 1.0);
+  return sums;
+}
+
 }  // namespace flopwatch::impl

@@ -24,6 +24,8 @@ class RankColumns {
   // Unknown where no rank ran the row. Of ranks that the profile has binned, only the mean is
   // known, but for the row's slowest.
   std::vector<double> seconds(const Row& row, Measure measure) const;
+  // Over the ranks of each column that ran the row.
+  std::vector<double> means(const Row& row, MetricId id) const;
 
  private:
   // Past the end if there is none.

@@ -48,6 +48,7 @@ class Row {
   double message_bytes() const;
   double bytes_moved() const {
     return message_bytes() + known_or((*this)[metric::reduction_bytes].sum, 0) +
+           known_or((*this)[metric::one_sided_bytes].sum, 0) +
            (is_mpi_call() ? known_or(file_bytes(), 0) : 0);
   }
   double file_bytes() const {

@@ -16,7 +16,7 @@ namespace flopwatch::impl::rules {
 
 // The row of a stage in which uneven ranks cost most.
 struct Imbalance {
-  enum class Kind : std::uint8_t { work, straggler, few_busy_ranks, time };
+  enum class Kind : std::uint8_t { work, lasting_lateness, straggler, few_busy_ranks, time };
 
   Kind kind;
   Row row;

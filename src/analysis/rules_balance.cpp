@@ -4,6 +4,7 @@
 
 #include "analysis/mpi_time.hpp"
 #include "analysis/rules.hpp"
+#include "analysis/waiting.hpp"
 #include "profile/formatted.hpp"
 
 namespace flopwatch::impl::rules {
@@ -77,6 +78,12 @@ double excess_from_elsewhere(const Row& row) {
   return stands_out && !load.follows_the_flops() ? beyond_noise(load.excess(), row) : 0;
 }
 
+// Without flops to go by, but with the waiting that it causes.
+double excess_that_is_awaited(const Row& row) {
+  const Load load{row};
+  return ratio_of(load.time) > 1.2 ? beyond_noise(load.excess(), row) : 0;
+}
+
 Finding uneven_work(const Load& load) {
   const Spread& flops = load.flops;
   const std::string most =
@@ -139,6 +146,24 @@ Finding uneven_time(const Load& load) {
       load.time.max_rank);
 }
 
+Result lasting_lateness(const StageContext& context) {
+  if (!context.imbalance || context.imbalance->kind != Imbalance::Kind::lasting_lateness)
+    return std::nullopt;
+  const Load load{context.imbalance->row};
+  const std::string lateness = lateness_text(context.stage);
+  Finding finding =
+      finding_in(load.row, load.excess(),
+                 formatted("The same ranks take longer in {} throughout, {} most of all.",
+                           say::place(load.row), load.slowest()),
+                 load.times() + (lateness.empty() ? "" : ' ' + lateness),
+                 "Share that work out more evenly. If it is even already, check whether those "
+                 "ranks have slower "
+                 "cores or memory.",
+                 load.time.max_rank);
+  finding.function = latest_function(context.stage);
+  return finding;
+}
+
 template <Imbalance::Kind kind, Finding (*describe)(const Load&)>
 Result if_imbalance_is(const StageContext& context) {
   if (!context.imbalance || context.imbalance->kind != kind) return std::nullopt;
@@ -151,7 +176,8 @@ bool can_compare_ranks(const StageContext& context) {
 
 // The rank that arrives last waits least, so what the others take beyond that is waiting.
 Result waiting(const StageContext& context) {
-  if (!can_compare_ranks(context)) return std::nullopt;
+  const Profile& profile = context.stage.profile();
+  if (!can_compare_ranks(context) || tells_waiting(profile)) return std::nullopt;
   const auto wait = [](const Row& row) {
     const Spread time = row[metric::time];
     const bool synchronises = has_mpi_times(row) ? row[metric::mpi_time].sum > time.sum / 2
@@ -169,8 +195,12 @@ Result waiting(const StageContext& context) {
           "It takes {} on average, but only {} on {}, which arrives last.",
           say::duration(row->mean(metric::time)), say::duration(time.min),
           time.min_rank != unknown_rank ? formatted("rank {}", time.min_rank) : "the fastest rank"),
-      "The cause is uneven work before it, not the event itself. Put events around that work, or "
-      "run with -log_sync to see the wait apart.",
+      formatted(
+          "The cause is uneven work before it, not the event itself. {}",
+          profile.run.producer == "PETSc"
+              ? "Run with PETSc's -log_sync to see the wait apart, or under 'flopwatch run' to "
+                "see who was late, and doing what."
+              : "Run under 'flopwatch run', or with -log_waits, to see who was late."),
       time.min_rank);
 }
 
@@ -200,6 +230,13 @@ std::optional<Imbalance> imbalance_in(const StageContext& context) {
   if (by_work != nullptr &&
       (otherwise == nullptr || 2 * excess_from_work(*by_work) > excess_from_elsewhere(*otherwise)))
     return Imbalance{Imbalance::Kind::work, *by_work};
+  if (tells_waiting(context.stage.profile())) {
+    if (waits_one_way(context.stage)) return std::nullopt;
+    if (context.stage[metric::flops].max == 0) {
+      if (excess_that_is_awaited(context.stage) == 0) return std::nullopt;
+      return Imbalance{Imbalance::Kind::lasting_lateness, *culprit(excess_that_is_awaited)};
+    }
+  }
   if (otherwise == nullptr) return std::nullopt;
   const Load load{*otherwise};
   if (load.median_below_a_straggler()) return Imbalance{Imbalance::Kind::straggler, load.row};
@@ -212,6 +249,7 @@ Rules balance_rules() {
   using Kind = Imbalance::Kind;
   return {
       {"uneven-work", if_imbalance_is<Kind::work, uneven_work>, Priority::by_stake, Overlap::cause},
+      {"uneven-work", lasting_lateness, Priority::by_stake, Overlap::cause, Lag::waiting},
       {"straggler", if_imbalance_is<Kind::straggler, straggler>, Priority::by_stake, Overlap::cause,
        Lag::waiting},
       {"few-busy-ranks", if_imbalance_is<Kind::few_busy_ranks, few_busy_ranks>, Priority::by_stake,

@@ -52,18 +52,21 @@ CommunicationTime communication_in(const StageContext& context,
   return total;
 }
 
-Finding bound_finding(const Row& solve, double seconds, std::string evidence,
-                      bool mostly_reductions) {
+Finding bound_finding(const StageContext& context, const Row& solve, double seconds,
+                      std::string evidence, bool mostly_collectives) {
   return finding_in(
       solve, seconds,
       formatted("Communication takes {} of {}.",
                 say::share(std::min(seconds / solve.mean(metric::time), 1.0)), say::place(solve)),
       std::move(evidence),
-      mostly_reductions
+      !mostly_collectives
+          ? "Give each rank more work by using fewer ranks, or overlap the exchange with "
+            "computation. Check the partition, and the network."
+      : context.event("KSPSolve") != nullptr || !solve.profile().run.read_from.empty()
           ? "Give each rank more work by using fewer ranks, or make fewer reductions: a stronger "
             "preconditioner needs fewer iterations, and a pipelined Krylov method hides them."
-          : "Give each rank more work by using fewer ranks, or overlap the exchange with "
-            "computation. Check the partition, and the network.");
+          : "Give each rank more work by using fewer ranks, or make the collectives fewer, smaller "
+            "or among fewer ranks. Check the network.");
 }
 
 bool is_mpi_io(const Row& event) {
@@ -92,11 +95,34 @@ Result bound_by_mpi_time(const StageContext& context) {
     evidence += formatted(" Of their mean, {} is in {}.",
                           say::duration(most->mean(metric::mpi_time)), say::name(*most));
   const Row& judged = most != nullptr ? *most : stage;
-  return bound_finding(stage, least, evidence, judged[metric::reductions].sum > judged.messages());
+  return bound_finding(context, stage, least, evidence,
+                       judged[metric::reductions].sum > judged.messages());
+}
+
+Result bound_by_transfer(const StageContext& context) {
+  const Row& stage = context.stage;
+  const auto transfer = [](const Row& row) { return row.mean(metric::mpi_transfer_time); };
+  if (!(transfer(stage) > most_communication * stage.seconds())) return std::nullopt;
+  std::string evidence = formatted(
+      "Once their partners have come, ranks spend {} in MPI on average, and wait {} before that.",
+      say::duration(transfer(stage)), say::duration(stage.mean(metric::mpi_wait_time)));
+  const Row* most = innermost_of_the_worst(context.large, transfer);
+  if (most != nullptr)
+    evidence += formatted(" Of the first, {} is in {}, for {} in {} calls on each rank.",
+                          say::duration(transfer(*most)), say::name(*most),
+                          say::bytes(most->bytes_moved() / stage.profile().ranks()),
+                          say::number(most->mean(metric::count)));
+  const Row& judged = most != nullptr ? *most : stage;
+  return bound_finding(context, stage, transfer(stage), evidence,
+                       judged[metric::reductions].sum > judged.messages());
 }
 
 Result bound_by_communication(const StageContext& context) {
   if (!context.is_parallel()) return std::nullopt;
+  const Row& stage = context.stage;
+  const double told = stage.mean(metric::mpi_wait_time) + stage.mean(metric::mpi_transfer_time);
+  if (told > (seconds_in_calls_of_mpi(stage) - known_or(stage.mean(metric::mpi_io_time), 0)) / 2)
+    return bound_by_transfer(context);
   if (has_mpi_times(context.stage)) return bound_by_mpi_time(context);
 
   const CommunicationTime reductions =
@@ -115,7 +141,7 @@ Result bound_by_communication(const StageContext& context) {
   if (!(seconds > most_communication * solve.mean(metric::time))) return std::nullopt;
   std::vector<std::string> parts = reductions.parts;
   parts.insert(parts.end(), exchanges.parts.begin(), exchanges.parts.end());
-  return bound_finding(solve, seconds,
+  return bound_finding(context, solve, seconds,
                        formatted("Beyond their arithmetic, ranks spend {}.", say::list(parts)),
                        reductions.seconds > exchanges.seconds);
 }

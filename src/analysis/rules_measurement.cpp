@@ -118,7 +118,7 @@ Result debug_build(const RunContext& context) {
 
 Result added_barriers(const RunContext& context) {
   const Profile& profile = context.profile;
-  if (!profile.run.synchronised || profile.ranks() == 1) return std::nullopt;
+  if (!has_added_barriers(profile) || profile.ranks() == 1) return std::nullopt;
   return Finding{unknown, "Barriers were added to this run.",
                  "-log_sync keeps waiting out of the events' times, and slows the run.",
                  "Leave it out to measure the run's real speed."};

@@ -195,6 +195,47 @@ void name_worst_function(Scaling& scaling) {
       say::duration(worst.loss)));
 }
 
+void add_efficiencies(Scaling& scaling, const std::vector<Profile>& profiles,
+                      const std::vector<std::size_t>& starts) {
+  std::vector<Efficiency> all;
+  for (const Profile& profile : profiles) {
+    const auto efficiency = efficiency_of(Row{profile});
+    if (!efficiency) return;
+    all.push_back(*efficiency);
+  }
+  for (std::size_t i = 0; i < scaling.ranks.size(); ++i) {
+    Efficiency& usual = scaling.efficiencies.emplace_back();
+    for (const EfficiencyField& field : efficiency_fields) {
+      std::vector<double> ratios;
+      for (std::size_t run = starts[i]; run < starts[i + 1]; ++run)
+        ratios.push_back(all[run].*field.ratio);
+      usual.*field.ratio = median(std::move(ratios));
+    }
+  }
+}
+
+// Of the ratios that have no factors, or none that are known.
+void name_falling_efficiency(Scaling& scaling) {
+  if (scaling.efficiencies.empty()) return;
+  const Efficiency& before = scaling.efficiencies.front();
+  const Efficiency& after = scaling.efficiencies.back();
+  const auto kept = [&](const EfficiencyField& field) {
+    return after.*field.ratio / (before.*field.ratio);
+  };
+  const EfficiencyField* worst = nullptr;
+  for (std::size_t i = 0; i < efficiency_fields.size(); ++i) {
+    const EfficiencyField& field = efficiency_fields[i];
+    const bool has_factors = i + 1 < efficiency_fields.size() &&
+                             efficiency_fields[i + 1].depth > field.depth &&
+                             is_known(kept(efficiency_fields[i + 1]));
+    if (!has_factors && kept(field) < (worst != nullptr ? kept(*worst) : 0.9)) worst = &field;
+  }
+  if (worst != nullptr)
+    scaling.verdict.push_back(formatted("Of the efficiencies, '{}' falls most, from {} to {}.",
+                                        worst->label, say::share(before.*worst->ratio),
+                                        say::share(after.*worst->ratio)));
+}
+
 }  // namespace
 
 Scaling scaling_of(std::vector<Profile> profiles, ScalingKind kind) {
@@ -233,6 +274,8 @@ Scaling scaling_of(std::vector<Profile> profiles, ScalingKind kind) {
                                         scaling.ranks.back(), say::share(run.efficiency.back())));
   }
   name_first_to_stop(scaling, run.stops_at.value_or(scaling.ranks.size()));
+  add_efficiencies(scaling, profiles, starts);
+  name_falling_efficiency(scaling);
   add_functions(scaling, profiles, starts);
   name_worst_function(scaling);
   if (run.stops_at && kind == ScalingKind::strong) {

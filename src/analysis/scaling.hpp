@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/efficiency.hpp"
 #include "analysis/functions.hpp"
 #include "analysis/series.hpp"
 
@@ -42,6 +43,7 @@ struct Scaling {
   std::vector<std::string> warnings;
   std::string program{};                   // as the first run names it
   std::vector<FunctionCurve> functions{};  // by falling loss
+  std::vector<Efficiency> efficiencies{};  // by number of ranks; empty unless all runs have them
 };
 
 // Runs with equal ranks count as their median. Throws std::invalid_argument unless there are two

@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 
+#include "ports/call_part.hpp"
 #include "ports/job.hpp"
 #include "ports/mpi_function.hpp"
 #include "profile/file_use.hpp"
@@ -14,7 +15,7 @@
 
 namespace flopwatch::impl {
 
-inline constexpr int adapter_version = 12;
+inline constexpr int adapter_version = 13;
 
 struct MpeCalls;
 struct ToolHost;
@@ -51,6 +52,7 @@ struct AdapterHost {
   void (*offer_mpe)(const MpeCalls& calls);
   // It will be called from any thread.
   void (*offer_pending_receives)(ListReceives* list);
+  void (*offer_traffic)(const TrafficSource& source);
   void (*warn)(std::string_view message, std::string_view detail) noexcept;
   // Tells the user that something could not be counted.
   void (*ran_out_of_memory)();
@@ -73,12 +75,20 @@ struct AdapterHost {
   void (*received)(double bytes);
   void (*received_unknown_bytes)();
   void (*reduced)(double bytes);
+  void (*accessed)(double bytes);
   // Time that the adapter itself took, beyond the usual for a call.
   void (*spent)(double seconds);
   // Besides, while the gate has `transfers`. For a post, it returns the receive's ticket.
   Ticket (*transferred)(const Transfer& transfer);
   // Likewise while it has `files`, at the end of the call. The path is empty if it is not known.
   void (*used_file)(const FileCall& call, std::string_view path);
+  // Likewise while it has `partners`. The first returns the threshold for the rest of the sample.
+  sample::Threshold (*sampled)(const CallPart& part);
+  // After its parts, if the call may have completed receives that are not among them: how many in
+  // all.
+  void (*sampled_call_received)(std::int32_t receives);
+  // The ticks at which the call was entered.
+  std::int64_t (*entered)();
 
   const ToolHost* tools;
 };

@@ -14,6 +14,7 @@ enum : int {
   batch_polls = 32,                  // and polls may be timed in batches
   transfers = 64,                    // a timeline wants each MPI call and message
   files = 128,                       // MPI's calls on files are wanted
+  partners = 256,                    // so are the peers of messages, and a sample of the calls
 };
 
 inline int get() { return __atomic_load_n(&flopwatch_internal_gate, __ATOMIC_RELAXED); }

@@ -3,12 +3,21 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "profile/rank_state.hpp"
 
 namespace flopwatch::impl {
+
+struct Parcel {
+  static constexpr std::size_t longest = 1 << 16;
+
+  Rank to;
+  std::string_view bytes;
+};
 
 // Some processes, and a private way to move bytes between them. Failures are thrown as
 // std::exception.
@@ -26,6 +35,10 @@ class Job {
   // told once that the other rank has not yet called `awaited`, unless that is null.
   virtual void send(Rank to, std::string_view bytes) = 0;
   virtual std::string receive(Rank from, const char* awaited) = 0;
+  // Collective. Each rank sends its parcels, and takes those for it, in any order, without knowing
+  // who sends any. It needs no memory, and `take` must not throw.
+  virtual void exchange(std::span<const Parcel> parcels,
+                        const std::function<void(Rank from, std::string_view bytes)>& take) = 0;
 
  protected:
   ~Job() = default;

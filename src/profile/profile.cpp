@@ -11,6 +11,14 @@ bool Profile::is_incomplete() const {
                      [](const Metadata& entry) { return entry.key == incomplete_key; });
 }
 
+bool has_added_barriers(const Profile& profile) {
+  if (!profile.run.synchronised || !profile.run.read_from.empty()) return profile.run.synchronised;
+  bool has_waited = false;
+  for_each_cell(profile.stages,
+                [&](const Cell& cell) { has_waited |= cell[metric::sync_time].max > 0; });
+  return has_waited;
+}
+
 void require_every_rank(const Profile& profile) {
   if (profile.bin_width == 1 && profile.knows_ranks()) return;
   const std::string need = "this needs each rank's own figures, but ";

@@ -18,8 +18,10 @@
 #include "profile/provenance.hpp"
 #include "profile/rank_state.hpp"
 #include "profile/remarks.hpp"
+#include "profile/roles.hpp"
 #include "profile/run.hpp"
 #include "profile/stacks.hpp"
+#include "profile/traffic.hpp"
 
 namespace flopwatch::impl {
 
@@ -153,6 +155,9 @@ struct Profile {
   std::vector<Placement> placements;  // by rank
   std::vector<FileUse> files;
   std::vector<ParallelRegion> regions;
+  Traffic traffic;
+  std::vector<CommunicatorUse> communicators;
+  std::vector<Role> roles;
   Stacks stacks;
   std::vector<RankState> states;  // by rank; only live snapshots have them
 
@@ -179,6 +184,9 @@ struct Profile {
     visit("placements", &Profile::placements, Form{.is_optional = true});
     visit("files", &Profile::files, Form{.is_optional = true});
     visit("parallel_regions", &Profile::regions, Form{.is_optional = true});
+    visit("traffic", &Profile::traffic, Form{.is_optional = true});
+    visit("communicators", &Profile::communicators, Form{.is_optional = true});
+    visit("roles", &Profile::roles, Form{.is_optional = true});
     visit("sampled_stacks", &Profile::stacks, Form{.is_optional = true});
   }
 
@@ -197,6 +205,10 @@ struct Profile {
   }
   bool operator==(const Profile&) const = default;
 };
+
+// -log_sync puts barriers only before events that the program has given a communicator. A log of
+// PETSc's does not say whether there were any.
+bool has_added_barriers(const Profile& profile);
 
 // Throws std::invalid_argument, with the reason, unless each rank has a bin of its own.
 void require_every_rank(const Profile& profile);

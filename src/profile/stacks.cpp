@@ -42,6 +42,9 @@ class StackPruner {
       if (node.own != SampledTime{}) dropped_[{parent, parent_stays, node.scope}].add(node.own);
     }
     add_dropped(most_shortened);
+    for (const auto& [ticks, node] : all_.timed) {
+      if (stays[node]) kept_.timed.push_back({ticks, places[node]});
+    }
   }
 
  private:
@@ -110,6 +113,7 @@ void join_part(Stacks& into, Stacks& from) {
       into.remarks.push_back(std::move(remark));
   }
   into.current.clear();
+  into.timed.clear();
   into.ranks += from.ranks;
   if (into.rate == 0) into.rate = from.rate;
   if (from.nodes.empty()) return;

@@ -95,17 +95,24 @@ struct SampledTime {
   double seconds = 0;
   double asleep = 0;  // a part of those
   double samples = 0;
+  // Two more parts of the seconds: waiting in a call of MPI, and while other ranks waited for this.
+  double waiting = 0;
+  double late = 0;
 
   void add(const SampledTime& more) {
     seconds += more.seconds;
     asleep += more.asleep;
     samples += more.samples;
+    waiting += more.waiting;
+    late += more.late;
   }
 
   static void fields(auto& self, auto&& field) {
     field("seconds", self.seconds, Form{.is_optional = true});
     field("asleep", self.asleep, Form{.is_optional = true});
     field("samples", self.samples, Form{.is_optional = true});
+    field("waiting", self.waiting, Form{.is_optional = true});
+    field("late", self.late, Form{.is_optional = true});
   }
   bool operator==(const SampledTime&) const = default;
 };
@@ -126,6 +133,14 @@ struct StackNode {
   bool operator==(const StackNode&) const = default;
 };
 
+// When a sample of the main thread fell into a node.
+struct TimedSample {
+  std::int64_t ticks = 0;
+  std::uint32_t node = 0;
+
+  bool operator==(const TimedSample&) const = default;
+};
+
 struct Stacks {
   static constexpr std::size_t max_nodes = 8192;
 
@@ -137,8 +152,9 @@ struct Stacks {
   std::vector<Scope> scopes;
   std::vector<StackNode> nodes;
 
-  // Where one rank's main thread is now, outermost first. It is neither sent nor saved.
-  std::vector<StackFrame> current;
+  // These two are of one rank, and are neither sent nor saved.
+  std::vector<StackFrame> current;   // where the main thread is now, outermost first
+  std::vector<TimedSample> timed{};  // spread evenly over the run
 
   const Scope& scope_of(const StackNode& node) const { return scopes[node.scope]; }
   // By node, with the children.

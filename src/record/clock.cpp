@@ -79,12 +79,18 @@ double Clock::seconds_per_tick() const {
   if (settled != 0) return settled;
 
   const Reading now = read_both();
-  const std::int64_t nanoseconds = now.nanoseconds - birth_.nanoseconds;
-  const Ticks ticks = elapsed(birth_.ticks, now.ticks);
-  if (ticks == 0) return 0;
-  const double rate = 1e-9 * static_cast<double>(nanoseconds) / static_cast<double>(ticks);
-  if (nanoseconds < nanoseconds_to_settle) return rate;
+  const double rate = rate_until(now);
+  if (now.nanoseconds - birth_.nanoseconds < nanoseconds_to_settle) return rate;
   return settled_rate_.compare_exchange_strong(settled, rate) ? rate : settled;
+}
+
+double Clock::mean_seconds_per_tick() const {
+  return source_.seconds_per_tick != 0 ? source_.seconds_per_tick : rate_until(read_both());
+}
+
+double Clock::rate_until(const Reading& now) const {
+  const auto ticks = static_cast<double>(elapsed(birth_.ticks, now.ticks));
+  return ticks > 0 ? 1e-9 * static_cast<double>(now.nanoseconds - birth_.nanoseconds) / ticks : 0;
 }
 
 // Keeps the tightest of a few tries, since any one can be interrupted.

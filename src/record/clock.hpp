@@ -57,6 +57,9 @@ class Clock {
   const TickSource& source() const { return source_; }
   Ticks now() const { return source_.now(); }
   double seconds_per_tick() const;
+  // That one soon stays as it is. This is over the whole lifetime, and so follows the system
+  // better.
+  double mean_seconds_per_tick() const;
   // Since this clock was made.
   double seconds_at(Ticks ticks) const {
     return static_cast<double>(elapsed(birth_.ticks, ticks)) * seconds_per_tick();
@@ -68,6 +71,7 @@ class Clock {
     std::int64_t nanoseconds = 0;
   };
   Reading read_both() const;
+  double rate_until(const Reading& now) const;
 
   TickSource source_;
   Reading birth_;

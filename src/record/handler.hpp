@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include "ports/call_part.hpp"
 #include "profile/profile.hpp"
 #include "profile/transfer.hpp"
 #include "record/clock.hpp"
@@ -67,6 +68,9 @@ struct Subscriptions {
   List<Transfer&, Ticks, Ticks> transfers;
   // Likewise for MPI's calls on files, with the file's path, or none.
   List<const FileCall&, std::string_view, Ticks, Ticks> mpi_file_calls;
+  // Likewise for the sample of its calls. A subscriber raises the threshold to what it wants.
+  List<const CallPart&, Ticks, Ticks, sample::Threshold&> call_parts;
+  List<std::int32_t, Ticks> receives_of_call;  // see AdapterHost::sampled_call_received
   List<GpuStream, SpanEdge> gpu_spans;
   List<double> gpu_flops;
 

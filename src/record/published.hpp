@@ -1,55 +1,17 @@
-// Values that one thread writes and any thread may read, without locks or locked instructions.
+// Containers that one thread writes and any thread may read, without locks or locked instructions.
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <span>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "system/host_guard.hpp"
-
-#if defined(__SANITIZE_THREAD__)
-#define FLOPWATCH_THREAD_SANITIZER 1
-#elif defined(__has_feature)
-#define FLOPWATCH_THREAD_SANITIZER __has_feature(thread_sanitizer)
-#endif
+#include "system/published_value.hpp"
 
 namespace flopwatch::impl {
-
-template <class T>
-class Published {
- public:
-  Published() = default;
-  constexpr explicit Published(T value) : value_{value} {}
-  Published(const Published& other) : value_{other.own()} {}
-  Published& operator=(const Published&) = delete;
-
-  T get() const { return value_.load(std::memory_order_acquire); }
-
-  // For the writer only.
-  T own() const { return value_.load(std::memory_order_relaxed); }
-  void set(T value) { value_.store(value, std::memory_order_release); }
-  void add(T amount) {
-    // The same as the last line, for which compilers take up to five instructions.
-#if defined(__x86_64__) && !FLOPWATCH_THREAD_SANITIZER
-    if constexpr (std::is_same_v<T, double>) {
-      asm volatile("addsd %1, %0; movsd %0, %1" : "+x"(amount), "+m"(value_));
-      return;
-    } else if constexpr (sizeof(T) == 8) {
-      asm volatile("addq %1, %0" : "+m"(value_) : "er"(amount));
-      return;
-    }
-#endif
-    set(own() + amount);
-  }
-
- private:
-  std::atomic<T> value_{};
-};
 
 // An array of Published items. When it grows it keeps its old storage, so a reader that is still
 // there sees values that are out of date but were once true.

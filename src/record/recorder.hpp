@@ -220,6 +220,8 @@ class alignas(128) Recorder : public FastPaths {
   // For a post, it returns the ticket that is to come with the receive.
   Ticket tell(Transfer transfer);
   void tell(const FileCall& call, std::string_view path);
+  sample::Threshold tell(const CallPart& part);
+  void tell_of_receives(std::int32_t receives);
   // Whether a call that could not be entered is the program's, from a callback inside another.
   bool is_from_callback(const MpiFunction& function) const {
     const MpiFunction* const outer = mpi_function_.own();

@@ -72,6 +72,18 @@ void Recorder::tell(const FileCall& call, std::string_view path) {
     tell(call, path, mpi_entered_.own(), ticks_.now());
 }
 
+sample::Threshold Recorder::tell(const CallPart& part) {
+  if (!is_inside_mpi()) return sample::all;
+  sample::Threshold threshold = 0;
+  for (const auto& tell : subscribers().call_parts)
+    tell(part, mpi_entered_.own(), ticks_.now(), threshold);
+  return threshold;
+}
+
+void Recorder::tell_of_receives(std::int32_t receives) {
+  for (const auto& tell : subscribers().receives_of_call) tell(receives, mpi_entered_.own());
+}
+
 // If the thread moves on to another call meanwhile, it is in none that is worth telling of.
 OpenMpiCall Recorder::open_mpi_call() const {
   const Ticks entered = mpi_entered_.get();

@@ -57,16 +57,20 @@ std::vector<ShownPart> shown_parts(const Profile& profile) {
   const double whole = run_seconds(profile);
   if (!is_known(seconds_of(account, part::compute)) || !(whole > 0 && std::isfinite(whole)))
     return {};
-  std::vector<ShownPart> parts{{part::start_up, "start-up", '>', 0, 0},
-                               {part::compute, "computing", '#', 0, 0},
-                               {part::mpi, "in MPI", '=', 0, 0},
-                               {part::io, "in files", '+', 0, 0},
-                               {part::thread_wait, "waiting for threads", '-', 0, 0},
-                               {part::beside_threads, "asleep while threads work", '~', 0, 0},
-                               {part::no_core, "waiting for a core", '!', 0, 0},
-                               {part::blocked, "asleep", '.', 0, 0},
-                               {part::shut_down, "shut-down", '<', 0, 0},
-                               {part::rest, "unknown", '?', 0, 0}};
+  std::vector<ShownPart> parts{
+      {part::start_up, "start-up", '>', 0, 0},
+      {part::compute, "computing", '#', 0, 0},
+      {part::mpi_wait, "waiting in MPI", 'w', 0, 0},
+      {part::mpi_transfer, "transfer", 't', 0, 0},
+      {part::mpi, is_known(seconds_of(account, part::mpi_wait)) ? "other MPI" : "in MPI", '=', 0,
+       0},
+      {part::io, "in files", '+', 0, 0},
+      {part::thread_wait, "waiting for threads", '-', 0, 0},
+      {part::beside_threads, "asleep while threads work", '~', 0, 0},
+      {part::no_core, "waiting for a core", '!', 0, 0},
+      {part::blocked, "asleep", '.', 0, 0},
+      {part::shut_down, "shut-down", '<', 0, 0},
+      {part::rest, "unknown", '?', 0, 0}};
   for (ShownPart& each : parts) {
     each.seconds = seconds_of(account, each.name);
     each.share = each.seconds / whole;

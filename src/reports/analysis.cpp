@@ -3,15 +3,16 @@
 #include <cstdint>
 
 #include "analysis/account.hpp"
+#include "analysis/efficiency.hpp"
 #include "analysis/findings.hpp"
-#include "analysis/row.hpp"
+#include "analysis/waiting.hpp"
 #include "reports/functions.hpp"
 #include "reports/json_writer.hpp"
 
 namespace flopwatch::impl {
 namespace {
 
-void write_name_or_null(JsonWriter& json, const std::string& name) {
+void write_name_or_null(JsonWriter& json, std::string_view name) {
   if (name.empty()) return json.verbatim("null");
   json.value(name);
 }
@@ -43,6 +44,36 @@ void write_account(JsonWriter& json, const std::vector<AccountPart>& account) {
   json.key(part::rest).value(rest);
 }
 
+void write_efficiency(JsonWriter& json, const Efficiency& efficiency) {
+  for (const EfficiencyField& field : efficiency_fields) {
+    if (is_known(efficiency.*field.ratio)) json.key(field.key).value(efficiency.*field.ratio);
+  }
+}
+
+void write_waiting(JsonWriter& json, const Profile& profile) {
+  json.key("mpi_wait_error").value(Row{profile}.mean(metric::mpi_wait_error));
+  json.key("share_within_hosts").value(share_within_hosts(profile));
+  json.key("call_sites").objects(call_sites_of(profile), [&](const CallSite& site) {
+    json.key("call").value(site.function);
+    write_name_or_null(json.key("event"), site.event);
+    write_name_or_null(json.key("function"), site.caller != nullptr ? site.caller->name : "");
+    write_name_or_null(json.key("line"), site.line.text());
+    json.key("seconds").value(site.seconds);
+    json.key("waiting").value(site.waiting);
+    json.key("error").value(site.error);
+  });
+  json.key("late_ranks").objects(late_ranks_of(Row{profile}), [&](const LateRank& late) {
+    json.key("rank").value(late.rank);
+    json.key("seconds").value(late.seconds);
+    json.key("calls").value(late.calls);
+  });
+  json.key("late_functions").objects(late_code_of(profile), [&](const LateCode& late) {
+    json.key("name").value(late.scope->name);
+    write_name_or_null(json.key("event"), late.event);
+    json.key("seconds").value(late.seconds);
+  });
+}
+
 }  // namespace
 
 std::string analysis_report(const Profile& profile) {
@@ -53,13 +84,15 @@ std::string analysis_report(const Profile& profile) {
     json.key("account").object([&] { write_account(json, account_of(profile)); });
     if (const double seconds = mpi_seconds_of(profile); is_known(seconds))
       json.key("mpi_seconds").value(seconds);
-    if (const auto efficiency = efficiency_of(profile)) {
-      json.key("efficiency").object([&] {
-        json.key("parallel").value(efficiency->parallel);
-        json.key("load_balance").value(efficiency->load_balance);
-        json.key("communication").value(efficiency->communication);
+    if (const auto efficiency = efficiency_of(Row{profile})) {
+      json.key("efficiency").object([&] { write_efficiency(json, *efficiency); });
+      json.key("stages").objects(Row{profile}.stages(), [&](const Row& stage) {
+        json.key("name").value(stage.stage_name());
+        if (const auto own = efficiency_of(stage))
+          json.key("efficiency").object([&] { write_efficiency(json, *own); });
       });
     }
+    if (tells_waiting(profile)) write_waiting(json, profile);
     json.key("findings").objects(findings_of(profile), [&](const Finding& finding) {
       write_finding(json, finding);
     });

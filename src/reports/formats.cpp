@@ -9,6 +9,7 @@
 #include "profile/printable.hpp"
 #include "reports/analysis.hpp"
 #include "reports/branches.hpp"
+#include "reports/communication.hpp"
 #include "reports/findings.hpp"
 #include "reports/functions.hpp"
 #include "reports/html.hpp"
@@ -30,6 +31,9 @@ std::span<const Format> formats() {
              Format::tells_of_failure | Format::whole_run_only},
       Format{"functions", "", functions_report, Format::samples},
       Format{"stacks", "", stacks_report, Format::samples},
+      Format{"mpi", "", mpi_report, Format::all_there_is,
+             Format::whole_run_only | Format::needs_waits},
+      Format{"matrix", "", matrix_report, Format::summary, Format::needs_waits},
       Format{"json", "", json_report, Format::all_there_is, Format::tells_of_failure},
       Format{"html", "", run_page, Format::all_there_is,
              Format::tells_of_failure | Format::whole_run_only},

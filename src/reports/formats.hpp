@@ -21,6 +21,8 @@ struct Format {
   static constexpr unsigned tells_of_failure = 1;
   // It cannot be drawn for some of the stages, events or ranks.
   static constexpr unsigned whole_run_only = 2;
+  // Asking for it turns on the counting of traffic and waiting.
+  static constexpr unsigned needs_waits = 4;
 
   bool has(unsigned trait) const { return (traits & trait) != 0; }
 };

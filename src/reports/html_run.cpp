@@ -5,11 +5,13 @@
 #include "analysis/findings.hpp"
 #include "analysis/functions.hpp"
 #include "analysis/rank_columns.hpp"
+#include "analysis/waiting.hpp"
 #include "profile/printable.hpp"
 #include "reports/account.hpp"
 #include "reports/findings.hpp"
 #include "reports/functions.hpp"
 #include "reports/html.hpp"
+#include "reports/html_communication.hpp"
 #include "reports/html_data.hpp"
 #include "reports/html_facts.hpp"
 #include "reports/layout.hpp"
@@ -28,6 +30,8 @@ std::string title_of(const Metric& each, MetricId id) {
   if (id >= metric::first_counter) return printable(each.name);
   if (id == metric::messages) return "sends + receives";
   if (id == metric::message_bytes) return "sent + received";
+  if (id == metric::reductions) return "collectives";
+  if (id == metric::reduction_bytes) return "bytes put into collectives";
   std::string words = each.name;
   std::replace(words.begin(), words.end(), '_', ' ');
   for (const auto& [lower, upper] : {std::pair{"mpi", "MPI"}, {"gpu", "GPU"}, {"cpu", "CPU"}}) {
@@ -46,7 +50,7 @@ class RunData {
         profile_{profile},
         run_{profile},
         columns_{profile, most_columns},
-        knows_waiting_{known_or(run_[metric::mpi_time].sum, 0) > 0} {
+        knows_mpi_{known_or(run_[metric::mpi_time].sum, 0) > 0} {
     for (const Row& stage : run_.stages()) {
       rows_.push_back(stage);
       for (const Row& event : stage.events()) rows_.push_back(event);
@@ -84,6 +88,7 @@ class RunData {
       json_.key("first").value(span.first);
       json_.key("last").value(span.last);
     });
+    write_communication(json_, profile_, columns_);
     std::size_t place = 0;
     json_.key("rows").objects(rows_, [&](const Row& row) { write_row(row, place++); });
     if (!profile_.tree.empty()) json_.key("tree").object([&] { write_tree(); });
@@ -117,7 +122,7 @@ class RunData {
     using Kind = Series::Kind;
 
     const Spread time = row[metric::time];
-    const double waiting = knows_waiting_ ? row.mean(metric::mpi_time) : unknown;
+    const double in_mpi = knows_mpi_ ? row.mean(metric::mpi_time) : unknown;
     write_names(json_,
                 place == 0       ? Kind::run
                 : row.is_event() ? Kind::event
@@ -131,9 +136,10 @@ class RunData {
                                      {"min_rank", known_rank(time.min_rank)},
                                      {"max_rank", known_rank(time.max_rank)},
                                      {"ratio", ratio_of(time)},
-                                     {"work", std::max(row.mean(metric::time) - waiting, 0.0)},
-                                     {"waiting", waiting},
-                                     {"in_mpi", knows_waiting_ ? row.share_in_mpi() : unknown},
+                                     {"work", std::max(row.mean(metric::time) - in_mpi, 0.0)},
+                                     {"mpi", in_mpi},
+                                     {"waiting", waiting_in(row)},
+                                     {"in_mpi", knows_mpi_ ? row.share_in_mpi() : unknown},
                                      {"calls", row.calls()},
                                      {"flop_rate", row.flop_rate()},
                                      {"other_threads_share", share_of_other_threads(row)},
@@ -144,7 +150,7 @@ class RunData {
     write_metrics(row);
     if (columns_.spans().empty() || place >= most_rows_by_rank) return;
     write_by_rank("time_by_rank", columns_.seconds(row, RankColumns::Measure::time));
-    if (knows_waiting_ && !row.is_mpi_call())
+    if (knows_mpi_ && !row.is_mpi_call())
       write_by_rank("work_by_rank", columns_.seconds(row, RankColumns::Measure::outside_mpi));
   }
 
@@ -228,7 +234,7 @@ class RunData {
   const Profile& profile_;
   Row run_;
   RankColumns columns_;
-  bool knows_waiting_;
+  bool knows_mpi_;
   std::vector<Row> rows_;  // the run's, and then the longest first
   std::size_t left_out_;
   std::map<std::pair<std::string_view, std::string_view>, std::size_t> places_;

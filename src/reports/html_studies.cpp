@@ -7,6 +7,7 @@
 #include "profile/printable.hpp"
 #include "reports/findings.hpp"
 #include "reports/html.hpp"
+#include "reports/html_communication.hpp"
 #include "reports/html_data.hpp"
 #include "reports/studies.hpp"
 
@@ -105,6 +106,7 @@ std::string scaling_page(const Scaling& scaling, std::size_t most_parts) {
   return html::page("scaling", title, [&](JsonWriter& json) {
     json.key("ranks").list(scaling.ranks, [&](std::int32_t ranks) { json.value(ranks); });
     json.key("rows_left_out").value(scaling.curves.size() - curves.size());
+    html::write_tables(json, {efficiency_table(scaling)});
     html::write_sentences(json, "verdict", scaling.verdict);
     html::write_sentences(json, "warnings", scaling.warnings);
     write_function_curves(

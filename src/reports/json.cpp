@@ -143,6 +143,10 @@ class ProfileWriter {
     json_.compact([&] { json_.object([&] { fields(stacks); }); });
   }
 
+  void value(const Traffic& traffic, const Form& /*form*/) {
+    json_.compact([&] { json_.object([&] { fields(traffic); }); });
+  }
+
   // They lose nothing, since each node has one bin. One rank's final profile keeps its rows, which
   // are written only once.
   bool has_tree_columns() const {

@@ -5,9 +5,11 @@
 #include <vector>
 
 #include "analysis/functions.hpp"
+#include "analysis/waiting.hpp"
 #include "analysis/wording.hpp"
 #include "profile/printable.hpp"
 #include "reports/account.hpp"
+#include "reports/communication.hpp"
 #include "reports/findings.hpp"
 #include "reports/functions.hpp"
 #include "reports/resources.hpp"
@@ -162,6 +164,12 @@ void add_figures(BarTable& table, const Profile& profile, Order order, bool of_e
         "Flops", [](const Row& row) { return row[metric::flops].sum; }, say::number, true);
   table.add_figure("Flop/s", &Row::flop_rate, say::number, order == Order::rate);
   if (!table.has_only_mpi_calls()) table.add_figure("In MPI", &Row::share_in_mpi, say::share);
+  table.add_figure(
+      "Waiting",
+      [](const Row& row) {
+        return std::round(1000 * quotient(waiting_in(row), row.mean(metric::time))) / 1000;
+      },
+      say::share);
   if (!table.has_only_mpi_calls())
     table.add_figure(
         "In files",
@@ -173,7 +181,8 @@ void add_figures(BarTable& table, const Profile& profile, Order order, bool of_e
   table.add_figure("Bytes", &Row::bytes_moved, say::bytes, table.has_only_mpi_calls());
   table.add_figure("Messages", &Row::messages, say::number, order == Order::messages);
   table.add_figure(
-      "Reductions", [](const Row& row) { return row.mean(metric::reductions); }, say::number,
+      profile.run.read_from.empty() ? "Collectives" : "Reductions",
+      [](const Row& row) { return row.mean(metric::reductions); }, say::number,
       order == Order::reductions);
 }
 
@@ -208,7 +217,7 @@ std::string overview(const Profile& profile, const OverviewChoices& choices) {
       out += wrapped(printable(fact.key.substr(uncounted_prefix.size()) + ": " + fact.value),
                      style.width, 2);
   }
-  out += account_text(profile, style);
+  out += account_text(profile, style) + communication_text(profile, style);
   out += leading_functions(profile, choices.functions, style);
   out += leading_files(profile, style) + leading_regions(profile, style);
   std::vector<Row> stages = Row{profile}.stages();

@@ -33,7 +33,7 @@ std::string calls_by_size(std::string_view title, double bytes, const std::vecto
 
 std::string bytes_or_blank(double bytes) { return bytes > 0 ? say::bytes(bytes) : ""; }
 
-std::string waiting_in(const ParallelRegion& region) {
+std::string share_waiting_in(const ParallelRegion& region) {
   return region.has_tasks ? "n/a" : say::share(1 - quotient(region.mean_work, region.seconds));
 }
 
@@ -70,7 +70,7 @@ std::string details_of(const ParallelRegion& region) {
     works.resize(most_threads);
     works.emplace_back("more");
   }
-  return formatted("{} They wait for {} of that, and work for {}.", head, waiting_in(region),
+  return formatted("{} They wait for {} of that, and work for {}.", head, share_waiting_in(region),
                    say::list(works));
 }
 
@@ -97,7 +97,7 @@ std::string leading_regions(const Profile& profile, const Style& style) {
     if (!(share >= 0.01) || ++rows > most_resource_rows) continue;
     table.add({shortened(shown_name(region), style.width / 3), say::duration(seconds),
                say::share(share), say::number(region.calls / region.ranks),
-               say::whole(region.threads), waiting_in(region)});
+               say::whole(region.threads), share_waiting_in(region)});
   }
   return table.empty() ? "" : '\n' + style.with_bold_heading(table.text());
 }

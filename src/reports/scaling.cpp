@@ -29,6 +29,13 @@ std::string scaling_json(const Scaling& scaling) {
       json.key("efficiency").list(curve.efficiency, write);
       json.key("stops_after").value(curve.stops_at ? scaling.ranks[*curve.stops_at - 1] : unknown);
     });
+    json.key("efficiencies").object([&] {
+      for (const EfficiencyField& field : efficiency_fields) {
+        if (std::ranges::any_of(scaling.efficiencies, is_known, field.ratio))
+          json.key(field.key).list(scaling.efficiencies,
+                                   [&](const Efficiency& each) { json.value(each.*field.ratio); });
+      }
+    });
     write_function_curves(json, scaling.functions);
   });
 }
@@ -95,6 +102,13 @@ void write_function_curves(JsonWriter& json, std::span<const FunctionCurve> curv
   });
 }
 
+TitledTable efficiency_table(const Scaling& scaling) {
+  std::vector<std::string> headings;
+  headings.reserve(scaling.ranks.size());
+  for (const std::int32_t ranks : scaling.ranks) headings.push_back(formatted("On {}", ranks));
+  return efficiency_table(headings, scaling.efficiencies);
+}
+
 std::vector<const Curve*> largest_parts(const Scaling& scaling, std::size_t most) {
   std::vector<const Curve*> parts;
   for (const Curve& curve : std::span{scaling.curves}.subspan(1)) parts.push_back(&curve);
@@ -119,6 +133,7 @@ std::string scaling_report(const Scaling& scaling, const StudyChoices& choices) 
     page.add(sentence, &sentence == scaling.verdict.data());
   page.add_warnings(scaling.warnings);
   page.add(run_table(scaling));
+  page.add(efficiency_table(scaling).table());
   const auto parts = largest_parts(scaling, choices.rows);
   page.add(formatted("Speed-up and efficiency of the largest parts ({} scaling):",
                      name_of(scaling.kind)));

@@ -7,6 +7,7 @@
 
 #include "analysis/comparison.hpp"
 #include "analysis/scaling.hpp"
+#include "reports/communication.hpp"
 #include "reports/json_writer.hpp"
 #include "reports/layout.hpp"
 
@@ -37,6 +38,7 @@ std::string verdict_of_gate(const Comparison& comparison);
 std::string_view cause_of(const Change& change);
 // The rows with the greatest shares of the run, and their stages.
 std::vector<const Curve*> largest_parts(const Scaling& scaling, std::size_t most);
+TitledTable efficiency_table(const Scaling& scaling);
 void write_function_curves(JsonWriter& json, std::span<const FunctionCurve> curves);
 
 class StudyText {

@@ -21,7 +21,7 @@ void add_heading(std::string& out, const Profile& profile) {
   if (run.debug_build)
     add_box(out, "PETSc was built for debugging.",
             "Such a build is two or three times slower, so these times mislead.");
-  if (run.synchronised)
+  if (has_added_barriers(profile))
     add_box(out, "-log_sync put barriers before events.",
             "They show imbalance, but the run is slower than it would be.");
   if (run.waits_for_gpu)

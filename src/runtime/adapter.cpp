@@ -150,6 +150,10 @@ constexpr AdapterHost host{
         [](ListReceives* list) {
           guarded([=] { Runtime::instance().offer_pending_receives(list); });
         },
+    .offer_traffic =
+        [](const TrafficSource& source) {
+          guarded([&] { Runtime::instance().offer_traffic(source); });
+        },
     .warn = warn,
     .ran_out_of_memory = [] { guarded([] { throw std::bad_alloc{}; }); },
     .remark = remark,
@@ -171,6 +175,13 @@ constexpr AdapterHost host{
               "", [](const Request& request) { request.session().withhold_received_bytes(); });
         },
     .reduced = count<metric::reductions>,
+    .accessed =
+        [](double bytes) {
+          record([bytes](Recorder& recorder) {
+            recorder.add(metric::one_sided_bytes, bytes);
+            return FLOPWATCH_OK;
+          });
+        },
     .spent =
         [](double seconds) {
           if (Recorder* const bound = this_thread::bound_recorder()) bound->add_own_cost(seconds);
@@ -182,6 +193,27 @@ constexpr AdapterHost host{
             recorder.tell(call, path);
             return FLOPWATCH_OK;
           });
+        },
+    .sampled =
+        [](const CallPart& part) {
+          sample::Threshold threshold = sample::all;
+          record([&](Recorder& recorder) {
+            threshold = recorder.tell(part);
+            return FLOPWATCH_OK;
+          });
+          return threshold;
+        },
+    .sampled_call_received =
+        [](std::int32_t receives) {
+          record([=](Recorder& recorder) {
+            recorder.tell_of_receives(receives);
+            return FLOPWATCH_OK;
+          });
+        },
+    .entered =
+        [] {
+          const Recorder* const bound = this_thread::bound_recorder();
+          return bound != nullptr ? bound->latest_entry_to_mpi() : 0;
         },
     .tools = &tool_host,
 };

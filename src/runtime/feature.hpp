@@ -99,6 +99,12 @@ class Feature {
                                  std::string_view /*rank_suffix*/) {
     return FLOPWATCH_OK;
   }
+  // Before any merge of all the job's ranks, also in mid-run. The first is asked on rank 0. If it
+  // holds for some feature, the second is collective, and adds to the rank's profile what takes
+  // other ranks to know. A rank that has no log, or no memory, must still take part.
+  virtual bool communicates_before_merge(const Session& /*log*/) const { return false; }
+  virtual void before_merge(Job& /*job*/, const Session* /*log*/, const Clock& /*clock*/,
+                            Profile& /*own*/) {}
   virtual void after_reports(const SessionEnd& /*end*/) {}
   // Collective, whether or not there was a log. `job` is null unless it communicates.
   virtual void leave_job(const Membership& /*member*/, Job* /*job*/, const Clock& /*clock*/) {}

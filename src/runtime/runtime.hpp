@@ -65,6 +65,9 @@ class Runtime {
   void offer_mpe(const MpeCalls& calls) { mpe_calls_ = calls; }
   const std::optional<MpeCalls>& mpe_calls() const { return mpe_calls_; }
   void offer_pending_receives(ListReceives* list) { list_receives_ = list; }
+  void offer_traffic(const TrafficSource& source) { traffic_source_ = &source; }
+  // Null until a job is joined.
+  const TrafficSource* traffic_source() const { return traffic_source_; }
   // It takes no lock.
   std::vector<PendingReceive> pending_receives() const;
   void note_serving_as_perfstubs_tool() { is_perfstubs_tool_ = true; }
@@ -104,6 +107,7 @@ class Runtime {
   Membership membership_;
   std::optional<MpeCalls> mpe_calls_;
   std::atomic<ListReceives*> list_receives_{nullptr};
+  std::atomic<const TrafficSource*> traffic_source_{nullptr};
   std::atomic<bool> is_perfstubs_tool_{false};
   std::shared_ptr<Session> session_;
   std::shared_ptr<Session> provisional_;

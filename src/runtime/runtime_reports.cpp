@@ -185,6 +185,9 @@ Delivery Runtime::prepare_delivery(const Session* session, bool whole_job,
   std::unique_lock lock{mutex_};
   Delivery delivery{{}, whole_job ? membership_.reporting_job() : nullptr, {}};
   delivery.is_confined = whole_job && membership_.is_confined();
+  delivery.preparation.run = [this, session](Job& job, Profile& own) {
+    for (Feature* feature : features()) feature->before_merge(job, session, clock_, own);
+  };
   if (session == nullptr) return delivery;
   if (delivery.job != nullptr && !delivery.job->is_open_to_this_thread()) {
     if (session->handlers().standard<Summary>())
@@ -198,6 +201,10 @@ Delivery Runtime::prepare_delivery(const Session* session, bool whole_job,
     delivery.per_rank = options[option::per_rank];
     delivery.own_suffix = member.own_suffix(delivery.per_rank);
     delivery.job_suffix = member.job_suffix();
+    delivery.preparation.is_wanted =
+        !delivery.is_confined && std::ranges::any_of(features(), [=](const Feature* feature) {
+          return feature->communicates_before_merge(*session);
+        });
     if (const auto budget = options.given(option::rank_budget))
       delivery.budget = Budget::of_cells(static_cast<std::uint64_t>(*budget));
     this_thread::catch_up(session->logger());

@@ -103,7 +103,7 @@ if(TARGET flopwatch::mpi)
   # Scripts build these for real. Here they only meet the warnings and the linter.
   add_library(built_by_scripts OBJECT ../system/consumer/app.c ../system/consumer/library.c
               mixed/driver.cpp mixed/threads.c unmodified/helpers.c unmodified/hot.c unmodified/hot_plugin.c
-              unmodified/polling.c unmodified/traffic.c unmodified/usage.c
+              unmodified/polling.c unmodified/traffic.c unmodified/usage.c unmodified/waits.c unmodified/random_traffic.c
               unmodified/file_calls.c unmodified/output.c unmodified/regions.c
               unmodified/counted_calls.c unmodified/kokkos_on_a_gpu.c unmodified/surroundings.c
               ${PROJECT_SOURCE_DIR}/bench/perfstubs.c ${PROJECT_SOURCE_DIR}/bench/unmodified_calls.c

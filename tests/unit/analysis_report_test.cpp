@@ -1,4 +1,5 @@
 #include "analysis/account.hpp"
+#include "analysis/efficiency.hpp"
 #include "made_up_runs.hpp"
 #include "reports/analysis.hpp"
 #include "reports/formats.hpp"
@@ -42,14 +43,16 @@ TEST(AnalysisReport, StartingMpiIsStartUpAndNoLossOfEfficiency) {
     EXPECT_THAT(account_of(profile), ElementsAre(testing::FieldsAre("start_up", 15),
                                                  testing::FieldsAre("unknown", 105)));
     EXPECT_EQ(mpi_seconds_of(profile), 40);
-    EXPECT_THAT(efficiency_of(profile), testing::Optional(testing::FieldsAre(0.6, 0.75, 0.8)));
+    const Efficiency found = efficiency_of(Row{profile}).value_or(Efficiency{});
+    EXPECT_THAT((std::array{found.parallel, found.load_balance, found.communication}),
+                ElementsAre(0.6, 0.75, 0.8));
   }
 }
 
 TEST(AnalysisReport, EfficienciesNeedEveryRanksTimeInMpi) {
   Profile profile = uneven_job(0);
   profile.run.job_size = 3;
-  EXPECT_FALSE(efficiency_of(profile));
+  EXPECT_FALSE(efficiency_of(Row{profile}));
   profile.run.job_size = 2;
   profile.run.counts_mpi = false;
   EXPECT_THAT(analysis_report(profile), HasSubstr("{\"unknown\": 100},\n \"findings\""));

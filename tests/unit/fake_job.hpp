@@ -40,6 +40,15 @@ class FakeJob final : public Job {
     box.pop_front();
     return bytes;
   }
+  // Each rank's parcels for another end with an empty one.
+  void exchange(std::span<const Parcel> parcels,
+                const std::function<void(Rank, std::string_view)>& take) override {
+    for (const auto& [to, bytes] : parcels) send(to, bytes);
+    for (Rank to = 0; to < size_; ++to) send(to, {});
+    for (Rank from = 0; from < size_; ++from) {
+      for (std::string bytes; !(bytes = receive(from, nullptr)).empty();) take(from, bytes);
+    }
+  }
 
   int receives = 0;
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <stdexcept>
 #include <string>
 #include <utility>
 
@@ -34,6 +35,10 @@ class SimulatedRank final : public Job {
   void barrier() override {}
   bool is_open_to_this_thread() const override { return true; }
   void send(Rank /*to*/, std::string_view bytes) override { sent_ = bytes; }
+  void exchange(std::span<const Parcel> /*parcels*/,
+                const std::function<void(Rank, std::string_view)>& /*take*/) override {
+    throw std::logic_error{"simulated ranks run one after another"};
+  }
   std::string receive(Rank from, const char* /*awaited*/) override {
     SimulatedRank child{job_, from};
     job_.on_turn(from);

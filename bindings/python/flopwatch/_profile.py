@@ -118,6 +118,19 @@ class Profile:
     def parallel_regions(self) -> list[Row]:
         return list(self.data.get("parallel_regions", ()))
 
+    @property
+    def matrix(self) -> list[Row]:
+        """Who sent what to whom. Ranks share rows if `data["traffic"]["bin_width"]` is above 1."""
+        return list(self.data.get("traffic", {}).get("flows", ()))
+
+    @property
+    def communicators(self) -> list[Row]:
+        return list(self.data.get("communicators", ()))
+
+    @property
+    def roles(self) -> list[Row]:
+        return list(self.data.get("roles", ()))
+
     @cached_property
     def functions(self) -> list[Row]:
         """The sampled functions, by falling own time. It is empty if the run was not sampled."""

@@ -24,8 +24,8 @@ set_source_files_properties(diversion.cpp entry_points.cpp newer_calls.cpp wrapp
 # all that share a binary interface, whatever their files are called.
 add_library(flopwatch_mpi_layer
   channel.cpp communicators.cpp diversion.cpp error_handlers.cpp fatal_errors.cpp files.cpp launcher.cpp
-  lifetime.cpp newer_calls.cpp operation.cpp requests.cpp rules.cpp world.cpp wrappers.cpp
-  ../../system/diversion.cpp ../../system/loaded_object.cpp ../../system/environment.cpp)
+  lifetime.cpp newer_calls.cpp operation.cpp partners.cpp requests.cpp rules.cpp sizes.cpp world.cpp
+  wrappers.cpp ../../profile/traffic.cpp ../../system/diversion.cpp ../../system/loaded_object.cpp ../../system/environment.cpp)
 target_link_options(flopwatch_mpi_layer PRIVATE LINKER:-z,now) # so that an MPI that lacks a call is refused at once
 flopwatch_installed_library(flopwatch_mpi_layer ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(flopwatch_mpi_layer PUBLIC flopwatch)

@@ -15,7 +15,7 @@ namespace {
 // A short message is just sent. A long one is first offered, by its length, and follows only if the
 // receiver has found room: Open MPI overruns a buffer that is too small, rather than truncating.
 constexpr std::size_t longest_short_message = 1024;
-enum Tag { short_message, offer, answer, piece };
+enum Tag { short_message, offer, answer, piece, even_parcel, odd_parcel };
 
 // Counts are ints, so long messages go in pieces.
 template <class Move>
@@ -101,6 +101,49 @@ std::string Channel::take_offer(Rank from, std::size_t length) {
     check(PMPI_Recv(bytes.data() + start, count, MPI_BYTE, from, piece, comm_, MPI_STATUS_IGNORE));
   });
   return bytes;
+}
+
+// A rank enters the barrier once all its parcels have been taken, so the barrier ends when none is
+// left. Some ranks may then begin the next exchange before others have noticed, hence two tags.
+void Channel::exchange(std::span<const Parcel> parcels,
+                       const std::function<void(Rank, std::string_view)>& take) {
+  static constinit std::array<char, Parcel::longest> arrived{};  // there is one meeting at a time
+  const int tag = ++exchanges_ % 2 == 0 ? even_parcel : odd_parcel;
+  const auto take_one = [&] {
+    int has_come = 0;
+    MPI_Status status;
+    check(PMPI_Iprobe(MPI_ANY_SOURCE, tag, comm_, &has_come, &status));
+    if (has_come == 0) return false;
+    int length = 0;
+    check(PMPI_Get_count(&status, MPI_BYTE, &length));
+    check(PMPI_Recv(arrived.data(), length, MPI_BYTE, status.MPI_SOURCE, tag, comm_, &status));
+    take(status.MPI_SOURCE, {arrived.data(), static_cast<std::size_t>(length)});
+    return true;
+  };
+  const auto complete = [&](MPI_Request& request) {
+    await([&](double /*waited*/) {
+      while (take_one()) continue;
+      int is_done = 0;
+      check(PMPI_Test(&request, &is_done, MPI_STATUS_IGNORE));
+      return is_done != 0;
+    });
+  };
+
+  std::array<MPI_Request, 64> sends;
+  sends.fill(MPI_REQUEST_NULL);
+  for (std::size_t i = 0; i < parcels.size(); ++i) {
+    const auto& [to, bytes] = parcels[i];
+    MPI_Request& request = sends[i % sends.size()];
+    if (request != MPI_REQUEST_NULL) complete(request);
+    check(PMPI_Issend(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, to, tag, comm_,
+                      &request));
+  }
+  for (MPI_Request& request : sends) {
+    if (request != MPI_REQUEST_NULL) complete(request);
+  }
+  MPI_Request barrier = MPI_REQUEST_NULL;
+  check(PMPI_Ibarrier(comm_, &barrier));
+  complete(barrier);
 }
 
 // Unlike a duplicate, a split runs none of the program's callbacks.

@@ -17,12 +17,15 @@ class Channel {
   void barrier();
   void send(Rank to, std::string_view bytes);
   std::string receive(Rank from, const char* awaited);
+  void exchange(std::span<const Parcel> parcels,
+                const std::function<void(Rank, std::string_view)>& take);
 
  private:
   void await_message(Rank from, const char* awaited);
   std::string take_offer(Rank from, std::size_t length);
 
   MPI_Comm comm_ = MPI_COMM_NULL;
+  int exchanges_ = 0;
 };
 
 // The ranks of one of the program's communicators as a Job, or as a `Base` that derives from it.
@@ -41,6 +44,10 @@ class RanksOf : public Base {
   void send(Rank to, std::string_view bytes) final { channel_.send(to, bytes); }
   std::string receive(Rank from, const char* awaited) final {
     return channel_.receive(from, awaited);
+  }
+  void exchange(std::span<const Parcel> parcels,
+                const std::function<void(Rank, std::string_view)>& take) final {
+    channel_.exchange(parcels, take);
   }
   bool is_open_to_this_thread() const final {
     int threading = MPI_THREAD_SINGLE;

@@ -39,6 +39,7 @@ inline bool recording() {
 }
 inline bool counting() { return is_counting.load(std::memory_order_relaxed); }
 inline bool tracing() { return __builtin_expect(gate::get() & gate::transfers, 0) != 0; }
+inline bool following_partners() { return (gate::get() & gate::partners) != 0; }
 
 // Never destroyed, since MPI may be called from static destructors.
 template <class T>

@@ -13,6 +13,7 @@
 #include "adapters/mpi/fatal_errors.hpp"
 #include "adapters/mpi/host.hpp"
 #include "adapters/mpi/launcher.hpp"
+#include "adapters/mpi/partners.hpp"
 #include "adapters/mpi/requests.hpp"
 #include "adapters/mpi/signature.hpp"
 #include "adapters/mpi/world.hpp"
@@ -61,6 +62,7 @@ int leave(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*state*/) {
   if (world) world->disconnect();
   if (part) part->disconnect();
   communicators().note_end_of_world();
+  partners().note_end_of_world();
   return MPI_SUCCESS;
 }
 
@@ -79,6 +81,10 @@ void join(bool is_late) {
   host->offer_pending_receives(
       [](std::span<Envelope> list) { return requests().list_pending(list); });
   communicators().note_predefined();
+  partners().note_world(threading == MPI_THREAD_MULTIPLE);
+  static constexpr TrafficSource source{[] { partners().clear(); },
+                                        [] { return partners().traffic(); }};
+  host->offer_traffic(source);
   watch_for_newer_calls();
   watch_for_fatal_errors();
   try {

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "adapters/mpi/host.hpp"
+#include "adapters/mpi/partners.hpp"
 #include "adapters/mpi/sizes.hpp"
 
 namespace flopwatch::impl::mpi {
@@ -15,7 +16,7 @@ Ticket trace(Transfer::Kind kind, MPI_Comm comm, int peer, int tag, double bytes
              Ticket ticket = 0);
 
 // One thing to count. A send or a reduction counts when it is posted. A receive counts when it
-// completes, since only then is its size known.
+// completes, since only then is its size known. What is in the sample is also followed to its end.
 struct Operation {
   // The status of the last two says nothing. `bytes` is the size of their buffer, which the
   // message of the last need not fill.
@@ -23,6 +24,8 @@ struct Operation {
     nothing,
     send,
     reduction,
+    sampled_send,        // its number is the ticket
+    sampled_collective,  // likewise; its root is the peer, and its stream the tag
     receive,
     receive_as_posted,
     receive_at_most
@@ -34,6 +37,10 @@ struct Operation {
   MPI_Comm comm;
   double bytes;
   Ticket ticket;
+  std::int64_t posted_at = 0;  // in ticks, for the sample
+
+  // As that time, for a message that a probe has matched, and so has numbered already.
+  static constexpr std::int64_t matched = -1;
 
   static Operation send(MPI_Count count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
     if (to == MPI_PROC_NULL) return {};
@@ -55,29 +62,43 @@ struct Operation {
   static Operation exchange(MPI_Count count, MPI_Datatype type, int from, int tag, MPI_Comm comm);
 
   bool is_receive() const { return kind >= Kind::receive; }
+  bool is_awaited() const { return kind >= Kind::sampled_send; }
 
   // A receive that is posted now, and completes in a later call.
   Operation posted() const {
     Operation receive = *this;
     if (tracing() && is_receive()) receive.ticket = trace(Transfer::Kind::post, comm, peer, tag, 0);
+    if (following_partners()) receive.posted_at = host->entered();
     return receive;
   }
 
-  void count_now() const {
+  // `ends` says whether it is complete. If not, and it is in the sample, `awaited` comes next.
+  [[gnu::always_inline]] Begun count_now(bool ends = true) const {
     if (kind == Kind::reduction && counting()) host->reduced(bytes);
-    if (kind != Kind::send) return;
+    if (kind != Kind::send) return {};
+    const Begun begun =
+        following_partners() ? Partners::sent(comm, peer, tag, bytes, ends) : Begun{};
     if (counting()) host->sent(bytes);
     if (tracing()) trace(Transfer::Kind::send, comm, peer, tag, bytes);
+    return begun;
+  }
+  Operation awaited(Begun begun) const {
+    return {kind == Kind::send ? Kind::sampled_send : Kind::sampled_collective,
+            peer,
+            tag,
+            comm,
+            bytes,
+            begun.number,
+            host->entered()};
   }
 
-  void count_completed(const MPI_Status& status) const {
-    if (kind == Kind::receive_at_most && counting()) host->received_unknown_bytes();
-    if (kind > Kind::receive) count_arrival(comm, peer, tag, bytes, ticket);
-    if (kind != Kind::receive) return;
+  Begun count_completed(const MPI_Status& status) const {
+    if (kind != Kind::receive) return kind != Kind::nothing ? count_without_status() : Begun{};
     int cancelled = 0;
     PMPI_Test_cancelled(&status, &cancelled);
-    if (cancelled == 0) count_received(status, comm, ticket);
+    return cancelled == 0 ? count_received(status, comm, ticket, posted_at) : Begun{};
   }
+  Begun count_without_status() const;
 
   // It has failed or been freed. It still takes a message, which only a wildcard leaves in doubt.
   void lose_sight() const {
@@ -85,14 +106,21 @@ struct Operation {
       trace(Transfer::Kind::unseen_receive, comm, peer, tag, 0, ticket);
   }
 
-  static void count_received(const MPI_Status& status, MPI_Comm comm, Ticket ticket) {
-    if (status.MPI_SOURCE != MPI_PROC_NULL)
-      count_arrival(comm, status.MPI_SOURCE, status.MPI_TAG, size_received(status), ticket);
+  [[gnu::always_inline]] static Begun count_received(const MPI_Status& status, MPI_Comm comm,
+                                                     Ticket ticket, std::int64_t posted_at) {
+    if (status.MPI_SOURCE == MPI_PROC_NULL) return {};
+    return count_arrival(comm, status.MPI_SOURCE, status.MPI_TAG, size_received(status), ticket,
+                         posted_at);
   }
 
-  static void count_arrival(MPI_Comm comm, int from, int tag, double bytes, Ticket ticket) {
+  [[gnu::always_inline]] static Begun count_arrival(MPI_Comm comm, int from, int tag, double bytes,
+                                                    Ticket ticket, std::int64_t posted_at) {
+    const Begun begun = following_partners() && posted_at != matched
+                            ? Partners::received(comm, from, tag, bytes, posted_at)
+                            : Begun{};
     if (counting()) host->received(bytes);
     if (tracing()) trace(Transfer::Kind::receive, comm, from, tag, bytes, ticket);
+    return begun;
   }
 };
 

@@ -8,8 +8,8 @@ namespace flopwatch::impl::mpi {
 void Requests::note_reuse(MPI_Request handle) noexcept {
   const auto lock = lock_if_concurrent();
   Entry* entry = find(handle);
-  if (entry == nullptr || !entry->pending.is_receive()) return;
-  if (!concurrent_) return take_pending(*entry).lose_sight();
+  if (entry == nullptr || !entry->pending.is_awaited()) return;
+  if (!concurrent_ || !entry->pending.is_receive()) return take_pending(*entry).lose_sight();
   try {
     displaced_.insert({handle, {entry->pending, entry->posted, tick()}});
     entry->pending = {};
@@ -50,18 +50,18 @@ void Requests::note_cancel(MPI_Request handle) noexcept {
   entry->is_cancelled = true;
 }
 
-void Requests::post(MPI_Request handle, const Operation& receive) noexcept {
-  if (!receive.is_receive()) return;
+void Requests::post(MPI_Request handle, const Operation& operation) noexcept {
+  if (!operation.is_awaited()) return;
   const auto lock = lock_if_concurrent();
   Entry* entry = find_or_make(handle);
   if (entry == nullptr) return;
-  if (!entry->pending.is_receive()) count_pending(1);
-  entry->pending = receive;
+  if (!entry->pending.is_awaited()) count_pending(1);
+  entry->pending = operation;
   entry->posted = tick();
   entry->is_cancelled = false;
-  entry->envelope.store({receive.peer, receive.tag, receive.comm == MPI_COMM_WORLD},
+  entry->envelope.store({operation.peer, operation.tag, operation.comm == MPI_COMM_WORLD},
                         std::memory_order_relaxed);
-  entry->is_pending.store(true, std::memory_order_release);
+  entry->is_pending.store(operation.is_receive(), std::memory_order_release);
 }
 
 Operation Requests::take(MPI_Request handle, Time when) noexcept {
@@ -92,7 +92,10 @@ Operation Requests::take_match(const MPI_Message* message) noexcept {
   if (message == nullptr || *message == MPI_MESSAGE_NO_PROC) return {};
   const auto lock = lock_if_concurrent();
   const auto match = matches_.extract(*message);
-  return match ? match.mapped() : Operation::receive(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_NULL);
+  Operation receive =
+      match ? match.mapped() : Operation::receive(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_NULL);
+  receive.posted_at = Operation::matched;
+  return receive;
 }
 
 std::size_t Requests::list_pending(std::span<Envelope> receives) const {
@@ -139,7 +142,7 @@ void Requests::count_pending(int change) {
 }
 
 Operation Requests::take_pending(Entry& entry) {
-  if (entry.pending.is_receive()) count_pending(-1);
+  if (entry.pending.is_awaited()) count_pending(-1);
   entry.is_pending.store(false, std::memory_order_relaxed);
   return std::exchange(entry.pending, {});
 }

@@ -41,8 +41,8 @@ class Requests {
   // From then on, only its status can tell whether a receive takes a message.
   void note_cancel(MPI_Request handle) noexcept;
 
-  // A receive that is under way.
-  void post(MPI_Request handle, const Operation& receive) noexcept;
+  // A receive, or an operation in the sample, that is under way.
+  void post(MPI_Request handle, const Operation& operation) noexcept;
   // Undoes `post`, and returns the receive that had the handle at that time, or nothing.
   Operation take(MPI_Request handle, Time when) noexcept;
 

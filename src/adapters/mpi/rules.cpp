@@ -5,12 +5,22 @@
 
 namespace flopwatch::impl::mpi {
 
-void Receiving::note_failure(int result) const {
+// A matched message is as good as received.
+void Probing::note_found() const {
+  if (message_ != nullptr && tracing()) requests().note_match(*message_, wanted_);
+  if (following_partners() && wanted_.is_receive())
+    partners().received_slowly(
+        message_ != nullptr ? CallPart::Kind::receive : CallPart::Kind::probe, wanted_.comm,
+        status_->MPI_SOURCE, status_->MPI_TAG, size_received(*status_), 0);
+  Partners::note_completion();
+}
+
+void Receiving::note_failure(int result, const MPI_Status& status, MPI_Comm comm, Ticket ticket) {
   int error_class = MPI_SUCCESS;
   PMPI_Error_class(result, &error_class);
   if (error_class != MPI_ERR_TRUNCATE) return;
-  Operation receive = Operation::receive(status_->MPI_SOURCE, status_->MPI_TAG, comm_);
-  receive.ticket = ticket_;
+  Operation receive = Operation::receive(status.MPI_SOURCE, status.MPI_TAG, comm);
+  receive.ticket = ticket;
   receive.lose_sight();
 }
 
@@ -33,7 +43,7 @@ void Starting::operator()(int result) const noexcept {
     requests().note(handles_[i], operation);
     if (result != MPI_SUCCESS || !recording()) continue;
     requests().post(handles_[i], operation.posted());
-    operation.count_now();
+    count_begun(operation, handles_[i]);
   }
 }
 
@@ -60,10 +70,16 @@ void Completing::count_completions(int result) noexcept {
   const bool see_statuses = error_class == MPI_ERR_IN_STATUS;
 
   if (result == MPI_SUCCESS || see_statuses) {
+    int receives = 0;
+    bool is_sampled = false;
     for (int i = 0, done = completions(); i < done; ++i) {
       if (see_statuses && statuses_[i].MPI_ERROR != MPI_SUCCESS) continue;
-      take(outputs_.indices != nullptr ? outputs_.indices[i] : i).count_completed(statuses_[i]);
+      const Operation operation = take(outputs_.indices != nullptr ? outputs_.indices[i] : i);
+      if (operation.is_receive()) ++receives;
+      if (operation.count_completed(statuses_[i])) is_sampled = true;
     }
+    if (is_sampled) host->sampled_call_received(receives);
+    Partners::note_completion();
   }
   // A receive that failed is gone.
   for (int i = 0; result != MPI_SUCCESS && i < count_; ++i) {

@@ -3,6 +3,7 @@
 
 #include <mpi.h>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <memory>
@@ -13,40 +14,122 @@
 
 namespace flopwatch::impl::mpi {
 
-// A blocking receive. Lends a status if the caller ignores it.
-class Receiving {
+// Counts a send that completes in a later call, or a persistent operation's start.
+inline void count_begun(const Operation& operation, MPI_Request handle) {
+  if (const Begun begun = operation.count_now(false))
+    requests().post(handle, operation.awaited(begun));
+}
+
+// `root` and `request` are null pointers for a call that has none.
+template <std::uint32_t stream, class Root, class Request>
+void count_collective(const Operation& reduction, MPI_Comm comm, Root root, Request request) {
+  constexpr bool ends = std::is_null_pointer_v<Request>;
+  int root_rank = MPI_PROC_NULL;
+  if constexpr (!std::is_null_pointer_v<Root>) root_rank = root;
+  if (following_partners()) {
+    [[maybe_unused]] const Begun begun =
+        Partners::took_part(comm, stream, root_rank, reduction.bytes, ends);
+    if constexpr (!ends) {
+      const Operation whole{Operation::Kind::reduction, root_rank, stream, comm, 0, 0};
+      if (begun) requests().post(*request, whole.awaited(begun));
+    }
+  }
+  reduction.count_now();
+}
+
+// A call that makes a communicator or a window, or a fence.
+inline void count_set_up(Handle handle) {
+  if (following_partners()) Partners::took_part(handle, stream::set_up, MPI_PROC_NULL, 0, true);
+}
+
+// Either size is negative if nothing goes that way.
+inline void count_access(MPI_Win window, int target, double put, double got) {
+  if (target == MPI_PROC_NULL || !counting()) return;
+  if (following_partners()) partners().accessed(window, target, put, got);
+  host->accessed(std::max(put, 0.0) + std::max(got, 0.0));
+}
+
+// MPI_Comm_free and its like. Afterwards the handle may already be another thread's.
+struct Forgetting {
+  template <class Mpi>
+  explicit Forgetting(const Mpi* handle) {
+    if (handle != nullptr) partners().forget(*handle);
+  }
+  void operator()(int /*result*/) const {}
+};
+
+// False, since a call that names something needs no attention itself.
+inline bool note_name(Handle handle, const char* name) {
+  if (attached()) partners().note_name(handle, name);
+  return false;
+}
+
+// A probe of any kind. Lends a status if the caller ignores it.
+class Probing {
  public:
-  Receiving(MPI_Status*& status, MPI_Comm comm, Ticket ticket = 0) : comm_{comm}, ticket_{ticket} {
+  // `flag` is null for one that blocks, and `message` for one that matches none.
+  Probing(MPI_Status*& status, int from, int tag, MPI_Comm comm, const int* flag,
+          const MPI_Message* message)
+      : wanted_{Operation::receive(from, tag, comm)}, flag_{flag}, message_{message} {
     if (status == MPI_STATUS_IGNORE) status = &lent_;
     status_ = status;
   }
-  Receiving(MPI_Status*& status, const Operation& matched)
-      : Receiving{status, matched.comm, matched.ticket} {}
-  Receiving(const Receiving&) = delete;
+  Probing(const Probing&) = delete;
 
   void operator()(int result) const {
-    if (result == MPI_SUCCESS) return Operation::count_received(*status_, comm_, ticket_);
-    note_failure(result);
+    if (result != MPI_SUCCESS) return;
+    flag_ != nullptr&&* flag_ == 0 ? Partners::note_empty_poll() : note_found();
   }
 
  private:
-  void note_failure(int result) const;
+  void note_found() const;
+
+  Operation wanted_;
+  const int* flag_;
+  const MPI_Message* message_;
+  MPI_Status lent_;
+  const MPI_Status* status_;
+};
+
+// A blocking receive. Lends a status if the caller ignores it.
+class Receiving {
+ public:
+  Receiving(MPI_Status*& status, MPI_Comm comm) : comm_{comm} {
+    if (status == MPI_STATUS_IGNORE) status = &lent_;
+    status_ = status;
+  }
+  Receiving(MPI_Status*& status, const Operation& matched) : Receiving{status, matched.comm} {
+    ticket_ = matched.ticket;
+    posted_at_ = Operation::matched;
+  }
+  Receiving(const Receiving&) = delete;
+
+  [[gnu::always_inline]] void operator()(int result) const {
+    if (result != MPI_SUCCESS) return note_failure(result, *status_, comm_, ticket_);
+    Operation::count_received(*status_, comm_, ticket_, posted_at_);
+  }
+  bool took_a_message() const { return status_->MPI_SOURCE != MPI_PROC_NULL; }
+
+ private:
+  static void note_failure(int result, const MPI_Status& status, MPI_Comm comm, Ticket ticket);
 
   MPI_Status lent_{};
   const MPI_Status* status_;
   MPI_Comm comm_;
-  Ticket ticket_;
+  Ticket ticket_ = 0;
+  std::int64_t posted_at_ = 0;
 };
 
-// A blocking receive and a send in one call.
+// A blocking receive and a send in one call. `Sending` gives the send's Operation.
 template <class Sending>
 class Exchanging {
  public:
   Exchanging(MPI_Status*& status, MPI_Comm comm, Sending sending)
       : receiving_{status, comm}, sending_{sending} {}
 
-  void operator()(int result) const {
-    sending_(result);
+  [[gnu::always_inline]] void operator()(int result) const {
+    if (result == MPI_SUCCESS && sending_().count_now() && receiving_.took_a_message())
+      host->sampled_call_received(1);
     receiving_(result);
   }
 
@@ -146,9 +229,9 @@ class Completing {
   Completing(const Completing&) = delete;
 
   void operator()(int result) noexcept {
-    const bool found_nothing =
-        result == MPI_SUCCESS && outputs_.flag != nullptr && *outputs_.flag == 0;
-    if (count_ > 0 && !found_nothing) count_completions(result);
+    const int* const found = outputs_.flag != nullptr ? outputs_.flag : outputs_.how_many;
+    const bool found_nothing = result == MPI_SUCCESS && found != nullptr && *found == 0;
+    if (count_ > 0) found_nothing ? Partners::note_empty_poll() : count_completions(result);
   }
 
  private:

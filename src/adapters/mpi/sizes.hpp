@@ -4,15 +4,40 @@
 
 #include <mpi.h>
 
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <functional>
 #include <type_traits>
 
 namespace flopwatch::impl::mpi {
 
+// Remembers the sizes of predefined types, which is quicker than asking. A slot is filled once.
+class TypeSizes {
+ public:
+  [[gnu::always_inline]] static double of(MPI_Datatype type) {
+    Slot& slot = slot_of(type);
+    return slot.type.load(std::memory_order_acquire) == type ? slot.size : ask(type);
+  }
+
+ private:
+  struct alignas(32) Slot {
+    std::atomic<MPI_Datatype> type;
+    double size;
+    std::atomic<bool> is_taken;
+  };
+
+  static Slot& slot_of(MPI_Datatype type) {
+    return slots_[static_cast<std::uint32_t>(std::hash<MPI_Datatype>{}(type)) * 0x61c8'8647U >> 25];
+  }
+  static double ask(MPI_Datatype type);
+
+  static inline constinit std::array<Slot, 128> slots_{};
+};
+
 // With a count of 0, the type may be MPI_DATATYPE_NULL.
 inline double size_of(MPI_Count count, MPI_Datatype type) {
-  MPI_Count size = 0;
-  if (count > 0) PMPI_Type_size_x(type, &size);
-  return static_cast<double>(count) * static_cast<double>(size);
+  return count > 0 ? static_cast<double>(count) * TypeSizes::of(type) : 0;
 }
 
 // What really arrived, which may be less than was asked for.

@@ -75,12 +75,12 @@ int after_making(const MPI_Request* handle, int result) {
 
 #include "adapters/mpi/calls.def"
 
-// Only 0 and 1 have a meaning for all tools. A timeline goes on hearing of messages, so that it
-// still pairs the later ones rightly.
+// Only 0 and 1 have a meaning for all tools. Messages are still numbered and told to a
+// timeline, so that the later ones are paired rightly.
 int flopwatch_MPI_Pcontrol(int level, ...) {
   if (!attached() || (level != 0 && level != 1)) return MPI_SUCCESS;
   if (level == 0) host->remark("MPI_Pcontrol", "the program kept some of its MPI calls uncounted");
   is_counting = level == 1;
-  is_observing = level == 1 || tracing();
+  is_observing = level == 1 || tracing() || following_partners();
   return MPI_SUCCESS;
 }

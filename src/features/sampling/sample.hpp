@@ -30,6 +30,7 @@ struct SampleContext {
   Ticks entered = 0;                 // that node
   const MpiFunction* mpi = nullptr;  // if the thread was in one
   bool is_main_thread = true;
+  Ticks now = 0;
 };
 
 struct Sample {

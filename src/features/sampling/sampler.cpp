@@ -200,6 +200,10 @@ void Sampler::add_to(Profile& profile, Rank rank) {
     stacks = fitted_to_tree(std::move(stacks), profile, sleeps_.stretch());
     add_unsampled_threads(stacks);
     note_own_times(stacks, rank);
+    const Values total = profile.total.sums();
+    if (total[metric::mpi_calls] > 0)
+      profile.roles =
+          roles_of_rank(stacks, rank, std::max(total[metric::time] - total[metric::mpi_time], 0.0));
     limit_stacks(stacks);
     if (is_running_ && stays_in_latest_sample()) stacks.current = builder_.describe(latest_);
     Values cost;

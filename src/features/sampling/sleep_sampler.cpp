@@ -69,7 +69,9 @@ std::optional<Sample> SleepSampler::look(Nanoseconds period) {
   const Nanoseconds on_core = last_.on_core - before.on_core;
   const Nanoseconds asleep = elapsed - on_core - (last_.without_core - before.without_core);
   unplaced_ += asleep;
-  sleeps_and_wakes_ = on_core > 0 && asleep > elapsed / 20;
+  // The kernel counts a wait for a core when it ends, so one that is under way looks like sleep.
+  constexpr Nanoseconds turn_on_a_core = 4'000'000;
+  sleeps_and_wakes_ = on_core > 0 && asleep > std::max(elapsed / 20, turn_on_a_core);
 
   const bool has_not_moved = is_asleep_ && on_core == 0;
   const bool stack_is_whole = !sample_.frames.empty() && sample_.frames.back().object != nullptr;
@@ -82,6 +84,7 @@ std::optional<Sample> SleepSampler::look(Nanoseconds period) {
   }
   const auto nanoseconds = static_cast<double>(std::exchange(unplaced_, 0));
   const double periods = std::round(nanoseconds / static_cast<double>(period));
+  if (has_not_moved) sample_.context.now = context_of(main_).now;
   sample_.time = {1e-9 * nanoseconds, 1e-9 * nanoseconds,
                   has_not_moved ? std::max(periods, 1.0) : 1};
   return sample_;

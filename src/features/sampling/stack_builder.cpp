@@ -103,8 +103,21 @@ void StackBuilder::add_waiting() {
       node = index.node(node, index.scope(scope), location);
     }
     index.time_of(node).add(sample.time);
+    if (sample.context.is_main_thread) keep_time({sample.context.now, node});
   }
   limit_stacks(stacks_);
+}
+
+// Whenever the list fills, every other sample goes, then and from then on.
+void StackBuilder::keep_time(TimedSample sample) {
+  constexpr std::size_t most_timed = 1 << 14;
+  if (main_samples_++ % timed_stride_ != 0) return;
+  std::vector<TimedSample>& timed = stacks_.timed;
+  timed.push_back(sample);
+  if (timed.size() < most_timed) return;
+  for (std::size_t i = 0; i < most_timed / 2; ++i) timed[i] = timed[2 * i];
+  timed.resize(most_timed / 2);
+  timed_stride_ *= 2;
 }
 
 // A call of MPI is left out, since it comes below the functions.

@@ -48,6 +48,7 @@ class StackBuilder {
   void learn_python_code(std::span<const RawFrame> frames);
   void learn_symbols(std::span<const Waiting> samples);
   void add_waiting();
+  void keep_time(TimedSample sample);
   std::uint32_t node_of(const SampleContext& context, StackIndex& index) const;
   NamedFrame name(const RawFrame& frame) const;
   static void mark_blocked_signals(std::vector<NamedFrame>& frames);
@@ -61,6 +62,8 @@ class StackBuilder {
   std::map<std::pair<const CodeObject*, Address>, std::string> names_;
   std::map<std::pair<Address, std::uint32_t>, std::optional<PythonCode>> python_code_;
   Stacks stacks_;
+  std::uint64_t main_samples_ = 0;
+  std::uint64_t timed_stride_ = 1;
 };
 
 }  // namespace flopwatch::impl::sampling

@@ -7,6 +7,7 @@
 
 #include <ctime>
 
+#include "record/logger.hpp"
 #include "system/borrowed_signal.hpp"
 #include "system/processes.hpp"
 
@@ -25,7 +26,7 @@ Nanoseconds cpu_time_of(pid_t thread) noexcept {
 
 SampleContext context_of(const Recorder& main) noexcept {
   const Node& node = main.tree().innermost();
-  return {&node, node.start.get(), main.mpi_function()};
+  return {&node, node.start.get(), main.mpi_function(), true, main.logger().clock().now()};
 }
 
 SampleContext context_of(const Recorder& main, const Recorder* own) noexcept {

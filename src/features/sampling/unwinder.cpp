@@ -82,14 +82,21 @@ const CodeObject* Unwinder::object_at(Address pc) {
   return checked_.front() = object;
 }
 
+// A row has a place by its line of code, for calls, and one by its kilobyte, for long loops.
 const UnwindRow* Unwinder::row_at(const CodeObject& object, Address pc) {
-  CachedRow& cached = rows_[(pc / 16 * 0x9e37'79b9'7f4a'7c15U >> 32) % rows_.size()];
-  if (cached.object == &object && pc >= cached.row.begin && pc < cached.row.end) return &cached.row;
+  const auto place_by = [&](Address bytes) {
+    return &rows_[(pc / bytes * 0x9e37'79b9'7f4a'7c15U >> 32) % rows_.size()];
+  };
+  const std::array places{place_by(16), place_by(1024)};
+  for (const CachedRow* cached : places) {
+    if (cached->object == &object && pc >= cached->row.begin && pc < cached->row.end)
+      return &cached->row;
+  }
   const auto row =
       object.unwind_index != 0 ? find_unwind_row(memory_, object.unwind_index, pc) : std::nullopt;
   if (!row) return nullptr;
-  cached = {&object, *row};
-  return &cached.row;
+  for (CachedRow* cached : places) *cached = {&object, *row};
+  return &places.front()->row;
 }
 
 Address Unwinder::value_by(const ValueRule& rule, Address frame_address) {

@@ -47,7 +47,7 @@ class Unwinder {
   Registers registers_;
   ProcessMemory memory_;
   std::array<const CodeObject*, 8> checked_{};  // in this walk, the latest first
-  std::array<CachedRow, 256> rows_{};
+  std::array<CachedRow, 1024> rows_{};
   std::array<PythonFrame, max_frames / 2> python_frames_{};
 };
 

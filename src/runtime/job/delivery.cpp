@@ -38,8 +38,9 @@ Status Delivery::deliver(const Views& views, Occasion occasion) {
   const bool is_whole_job = job != nullptr && job->size() == 1;  // which saves a copy
   if (job != nullptr && !is_whole_job) {
     const std::lock_guard lock{one_meeting_at_a_time};
-    status = guarded(
-        [&] { merged = meet(*job, occasion, profile(), wanted, budget_for(views, budget)); });
+    status = guarded([&] {
+      merged = meet(*job, occasion, profile(), wanted, budget_for(views, budget), preparation);
+    });
   }
   if (merged && job->rank() != 0) return status;
   const std::shared_ptr<const Profile> gathered =

@@ -20,6 +20,7 @@ struct Delivery {
   Profile none{};
   Paths saved{};                                  // the profiles that this rank has saved
   std::shared_ptr<const Profile> of_whole_job{};  // if this rank has reported that
+  Preparation preparation{};
 
   const Profile& profile() const { return own ? *own : none; }
 

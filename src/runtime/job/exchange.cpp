@@ -27,6 +27,7 @@ char least_of_all(Job& job, char own, const char* awaited) {
 struct Plan {
   Occasion earliest;
   bool merges;
+  bool prepares;
   // A Budget would bring padding, and be too long.
   std::array<char, 8> limit;
   Budget::Unit unit;
@@ -95,12 +96,31 @@ std::string gather(Job& job, std::string bytes) {
   return bytes;
 }
 
-bool holds_on_all(Job& job, bool holds) {
-  return broadcast(job, {least_of_all(job, holds ? 'y' : 'n', nullptr)}) == "y";
+void send_number(Job& job, Rank to, std::int64_t number) {
+  job.send(to, {reinterpret_cast<const char*>(&number), sizeof number});
 }
 
+std::int64_t receive_number(Job& job, Rank from) {
+  std::int64_t number = 0;
+  job.receive(from, nullptr).copy(reinterpret_cast<char*>(&number), sizeof number);
+  return number;
+}
+
+std::int64_t least_on_all(Job& job, std::int64_t own) {
+  const Children below{job};
+  for (const Rank child : below) own = std::min(own, receive_number(job, child));
+  if (job.rank() != 0) {
+    send_number(job, parent(job), own);
+    own = receive_number(job, parent(job));
+  }
+  for (const Rank* child = below.end(); child != below.begin();) send_number(job, *--child, own);
+  return own;
+}
+
+bool holds_on_all(Job& job, bool holds) { return least_on_all(job, holds ? 1 : 0) == 1; }
+
 std::optional<Profile> meet(Job& job, Occasion occasion, const Profile& own, bool wanted,
-                            const Budget& budget) {
+                            const Budget& budget, const Preparation& preparation) {
   // A final report waits until every rank's figures are final.
   const auto suits = [occasion](Occasion earliest) {
     return earliest >= std::min(occasion, Occasion::finish);
@@ -111,11 +131,17 @@ std::optional<Profile> meet(Job& job, Occasion occasion, const Profile& own, boo
   std::optional<Profile> result;
   for (;;) {
     const Occasion earliest{least_of_all(job, static_cast<char>(occasion), awaited)};
-    const Plan plan = broadcast_plan(job, {earliest, wanted && !result && suits(earliest),
-                                           std::bit_cast<std::array<char, 8>>(budget.limit),
-                                           budget.unit, budget.sums_large_tree});
+    const Plan plan =
+        broadcast_plan(job, {earliest, wanted && !result && suits(earliest), preparation.is_wanted,
+                             std::bit_cast<std::array<char, 8>>(budget.limit), budget.unit,
+                             budget.sums_large_tree});
     if (plan.merges) {
-      Profile merged = merge_to_root(job, own, plan.budget());
+      Profile prepared;
+      if (plan.prepares) {
+        guarded([&] { prepared = Profile{own}; });
+        if (guarded([&] { preparation.run(job, prepared); }) != FLOPWATCH_OK) prepared = {};
+      }
+      Profile merged = merge_to_root(job, prepared.ranks() > 0 ? prepared : own, plan.budget());
       if (suits(plan.earliest)) result = std::move(merged);
     }
     if (plan.earliest >= occasion) return result;

@@ -5,6 +5,7 @@
 // for ever. So it only ever loses their content, and whatever steers the exchange needs no memory.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -22,6 +23,11 @@ std::string broadcast(Job& job, std::string bytes);
 // Returns the bytes of all ranks, in their order, on rank 0. Some may be lost.
 std::string gather(Job& job, std::string bytes);
 
+// These three need no memory. The last is collective.
+void send_number(Job& job, Rank to, std::int64_t number);
+std::int64_t receive_number(Job& job, Rank from);
+std::int64_t least_on_all(Job& job, std::int64_t own);
+
 // Collective.
 bool holds_on_all(Job& job, bool holds);
 
@@ -31,6 +37,13 @@ Profile merge_to_root(Job& job, const Profile& own, const Budget& budget);
 // Why a rank has come to a meeting.
 enum class Occasion : char { view, finish, leave };
 
+// A collective step before each merge, on a copy of the rank's profile. Rank 0 decides whether it
+// is taken.
+struct Preparation {
+  bool is_wanted = false;
+  std::function<void(Job&, Profile&)> run{};
+};
+
 // Collective. If rank 0 says `wanted`, the profiles are merged, with its budget: rank 0 gets the
 // whole and the others an empty one. Otherwise all get nothing.
 //
@@ -38,6 +51,6 @@ enum class Occasion : char { view, finish, leave };
 // meeting of the others until they have caught up. So a view or a finish that only some ranks call
 // waits for the rest to reach MPI_Finalize, but no longer.
 std::optional<Profile> meet(Job& job, Occasion occasion, const Profile& own, bool wanted,
-                            const Budget& budget = {});
+                            const Budget& budget = {}, const Preparation& preparation = {});
 
 }  // namespace flopwatch::impl

@@ -1,0 +1,75 @@
+// Who waited in MPI, where, and for whom. It points into the profile.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/functions.hpp"
+#include "analysis/row.hpp"
+
+namespace flopwatch::impl {
+
+// Whether the profile tells waiting from transfer on all its ranks.
+inline bool tells_waiting(const Profile& profile) {
+  return is_known(Row{profile}[metric::mpi_wait_time].sum);
+}
+
+// The mean. Unknown also if none of the row's time in MPI could be told.
+inline double waiting_in(const Row& row) {
+  const double waiting = row.mean(metric::mpi_wait_time);
+  const bool is_told = waiting + row.mean(metric::mpi_transfer_time) > 0;
+  return is_told || row.mean(metric::mpi_time) == 0 ? waiting : unknown;
+}
+
+// Whether most of a row's waiting is for senders who need nothing back, as in a pipeline.
+inline bool waits_one_way(const Row& row) {
+  return row[metric::late_sender_time].sum > row[metric::mpi_wait_time].sum / 2;
+}
+
+// The calls of one MPI function from one line. Times are means over the ranks that were sampled.
+struct CallSite {
+  std::string_view function;
+  std::string_view event;         // the innermost around it; may be empty
+  const Scope* caller = nullptr;  // null for the calls in which no sample fell
+  SourceLine line;
+  double seconds = 0;
+  double waiting = 0;  // unknown if it could not be told
+  double error = 0;    // of that, for 95% confidence
+};
+// By falling time.
+std::vector<CallSite> call_sites_of(const Profile& profile);
+
+// What ranks ran while others waited for them. The seconds are summed over ranks.
+struct LateCode {
+  const Scope* scope;
+  std::string_view event;  // the innermost around it; may be empty
+  double seconds;
+};
+// By falling time, in one stage or, with no name, in all.
+std::vector<LateCode> late_code_of(const Profile& profile, std::string_view stage = {});
+
+struct LateRank {
+  Rank rank;
+  double seconds;  // for which others waited for it
+  double calls;    // to which it came last; may be unknown
+  double waited;   // itself; may be unknown
+};
+// First comes the one whose lateness its own waiting explains least. Where ranks share bins, only
+// the latest is known.
+std::vector<LateRank> late_ranks_of(const Row& row);
+
+// Sentences on those two, such as "Others waited 1.2 s for rank 3, which came last to 100 calls.
+// Meanwhile it ran 'relax' (95%)." Empty if nobody was late.
+std::string lateness_text(const Row& stage);
+// The function that late ranks ran most; empty if none is known.
+std::string_view latest_function(const Row& stage);
+
+// "ranks 0-2,4-6, in 'do_md'", by code that the others do not run.
+std::string role_text(const Profile& profile, const Role& role);
+
+// The share of the matrix's bytes that stays on a host. Unknown unless it has single ranks, and
+// their hosts are known.
+double share_within_hosts(const Profile& profile);
+
+}  // namespace flopwatch::impl

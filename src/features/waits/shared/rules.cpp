@@ -1,0 +1,118 @@
+// Ranks that wait for each other. That the same ranks have more to do is among the rules of
+// balance.
+#include "analysis/rules.hpp"
+
+#include <algorithm>
+
+#include "analysis/mpi_time.hpp"
+#include "analysis/waiting.hpp"
+#include "profile/formatted.hpp"
+
+namespace flopwatch::impl::rules {
+namespace {
+
+// Waiting for a partner who is itself busy with messages is a cost of communicating. So no more is
+// at stake than some rank computes.
+double stake_of_waiting(double seconds, const StageContext& context) {
+  if (!tells_waiting(context.stage.profile()) || !has_mpi_times(context.stage)) return 0;
+  const double stake = std::min(seconds, time_outside_mpi(context.stage).max);
+  return stake > 0.05 * context.run_seconds ? stake : 0;
+}
+
+Finding waiting_finding(const StageContext& context, MetricId waiting, double stake,
+                        std::string what, std::string advice) {
+  const Row& stage = context.stage;
+  const Row* const call = innermost_of_the_worst(
+      context.large, [=](const Row& row) { return row.is_mpi_call() ? row.mean(waiting) : 0; });
+  const Row& row = call != nullptr ? *call : stage;
+  Finding finding = finding_in(
+      row, stake, std::move(what),
+      formatted("Ranks wait {} on average in {}, where moving the data takes {}. {}",
+                say::duration(row.mean(metric::mpi_wait_time)), say::place(row),
+                say::duration(row.mean(metric::mpi_transfer_time)), lateness_text(stage)),
+      std::move(advice));
+  finding.function = latest_function(stage);
+  return finding;
+}
+
+Result late_sender(const StageContext& context) {
+  const Row& stage = context.stage;
+  const double stake = stake_of_waiting(stage.mean(metric::late_sender_time), context);
+  const std::vector<LateRank> late = late_ranks_of(stage);
+  if (stake == 0 || !waits_one_way(stage) || late.empty()) return std::nullopt;
+  const Spread waiting = stage[metric::late_sender_time];
+  const bool is_one = waiting.max > 0.8 * waiting.sum;
+  Finding finding = waiting_finding(
+      context, metric::late_sender_time, stake,
+      is_one ? formatted("Rank {} waits for messages that rank {} has yet to send.",
+                         waiting.max_rank, late.front().rank)
+             : "Ranks wait for messages that have yet to be sent.",
+      "The network is not the cause. Speed up or share out what the sender does before it sends, "
+      "send earlier and in pieces, or give the receiver other work meanwhile.");
+  finding.ranks.add(late.front().rank, late.front().rank);
+  return finding;
+}
+
+// If the same rank always came last, it would never wait.
+Result moving_imbalance(const StageContext& context) {
+  const Row& stage = context.stage;
+  const double stake = stake_of_waiting(stage[metric::mpi_wait_time].min, context);
+  if (stake == 0 || waits_one_way(stage)) return std::nullopt;
+  Finding finding = waiting_finding(
+      context, metric::mpi_wait_time, stake,
+      formatted("Ranks wait for each other, and the last to come changes: each waits at least {}.",
+                say::duration(stage[metric::mpi_wait_time].min)),
+      "The network is not the cause. Balance each phase of a step by itself, or let ranks go on to "
+      "the next phase without meeting. If the work is even, look for other processes on the "
+      "cores.");
+  std::vector<LateRank> late = late_ranks_of(stage);
+  std::erase_if(
+      late, [&](const LateRank& each) { return each.seconds < stage[metric::late_time].max / 2; });
+  std::ranges::sort(late, {}, &LateRank::rank);
+  for (const LateRank& each : late) finding.ranks.add(each.rank, each.rank);
+  return finding;
+}
+
+Result uneven_roles(const RunContext& context) {
+  const std::vector<Role>& roles = context.profile.roles;
+  if (roles.size() < 2 || context.unfinished) return std::nullopt;
+  const auto mean = [](const Role& role) { return role.busy.sum / role.ranks; };
+  const Role& idlest = *std::ranges::min_element(roles, {}, mean);
+  const Role& busiest = *std::ranges::max_element(roles, {}, mean);
+  if (!(mean(idlest) < 0.5 * mean(busiest))) return std::nullopt;
+  double ranks = 0;
+  double busy = 0;
+  for (const Role& role : roles) {
+    ranks += role.ranks;
+    busy += role.busy.sum;
+  }
+  std::string evidence = formatted("Outside MPI they take {} on average, against {} for {}.",
+                                   say::duration(mean(idlest)), say::duration(mean(busiest)),
+                                   role_text(context.profile, busiest));
+  if (busiest.ranks > 1)
+    evidence += busiest.busy.max > 1.1 * mean(busiest)
+                    ? formatted(" Among those, rank {} takes {}.", busiest.busy.max_rank,
+                                say::duration(busiest.busy.max))
+                    : " Among those, the work is even.";
+  Finding finding{
+      mean(busiest) - busy / ranks,
+      formatted("Groups of ranks run different code, and one mostly waits: {}.",
+                role_text(context.profile, idlest)),
+      std::move(evidence),
+      "Give the waiting group fewer ranks or more of the work, or let all ranks do both jobs."};
+  finding.function = idlest.code_apart_from(busiest);
+  finding.ranks = RankSet::from(idlest.first_ranks).value_or(RankSet{});
+  return finding;
+}
+
+}  // namespace
+
+Rules waits_rules() {
+  return {
+      {"uneven-roles", uneven_roles, Priority::by_stake, Overlap::none, Lag::delay},
+      {"late-sender", late_sender, Priority::by_stake, Overlap::cause, Lag::waiting},
+      {"moving-imbalance", moving_imbalance, Priority::by_stake, Overlap::cause, Lag::waiting},
+  };
+}
+
+}  // namespace flopwatch::impl::rules
