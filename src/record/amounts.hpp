@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "profile/metrics.hpp"
@@ -25,8 +26,15 @@ class Amounts {
     if (table == nullptr) [[unlikely]] {
       return nullptr;
     }
-    Slot& slot = table->slots[id & table->mask];
-    return slot.id.own() == id ? &slot.sum : nullptr;
+    return table->find_quickly(id);
+  }
+  // The same for a metric and the next.
+  std::array<Published<double>*, 2> find_two_quickly(MetricId id) {
+    Table* const table = table_.own();
+    if (table == nullptr) [[unlikely]] {
+      return {};
+    }
+    return {table->find_quickly(id), table->find_quickly(id + 1)};
   }
 
   void clear() {
@@ -63,6 +71,10 @@ class Amounts {
 
     std::span<Slot> all() const { return {slots.get(), std::size_t{mask} + 1}; }
     Slot& slot_for(MetricId id) const;
+    Published<double>* find_quickly(MetricId id) const {
+      Slot& slot = slots[id & mask];
+      return slot.id.own() == id ? &slot.sum : nullptr;
+    }
   };
 
   std::span<Slot> slots() const {

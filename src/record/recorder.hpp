@@ -138,8 +138,7 @@ class alignas(128) Recorder : public FastPaths {
   }
   template <MetricId times>
   [[gnu::always_inline]] bool try_add_message(double bytes) {
-    Published<double>* const count = tree_.current().amounts.find_quickly(times);
-    Published<double>* const volume = tree_.current().amounts.find_quickly(times + 1);
+    const auto [count, volume] = tree_.current().amounts.find_two_quickly(times);
     if (count == nullptr || volume == nullptr || !is_main()) [[unlikely]] {
       return false;
     }

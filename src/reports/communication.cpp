@@ -1,6 +1,7 @@
 #include "reports/communication.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <stdexcept>
 
@@ -64,8 +65,7 @@ TitledTable events_in_mpi(const Profile& profile) {
     const double transfer = is_known(waiting) ? row.mean(metric::mpi_transfer_time) : unknown;
     table.rows.push_back(
         {short_name(row.event_name()), short_name(row.stage_name()),
-         say::duration(row.mean(metric::mpi_time)), say::duration(waiting),
-         say::duration(transfer),
+         say::duration(row.mean(metric::mpi_time)), say::duration(waiting), say::duration(transfer),
          error_text(row.mean(metric::mpi_wait_error), waiting + transfer),
          say::number(row.mean(metric::count)),
          row.bytes_moved() > 0 ? say::bytes(row.bytes_moved() / profile.ranks()) : ""});
@@ -171,10 +171,10 @@ TitledTable efficiency_table(const std::vector<std::string>& headings,
                              const std::vector<Efficiency>& columns) {
   TitledTable table{"Efficiency", 1, {{"Ratio"}}};
   table.rows.front().insert(table.rows.front().end(), headings.begin(), headings.end());
-  int outermost = -1;
+  int outermost = INT_MAX;
   for (const EfficiencyField& field : efficiency_fields) {
     if (std::ranges::none_of(columns, is_known, field.ratio)) continue;
-    if (outermost < 0) outermost = field.depth;
+    outermost = std::min(outermost, field.depth);
     Table::Row& row = table.rows.emplace_back();
     row.push_back(std::string(2 * static_cast<std::size_t>(field.depth - outermost), ' ')
                       .append(field.label));

@@ -75,10 +75,24 @@ pageTest("the figures are the profile's", null, async (page) => {
     if (event.sends.sum) assertShows(row.Messages, (event.sends.sum + event.receives.sum) / ends);
   }
   const solve = (await rowsOf(page, "#stages")).find((row) => row.Stage === "Solve");
-  const { time, mpi_time } = profile.stages.find(({ name }) => name === "Solve");
+  const { time, mpi_time, mpi_wait_time } = profile.stages.find(({ name }) => name === "Solve");
   assertShows(solve.Work, time.mean - mpi_time.mean, "s");
-  assertShows(solve.Waiting, mpi_time.mean, "s");
+  assertShows(solve["In MPI"], mpi_time.mean, "s");
+  assertShows(solve.Waiting, mpi_wait_time.mean, "s");
   assert.match(await page.locator("#details").innerText(), /iterations\s+\d+/);
+});
+
+pageTest("waiting and traffic are drawn for each rank", null, async (page) => {
+  const bars = page.locator("#communication .bars > div");
+  assert.equal(await bars.count(), profile.total.ranks);
+  const [, waiting] = /: (.*) waiting/.exec(await bars.first().getAttribute("title"));
+  assertShows(waiting, profile.total.per_rank.mpi_wait_time[0], "s");
+  const cells = page.locator("#communication .cells i");
+  assert.equal(await cells.count(), profile.traffic.flows.length);
+  await cells.first().hover();
+  const readout = await page.locator("#communication .readout").innerText();
+  const [, bytes] = /^From rank 0 to rank 1: (.*) in /.exec(readout);
+  assertShows(bytes, profile.traffic.flows[0].bytes, "B");
 });
 
 pageTest("events are sorted and searched", null, async (page) => {

@@ -27,6 +27,9 @@ TEST(AnalysisReport, HasTheAccountTheEfficienciesAndTheFindings) {
  "account": {"unknown": 100},
  "mpi_seconds": 40,
  "efficiency": {"parallel": 0.6, "load_balance": 0.75, "communication": 0.8},
+ "stages": [
+  {"name": "Main Stage", )"
+            R"("efficiency": {"parallel": 0.6, "load_balance": 0.75, "communication": 0.8}}],
  "findings": [
   {"id": "uneven-work", )"
             R"("what": "The work of 'Work' is split unevenly: rank 1 does 2.0 times the flops of )"

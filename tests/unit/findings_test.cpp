@@ -181,6 +181,8 @@ TEST(Findings, ABadEndComesFirstAndCaveatsLast) {
   Profile profile = in_step({{50, 1e9}, {100, 2e9}});
   profile.run.synchronised = true;
   profile.run.exit_status = 3;
+  EXPECT_EQ(findings_of(profile).size(), 2) << "no event had a barrier";
+  profile.stages[0].events.begin()->second.set(metric::sync_time, uniform_spread(1, 0, 2));
   EXPECT_THAT(findings_of(profile),
               ElementsAre(is_finding("failed", unknown, "3"), is_finding("uneven-work", 25),
                           is_finding("added-barriers", unknown)));

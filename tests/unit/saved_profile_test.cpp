@@ -96,8 +96,12 @@ Profile any_profile(unsigned seed) {
       job.stacks.nodes.push_back({static_cast<std::uint32_t>(random() % i),
                                   i,
                                   {i, 7, bytes(), i % 3 == 0},
-                                  {0.1 * i, 0.01, 1}});
+                                  {0.1 * i, 0.01, 1, 0.02, 0.03}});
     }
+    job.traffic = {job.ranks(), 1, {{0, 1, 3, 24}, {1, 0, 1, 0}}, {1, 0, 0, 0, 3}, 2};
+    job.communicators = {{bytes(), bytes(), 2, 1, 0.5, 0.25}};
+    job.roles = {{1, "0", uniform_spread(1, 0), {{bytes(), 0.75}}},
+                 {1, bytes(), uniform_spread(0, 1), {}}};
   }
   job.misuses.push_back({bytes(), 2, 1, 0, bytes()});
   job.metadata.push_back({bytes(), bytes(), true});

@@ -41,6 +41,15 @@ inline bool counting() { return is_counting.load(std::memory_order_relaxed); }
 inline bool tracing() { return __builtin_expect(gate::get() & gate::transfers, 0) != 0; }
 inline bool following_partners() { return (gate::get() & gate::partners) != 0; }
 
+// Those three at one moment, for code that asks more than once.
+struct Wanted {
+  bool tracing() const { return __builtin_expect(bits & gate::transfers, 0) != 0; }
+  bool partners() const { return __builtin_expect(bits & gate::partners, gate::partners) != 0; }
+
+  int bits = gate::get();
+  bool counting = mpi::counting();
+};
+
 // Never destroyed, since MPI may be called from static destructors.
 template <class T>
 T& lasting() {

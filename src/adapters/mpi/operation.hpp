@@ -73,13 +73,17 @@ struct Operation {
   }
 
   // `ends` says whether it is complete. If not, and it is in the sample, `awaited` comes next.
-  [[gnu::always_inline]] Begun count_now(bool ends = true) const {
-    if (kind == Kind::reduction && counting()) host->reduced(bytes);
+  [[gnu::always_inline]] Begun count_now(bool ends = true, Wanted wanted = {}) const {
+    if (kind == Kind::reduction && wanted.counting) host->reduced(bytes);
     if (kind != Kind::send) return {};
-    const Begun begun =
-        following_partners() ? Partners::sent(comm, peer, tag, bytes, ends) : Begun{};
-    if (counting()) host->sent(bytes);
-    if (tracing()) trace(Transfer::Kind::send, comm, peer, tag, bytes);
+    Begun begun;
+    if (wanted.counting) [[likely]] {
+      if (wanted.partners()) begun = Partners::sent(comm, peer, tag, bytes, ends);
+      host->sent(bytes);
+    } else if (wanted.partners()) {
+      partners().sent_slowly(comm, peer, tag, bytes, ends);
+    }
+    if (wanted.tracing()) trace(Transfer::Kind::send, comm, peer, tag, bytes);
     return begun;
   }
   Operation awaited(Begun begun) const {
@@ -107,19 +111,21 @@ struct Operation {
   }
 
   [[gnu::always_inline]] static Begun count_received(const MPI_Status& status, MPI_Comm comm,
-                                                     Ticket ticket, std::int64_t posted_at) {
+                                                     Ticket ticket, std::int64_t posted_at,
+                                                     Wanted wanted = {}) {
     if (status.MPI_SOURCE == MPI_PROC_NULL) return {};
     return count_arrival(comm, status.MPI_SOURCE, status.MPI_TAG, size_received(status), ticket,
-                         posted_at);
+                         posted_at, wanted);
   }
 
   [[gnu::always_inline]] static Begun count_arrival(MPI_Comm comm, int from, int tag, double bytes,
-                                                    Ticket ticket, std::int64_t posted_at) {
-    const Begun begun = following_partners() && posted_at != matched
+                                                    Ticket ticket, std::int64_t posted_at,
+                                                    Wanted wanted = {}) {
+    const Begun begun = wanted.partners() && posted_at != matched
                             ? Partners::received(comm, from, tag, bytes, posted_at)
                             : Begun{};
-    if (counting()) host->received(bytes);
-    if (tracing()) trace(Transfer::Kind::receive, comm, from, tag, bytes, ticket);
+    if (wanted.counting) host->received(bytes);
+    if (wanted.tracing()) trace(Transfer::Kind::receive, comm, from, tag, bytes, ticket);
     return begun;
   }
 };
@@ -128,7 +134,7 @@ struct Operation {
 template <class Bytes>
 Operation reduction(MPI_Comm comm, Bytes bytes) {
   const Group group{comm};
-  if (!group.has_several()) return {};
+  if (!Partners::has_several_ranks(comm)) return {};
   return {Operation::Kind::reduction, 0, 0, comm, bytes(group), 0};
 }
 

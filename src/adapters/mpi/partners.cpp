@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "adapters/mpi/communicators.hpp"
-#include "adapters/mpi/sizes.hpp"
 
 namespace flopwatch::impl::mpi {
 namespace {

@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "adapters/mpi/host.hpp"
+#include "adapters/mpi/sizes.hpp"
 #include "system/published_value.hpp"
 
 namespace flopwatch::impl::mpi {
@@ -66,7 +67,7 @@ class Partners {
   [[gnu::always_inline]] static Begun sent(MPI_Comm comm, int to, int tag, double bytes,
                                            bool ends) {
     Link* const link = quick_link(comm, to);
-    if (link == nullptr || !counting()) [[unlikely]] {
+    if (link == nullptr) [[unlikely]] {
       return instance().sent_slowly(comm, to, tag, bytes, ends);
     }
     count(link->out, bytes);
@@ -101,6 +102,8 @@ class Partners {
   }
   // Either size is negative if nothing goes that way.
   void accessed(MPI_Win window, int target, double put, double got) noexcept;
+  // These two are also for sends under MPI_Pcontrol(0), and for probes.
+  Begun sent_slowly(MPI_Comm comm, int to, int tag, double bytes, bool ends) noexcept;
   Begun received_slowly(CallPart::Kind kind, MPI_Comm comm, int from, int tag, double bytes,
                         std::int64_t posted) noexcept;
 
@@ -109,6 +112,13 @@ class Partners {
                         std::uint32_t number, bool ends, std::int64_t posted) noexcept;
   Begun tell_of_collective(Handle handle, std::uint32_t stream, int root, double bytes,
                            std::uint32_t number, bool ends, std::int64_t posted) noexcept;
+
+  // An intercommunicator always has.
+  [[gnu::always_inline]] static bool has_several_ranks(MPI_Comm comm) {
+    const Peers* const peers = quick_peers(comm);
+    return peers != nullptr ? peers->members->size > 1 || peers->members->is_inter
+                            : Group{comm}.has_several();
+  }
 
   // A program that polls waits from its first poll that finds nothing.
   static void note_empty_poll() {
@@ -185,7 +195,7 @@ class Partners {
     const auto whole = static_cast<std::uint64_t>(static_cast<std::int64_t>(bytes));
     volume.messages.add(1);
     volume.bytes.add(whole);
-    sizes_[static_cast<std::size_t>(63 - std::countl_zero(2 * whole + 1))].add(1);
+    sizes_[63 ^ static_cast<unsigned>(std::countl_zero(2 * whole + 1))].add(1);
   }
   [[gnu::always_inline]] static bool may_be_in_sample(std::uint32_t number) {
     return number < sample::favoured || sample::scrambled(number) <= highest_scrambled_.own();
@@ -194,7 +204,6 @@ class Partners {
   // Runs `work` under the lock. It gives the default value if there is no memory.
   template <class Work>
   auto locked(Work work) noexcept;
-  Begun sent_slowly(MPI_Comm comm, int to, int tag, double bytes, bool ends) noexcept;
   std::uint32_t number_slowly(Handle handle, std::uint32_t stream) noexcept;
   // These need the lock, and give null for what is not known.
   Peers* find(Handle handle);

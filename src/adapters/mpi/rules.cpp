@@ -5,23 +5,24 @@
 
 namespace flopwatch::impl::mpi {
 
-// A matched message is as good as received.
-void Probing::note_found() const {
-  if (message_ != nullptr && tracing()) requests().note_match(*message_, wanted_);
-  if (following_partners() && wanted_.is_receive())
-    partners().received_slowly(
-        message_ != nullptr ? CallPart::Kind::receive : CallPart::Kind::probe, wanted_.comm,
-        status_->MPI_SOURCE, status_->MPI_TAG, size_received(*status_), 0);
-  Partners::note_completion();
-}
-
-void Receiving::note_failure(int result, const MPI_Status& status, MPI_Comm comm, Ticket ticket) {
+void StatusOfCall::note_failure(int result, MPI_Comm comm, Ticket ticket) const {
   int error_class = MPI_SUCCESS;
   PMPI_Error_class(result, &error_class);
   if (error_class != MPI_ERR_TRUNCATE) return;
-  Operation receive = Operation::receive(status.MPI_SOURCE, status.MPI_TAG, comm);
+  Operation receive = Operation::receive(status_->MPI_SOURCE, status_->MPI_TAG, comm);
   receive.ticket = ticket;
   receive.lose_sight();
+}
+
+// A matched message is as good as received.
+void Probing::note_found() const {
+  if (message != nullptr && tracing())
+    requests().note_match(*message, Operation::receive(from, tag, comm));
+  if (following_partners() && from != MPI_PROC_NULL)
+    partners().received_slowly(message != nullptr ? CallPart::Kind::receive : CallPart::Kind::probe,
+                               comm, (*status).MPI_SOURCE, (*status).MPI_TAG,
+                               size_received(*status), 0);
+  Partners::note_completion();
 }
 
 Starting::Starting(int count, const MPI_Request* handles) noexcept : handles_{handles} {

@@ -22,7 +22,8 @@ inline void count_begun(const Operation& operation, MPI_Request handle) {
 
 // `root` and `request` are null pointers for a call that has none.
 template <std::uint32_t stream, class Root, class Request>
-void count_collective(const Operation& reduction, MPI_Comm comm, Root root, Request request) {
+[[gnu::always_inline]] inline void count_collective(const Operation& reduction, MPI_Comm comm,
+                                                    Root root, Request request) {
   constexpr bool ends = std::is_null_pointer_v<Request>;
   int root_rank = MPI_PROC_NULL;
   if constexpr (!std::is_null_pointer_v<Root>) root_rank = root;
@@ -64,78 +65,78 @@ inline bool note_name(Handle handle, const char* name) {
   return false;
 }
 
-// A probe of any kind. Lends a status if the caller ignores it.
-class Probing {
+// The status of a call, which is lent if the caller ignores it.
+class StatusOfCall {
  public:
-  // `flag` is null for one that blocks, and `message` for one that matches none.
-  Probing(MPI_Status*& status, int from, int tag, MPI_Comm comm, const int* flag,
-          const MPI_Message* message)
-      : wanted_{Operation::receive(from, tag, comm)}, flag_{flag}, message_{message} {
-    if (status == MPI_STATUS_IGNORE) status = &lent_;
-    status_ = status;
-  }
-  Probing(const Probing&) = delete;
+  explicit StatusOfCall(MPI_Status*& status)
+      : status_{status != MPI_STATUS_IGNORE ? status : status = &lent_} {}
+  StatusOfCall(const StatusOfCall&) = delete;
 
-  void operator()(int result) const {
-    if (result != MPI_SUCCESS) return;
-    flag_ != nullptr&&* flag_ == 0 ? Partners::note_empty_poll() : note_found();
-  }
+  const MPI_Status& operator*() const { return *status_; }
+  // A receive that was cut short has still taken its message.
+  void note_failure(int result, MPI_Comm comm, Ticket ticket = 0) const;
 
  private:
-  void note_found() const;
-
-  Operation wanted_;
-  const int* flag_;
-  const MPI_Message* message_;
-  MPI_Status lent_;
+  MPI_Status lent_{};
   const MPI_Status* status_;
 };
 
-// A blocking receive. Lends a status if the caller ignores it.
+// A blocking receive.
 class Receiving {
  public:
-  Receiving(MPI_Status*& status, MPI_Comm comm) : comm_{comm} {
-    if (status == MPI_STATUS_IGNORE) status = &lent_;
-    status_ = status;
-  }
-  Receiving(MPI_Status*& status, const Operation& matched) : Receiving{status, matched.comm} {
-    ticket_ = matched.ticket;
-    posted_at_ = Operation::matched;
-  }
-  Receiving(const Receiving&) = delete;
+  Receiving(MPI_Status*& status, MPI_Comm comm) : status_{status}, comm_{comm} {}
+  Receiving(MPI_Status*& status, const Operation& matched)
+      : status_{status},
+        comm_{matched.comm},
+        ticket_{matched.ticket},
+        posted_at_{matched.posted_at} {}
 
   [[gnu::always_inline]] void operator()(int result) const {
-    if (result != MPI_SUCCESS) return note_failure(result, *status_, comm_, ticket_);
+    if (result != MPI_SUCCESS) return status_.note_failure(result, comm_, ticket_);
     Operation::count_received(*status_, comm_, ticket_, posted_at_);
   }
-  bool took_a_message() const { return status_->MPI_SOURCE != MPI_PROC_NULL; }
 
  private:
-  static void note_failure(int result, const MPI_Status& status, MPI_Comm comm, Ticket ticket);
-
-  MPI_Status lent_{};
-  const MPI_Status* status_;
+  StatusOfCall status_;
   MPI_Comm comm_;
   Ticket ticket_ = 0;
   std::int64_t posted_at_ = 0;
 };
 
-// A blocking receive and a send in one call. `Sending` gives the send's Operation.
-template <class Sending>
-class Exchanging {
- public:
-  Exchanging(MPI_Status*& status, MPI_Comm comm, Sending sending)
-      : receiving_{status, comm}, sending_{sending} {}
-
+// A blocking receive and a send in one call.
+struct Exchanging {
   [[gnu::always_inline]] void operator()(int result) const {
-    if (result == MPI_SUCCESS && sending_().count_now() && receiving_.took_a_message())
+    if (result != MPI_SUCCESS) return status.note_failure(result, comm);
+    MPI_Comm both = comm;  // so that the compiler knows it to be the same
+    const Wanted wanted;
+    if (Operation::send(count, type, to, tag, both).count_now(true, wanted) &&
+        (*status).MPI_SOURCE != MPI_PROC_NULL)
       host->sampled_call_received(1);
-    receiving_(result);
+    Operation::count_received(*status, both, 0, 0, wanted);
   }
 
- private:
-  Receiving receiving_;
-  Sending sending_;
+  StatusOfCall status;
+  MPI_Count count;
+  MPI_Datatype type;
+  int to;
+  int tag;
+  MPI_Comm comm;
+};
+
+// A probe of any kind. `flag` is null for one that blocks, and `message` for one that matches none.
+struct Probing {
+  void operator()(int result) const {
+    if (result != MPI_SUCCESS) return;
+    flag != nullptr&&* flag == 0 ? Partners::note_empty_poll() : note_found();
+  }
+  void note_found() const;
+
+  StatusOfCall status;
+  int from;
+  int tag;
+  MPI_Comm comm;
+  const int* flag;
+  const MPI_Message* message;
 };
 
 // MPI_Imrecv, which clears the message's handle.

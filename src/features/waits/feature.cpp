@@ -14,7 +14,8 @@ namespace {
 constexpr FlagOption waits_option{
     {.name = "-log_waits",
      .argument = "[bool]",
-     .help = "Tells waiting in MPI from transfer, and counts traffic"}};
+     .help = "Tells waiting in MPI from transfer, and counts traffic. It is on with "
+             "-log_mpi_calls, and implies that"}};
 
 bool is_wanted(const Options& options) {
   const auto needs_waits = [](const View& view) { return view.format->has(Format::needs_waits); };
