@@ -4,6 +4,7 @@
 
 #include "analysis/mpi_time.hpp"
 #include "analysis/situation.hpp"
+#include "analysis/waiting.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -40,7 +41,7 @@ std::optional<Efficiency> efficiency_of(const Row& row) {
   const double mean = useful.sum / profile.ranks();
   Efficiency efficiency{mean / seconds, mean / useful.max, useful.max / seconds};
 
-  const double transfer = profile.ranks() > 1 ? row.mean(metric::mpi_transfer_time) : seconds;
+  const double transfer = profile.ranks() > 1 ? network_seconds(row) : seconds;
   if (is_known(transfer)) {
     const double ideal = std::max(seconds - transfer, useful.max);
     efficiency.serialisation = useful.max / ideal;

@@ -14,7 +14,7 @@ struct Efficiency {
   double load_balance;   // the mean useful time over the greatest
   double communication;  // the first over the second
   // Its two factors, where waiting is told from transfer. The time on an instantaneous network is
-  // taken to be the whole less the mean transfer.
+  // taken to be the whole less network_seconds.
   double serialisation = unknown;
   double transfer = unknown;
   // Where there are parallel regions: the part of the useful time in which the mean thread works,

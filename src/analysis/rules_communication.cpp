@@ -5,6 +5,7 @@
 
 #include "analysis/mpi_time.hpp"
 #include "analysis/rules.hpp"
+#include "analysis/waiting.hpp"
 #include "profile/formatted.hpp"
 
 namespace flopwatch::impl::rules {
@@ -102,7 +103,7 @@ Result bound_by_mpi_time(const StageContext& context) {
 Result bound_by_transfer(const StageContext& context) {
   const Row& stage = context.stage;
   const auto transfer = [](const Row& row) { return row.mean(metric::mpi_transfer_time); };
-  if (!(transfer(stage) > most_communication * stage.seconds())) return std::nullopt;
+  if (!(network_seconds(stage) > most_communication * stage.seconds())) return std::nullopt;
   std::string evidence = formatted(
       "Once their partners have come, ranks spend {} in MPI on average, and wait {} before that.",
       say::duration(transfer(stage)), say::duration(stage.mean(metric::mpi_wait_time)));
@@ -113,8 +114,15 @@ Result bound_by_transfer(const StageContext& context) {
                           say::bytes(most->bytes_moved() / stage.profile().ranks()),
                           say::number(most->mean(metric::count)));
   const Row& judged = most != nullptr ? *most : stage;
-  return bound_finding(context, stage, transfer(stage), evidence,
-                       judged[metric::reductions].sum > judged.messages());
+  const Spread by_rank = stage[metric::mpi_transfer_time];
+  const bool stands_out = by_rank.max > 1.25 * transfer(stage);
+  if (stands_out)
+    evidence += formatted(" On rank {} the first is {}, and others wait for that.",
+                          by_rank.max_rank, say::duration(by_rank.max));
+  Finding finding = bound_finding(context, stage, network_seconds(stage), evidence,
+                                  judged[metric::reductions].sum > judged.messages());
+  if (stands_out) finding.ranks.add(by_rank.max_rank, by_rank.max_rank);
+  return finding;
 }
 
 Result bound_by_communication(const StageContext& context) {

@@ -1,6 +1,7 @@
 // Who waited in MPI, where, and for whom. It points into the profile.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,13 @@ inline double waiting_in(const Row& row) {
   const double waiting = row.mean(metric::mpi_wait_time);
   const bool is_told = waiting + row.mean(metric::mpi_transfer_time) > 0;
   return is_told || row.mean(metric::mpi_time) == 0 ? waiting : unknown;
+}
+
+// What an instantaneous network would save: the longest transfer of any rank, as far as the others
+// are in MPI too. Some of their waiting may be for that.
+inline double network_seconds(const Row& row) {
+  return std::min(row[metric::mpi_transfer_time].max,
+                  row.mean(metric::mpi_transfer_time) + row.mean(metric::mpi_wait_time));
 }
 
 // Whether most of a row's waiting is for senders who need nothing back, as in a pipeline.

@@ -144,9 +144,10 @@ std::string wrapped(std::string_view text, std::size_t width, std::size_t indent
     const std::string_view word = text.substr(0, text.find(' ', text.find_first_not_of(' ')));
     text.remove_prefix(word.size());
     const bool breaks = column > indent && column + display_width(word) > width;
-    if (breaks) out.append(1, '\n').append(indent - 1, ' ');
-    column = (breaks ? indent - 1 : column) + display_width(word);
-    out += word;
+    const std::string_view shown = word.substr(breaks ? 1 : 0);
+    if (breaks) out.append(1, '\n').append(indent, ' ');
+    column = (breaks ? indent : column) + display_width(shown);
+    out += shown;
   }
   return out + '\n';
 }

@@ -46,11 +46,11 @@ std::vector<std::string> causes_in(const Profile& profile) {
 
 TEST(WaitingFindings, EachCauseHasItsOwn) {
   EXPECT_THAT(causes_in(job_in_mpi({{60, 39, 1, 39}, {60, 39, 1, 39}})),
-              ElementsAre("moving-imbalance 39 0-1"));
+              ElementsAre("moving-imbalance 38 0-1"));
   EXPECT_THAT(causes_in(job_in_mpi({{69, 30, 1, 0}, {99, 0, 1, 30}})),
               ElementsAre("uneven-work 15 1"));
   EXPECT_THAT(causes_in(job_in_mpi({{99, 0, 1, 80}, {19, 80, 1, 0, true}})),
-              ElementsAre("late-sender 40 0"));
+              ElementsAre("late-sender 39 0"));
   EXPECT_THAT(causes_in(job_in_mpi({{38, 2, 60, 2}, {38, 2, 60, 2}})),
               ElementsAre("communication 60 "));
 }
@@ -58,6 +58,12 @@ TEST(WaitingFindings, EachCauseHasItsOwn) {
 TEST(WaitingFindings, WaitingForAPartnerWhoOnlyCommunicatesIsNoCause) {
   EXPECT_THAT(causes_in(job_in_mpi({{2, 49, 49, 49, true}, {2, 49, 49, 49, true}})),
               ElementsAre("communication 49 "));
+}
+
+TEST(WaitingFindings, OneSlowLinkIsTransferThoughMostRanksOnlyWait) {
+  const RankInMpi others{10, 89, 1, 0};
+  EXPECT_THAT(causes_in(job_in_mpi({others, {10, 42, 48, 45}, others, {10, 43, 47, 45}, others})),
+              ElementsAre("communication 48 1"));
 }
 
 TEST(Efficiencies, CommunicationSplitsIntoSerialisationAndTransfer) {

@@ -11,11 +11,12 @@
 namespace flopwatch::impl::rules {
 namespace {
 
-// Waiting for a partner who is itself busy with messages is a cost of communicating. So no more is
-// at stake than some rank computes.
+// Waiting for a partner who is itself busy with messages is a cost of communicating. So the longest
+// transfer is taken off, and no more is at stake than some rank computes.
 double stake_of_waiting(double seconds, const StageContext& context) {
   if (!tells_waiting(context.stage.profile()) || !has_mpi_times(context.stage)) return 0;
-  const double stake = std::min(seconds, time_outside_mpi(context.stage).max);
+  const double stake = std::min(seconds - context.stage[metric::mpi_transfer_time].max,
+                                time_outside_mpi(context.stage).max);
   return stake > 0.05 * context.run_seconds ? stake : 0;
 }
 
