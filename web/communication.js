@@ -41,7 +41,7 @@ function waitingBars(run, { waiting, transfer }) {
       swatch("var(--part-mpi_transfer)", "Transfer"),
       html("small", {}, `The tallest is ${duration(most)}.`),
     ),
-    html("div", { class: "bars" }, ...bars),
+    html("div", { class: "columns" }, ...bars),
     rankAxis(run),
   );
 }

@@ -42,7 +42,7 @@ std::optional<Efficiency> efficiency_of(const Row& row) {
   Efficiency efficiency{mean / seconds, mean / useful.max, useful.max / seconds};
 
   const double transfer = profile.ranks() > 1 ? network_seconds(row) : seconds;
-  if (is_known(transfer)) {
+  if (profile.ranks() == 1 || untold_seconds(row) < 0.1 * seconds) {
     const double ideal = std::max(seconds - transfer, useful.max);
     efficiency.serialisation = useful.max / ideal;
     efficiency.transfer = ideal / seconds;

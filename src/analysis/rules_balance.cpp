@@ -160,7 +160,7 @@ Result lasting_lateness(const StageContext& context) {
                  "ranks have slower "
                  "cores or memory.",
                  load.time.max_rank);
-  finding.function = latest_function(context.stage);
+  if (explains_waiting(context.stage)) finding.function = latest_function(context.stage);
   return finding;
 }
 

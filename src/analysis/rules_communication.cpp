@@ -105,20 +105,22 @@ Result bound_by_transfer(const StageContext& context) {
   const auto transfer = [](const Row& row) { return row.mean(metric::mpi_transfer_time); };
   if (!(network_seconds(stage) > most_communication * stage.seconds())) return std::nullopt;
   std::string evidence = formatted(
-      "Once their partners have come, ranks spend {} in MPI on average, and wait {} before that.",
+      "On average, ranks spend {} on transfer once their partners have come, and {} waiting.",
       say::duration(transfer(stage)), say::duration(stage.mean(metric::mpi_wait_time)));
   const Row* most = innermost_of_the_worst(context.large, transfer);
-  if (most != nullptr)
-    evidence += formatted(" Of the first, {} is in {}, for {} in {} calls on each rank.",
+  if (most != nullptr) {
+    const double bytes = most->bytes_moved() / stage.profile().ranks();
+    evidence += formatted(" Transfer takes {} in {}, for {}{} calls on each rank.",
                           say::duration(transfer(*most)), say::name(*most),
-                          say::bytes(most->bytes_moved() / stage.profile().ranks()),
+                          bytes > 0 ? say::bytes(bytes) + " in " : "",
                           say::number(most->mean(metric::count)));
+  }
   const Row& judged = most != nullptr ? *most : stage;
   const Spread by_rank = stage[metric::mpi_transfer_time];
   const bool stands_out = by_rank.max > 1.25 * transfer(stage);
   if (stands_out)
-    evidence += formatted(" On rank {} the first is {}, and others wait for that.",
-                          by_rank.max_rank, say::duration(by_rank.max));
+    evidence += formatted(" On rank {} it takes {}, and others wait for that.", by_rank.max_rank,
+                          say::duration(by_rank.max));
   Finding finding = bound_finding(context, stage, network_seconds(stage), evidence,
                                   judged[metric::reductions].sum > judged.messages());
   if (stands_out) finding.ranks.add(by_rank.max_rank, by_rank.max_rank);
@@ -128,8 +130,8 @@ Result bound_by_transfer(const StageContext& context) {
 Result bound_by_communication(const StageContext& context) {
   if (!context.is_parallel()) return std::nullopt;
   const Row& stage = context.stage;
-  const double told = stage.mean(metric::mpi_wait_time) + stage.mean(metric::mpi_transfer_time);
-  if (told > (seconds_in_calls_of_mpi(stage) - known_or(stage.mean(metric::mpi_io_time), 0)) / 2)
+  if (untold_seconds(stage) <
+      stage.mean(metric::mpi_wait_time) + stage.mean(metric::mpi_transfer_time))
     return bound_by_transfer(context);
   if (has_mpi_times(context.stage)) return bound_by_mpi_time(context);
 

@@ -1,6 +1,7 @@
 #include "analysis/waiting.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <map>
@@ -26,6 +27,23 @@ std::string_view name_around(const Stacks& stacks, const StackNode& node, ScopeK
   return scope != nullptr ? scope->name : std::string_view{};
 }
 
+// The node, or else its nearest caller, whose name tells the user something.
+const StackNode& telling_frame(const Stacks& stacks, const StackNode& innermost) {
+  const auto tells = [&](const Scope& scope) {
+    const std::string_view binary =
+        scope.binary != no_position ? stacks.binaries[scope.binary].name() : "";
+    return scope.kind != ScopeKind::unnamed && scope.kind != ScopeKind::gap &&
+           std::ranges::none_of(std::array{"libc.", "libc-", "libm.", "[vdso]", "MPI.cpython"},
+                                [=](const char* start) { return binary.starts_with(start); });
+  };
+  for (const StackNode* node = &innermost; stacks.scope_of(*node).is_code();
+       node = &stacks.nodes[node->parent]) {
+    if (tells(stacks.scope_of(*node))) return *node;
+    if (node->parent == no_position) break;
+  }
+  return innermost;
+}
+
 std::map<std::string_view, Values> mpi_sums_by_function(const Profile& profile) {
   std::map<std::string_view, Values> sums;
   for (const Row& stage : Row{profile}.stages()) {
@@ -48,7 +66,7 @@ std::vector<CallSite> call_sites_of(const Profile& profile) {
     const StackNode& node = stacks.nodes[i];
     const Scope& scope = stacks.scope_of(node);
     if (scope.kind != ScopeKind::mpi || of_others[i] || node.parent == no_position) continue;
-    const StackNode& call = stacks.nodes[node.parent];
+    const StackNode& call = telling_frame(stacks, stacks.nodes[node.parent]);
     const Scope& caller = stacks.scope_of(call);
     times[{scope.name, name_around(stacks, node, ScopeKind::event),
            caller.is_code() ? &caller : nullptr,
@@ -84,7 +102,8 @@ std::vector<LateCode> late_code_of(const Profile& profile, std::string_view stag
   for (const StackNode& node : stacks.nodes) {
     if (node.own.late > 0 &&
         (stage.empty() || name_around(stacks, node, ScopeKind::stage) == stage))
-      seconds[{node.scope, name_around(stacks, node, ScopeKind::event)}] += node.own.late;
+      seconds[{telling_frame(stacks, node).scope, name_around(stacks, node, ScopeKind::event)}] +=
+          node.own.late;
   }
   std::vector<LateCode> code;
   code.reserve(seconds.size());
@@ -109,32 +128,49 @@ std::vector<LateRank> late_ranks_of(const Row& row) {
   return ranks;
 }
 
+std::vector<LateRank> culprits_of(const Row& row) {
+  std::vector<LateRank> ranks = late_ranks_of(row);
+  if (ranks.empty() || !explains_waiting(row)) return {};
+  const auto own = [](const LateRank& each) { return each.seconds - known_or(each.waited, 0); };
+  const LateRank first = ranks.front();
+  const bool others_were_held_up = own(first) > first.seconds / 2;
+  std::erase_if(ranks, [&](const LateRank& each) {
+    return others_were_held_up ? own(each) < own(first) / 5
+                               : each.seconds < row[metric::late_time].max / 5;
+  });
+  return ranks;
+}
+
 std::string lateness_text(const Row& stage) {
   constexpr std::size_t most_named = 3;
-  std::vector<LateRank> ranks = late_ranks_of(stage);
-  const double longest = stage[metric::late_time].max;
-  std::erase_if(ranks, [=](const LateRank& each) { return each.seconds < longest / 5; });
-  if (ranks.empty()) return {};
+  const std::vector<LateRank> ranks = culprits_of(stage);
+  if (ranks.empty())
+    return explains_waiting(stage)
+               ? ""
+               : "The sample of calls does not show who was late, as when a few delays are long.";
+  const bool is_rough = stage[metric::mpi_wait_error].sum > 0.01 * stage[metric::mpi_wait_time].sum;
   std::vector<std::string> parts;
   for (const LateRank& each : std::span{ranks}.first(std::min(ranks.size(), most_named)))
-    parts.push_back(formatted("{} for rank {}{}", say::duration(each.seconds), each.rank,
-                              each.calls > 0 ? " (last to " + say::number(each.calls) +
-                                                   (each.calls == 1 ? " call)" : " calls)")
-                                             : ""));
-  if (ranks.size() > most_named)
-    parts.push_back(formatted("for {} more", ranks.size() - most_named));
-  const std::string text = formatted("Others waited {}.", say::list(parts));
+    parts.push_back(formatted(
+        "{}{} for rank {}{}", is_rough ? "about " : "", say::duration(each.seconds), each.rank,
+        each.calls > 1 ? " (last " + say::number(each.calls) + " times)" : ""));
+  std::string text = formatted("Others waited {}.", say::list(parts));
+  if (ranks.size() > most_named) text += formatted(" In all, {} ranks were late.", ranks.size());
 
+  std::vector<LateCode> code = late_code_of(stage.profile(), stage.stage_name());
+  std::erase_if(code, [](const LateCode& each) { return each.scope->kind == ScopeKind::mpi; });
+  double all = 0;
+  for (const LateCode& each : code) all += each.seconds;
   parts.clear();
-  for (const auto& [scope, event, seconds] : late_code_of(stage.profile(), stage.stage_name())) {
-    const double share = seconds / stage[metric::late_time].sum;
-    if (share < 0.1 || parts.size() == most_named) break;
+  for (const auto& [scope, event, seconds] : code) {
+    if (seconds < 0.1 * all || parts.size() == most_named) break;
     parts.push_back(formatted("{}{} ({})", quote(scope->name),
-                              event.empty() ? "" : " in " + quote(event), say::share(share)));
+                              event.empty() ? "" : " in " + quote(event),
+                              say::share(seconds / all)));
   }
   if (parts.empty()) return text;
-  return formatted("{} Meanwhile {} ran {}.", text, ranks.size() == 1 ? "it" : "those",
-                   say::list(parts));
+  return formatted("{} Meanwhile, outside MPI, {} ran {}.", text,
+                   ranks.size() == 1 ? "it" : "those", say::list(parts));
 }
 
 std::string_view latest_function(const Row& stage) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "analysis/functions.hpp"
-#include "analysis/row.hpp"
+#include "analysis/mpi_time.hpp"
 
 namespace flopwatch::impl {
 
@@ -21,6 +21,18 @@ inline double waiting_in(const Row& row) {
   const double waiting = row.mean(metric::mpi_wait_time);
   const bool is_told = waiting + row.mean(metric::mpi_transfer_time) > 0;
   return is_told || row.mean(metric::mpi_time) == 0 ? waiting : unknown;
+}
+
+// The mean time in MPI that is neither waiting nor transfer, nor its start or its files.
+inline double untold_seconds(const Row& row) {
+  return seconds_in_calls_of_mpi(row) - known_or(row.mean(metric::mpi_io_time), 0) -
+         row.mean(metric::mpi_wait_time) - row.mean(metric::mpi_transfer_time);
+}
+
+// Whether ranks are known to have been late for most of the waiting. A sample can miss a rare
+// delay.
+inline bool explains_waiting(const Row& row) {
+  return row[metric::late_time].sum >= row[metric::mpi_wait_time].max / 2;
 }
 
 // What an instantaneous network would save: the longest transfer of any rank, as far as the others
@@ -48,7 +60,8 @@ struct CallSite {
 // By falling time.
 std::vector<CallSite> call_sites_of(const Profile& profile);
 
-// What ranks ran while others waited for them. The seconds are summed over ranks.
+// What ranks ran while others waited for them. The C library and unnamed code count for their
+// callers. The seconds are summed over ranks.
 struct LateCode {
   const Scope* scope;
   std::string_view event;  // the innermost around it; may be empty
@@ -66,9 +79,12 @@ struct LateRank {
 // First comes the one whose lateness its own waiting explains least. Where ranks share bins, only
 // the latest is known.
 std::vector<LateRank> late_ranks_of(const Row& row);
+// Those of them that matter, without the ones that were only held up. None unless they explain the
+// waiting.
+std::vector<LateRank> culprits_of(const Row& row);
 
-// Sentences on those two, such as "Others waited 1.2 s for rank 3, which came last to 100 calls.
-// Meanwhile it ran 'relax' (95%)." Empty if nobody was late.
+// Sentences such as "Others waited 1.2 s for rank 3 (last 100 times). Meanwhile, outside MPI, it
+// ran 'relax' (95%)." Empty if nobody waited.
 std::string lateness_text(const Row& stage);
 // The function that late ranks ran most; empty if none is known.
 std::string_view latest_function(const Row& stage);

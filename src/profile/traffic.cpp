@@ -49,6 +49,7 @@ void CommunicatorUse::add(const CommunicatorUse& other) {
   ranks = std::max(ranks, other.ranks);
   seconds += other.seconds;
   waiting += other.waiting;
+  transfer += other.transfer;
 }
 
 void join_part(std::vector<CommunicatorUse>& into, std::vector<CommunicatorUse>& from) {

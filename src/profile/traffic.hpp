@@ -59,7 +59,8 @@ struct CommunicatorUse {
   std::int32_t size = 0;
   std::int32_t ranks = 1;  // that spent time in one of them
   double seconds = 0;
-  double waiting = 0;  // a part of those
+  double waiting = 0;  // these two are parts of those
+  double transfer = 0;
 
   // Adds what the same ranks did in others.
   void add(const CommunicatorUse& other);
@@ -71,6 +72,7 @@ struct CommunicatorUse {
     field("ranks", self.ranks, Form{.least = 1});
     field("seconds", self.seconds);
     field("waiting", self.waiting);
+    field("transfer", self.transfer);
   }
   bool operator==(const CommunicatorUse&) const = default;
 };

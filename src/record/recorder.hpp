@@ -133,7 +133,7 @@ class alignas(128) Recorder : public FastPaths {
       return false;
     }
     inside_mpi_.set(MpiCall::none);
-    tree_.leave(clock.now());
+    tree_.leave(mpi_left_ = clock.now());
     return true;
   }
   template <MetricId times>
@@ -227,6 +227,7 @@ class alignas(128) Recorder : public FastPaths {
     return outer != nullptr && outer != &function && outer->runs_callbacks();
   }
   void add_own_cost(double seconds) { told_cost_.add(seconds); }
+  Ticks latest_return_from_mpi() const { return mpi_left_; }
   // These come first, and need not be up to date. If one succeeds, the above is not to be called.
   bool enter_batched_poll(EventId event) {
     if (is_inside_mpi() || !polls_.takes(event)) return false;
@@ -350,6 +351,7 @@ class alignas(128) Recorder : public FastPaths {
   Published<MpiCall> inside_mpi_;
   Published<std::uint64_t> additions_;
   Published<Ticks> mpi_entered_;
+  Ticks mpi_left_ = 0;
   Published<const MpiFunction*> mpi_function_;
   Published<Envelope> mpi_envelope_;
   CallTree tree_;

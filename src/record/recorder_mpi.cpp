@@ -41,7 +41,7 @@ Status Recorder::leave_mpi() {
   const MpiCall inside = inside_mpi_.own();
   if (inside == MpiCall::none || (is_plain_ && try_leave_mpi(ticks_))) return FLOPWATCH_OK;
   inside_mpi_.set(MpiCall::none);
-  const Ticks now = ticks_.now();
+  const Ticks now = mpi_left_ = ticks_.now();
   const Node& node = tree_.current();
   if (is_plain_ && inside == MpiCall::timed_poll && node.tag == tag::of_mpi_event(mpi_event_)) {
     tree_.leave(now);

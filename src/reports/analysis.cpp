@@ -67,6 +67,17 @@ void write_waiting(JsonWriter& json, const Profile& profile) {
     json.key("seconds").value(late.seconds);
     json.key("calls").value(late.calls);
   });
+  json.key("communicators").objects(profile.communicators, [&](const CommunicatorUse& use) {
+    for_each_field(use, [&](std::string_view key, const auto& field, const Form& /*form*/) {
+      json.key(key).value(field);
+    });
+  });
+  json.key("roles").objects(profile.roles, [&](const Role& role) {
+    json.key("ranks").value(role.ranks);
+    json.key("first_ranks").value(role.first_ranks);
+    json.key("busy").value(role.busy.sum / role.ranks);
+    json.key("load_balance").value(role.busy.sum / role.ranks / role.busy.max);
+  });
   json.key("late_functions").objects(late_code_of(profile), [&](const LateCode& late) {
     json.key("name").value(late.scope->name);
     write_name_or_null(json.key("event"), late.event);

@@ -89,9 +89,11 @@ TitledTable call_sites(const Profile& profile) {
 }
 
 TitledTable late_ranks(const Profile& profile) {
-  TitledTable table{"Ranks that others waited for",
-                    1,
-                    {{"Rank", "Others waited", "Calls it came last to", "Waited itself"}}};
+  TitledTable table{
+      std::string{"Ranks that others waited for"} +
+          (explains_waiting(Row{profile}) ? "" : ", which explain little of the waiting"),
+      1,
+      {{"Rank", "Others waited", "Calls it came last to", "Waited itself"}}};
   for (const auto& [rank, seconds, calls, waited] : late_ranks_of(Row{profile})) {
     if (is_worth_a_row(seconds, profile))
       table.rows.push_back({std::to_string(rank), say::duration(seconds), say::number(calls),
@@ -114,13 +116,15 @@ TitledTable late_code(const Profile& profile) {
 TitledTable communicators(const Profile& profile) {
   TitledTable table{"Communicators and windows, as means over their ranks",
                     2,
-                    {{"Name", "Origin", "Size", "Ranks", "Time", "Waiting"}}};
+                    {{"Name", "Origin", "Size", "Ranks", "Time", "Waiting", "Transfer"}}};
   for (const CommunicatorUse& use : profile.communicators)
-    table.rows.push_back({use.name.empty() ? "(others)" : shortened(printable(use.name), 60),
-                          use.name.empty() || use.name == use.origin ? "" : short_name(use.origin),
-                          use.name.empty() ? "" : say::whole(use.size), say::whole(use.ranks),
-                          say::duration(use.seconds / use.ranks),
-                          say::duration(use.waiting / use.ranks)});
+    table.rows.push_back(
+        {use.name.empty() ? "(others)" : shortened(printable(use.name), 60),
+         use.name.empty() || use.name == use.origin ? "" : short_name(use.origin),
+         use.name.empty() ? "" : say::whole(use.size), say::whole(use.ranks),
+         say::duration(use.seconds / use.ranks),
+         say::duration(use.waiting + use.transfer > 0 ? use.waiting / use.ranks : unknown),
+         say::duration(use.waiting + use.transfer > 0 ? use.transfer / use.ranks : unknown)});
   return table;
 }
 
@@ -225,10 +229,14 @@ std::string communication_text(const Profile& profile, const Style& style) {
   const Row run{profile};
   const auto efficiency = tells_waiting(profile) ? efficiency_of(run) : std::nullopt;
   if (!efficiency) return {};
+  const std::string losses =
+      is_known(efficiency->transfer)
+          ? formatted(", serialisation {} and transfer {}", say::share(efficiency->serialisation),
+                      say::share(efficiency->transfer))
+          : " and communication " + say::share(efficiency->communication);
   std::string text =
-      formatted("  Parallel efficiency is {}: load balance {}, serialisation {} and transfer {}.",
-                say::share(efficiency->parallel), say::share(efficiency->load_balance),
-                say::share(efficiency->serialisation), say::share(efficiency->transfer));
+      formatted("  Parallel efficiency is {}: load balance {}{}.", say::share(efficiency->parallel),
+                say::share(efficiency->load_balance), losses);
   if (is_known(efficiency->hybrid))
     text += formatted(" With threads it is {}.", say::share(efficiency->hybrid));
   return wrapped(text + " For more, see flopwatch view -f mpi.", style.width, 2);

@@ -83,7 +83,11 @@ pageTest("the figures are the profile's", null, async (page) => {
 });
 
 pageTest("waiting and traffic are drawn for each rank", null, async (page) => {
-  const bars = page.locator("#communication .bars > div");
+  const bars = page.locator("#communication .columns > div");
+  const heights = await bars.evaluateAll((all) =>
+    all.map((bar) => [...bar.children].reduce((sum, part) => sum + part.offsetHeight, 0)),
+  );
+  assert.ok(Math.abs(Math.max(...heights) - 160) <= 2, `${heights}`);
   assert.equal(await bars.count(), profile.total.ranks);
   const [, waiting] = /: (.*) waiting/.exec(await bars.first().getAttribute("title"));
   assertShows(waiting, profile.total.per_rank.mpi_wait_time[0], "s");

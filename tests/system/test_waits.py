@@ -43,6 +43,8 @@ def test_waiting_is_what_the_timeline_of_the_same_run_gives(run, waits, scenario
     ("scenario", "call"),
     [
         ("wait", "MPI_Wait"),
+        ("swapped", "MPI_Wait"),
+        ("crowded", "MPI_Wait"),
         ("poll", "MPI_Test"),
         ("probe", "MPI_Probe"),
         ("matched", "MPI_Mprobe"),

@@ -66,6 +66,22 @@ TEST(WaitingFindings, OneSlowLinkIsTransferThoughMostRanksOnlyWait) {
               ElementsAre("communication 48 1"));
 }
 
+TEST(WaitingFindings, RanksThatWereOnlyHeldUpAreNotBlamed) {
+  const RankInMpi held_up{19, 80, 1, 75};
+  const Profile job = job_in_mpi({held_up, {99, 0, 1, 80}, held_up});
+  EXPECT_EQ(lateness_text(Row{job}.stages().front()), "Others waited 80 s for rank 1.");
+}
+
+TEST(WaitingFindings, NobodyIsBlamedForWhatTheSampleMissed) {
+  EXPECT_THAT(causes_in(job_in_mpi({{60, 39, 1, 3}, {60, 39, 1, 1}})),
+              ElementsAre("moving-imbalance 38 "));
+}
+
+TEST(MpiReport, SaysWhatItTakesToTellWaiting) {
+  const Profile job = made_up_run(2, [](MadeUpRank& own, Rank /*rank*/) { own.pass(1); });
+  EXPECT_THAT(mpi_report(job), HasSubstr("report together,\nunder 'flopwatch run'"));
+}
+
 TEST(Efficiencies, CommunicationSplitsIntoSerialisationAndTransfer) {
   Profile job = job_in_mpi({{30, 50, 20, 0}, {60, 20, 20, 0}});
   for (const Row& row : {Row{job}, Row{job}.stages().front()}) {

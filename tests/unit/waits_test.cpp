@@ -57,7 +57,7 @@ std::vector<Calls> paired(const std::vector<Parts>& job, std::optional<double> d
       const Timebase time{0, drift.value_or(0) * rank, 1, 0, drift ? rank : 0};
       pair_messages({own, time, parts, outcomes});
       pair_collectives({own, time, parts, outcomes});
-      calls[position(rank)] = calls_in(parts, outcomes, sample::all, 1);
+      calls[position(rank)] = calls_in(parts, outcomes, sample::all, time);
     });
   }
   ranks.clear();
@@ -93,6 +93,23 @@ TEST(Waits, ASenderWaitsOnlyIfItIsStillThereWhenTheReceiveIsPosted) {
   const Parts without_blocking{beginning(message(Kind::send, 1, 10, 11)),
                                ending(message(Kind::send, 1, 25, 50), 10)};
   EXPECT_THAT(waited(paired({without_blocking, receiver})), ElementsAre(15, 0));
+}
+
+TEST(Waits, APartnerThatHasPostedButStaysOutsideMpiIsWaitedFor) {
+  TimedPart receive = ending(message(Kind::receive, 0, 90, 92), 5);
+  receive.away_since = 6;
+  const auto job = paired({{message(Kind::send, 1, 10, 92)}, {receive}});
+  EXPECT_THAT(waited(job), ElementsAre(80, 0));
+  EXPECT_THAT(late(job), ElementsAre(0, 80));
+  EXPECT_THAT(waited(paired({{message(Kind::send, 1, 10, 150)}, {receive}})), ElementsAre(0, 0))
+      << "its return did not end the send";
+}
+
+TEST(Waits, InAScanARankWaitsThoughItEndsBeforeTheLastBegins) {
+  const auto job = paired({{collective(Kind::to_root, 0, 3, 30, 31)},
+                           {collective(Kind::to_root, 1, 3, 1, 31)},
+                           {collective(Kind::to_root, 2, 3, 60, 61)}});
+  EXPECT_THAT(waited(job), ElementsAre(0, 29, 0));
 }
 
 TEST(Waits, ACallWithSeveralReceivesWaitsForTheLastAndNeedsThemAll) {
@@ -189,7 +206,7 @@ Values estimated(const std::function<Ticks(std::uint32_t)>& wait_of, double& tru
   outcomes.reserve(sample.parts.size());
   for (const TimedPart& own : sample.parts)
     outcomes.push_back({true, true, static_cast<double>(own.left - own.entered - 2)});
-  const Calls calls = calls_in(sample.parts, outcomes, sample.threshold, 1);
+  const Calls calls = calls_in(sample.parts, outcomes, sample.threshold, {0, 0, 1});
   std::vector<const SampledCall*> all;
   all.reserve(calls.size());
   for (const SampledCall& call : calls) all.push_back(&call);

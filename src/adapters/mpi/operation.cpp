@@ -37,7 +37,6 @@ Operation Operation::exchange(MPI_Count count, MPI_Datatype type, int from, int 
 }
 
 Begun Operation::count_without_status() const {
-  const auto number = static_cast<std::uint32_t>(ticket);
   if (kind == Kind::sampled_send)
     return partners().tell_of_message(CallPart::Kind::send, comm, peer, tag, bytes, number, true,
                                       posted_at);
@@ -45,7 +44,7 @@ Begun Operation::count_without_status() const {
     return partners().tell_of_collective(comm, static_cast<std::uint32_t>(tag), peer, bytes, number,
                                          true, posted_at);
   if (kind == Kind::receive_at_most && counting()) host->received_unknown_bytes();
-  return count_arrival(comm, peer, tag, bytes, ticket, posted_at);
+  return count_arrival(peer, tag, bytes);
 }
 
 Ticket trace(Transfer::Kind kind, MPI_Comm comm, int peer, int tag, double bytes, Ticket ticket) {

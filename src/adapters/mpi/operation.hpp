@@ -24,8 +24,8 @@ struct Operation {
     nothing,
     send,
     reduction,
-    sampled_send,        // its number is the ticket
-    sampled_collective,  // likewise; its root is the peer, and its stream the tag
+    sampled_send,
+    sampled_collective,  // its root is the peer, and its stream the tag
     receive,
     receive_as_posted,
     receive_at_most
@@ -37,7 +37,10 @@ struct Operation {
   MPI_Comm comm;
   double bytes;
   Ticket ticket;
-  std::int64_t posted_at = 0;  // in ticks, for the sample
+  // For the sample: when it was posted, in ticks, and its number, once it has one.
+  std::int64_t posted_at = 0;
+  std::uint32_t number = 0;
+  bool is_cancelled = false;  // then only its status can tell whether it takes a message
 
   // As that time, for a message that a probe has matched, and so has numbered already.
   static constexpr std::int64_t matched = -1;
@@ -64,11 +67,15 @@ struct Operation {
   bool is_receive() const { return kind >= Kind::receive; }
   bool is_awaited() const { return kind >= Kind::sampled_send; }
 
-  // A receive that is posted now, and completes in a later call.
-  Operation posted() const {
+  // A receive that is posted now, and completes in a later call. MPI matches receives in the order
+  // of their posting, so one with no wildcard gets its number now.
+  [[gnu::always_inline]] Operation posted() const {
     Operation receive = *this;
     if (tracing() && is_receive()) receive.ticket = trace(Transfer::Kind::post, comm, peer, tag, 0);
-    if (following_partners()) receive.posted_at = host->entered();
+    if (!following_partners() || !is_receive()) return receive;
+    if (peer != MPI_ANY_SOURCE && tag != MPI_ANY_TAG)
+      receive.number = Partners::number_receive(comm, peer, tag);
+    if (Partners::may_be_in_sample(receive.number)) receive.posted_at = host->entered();
     return receive;
   }
 
@@ -92,42 +99,50 @@ struct Operation {
             tag,
             comm,
             bytes,
-            begun.number,
-            host->entered()};
+            0,
+            host->entered(),
+            begun.number};
   }
 
   Begun count_completed(const MPI_Status& status) const {
     if (kind != Kind::receive) return kind != Kind::nothing ? count_without_status() : Begun{};
     int cancelled = 0;
     PMPI_Test_cancelled(&status, &cancelled);
-    return cancelled == 0 ? count_received(status, comm, ticket, posted_at) : Begun{};
+    if (cancelled == 0) return count_received(status);
+    if (number != 0) partners().unnumber_receive(comm, peer, tag);
+    return {};
   }
   Begun count_without_status() const;
 
   // It has failed or been freed. It still takes a message, which only a wildcard leaves in doubt.
   void lose_sight() const {
-    if (tracing() && is_receive() && peer != MPI_ANY_SOURCE && tag != MPI_ANY_TAG)
+    if (tracing() && is_receive() && !is_cancelled && peer != MPI_ANY_SOURCE && tag != MPI_ANY_TAG)
       trace(Transfer::Kind::unseen_receive, comm, peer, tag, 0, ticket);
   }
 
-  [[gnu::always_inline]] static Begun count_received(const MPI_Status& status, MPI_Comm comm,
-                                                     Ticket ticket, std::int64_t posted_at,
-                                                     Wanted wanted = {}) {
+  [[gnu::always_inline]] Begun count_received(const MPI_Status& status, Wanted wanted = {}) const {
     if (status.MPI_SOURCE == MPI_PROC_NULL) return {};
-    return count_arrival(comm, status.MPI_SOURCE, status.MPI_TAG, size_received(status), ticket,
-                         posted_at, wanted);
+    return count_arrival(status.MPI_SOURCE, status.MPI_TAG, size_received(status), wanted);
   }
 
-  [[gnu::always_inline]] static Begun count_arrival(MPI_Comm comm, int from, int tag, double bytes,
-                                                    Ticket ticket, std::int64_t posted_at,
-                                                    Wanted wanted = {}) {
-    const Begun begun = wanted.partners() && posted_at != matched
-                            ? Partners::received(comm, from, tag, bytes, posted_at)
-                            : Begun{};
-    if (wanted.counting) host->received(bytes);
-    if (wanted.tracing()) trace(Transfer::Kind::receive, comm, from, tag, bytes, ticket);
+  [[gnu::always_inline]] Begun count_arrival(int from, int its_tag, double size,
+                                             Wanted wanted = {}) const {
+    Begun begun;
+    if (wanted.partners() && posted_at != matched) {
+      const std::uint32_t own =
+          number != 0 ? number : Partners::number_receive(comm, from, its_tag);
+      if (Partners::may_be_in_sample(own)) [[unlikely]] {
+        begun = partners().tell_of_message(CallPart::Kind::receive, comm, from, its_tag, size, own,
+                                           true, posted_at);
+      }
+    }
+    if (wanted.counting) host->received(size);
+    if (wanted.tracing()) trace(Transfer::Kind::receive, comm, from, its_tag, size, ticket);
     return begun;
   }
+
+  // A blocking receive, of which only the status tells.
+  static Operation blocking_receive(MPI_Comm comm) { return {Kind::receive, 0, 0, comm, 0, 0}; }
 };
 
 // `bytes` is asked only if the collective counts, and is given the communicator's Group.

@@ -103,6 +103,11 @@ void Partners::note_made(const char* call, Lineage lineage, MPI_Comm parent, Han
     peers.id = lineage == Lineage::window ? derived(older->id, ~std::uint64_t{child})
                                           : communicators().find(as_communicator).id;
     peers.members = has_parents_ranks ? older->members : std::make_shared<Members>(as_communicator);
+    // Otherwise the first operations of countless communicators would fill the sample, or all leave
+    // it.
+    if (child == 0 || child > most_numbered_children || older->before_first > 0)
+      peers.before_first = sample::favoured + static_cast<std::uint32_t>(peers.id >> 34);
+    peers.collectives.fill(peers.before_first);
     std::string origin = call;
     if (child > 0 && child <= most_numbered_children) origin += ' ' + std::to_string(child);
     if (child > 0) origin += " of " + older->label.name.substr(0, longest_origin);
@@ -152,6 +157,8 @@ Partners::Link* Partners::find_link(Handle handle, int peer) {
   if (!link) {
     link = std::make_unique<Link>();
     link->in_world = peers->members->in_world(peer);
+    link->sends.fill(peers->before_first);
+    link->receives.fill(peers->before_first);
   }
   return link.get();
 }
@@ -167,15 +174,11 @@ Begun Partners::sent_slowly(MPI_Comm comm, int to, int tag, double bytes, bool e
   return tell_of_message(CallPart::Kind::send, comm, to, tag, bytes, number, ends, 0);
 }
 
-Begun Partners::received_slowly(CallPart::Kind kind, MPI_Comm comm, int from, int tag, double bytes,
-                                std::int64_t posted) noexcept {
-  const std::uint32_t number = locked([&] {
+std::uint32_t Partners::move_receives(MPI_Comm comm, int from, int tag, int step) noexcept {
+  return locked([&] {
     Link* const link = find_link(comm, from);
-    if (link == nullptr) return 0U;
-    std::uint32_t& receives = link->receives[slot_of(tag)];
-    return kind == CallPart::Kind::probe ? receives + 1 : ++receives;
+    return link != nullptr ? link->receives[slot_of(tag)] += static_cast<std::uint32_t>(step) : 0;
   });
-  return tell_of_message(kind, comm, from, tag, bytes, number, true, posted);
 }
 
 std::uint32_t Partners::number_slowly(Handle handle, std::uint32_t stream) noexcept {

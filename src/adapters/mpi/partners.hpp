@@ -77,19 +77,6 @@ class Partners {
     }
     return instance().tell_of_message(CallPart::Kind::send, comm, to, tag, bytes, number, ends, 0);
   }
-  [[gnu::always_inline]] static Begun received(MPI_Comm comm, int from, int tag, double bytes,
-                                               std::int64_t posted) {
-    Link* const link = quick_link(comm, from);
-    if (link == nullptr) [[unlikely]] {
-      return instance().received_slowly(CallPart::Kind::receive, comm, from, tag, bytes, posted);
-    }
-    const std::uint32_t number = ++link->receives[slot_of(tag)];
-    if (!may_be_in_sample(number)) [[likely]] {
-      return {};
-    }
-    return instance().tell_of_message(CallPart::Kind::receive, comm, from, tag, bytes, number, true,
-                                      posted);
-  }
   [[gnu::always_inline]] static Begun took_part(Handle handle, std::uint32_t stream, int root,
                                                 double bytes, bool ends) {
     Peers* const peers = quick_peers(handle);
@@ -102,11 +89,24 @@ class Partners {
   }
   // Either size is negative if nothing goes that way.
   void accessed(MPI_Win window, int target, double put, double got) noexcept;
-  // These two are also for sends under MPI_Pcontrol(0), and for probes.
+  // It is also for sends under MPI_Pcontrol(0).
   Begun sent_slowly(MPI_Comm comm, int to, int tag, double bytes, bool ends) noexcept;
-  Begun received_slowly(CallPart::Kind kind, MPI_Comm comm, int from, int tag, double bytes,
-                        std::int64_t posted) noexcept;
 
+  // The number of the next receive, or 0; and taking it back, for one that takes no message.
+  [[gnu::always_inline]] static std::uint32_t number_receive(MPI_Comm comm, int from, int tag) {
+    Link* const link = quick_link(comm, from);
+    if (link == nullptr) [[unlikely]] {
+      return instance().move_receives(comm, from, tag, 1);
+    }
+    return ++link->receives[slot_of(tag)];
+  }
+  void unnumber_receive(MPI_Comm comm, int from, int tag) noexcept {
+    move_receives(comm, from, tag, -1);
+  }
+
+  [[gnu::always_inline]] static bool may_be_in_sample(std::uint32_t number) {
+    return number < sample::favoured || sample::scrambled(number) <= highest_scrambled_.own();
+  }
   // These two give nothing unless the number is in the sample.
   Begun tell_of_message(CallPart::Kind kind, MPI_Comm comm, int peer, int tag, double bytes,
                         std::uint32_t number, bool ends, std::int64_t posted) noexcept;
@@ -134,7 +134,9 @@ class Partners {
  private:
   // Messages of one tag arrive in order, so tags are numbered apart, unless they share a slot.
   static constexpr std::uint32_t tag_slots = 32;
-  static std::uint32_t slot_of(int tag) { return static_cast<std::uint32_t>(tag) % tag_slots; }
+  static std::uint32_t slot_of(int tag) {
+    return sample::scrambled(static_cast<std::uint32_t>(tag)) >> 27;
+  }
 
   struct Volume {
     Published<std::uint64_t> messages;
@@ -168,6 +170,7 @@ class Partners {
     const CommunicatorLabel* listed_label = nullptr;
     Rank parent = unknown_rank;  // in the tree over its ranks; known with the listed label
     std::uint32_t children = 0;
+    std::uint32_t before_first = 0;  // from which its streams count
     std::array<std::uint32_t, stream::count> collectives{};
     std::vector<std::unique_ptr<Link>> links;  // by rank; empty until the first message
   };
@@ -197,13 +200,11 @@ class Partners {
     volume.bytes.add(whole);
     sizes_[63 ^ static_cast<unsigned>(std::countl_zero(2 * whole + 1))].add(1);
   }
-  [[gnu::always_inline]] static bool may_be_in_sample(std::uint32_t number) {
-    return number < sample::favoured || sample::scrambled(number) <= highest_scrambled_.own();
-  }
 
   // Runs `work` under the lock. It gives the default value if there is no memory.
   template <class Work>
   auto locked(Work work) noexcept;
+  std::uint32_t move_receives(MPI_Comm comm, int from, int tag, int step) noexcept;
   std::uint32_t number_slowly(Handle handle, std::uint32_t stream) noexcept;
   // These need the lock, and give null for what is not known.
   Peers* find(Handle handle);

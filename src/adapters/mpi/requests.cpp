@@ -38,7 +38,7 @@ void Requests::forget(MPI_Request handle) noexcept {
   entry->at_start = {};
   const Operation receive = take_pending(*entry);
   receive.lose_sight();
-  if (receive.is_receive() && !entry->is_cancelled)
+  if (receive.is_receive() && !receive.is_cancelled)
     host->remark("MPI_Request_free", "receives that were freed while under way are not counted");
 }
 
@@ -46,8 +46,7 @@ void Requests::note_cancel(MPI_Request handle) noexcept {
   const auto lock = lock_if_concurrent();
   Entry* entry = find(handle);
   if (entry == nullptr || entry->pending.kind != Operation::Kind::receive) return;
-  entry->pending.peer = MPI_ANY_SOURCE;
-  entry->is_cancelled = true;
+  entry->pending.is_cancelled = true;
 }
 
 void Requests::post(MPI_Request handle, const Operation& operation) noexcept {
@@ -58,7 +57,6 @@ void Requests::post(MPI_Request handle, const Operation& operation) noexcept {
   if (!entry->pending.is_awaited()) count_pending(1);
   entry->pending = operation;
   entry->posted = tick();
-  entry->is_cancelled = false;
   entry->envelope.store({operation.peer, operation.tag, operation.comm == MPI_COMM_WORLD},
                         std::memory_order_relaxed);
   entry->is_pending.store(operation.is_receive(), std::memory_order_release);
@@ -82,7 +80,8 @@ void Requests::note_match(MPI_Message message, const Operation& receive) noexcep
   if (message == MPI_MESSAGE_NO_PROC) return;
   const auto lock = lock_if_concurrent();
   try {
-    matches_[message] = receive.posted();
+    Operation& match = matches_[message] = receive;
+    match.ticket = trace(Transfer::Kind::post, receive.comm, receive.peer, receive.tag, 0);
   } catch (const std::bad_alloc&) {
     host->ran_out_of_memory();
   }

@@ -38,7 +38,6 @@ class Requests {
   // Undoes `note`, and returns the operation, or nothing if there is none.
   Operation take_persistent(MPI_Request handle) noexcept;
   void forget(MPI_Request handle) noexcept;
-  // From then on, only its status can tell whether a receive takes a message.
   void note_cancel(MPI_Request handle) noexcept;
 
   // A receive, or an operation in the sample, that is under way.
@@ -58,7 +57,6 @@ class Requests {
     Operation at_start{};
     Operation pending{};
     Time posted = 0;
-    bool is_cancelled = false;
     // For other threads.
     std::atomic<bool> is_pending{false};
     std::atomic<Envelope> envelope{};

@@ -18,10 +18,14 @@ void StatusOfCall::note_failure(int result, MPI_Comm comm, Ticket ticket) const 
 void Probing::note_found() const {
   if (message != nullptr && tracing())
     requests().note_match(*message, Operation::receive(from, tag, comm));
-  if (following_partners() && from != MPI_PROC_NULL)
-    partners().received_slowly(message != nullptr ? CallPart::Kind::receive : CallPart::Kind::probe,
-                               comm, (*status).MPI_SOURCE, (*status).MPI_TAG,
-                               size_received(*status), 0);
+  if (following_partners() && from != MPI_PROC_NULL) {
+    const int source = (*status).MPI_SOURCE;
+    const std::uint32_t number = Partners::number_receive(comm, source, (*status).MPI_TAG);
+    if (message == nullptr) partners().unnumber_receive(comm, source, (*status).MPI_TAG);
+    partners().tell_of_message(message != nullptr ? CallPart::Kind::receive : CallPart::Kind::probe,
+                               comm, source, (*status).MPI_TAG, size_received(*status), number,
+                               true, 0);
+  }
   Partners::note_completion();
 }
 

@@ -31,7 +31,8 @@ template <std::uint32_t stream, class Root, class Request>
     [[maybe_unused]] const Begun begun =
         Partners::took_part(comm, stream, root_rank, reduction.bytes, ends);
     if constexpr (!ends) {
-      const Operation whole{Operation::Kind::reduction, root_rank, stream, comm, 0, 0};
+      const Operation whole{
+          Operation::Kind::reduction, root_rank, stream, comm, reduction.bytes, 0};
       if (begun) requests().post(*request, whole.awaited(begun));
     }
   }
@@ -85,22 +86,26 @@ class StatusOfCall {
 class Receiving {
  public:
   Receiving(MPI_Status*& status, MPI_Comm comm) : status_{status}, comm_{comm} {}
-  Receiving(MPI_Status*& status, const Operation& matched)
-      : status_{status},
-        comm_{matched.comm},
-        ticket_{matched.ticket},
-        posted_at_{matched.posted_at} {}
 
   [[gnu::always_inline]] void operator()(int result) const {
-    if (result != MPI_SUCCESS) return status_.note_failure(result, comm_, ticket_);
-    Operation::count_received(*status_, comm_, ticket_, posted_at_);
+    if (result != MPI_SUCCESS) return status_.note_failure(result, comm_);
+    Operation::blocking_receive(comm_).count_received(*status_);
   }
 
  private:
   StatusOfCall status_;
   MPI_Comm comm_;
-  Ticket ticket_ = 0;
-  std::int64_t posted_at_ = 0;
+};
+
+// MPI_Mrecv.
+struct TakingMatch {
+  void operator()(int result) const {
+    result == MPI_SUCCESS ? void(match.count_received(*status))
+                          : status.note_failure(result, match.comm, match.ticket);
+  }
+
+  StatusOfCall status;
+  Operation match;
 };
 
 // A blocking receive and a send in one call.
@@ -112,7 +117,7 @@ struct Exchanging {
     if (Operation::send(count, type, to, tag, both).count_now(true, wanted) &&
         (*status).MPI_SOURCE != MPI_PROC_NULL)
       host->sampled_call_received(1);
-    Operation::count_received(*status, both, 0, 0, wanted);
+    Operation::blocking_receive(both).count_received(*status, wanted);
   }
 
   StatusOfCall status;

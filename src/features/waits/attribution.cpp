@@ -65,7 +65,7 @@ class CellFinder {
 };
 
 // The time and the waiting of some calls go to the communicators as they do in their sample.
-void share_out(double seconds, double waiting, const SampledCalls& calls,
+void share_out(double seconds, const Values& estimate, const SampledCalls& calls,
                std::map<CommunicatorLabel, CommunicatorUse>& uses) {
   std::map<const CommunicatorLabel*, std::pair<double, double>> sampled;
   double all_seconds = 0;
@@ -83,8 +83,12 @@ void share_out(double seconds, double waiting, const SampledCalls& calls,
         uses.try_emplace(*label, CommunicatorUse{label->name, label->origin, label->size})
             .first->second;
     use.seconds += seconds * share;
-    use.waiting +=
-        std::min(waiting * (all_waiting > 0 ? sums.second / all_waiting : share), seconds * share);
+    const double waiting = std::min(
+        estimate[metric::mpi_wait_time] * (all_waiting > 0 ? sums.second / all_waiting : share),
+        seconds * share);
+    use.waiting += waiting;
+    if (estimate[metric::mpi_wait_time] + estimate[metric::mpi_transfer_time] > 0)
+      use.transfer += seconds * share - waiting;
   }
 }
 
@@ -176,7 +180,7 @@ void add_waiting(Profile& profile, const Recorder& main, std::span<const Sampled
       values.set(id, rounded_to_nanoseconds(value));
     });
     for (Cell* cell : finder.cells_of(node)) cell->add(values);
-    share_out(totals.seconds, values[metric::mpi_wait_time], by_node[&node], uses);
+    share_out(totals.seconds, values, by_node[&node], uses);
     waiting_by_function[totals.function] += values[metric::mpi_wait_time];
   }
   for (MetricId id = metric::mpi_wait_time; id <= metric::late_calls; ++id)

@@ -17,7 +17,9 @@ TimedPart timed(const CallPart& part, const Recorder& thread, Ticks entered, Tic
           std::max(now, entered),
           has_polled ? std::min(std::max(part.polled_since, part.posted), entered) : entered,
           thread.slot() == 0 && node.label.is_mpi() ? &node : nullptr,
-          thread.slot()};
+          thread.slot(),
+          0,
+          thread.latest_return_from_mpi()};
 }
 
 }  // namespace

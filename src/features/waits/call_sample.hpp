@@ -25,6 +25,7 @@ struct TimedPart {
   const Node* node = nullptr;  // null for other threads than the main one
   std::uint32_t thread = 0;
   std::int32_t receives = 0;  // that the call completed, if that may be more than it has parts for
+  Ticks away_since = 0;       // when the thread's previous call returned; 0 if unknown
 };
 
 struct CallSample {

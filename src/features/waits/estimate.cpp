@@ -25,7 +25,8 @@ bool never_waits(std::string_view function) {
 }
 
 // A call waits until the last of its partners has come.
-void add_part(SampledCall& call, const TimedPart& own, const Outcome& outcome) {
+void add_part(SampledCall& call, const TimedPart& own, const Outcome& outcome,
+              const Timebase& time) {
   const CallPart& part = own.part;
   call.from = std::min(call.from, own.waits_from);
   call.to = std::max(call.to, own.left);
@@ -41,7 +42,7 @@ void add_part(SampledCall& call, const TimedPart& own, const Outcome& outcome) {
   }
   if (outcome.late > call.late) {
     call.late = outcome.late;
-    call.late_until = own.began();
+    call.late_until = time.ticks_at(outcome.late_until);
   }
 }
 
@@ -51,9 +52,14 @@ void part_late_times(std::vector<SampledCall>& calls, double seconds_per_tick) {
     if (call.late > 0) late.push_back(&call);
   }
   std::ranges::sort(late, {}, &SampledCall::late_until);
-  for (std::size_t i = 1; i < late.size(); ++i) {
-    const auto since_last = static_cast<double>(late[i]->late_until - late[i - 1]->late_until);
-    late[i]->late = std::min(late[i]->late, since_last * seconds_per_tick);
+  for (std::size_t i = 0; i < late.size(); ++i) {
+    SampledCall& call = *late[i];
+    const double since_last =
+        i > 0 ? static_cast<double>(call.late_until - late[i - 1]->late_until) * seconds_per_tick
+              : call.late;
+    // A rank is always last by some nanoseconds, and one delay makes a whole row of sends late.
+    call.came_last = call.late > call.seconds && since_last > call.late / 2;
+    call.late = std::min(call.late, since_last);
   }
 }
 
@@ -94,7 +100,8 @@ double transfer_in(const CallTotals& all, const WeightedSums& sample) {
 
 std::vector<SampledCall> calls_in(std::span<const TimedPart> parts,
                                   std::span<const Outcome> outcomes, sample::Threshold threshold,
-                                  double seconds_per_tick) {
+                                  const Timebase& time) {
+  const double seconds_per_tick = time.seconds_per_tick;
   std::vector<SampledCall> calls;
   const TimedPart* first = nullptr;
   std::int32_t receives = 0;
@@ -115,7 +122,7 @@ std::vector<SampledCall> calls_in(std::span<const TimedPart> parts,
       receives = sampled_receives = 0;
       calls.push_back({own.node, own.part.label, own.entered, own.left});
     }
-    add_part(calls.back(), own, outcomes[place]);
+    add_part(calls.back(), own, outcomes[place], time);
     calls.back().weight = std::max(calls.back().weight, sample::weight(threshold, own.part.number));
     receives = std::max(receives, own.receives);
     if (own.part.kind == CallPart::Kind::receive) ++sampled_receives;
@@ -128,15 +135,15 @@ std::vector<SampledCall> calls_in(std::span<const TimedPart> parts,
 Values estimate_waiting(const CallTotals& all, std::span<const SampledCall* const> sampled) {
   Values values;
   WeightedSums sums;
+  double unpaired = 0;
   for (const SampledCall* call : sampled) {
     values.add(metric::late_time, call->weight * call->late);
-    // A rank is always last by some nanoseconds.
-    if (call->late > call->seconds) values.add(metric::late_calls, call->weight);
-    if (call->is_paired) sums.add(*call);
+    if (call->came_last) values.add(metric::late_calls, call->weight);
+    call->is_paired ? sums.add(*call) : void(unpaired += call->weight * call->seconds);
   }
   values.set(metric::late_calls, std::round(values[metric::late_calls]));
   if (never_waits(all.function)) values.set(metric::mpi_transfer_time, all.seconds);
-  if (never_waits(all.function) || !(sums.seconds > 0)) return values;
+  if (never_waits(all.function) || !(sums.seconds > unpaired / 4)) return values;
 
   const double transfer = transfer_in(all, sums);
   const double waiting = all.seconds - transfer;
@@ -148,7 +155,8 @@ Values estimate_waiting(const CallTotals& all, std::span<const SampledCall* cons
           call->weight * (call->weight - 1) * std::pow(call->waited - share * call->seconds, 2);
   }
   const double error = (1.96 * std::sqrt(variance) + sums.error) * all.seconds / sums.seconds +
-                       std::abs(waiting - share * all.seconds);
+                       std::abs(waiting - share * all.seconds) +
+                       all.seconds * unpaired / (unpaired + sums.seconds);
   values.set(metric::mpi_wait_time, waiting);
   values.set(metric::mpi_transfer_time, transfer);
   values.set(metric::mpi_wait_error, std::min(error, std::max(waiting, transfer)));

@@ -21,6 +21,7 @@ struct SampledCall {
   // Whether the outcomes of all that it waited for are known. Only then do the rest hold.
   bool is_paired = true;
   bool is_one_way = false;
+  bool came_last = false;
   double waited = 0;
   double error = 0;
   double late = 0;  // the late times of different calls do not overlap
@@ -29,7 +30,7 @@ struct SampledCall {
 // In the order in which they were made.
 std::vector<SampledCall> calls_in(std::span<const TimedPart> parts,
                                   std::span<const Outcome> outcomes, sample::Threshold threshold,
-                                  double seconds_per_tick);
+                                  const Timebase& time);
 
 // What is known exactly of all the calls of one function in one place.
 struct CallTotals {

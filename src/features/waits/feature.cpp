@@ -74,8 +74,7 @@ class WaitsFeature final : public Feature {
     pair_messages(pairing);
     pair_collectives(pairing);
     if (!has_sample) return;
-    const auto calls =
-        calls_in(pairing.parts, outcomes, sample.threshold, clock.seconds_per_tick());
+    const auto calls = calls_in(pairing.parts, outcomes, sample.threshold, time);
     log->logger().for_each_thread([&](const Recorder& thread) {
       if (thread.slot() == 0) add_waiting(own, thread, calls);
     });

@@ -27,6 +27,7 @@ struct Arrivals {
     shortest = std::min(shortest, other.shortest);
     longest = std::max(longest, other.longest);
     error = std::max(error, other.error);
+    if (other.absence.until > absence.until) absence = other.absence;
   }
 
   std::uint64_t stream = 0;
@@ -40,6 +41,7 @@ struct Arrivals {
   double shortest = none;  // of the calls, if they block
   double longest = 0;
   double error = 0;
+  Absence absence{};  // the one that ended last
 };
 
 double length_of(const TimedPart& own, const Timebase& time) {
@@ -63,31 +65,40 @@ Arrivals arrival_of(const TimedPart& own, const Timebase& time) {
 }
 
 // Where all ranks end together, the one with the shortest call came last and did not wait. That
-// needs no clocks to agree.
-Outcome outcome_of(const TimedPart& own, const Arrivals& all, const Timebase& time) {
+// needs no clocks to agree. It also serves for a rank that may have waited for any of the others.
+Outcome outcome_of(const Pairing& pairing, std::size_t place, const Arrivals& all) {
   using Kind = CallPart::Kind;
+  const Timebase& time = pairing.time;
+  const TimedPart& own = pairing.parts[place];
   const CallPart& part = own.part;
   const bool has_one_clock = all.clock != Arrivals::several_clocks;
+  const double began = time.seconds_at(own.began());
+  const double left = time.seconds_at(own.left);
+  const double length = length_of(own, time);
   if (blocks(own) &&
-      (part.kind == Kind::neighbours || (part.kind == Kind::among_all && !has_one_clock))) {
-    const double length = length_of(own, time);
+      (part.kind == Kind::neighbours || (part.kind == Kind::among_all && !has_one_clock)))
     return {.is_paired = true,
             .waited = length - all.shortest,
-            .late = length == all.shortest ? all.longest - length : 0};
-  }
-  const double began = time.seconds_at(own.began());
-  const bool needs_only_root = part.kind == Kind::from_root && !part.is_root;
+            .late = length == all.shortest ? all.longest - length : 0,
+            .late_until = began};
+
+  const bool sends_to_all = part.kind == Kind::from_root && part.is_root;
   const bool was_awaited =
-      part.posted == 0 && began <= all.last_ended &&
-      (began == all.last_began || (part.kind == Kind::from_root && part.is_root));
+      part.posted == 0 && began <= all.last_ended && (began == all.last_began || sends_to_all);
   Outcome outcome{.is_paired = true,
                   .late = was_awaited ? std::max(began - all.first_waits_from, 0.0) : 0,
-                  .error = has_one_clock ? 0 : all.error + time.error};
+                  .error = has_one_clock ? 0 : all.error + time.error,
+                  .late_until = began};
   if (!part.ends) return outcome;
-  const double left = time.seconds_at(own.left);
-  outcome.waited = needs_only_root ? waited_until(std::min(all.root_began, left), own, time)
-                                   : std::max(waited_until(all.last_began, own, time),
-                                              waited_until(all.root_began, own, time));
+  const double root_came =
+      part.kind == Kind::from_root ? std::min(all.root_began, left) : all.root_began;
+  outcome.waited =
+      std::max(waited_until(all.last_began, own, time), waited_until(root_came, own, time));
+  if (blocks(own) && part.kind == Kind::to_root && all.last_began > left)
+    outcome.waited = std::max(outcome.waited, length - all.shortest);
+  outcome.waited += all.absence.delay_of(time.seconds_at(own.waits_from) + outcome.waited, left);
+  if (const Absence absence = Absence::of(pairing, place); absence.until == all.absence.until)
+    outcome.take_lateness_of(absence, all.first_waits_from, all.last_ended);
   return outcome;
 }
 
@@ -105,9 +116,11 @@ struct Instance {
 void pair_collectives(const Pairing& pairing) {
   std::map<Arrivals::Key, Instance> instances;
   guarded([&] {
-    for (const TimedPart& own : pairing.parts) {
+    for (std::size_t place = 0; place < pairing.parts.size(); ++place) {
+      const TimedPart& own = pairing.parts[place];
       if (!own.part.is_collective()) continue;
-      const Arrivals arrival = arrival_of(own, pairing.time);
+      Arrivals arrival = arrival_of(own, pairing.time);
+      arrival.absence = Absence::of(pairing, place);
       const auto [known, is_new] =
           instances.try_emplace(arrival.key(), Instance{arrival, &own.part});
       if (!is_new) known->second.arrivals.add(arrival);
@@ -154,7 +167,7 @@ void pair_collectives(const Pairing& pairing) {
     const TimedPart& own = pairing.parts[place];
     const auto instance = instances.find({own.part.stream, own.part.number});
     if (own.part.is_collective() && instance != instances.end() && instance->second.is_settled)
-      pairing.outcomes[place] = outcome_of(own, instance->second.arrivals, pairing.time);
+      pairing.outcomes[place] = outcome_of(pairing, place, instance->second.arrivals);
   }
 }
 

@@ -18,6 +18,7 @@ struct End {
     began = std::min(began, other.began);
     waits_from = std::min(waits_from, other.waits_from);
     ended = std::max(ended, other.ended);
+    if (other.absence.until > absence.until) absence = other.absence;
   }
 
   std::uint64_t stream;
@@ -29,6 +30,7 @@ struct End {
   double began;       // never, if it has only been probed for
   double waits_from;  // in the call that ended it; never, if none has
   double ended;
+  Absence absence{};
 };
 
 End end_of(const TimedPart& own, const Timebase& time) {
@@ -74,7 +76,8 @@ void mend_drift(std::span<Pair> pairs, const Timebase& time) {
   const double shift = least <= most ? std::clamp(0.0, least, most) : (least + most) / 2;
   const double error = std::min(std::abs(most - least) / 2, time.error + std::abs(shift));
   for (Pair& pair : pairs) {
-    for (double* each : {&pair.theirs.began, &pair.theirs.waits_from, &pair.theirs.ended})
+    for (double* each : {&pair.theirs.began, &pair.theirs.waits_from, &pair.theirs.ended,
+                         &pair.theirs.absence.from, &pair.theirs.absence.until})
       *each += shift;
     pair.error = error;
   }
@@ -105,7 +108,12 @@ void settle(std::span<Pair> pairs, const Pairing& pairing) {
                 ? waited_until(receives ? std::min(theirs.began, left) : theirs.began, *own, time)
                 : 0,
         .late = was_awaited ? std::max(began - theirs.waits_from, 0.0) : 0,
-        .error = error};
+        .error = error,
+        .late_until = began};
+    if (!own->part.ends) continue;
+    Outcome& outcome = pairing.outcomes[place];
+    outcome.waited += theirs.absence.delay_of(time.seconds_at(own->waits_from), left);
+    outcome.take_lateness_of(Absence::of(pairing, place), theirs.waits_from, theirs.ended);
   }
 }
 
@@ -121,7 +129,8 @@ void pair_messages(const Pairing& pairing) {
           const TimedPart& own = pairing.parts[place];
           if (!own.part.is_message()) continue;
           places[own.part.peer].push_back(place);
-          outgoing[own.part.peer].push_back(end_of(own, pairing.time));
+          outgoing[own.part.peer].emplace_back(end_of(own, pairing.time)).absence =
+              Absence::of(pairing, place);
         }
       },
       [&](Rank from, const End& end) {

@@ -2,7 +2,9 @@
 // that runs out of memory only leaves parts unpaired.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
+#include <limits>
 #include <map>
 #include <span>
 #include <vector>
@@ -13,14 +15,20 @@
 
 namespace flopwatch::impl::waits {
 
+struct Absence;
+
 // What became of a part. Times are in seconds.
 struct Outcome {
+  // If that held up a partner's call for longer than the rank was late.
+  void take_lateness_of(const Absence& own, double call_from, double call_until);
+
   bool is_paired = false;
   // The receiver had sent nothing that the sender was still to take.
   bool is_one_way = false;
   double waited = 0;  // from the part's `waits_from` until the partners came
   double late = 0;    // for how long some partner had waited when this rank began
   double error = 0;   // of either, from clocks that differ
+  double late_until = 0;
 };
 
 struct Pairing {
@@ -37,6 +45,45 @@ void pair_collectives(const Pairing& pairing);
 inline double waited_until(double came, const TimedPart& own, const Timebase& time) {
   return came <= time.seconds_at(own.left) ? std::max(came - time.seconds_at(own.waits_from), 0.0)
                                            : 0;
+}
+
+// A rank's time outside MPI, while an operation of its own was under way. Many MPIs move no data
+// then.
+struct Absence {
+  // The longest, for the part in that place.
+  static Absence of(const Pairing& pairing, std::size_t place) {
+    constexpr std::size_t most_parts_between = 256;
+    const TimedPart& own = pairing.parts[place];
+    Ticks start = 0;
+    Ticks end = 0;
+    for (std::size_t back = 0; own.part.posted > 0 && back <= std::min(place, most_parts_between);
+         ++back) {
+      const TimedPart& each = pairing.parts[place - back];
+      if (each.thread != own.thread) continue;
+      if (each.away_since < own.part.posted) break;
+      if (each.entered - each.away_since <= end - start) continue;
+      start = each.away_since;
+      end = each.entered;
+    }
+    return end > 0 ? Absence{pairing.time.seconds_at(start), pairing.time.seconds_at(end)}
+                   : Absence{};
+  }
+
+  // For how long it held up a partner's call, which then must have ended soon after it.
+  double delay_of(double call_from, double call_until) const {
+    const double delay = until - std::max(from, call_from);
+    return call_until >= until && call_until - until < delay / 4 ? delay : 0;
+  }
+
+  double from = -std::numeric_limits<double>::max();
+  double until = -std::numeric_limits<double>::max();
+};
+
+inline void Outcome::take_lateness_of(const Absence& own, double call_from, double call_until) {
+  if (const double delay = own.delay_of(call_from, call_until); delay > late) {
+    late = delay;
+    late_until = own.until;
+  }
 }
 
 template <class Item>

@@ -1,6 +1,7 @@
 // One time for all the ranks of a job, as well as their clocks can be compared at the report.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 #include "ports/job.hpp"
@@ -11,6 +12,9 @@ namespace flopwatch::impl::waits {
 struct Timebase {
   double seconds_at(Ticks ticks) const {
     return seconds + static_cast<double>(ticks - anchor) * seconds_per_tick;
+  }
+  Ticks ticks_at(double time) const {
+    return anchor + std::llround((time - seconds) / seconds_per_tick);
   }
 
   Ticks anchor = 0;

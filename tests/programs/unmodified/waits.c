@@ -73,6 +73,26 @@ static void late_receiver(void) {
   }
 }
 
+/* The second message is the late one, and is waited for first. */
+static void out_of_order(void) {
+  MPI_Request first = MPI_REQUEST_NULL;
+  if (rank == 0) MPI_Send(&own, 1, MPI_DOUBLE, 1, 0, MPI_COMM_WORLD);
+  if (rank == 1) MPI_Irecv(large, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, &first);
+  pipeline("wait");
+  MPI_Wait(&first, MPI_STATUS_IGNORE); /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker) */
+}
+
+/* A communicator for each of many reductions must not crowd out the rest. */
+static void crowded(void) {
+  for (int i = 0; i < 1000; ++i) {
+    MPI_Comm own_one = MPI_COMM_NULL;
+    MPI_Comm_dup(MPI_COMM_SELF, &own_one);
+    MPI_Barrier(own_one);
+    MPI_Comm_free(&own_one);
+  }
+  pipeline("wait");
+}
+
 static void exchange(void) {
   MPI_Sendrecv(large, LARGE, MPI_CHAR, 1 - rank, 0, large + LARGE, LARGE, MPI_CHAR, 1 - rank, 0,
                MPI_COMM_WORLD, MPI_STATUS_IGNORE);
@@ -101,6 +121,10 @@ int main(int argc, char** argv) {
       without_blocking();
     } else if (strcmp(how, "receiver") == 0) {
       late_receiver();
+    } else if (strcmp(how, "swapped") == 0) {
+      out_of_order();
+    } else if (strcmp(how, "crowded") == 0) {
+      crowded();
     } else if (strcmp(how, "large") == 0) {
       exchange();
     } else if (strcmp(how, "many") == 0) {

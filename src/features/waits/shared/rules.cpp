@@ -28,50 +28,52 @@ Finding waiting_finding(const StageContext& context, MetricId waiting, double st
   const Row& row = call != nullptr ? *call : stage;
   Finding finding = finding_in(
       row, stake, std::move(what),
-      formatted("Ranks wait {} on average in {}, where moving the data takes {}. {}",
-                say::duration(row.mean(metric::mpi_wait_time)), say::place(row),
+      formatted("In {}, waiting takes {} as a mean over all ranks, and moving the data {}. {}",
+                say::place(row), say::duration(row.mean(metric::mpi_wait_time)),
                 say::duration(row.mean(metric::mpi_transfer_time)), lateness_text(stage)),
       std::move(advice));
-  finding.function = latest_function(stage);
+  std::vector<LateRank> late = culprits_of(stage);
+  std::ranges::sort(late, {}, &LateRank::rank);
+  for (const LateRank& each : late) finding.ranks.add(each.rank, each.rank);
+  if (!late.empty()) finding.function = latest_function(stage);
   return finding;
 }
 
 Result late_sender(const StageContext& context) {
   const Row& stage = context.stage;
   const double stake = stake_of_waiting(stage.mean(metric::late_sender_time), context);
-  const std::vector<LateRank> late = late_ranks_of(stage);
-  if (stake == 0 || !waits_one_way(stage) || late.empty()) return std::nullopt;
+  if (stake == 0 || !waits_one_way(stage)) return std::nullopt;
+  const std::vector<LateRank> late = culprits_of(stage);
   const Spread waiting = stage[metric::late_sender_time];
   const bool is_one = waiting.max > 0.8 * waiting.sum;
-  Finding finding = waiting_finding(
+  return waiting_finding(
       context, metric::late_sender_time, stake,
-      is_one ? formatted("Rank {} waits for messages that rank {} has yet to send.",
-                         waiting.max_rank, late.front().rank)
-             : "Ranks wait for messages that have yet to be sent.",
-      "The network is not the cause. Speed up or share out what the sender does before it sends, "
-      "send earlier and in pieces, or give the receiver other work meanwhile.");
-  finding.ranks.add(late.front().rank, late.front().rank);
-  return finding;
+      formatted(
+          "{} for messages that {} yet to send.",
+          is_one ? formatted("Rank {} waits", waiting.max_rank) : "Ranks wait",
+          late.size() == 1 ? formatted("rank {} has", late.front().rank) : "other ranks have"),
+      is_one && late.size() > 1
+          ? "The network is not the cause. If that rank only hands out or collects work, give it a "
+            "share of "
+            "the work, or let it share a core."
+          : "The network is not the cause. Speed up or share out what the sender does before it "
+            "sends, "
+            "send earlier and in pieces, or give the receiver other work meanwhile.");
 }
 
 // If the same rank always came last, it would never wait.
 Result moving_imbalance(const StageContext& context) {
   const Row& stage = context.stage;
-  const double stake = stake_of_waiting(stage[metric::mpi_wait_time].min, context);
+  const double stake = stake_of_waiting(
+      stage[metric::mpi_wait_time].min - stage.mean(metric::mpi_wait_error), context);
   if (stake == 0 || waits_one_way(stage)) return std::nullopt;
-  Finding finding = waiting_finding(
+  return waiting_finding(
       context, metric::mpi_wait_time, stake,
       formatted("Ranks wait for each other, and the last to come changes: each waits at least {}.",
                 say::duration(stage[metric::mpi_wait_time].min)),
       "The network is not the cause. Balance each phase of a step by itself, or let ranks go on to "
       "the next phase without meeting. If the work is even, look for other processes on the "
       "cores.");
-  std::vector<LateRank> late = late_ranks_of(stage);
-  std::erase_if(
-      late, [&](const LateRank& each) { return each.seconds < stage[metric::late_time].max / 2; });
-  std::ranges::sort(late, {}, &LateRank::rank);
-  for (const LateRank& each : late) finding.ranks.add(each.rank, each.rank);
-  return finding;
 }
 
 Result uneven_roles(const RunContext& context) {
@@ -87,7 +89,7 @@ Result uneven_roles(const RunContext& context) {
     ranks += role.ranks;
     busy += role.busy.sum;
   }
-  std::string evidence = formatted("Outside MPI they take {} on average, against {} for {}.",
+  std::string evidence = formatted("That group takes {} outside MPI on average, against {} for {}.",
                                    say::duration(mean(idlest)), say::duration(mean(busiest)),
                                    role_text(context.profile, busiest));
   if (busiest.ranks > 1)
