@@ -51,7 +51,7 @@ def cpu_seconds(process: subprocess.Popen[bytes]) -> float:
     _, process.returncode, usage = os.wait4(process.pid, 0)
     if process.returncode != 0:
         raise subprocess.CalledProcessError(process.returncode, process.args)
-    return usage.ru_utime + usage.ru_stime
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 def lammps(folder: Path) -> list[str]:

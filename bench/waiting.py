@@ -34,7 +34,7 @@ def compare(flopwatch: Path, command: list[str], folder: Path) -> None:
     whole = sum(Timeline(folder / "archive").waiting()) / 2
     seconds = total["time"]["max"]
     print(
-        f"{command[0]}, {seconds:.1f} s and {total['mpi_calls']['max']:.0f} calls on each of 2 ranks: "
+        f"{command[0]}, {seconds:.1f} s and {total['mpi_calls']['max']:.0f} calls a rank: "
         f"waiting {estimate:.4f} +- {error:.4f} s, and {whole:.4f} s by the timeline "
         f"{verdict(abs(estimate - whole), max(whole / 10, seconds / 100))}"
     )

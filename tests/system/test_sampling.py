@@ -178,7 +178,7 @@ def test_a_hang_shows_the_line_the_peer_and_a_process(run):
         wait_until(lambda: re.search(place + r".* Rank 0 is process \d+ on ", top(run)))
         process = re.search(r"is process (\d+)", top(run))
         assert process is None or os.path.samefile(f"/proc/{process[1]}/exe", program)
-        # The launcher kills all ranks once one has ended, which could overtake another's last words.
+        # The launcher kills all ranks once one has ended, maybe before another's last words.
         ranks = [state["process"] for state in states(run)]
         launcher = int(Path(f"/proc/{ranks[0]}/stat").read_text().rpartition(")")[2].split()[1])
         os.kill(launcher, signal.SIGSTOP)

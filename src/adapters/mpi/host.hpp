@@ -20,6 +20,7 @@
 #pragma weak ompi_mpi_comm_world
 #pragma weak ompi_mpi_errors_return
 #pragma weak ompi_mpi_info_null
+#pragma weak ompi_mpi_op_no_op
 #pragma weak ompi_request_null
 #endif
 

@@ -46,16 +46,18 @@ Result late_sender(const StageContext& context) {
   const std::vector<LateRank> late = culprits_of(stage);
   const Spread waiting = stage[metric::late_sender_time];
   const bool is_one = waiting.max > 0.8 * waiting.sum;
+  const bool serves_others =
+      is_one && std::ranges::count(stage.profile().traffic.flows, waiting.max_rank, &Flow::to) > 1;
   return waiting_finding(
       context, metric::late_sender_time, stake,
       formatted(
           "{} for messages that {} yet to send.",
           is_one ? formatted("Rank {} waits", waiting.max_rank) : "Ranks wait",
           late.size() == 1 ? formatted("rank {} has", late.front().rank) : "other ranks have"),
-      is_one && late.size() > 1
+      serves_others
           ? "The network is not the cause. If that rank only hands out or collects work, give it a "
             "share of "
-            "the work, or let it share a core."
+            "the work, or let it share a core. Otherwise speed up what the senders do first."
           : "The network is not the cause. Speed up or share out what the sender does before it "
             "sends, "
             "send earlier and in pieces, or give the receiver other work meanwhile.");
