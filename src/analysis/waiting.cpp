@@ -28,7 +28,7 @@ std::string_view name_around(const Stacks& stacks, const StackNode& node, ScopeK
 }
 
 // The node, or else its nearest caller, whose name tells the user something.
-const StackNode& telling_frame(const Stacks& stacks, const StackNode& innermost) {
+const StackNode& telling_frame(const Stacks& stacks, const StackNode* innermost) {
   const auto tells = [&](const Scope& scope) {
     const std::string_view binary =
         scope.binary != no_position ? stacks.binaries[scope.binary].name() : "";
@@ -36,12 +36,12 @@ const StackNode& telling_frame(const Stacks& stacks, const StackNode& innermost)
            std::ranges::none_of(std::array{"libc.", "libc-", "libm.", "[vdso]", "MPI.cpython"},
                                 [=](const char* start) { return binary.starts_with(start); });
   };
-  for (const StackNode* node = &innermost; stacks.scope_of(*node).is_code();
+  for (const StackNode* node = innermost; stacks.scope_of(*node).is_code();
        node = &stacks.nodes[node->parent]) {
     if (tells(stacks.scope_of(*node))) return *node;
     if (node->parent == no_position) break;
   }
-  return innermost;
+  return *innermost;
 }
 
 std::map<std::string_view, Values> mpi_sums_by_function(const Profile& profile) {
@@ -66,7 +66,7 @@ std::vector<CallSite> call_sites_of(const Profile& profile) {
     const StackNode& node = stacks.nodes[i];
     const Scope& scope = stacks.scope_of(node);
     if (scope.kind != ScopeKind::mpi || of_others[i] || node.parent == no_position) continue;
-    const StackNode& call = telling_frame(stacks, stacks.nodes[node.parent]);
+    const StackNode& call = telling_frame(stacks, &stacks.nodes[node.parent]);
     const Scope& caller = stacks.scope_of(call);
     times[{scope.name, name_around(stacks, node, ScopeKind::event),
            caller.is_code() ? &caller : nullptr,
@@ -102,7 +102,7 @@ std::vector<LateCode> late_code_of(const Profile& profile, std::string_view stag
   for (const StackNode& node : stacks.nodes) {
     if (node.own.late > 0 &&
         (stage.empty() || name_around(stacks, node, ScopeKind::stage) == stage))
-      seconds[{telling_frame(stacks, node).scope, name_around(stacks, node, ScopeKind::event)}] +=
+      seconds[{telling_frame(stacks, &node).scope, name_around(stacks, node, ScopeKind::event)}] +=
           node.own.late;
   }
   std::vector<LateCode> code;
@@ -183,7 +183,7 @@ std::string_view latest_function(const Row& stage) {
 
 std::string role_text(const Profile& profile, const Role& role) {
   const RankSet ranks = RankSet::from(role.first_ranks).value_or(RankSet{});
-  const std::string who =
+  std::string who =
       ranks.size() == role.ranks
           ? say::ranks(ranks)
           : formatted("{} ranks ({}, ...)", say::whole(role.ranks),

@@ -22,7 +22,7 @@ Profile job_in_mpi(const std::vector<RankInMpi>& ranks) {
   Profile job = made_up_run(static_cast<Rank>(ranks.size()), [&](MadeUpRank& own, Rank rank) {
     const auto& [work, waiting, transfer, late, is_one_way] = ranks[position(rank)];
     const auto in_mpi = static_cast<Ticks>(waiting + transfer);
-    own.pass(work);
+    MadeUpRank::pass(work);
     own.spend("Exchange", {.seconds = in_mpi, .in_mpi = in_mpi},
               {{metric::mpi_wait_time, waiting},
                {metric::mpi_transfer_time, transfer},
@@ -78,7 +78,8 @@ TEST(WaitingFindings, NobodyIsBlamedForWhatTheSampleMissed) {
 }
 
 TEST(MpiReport, SaysWhatItTakesToTellWaiting) {
-  const Profile job = made_up_run(2, [](MadeUpRank& own, Rank /*rank*/) { own.pass(1); });
+  const Profile job =
+      made_up_run(2, [](MadeUpRank& /*own*/, Rank /*rank*/) { MadeUpRank::pass(1); });
   EXPECT_THAT(mpi_report(job), HasSubstr("report together,\nunder 'flopwatch run'"));
 }
 

@@ -111,57 +111,66 @@ struct Instance {
   std::int64_t level() const { return part->rank > 0 ? level_in_collective(part->rank) : 0; }
 };
 
+using Instances = std::map<Arrivals::Key, Instance>;
+
+Instances instances_in(const Pairing& pairing) {
+  Instances instances;
+  for (std::size_t place = 0; place < pairing.parts.size(); ++place) {
+    const TimedPart& own = pairing.parts[place];
+    if (!own.part.is_collective()) continue;
+    Arrivals arrival = arrival_of(own, pairing.time);
+    arrival.absence = Absence::of(pairing, place);
+    const auto [known, is_new] = instances.try_emplace(arrival.key(), Instance{arrival, &own.part});
+    if (!is_new) known->second.arrivals.add(arrival);
+  }
+  return instances;
+}
+
+void pass_up(Job& job, Instances& instances, std::int64_t level) {
+  exchange_items<Arrivals>(
+      job,
+      [&](ItemsByRank<Arrivals>& outgoing) {
+        for (const auto& [key, each] : instances) {
+          if (each.level() == level) outgoing[each.part->peer].push_back(each.arrivals);
+        }
+      },
+      [&](Rank from, const Arrivals& theirs) {
+        const auto own = instances.find(theirs.key());
+        if (own == instances.end()) return;
+        own->second.arrivals.add(theirs);
+        own->second.children.push_back(from);
+      });
+}
+
+void pass_down(Job& job, Instances& instances) {
+  exchange_items<Arrivals>(
+      job,
+      [&](ItemsByRank<Arrivals>& outgoing) {
+        for (auto& [key, each] : instances) {
+          if (!each.is_settled) continue;
+          for (const Rank child : std::exchange(each.children, {}))
+            outgoing[child].push_back(each.arrivals);
+        }
+      },
+      [&](Rank /*from*/, const Arrivals& all) {
+        const auto own = instances.find(all.key());
+        if (own == instances.end()) return;
+        own->second.arrivals = all;
+        own->second.is_settled = true;
+      });
+}
+
 }  // namespace
 
 void pair_collectives(const Pairing& pairing) {
-  std::map<Arrivals::Key, Instance> instances;
-  guarded([&] {
-    for (std::size_t place = 0; place < pairing.parts.size(); ++place) {
-      const TimedPart& own = pairing.parts[place];
-      if (!own.part.is_collective()) continue;
-      Arrivals arrival = arrival_of(own, pairing.time);
-      arrival.absence = Absence::of(pairing, place);
-      const auto [known, is_new] =
-          instances.try_emplace(arrival.key(), Instance{arrival, &own.part});
-      if (!is_new) known->second.arrivals.add(arrival);
-    }
-  });
-
+  Instances instances;
+  guarded([&] { instances = instances_in(pairing); });
   std::int64_t level = 1;
-  for (; level < pairing.job.size(); level *= collective_radix) {
-    exchange_items<Arrivals>(
-        pairing.job,
-        [&](ItemsByRank<Arrivals>& outgoing) {
-          for (const auto& [key, each] : instances) {
-            if (each.level() == level) outgoing[each.part->peer].push_back(each.arrivals);
-          }
-        },
-        [&](Rank from, const Arrivals& theirs) {
-          const auto own = instances.find(theirs.key());
-          if (own == instances.end()) return;
-          own->second.arrivals.add(theirs);
-          own->second.children.push_back(from);
-        });
-  }
+  for (; level < pairing.job.size(); level *= collective_radix)
+    pass_up(pairing.job, instances, level);
   for (auto& [key, each] : instances)
     each.is_settled = each.part->rank == 0 && each.arrivals.ranks == each.part->members;
-  for (; level > 1; level /= collective_radix) {
-    exchange_items<Arrivals>(
-        pairing.job,
-        [&](ItemsByRank<Arrivals>& outgoing) {
-          for (auto& [key, each] : instances) {
-            if (!each.is_settled) continue;
-            for (const Rank child : std::exchange(each.children, {}))
-              outgoing[child].push_back(each.arrivals);
-          }
-        },
-        [&](Rank /*from*/, const Arrivals& all) {
-          const auto own = instances.find(all.key());
-          if (own == instances.end()) return;
-          own->second.arrivals = all;
-          own->second.is_settled = true;
-        });
-  }
+  for (; level > 1; level /= collective_radix) pass_down(pairing.job, instances);
 
   for (std::size_t place = 0; place < pairing.parts.size(); ++place) {
     const TimedPart& own = pairing.parts[place];
