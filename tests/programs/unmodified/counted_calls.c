@@ -13,9 +13,10 @@ static void sendrecv(void) {
 
 static void isend_irecv_waitall(void) {
   MPI_Request requests[2];
+  MPI_Status statuses[2];
   MPI_Irecv(&received, 1, MPI_DOUBLE, 0, 0, MPI_COMM_SELF, &requests[0]);
   MPI_Isend(&sent, 1, MPI_DOUBLE, 0, 0, MPI_COMM_SELF, &requests[1]);
-  MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+  MPI_Waitall(2, requests, statuses);
 }
 
 static void allreduce(void) {
