@@ -51,6 +51,7 @@ if(FLOPWATCH_UNIT_TESTS)
     unit/roll_call_test.cpp
     unit/sampling_test.cpp
     unit/stages_test.cpp
+    unit/steps_test.cpp
     unit/switches_test.cpp
     unit/system_test.cpp
     unit/text_report_test.cpp
@@ -69,6 +70,7 @@ if(FLOPWATCH_UNIT_TESTS)
       unit/csv_reader_test.cpp
       unit/finding_logs_test.cpp
       unit/saved_profile_test.cpp
+      unit/spans_test.cpp
       unit/text_reader_test.cpp
       unit/timeline_test.cpp)
     target_link_libraries(unit_tests PRIVATE flopwatch_readers flopwatch_timeline)
@@ -171,7 +173,7 @@ if(TARGET flopwatch_command AND TARGET flopwatch::mpi)
 endif()
 # The system's own programs cannot take libraries with a sanitizer.
 if(TARGET flopwatch_command AND TARGET flopwatch_run AND TARGET flopwatch::mpi AND NOT FLOPWATCH_SANITIZE)
-  flopwatch_add_system_tests(dying io mixed mpi_calls run run_mpi run_petsc sampling system waits)
+  flopwatch_add_system_tests(dying io mixed mpi_calls run run_mpi run_petsc sampling steps system waits)
   if(FLOPWATCH_UNIT_TESTS)
     flopwatch_add_system_tests(openmp)
   endif()

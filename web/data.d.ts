@@ -120,6 +120,26 @@ export interface MpiByRank {
   transfer: number[];
 }
 
+export interface Span {
+  title: string;
+  start: number;
+  per_step: Figure;
+  /** Resident at its end: the mean over ranks, and the greatest. */
+  memory: Figure;
+  most_memory: Figure;
+  /** By part. */
+  shares: number[];
+  tables: TextTable[];
+}
+
+export interface OverTime {
+  /** A sentence, or nothing. */
+  steps: string;
+  parts: { name: string; label: string }[];
+  spans: Span[];
+  tables: TextTable[];
+}
+
 export interface Run {
   kind: "run";
   title: string;
@@ -136,6 +156,7 @@ export interface Run {
   account: { name: string; label: string; seconds: number; share: number }[];
   findings: Finding[];
   without_findings: string;
+  over_time?: OverTime;
   facts: { title: string; pairs: { name: string; value: string }[] }[];
   ranks_in_a_bin: number;
   columns: { first: number; last: number }[];

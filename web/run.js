@@ -5,6 +5,7 @@ import { FlameGraph } from "./flame.js";
 import { sampledSections } from "./functions.js";
 import { HeatMap } from "./heat.js";
 import { panelFor } from "./panel.js";
+import { overTimeSection } from "./spans.js";
 import { Table } from "./table.js";
 import { amount, counted, duration, nameOf, share, times, whole } from "./units.js";
 
@@ -314,6 +315,7 @@ export function runPage(run) {
       notice("bad", run.alerts),
     ),
     section("findings", "Findings", findingList(run, select)),
+    overTimeSection(run),
     ...sampledSections(run),
     section("stages", "Stages", caption("Times are means over ranks."), mpiKey, stages.element),
     section(

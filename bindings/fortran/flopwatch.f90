@@ -60,6 +60,7 @@ module flopwatch
   public :: flopwatch_class_set_active, flopwatch_event_is_active, flopwatch_stage_set_active
   public :: flopwatch_stage_is_active, flopwatch_stage_set_visible, flopwatch_stage_is_visible
   public :: flopwatch_event_mute, flopwatch_event_unmute, flopwatch_pause, flopwatch_resume
+  public :: flopwatch_step
   public :: flopwatch_timeline_set_active, flopwatch_event_figures, flopwatch_stage_figures
   public :: flopwatch_totals, flopwatch_event_counter, flopwatch_stage_counter
 
@@ -154,6 +155,7 @@ module flopwatch
   procedure(of_nothing), bind(c, name="flopwatch_stage_current") :: call_stage_current
   procedure(of_nothing), bind(c, name="flopwatch_pause") :: call_pause
   procedure(of_nothing), bind(c, name="flopwatch_resume") :: call_resume
+  procedure(of_nothing), bind(c, name="flopwatch_step") :: call_step
   procedure(of_number), bind(c, name="flopwatch_stage_push") :: call_stage_push
   procedure(of_number), bind(c, name="flopwatch_stage_is_active") :: call_stage_is_active
   procedure(of_number), bind(c, name="flopwatch_stage_is_visible") :: call_stage_is_visible
@@ -639,6 +641,11 @@ contains
     type(flopwatch_stage), intent(in) :: stage
     integer(c_int), intent(out), optional :: status
     call tell(call_event_unmute(event%id, stage%id), status)
+  end subroutine
+
+  subroutine flopwatch_step(status)
+    integer(c_int), intent(out), optional :: status
+    call tell(call_step(), status)
   end subroutine
 
   subroutine flopwatch_pause(status)

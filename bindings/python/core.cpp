@@ -121,6 +121,8 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   module.def("await_mpi", [] { unlocked(flopwatch_internal_await_mpi); });
   module.def("join_mpi", [] { unlocked(flopwatch_internal_join_mpi); });
 
+  module.def(
+      "step", [] { flopwatch_step(); }, "Ends one time step or iteration, and begins the next.");
   ADDS(add_flops, "flops", "Credits flops to the open events and the current stage.");
   ADDS(add_send, "bytes", "Counts a send that does not pass through MPI.");
   ADDS(add_receive, "bytes", "Counts a receive that does not pass through MPI.");

@@ -113,6 +113,9 @@ FLOPWATCH_API flopwatch_status flopwatch_event_end(flopwatch_event event);
 FLOPWATCH_API flopwatch_status flopwatch_add_flops(double flops);
 FLOPWATCH_API flopwatch_status flopwatch_counter_add(flopwatch_counter counter, double amount);
 
+/* Ends one time step or iteration of the program, and begins the next. It is not collective. */
+FLOPWATCH_API flopwatch_status flopwatch_step(void);
+
 /* Count communication that does not pass through the MPI layer. */
 FLOPWATCH_API flopwatch_status flopwatch_add_send(double bytes);
 FLOPWATCH_API flopwatch_status flopwatch_add_receive(double bytes);

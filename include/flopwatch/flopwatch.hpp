@@ -277,6 +277,7 @@ inline Status set_timeline_active(bool on) noexcept {
 }
 inline Status pause() noexcept { return flopwatch_pause(); }
 inline Status resume() noexcept { return flopwatch_resume(); }
+inline Status step() noexcept { return flopwatch_step(); }
 inline Status add_send(double bytes) noexcept { return flopwatch_add_send(bytes); }
 inline Status add_receive(double bytes) noexcept { return flopwatch_add_receive(bytes); }
 inline Status add_reduction(double bytes) noexcept { return flopwatch_add_reduction(bytes); }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "analysis/mpi_time.hpp"
-#include "analysis/sampled_sleep.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -45,8 +44,6 @@ class TimeLeft {
   double asleep_;
 };
 
-// The kernel tells on a core from waiting for one and from asleep, but not in which calls. The
-// samples do. Without them, MPI is taken to spin, and files and threads to be waited for asleep.
 std::vector<AccountPart> parts_by_the_kernel(const Row& run) {
   const Profile& profile = run.profile();
   const double start_up = run.mean(metric::start_up_time);
@@ -57,39 +54,26 @@ std::vector<AccountPart> parts_by_the_kernel(const Row& run) {
   if (!is_known(on_core + no_core + start_up + whole)) return {};
   if (!profile.run.counts_mpi && profile.run.job_size != 1) return {{part::no_core, all_no_core}};
 
-  const SampledSleep seen =
-      profile.stacks.ranks > 0 ? sampled_sleep_of(profile.stacks) : SampledSleep{0, whole, whole};
-  TimeLeft left{whole - start_up, on_core, no_core};
   const double in_mpi = known_or(seconds_in_calls_of_mpi(run), 0);
   const double in_mpi_io = known_or(run.mean(metric::mpi_io_time), 0);
-  const double all_mpi = left.take(in_mpi, seen.in_mpi);
-  const double mpi_io = in_mpi > 0 ? all_mpi * std::min(in_mpi_io / in_mpi, 1.0) : 0;
+  std::vector<AccountPart> parts = account_of(
+      {whole - start_up, on_core, no_core,
+       run.mean(metric::cpu_time) - run.mean(metric::main_cpu_time), in_mpi, in_mpi_io,
+       run.mean(metric::io_time), run.mean(metric::thread_wait_time)},
+      profile.stacks.ranks > 0 ? std::optional{sampled_sleep_of(profile.stacks)} : std::nullopt);
+  std::ranges::find(parts, part::no_core, &AccountPart::name)->seconds = all_no_core;
+
   // Waiting and transfer each lose their share of the waits for a core.
+  const auto mpi = std::ranges::find(parts, part::mpi, &AccountPart::name);
   const double waiting = run.mean(metric::mpi_wait_time);
   const double transfer = run.mean(metric::mpi_transfer_time);
   const double whole_of_both = std::max(in_mpi - in_mpi_io, known_or(waiting + transfer, 0));
-  const double kept = whole_of_both > 0 ? (all_mpi - mpi_io) / whole_of_both : 0;
+  const double kept = whole_of_both > 0 ? mpi->seconds / whole_of_both : 0;
   const double in_finalize = seconds_waited_in_finalize(profile);
-
-  const auto take_if_known = [&](double seconds, double thought_asleep) {
-    return is_known(seconds) ? left.take(seconds, thought_asleep) : unknown;
-  };
-  const double other_io = take_if_known(run.mean(metric::io_time) - in_mpi_io, seen.in_file_calls);
-  const double thread_wait = take_if_known(run.mean(metric::thread_wait_time), seen.in_openmp);
-  const double of_others = run.mean(metric::cpu_time) - run.mean(metric::main_cpu_time);
-  const double beside_threads = std::min(left.asleep(), of_others);
-
-  std::vector<AccountPart> parts{
-      {part::start_up, start_up - (all_no_core - no_core)},
-      {part::compute, left.on_core()},
-      {part::mpi_wait, kept * waiting + in_finalize},
-      {part::mpi_transfer, kept * transfer},
-      {part::mpi, all_mpi - mpi_io - known_or(kept * (waiting + transfer), -in_finalize)},
-      {part::io, mpi_io + other_io},
-      {part::thread_wait, thread_wait},
-      {part::beside_threads, beside_threads},
-      {part::no_core, all_no_core},
-      {part::blocked, left.asleep() - beside_threads}};
+  mpi->seconds -= known_or(kept * (waiting + transfer), -in_finalize);
+  parts.insert(mpi, {{part::mpi_wait, kept * waiting + in_finalize},
+                     {part::mpi_transfer, kept * transfer}});
+  parts.insert(parts.begin(), {part::start_up, start_up - (all_no_core - no_core)});
   std::erase_if(parts, [](const AccountPart& each) { return !is_known(each.seconds); });
   return parts;
 }
@@ -105,6 +89,28 @@ std::vector<AccountPart> measured_parts(const Profile& profile) {
 }
 
 }  // namespace
+
+// The kernel tells on a core from waiting for one and from asleep, but not in which calls. The
+// samples do.
+std::vector<AccountPart> account_of(const TimeUse& use, const std::optional<SampledSleep>& seen) {
+  const SampledSleep asleep = seen.value_or(SampledSleep{0, use.whole, use.whole});
+  TimeLeft left{use.whole, use.on_core, use.no_core};
+  const double all_mpi = left.take(use.in_mpi, asleep.in_mpi);
+  const double mpi_io = use.in_mpi > 0 ? all_mpi * std::min(use.in_mpi_io / use.in_mpi, 1.0) : 0;
+  const auto take_if_known = [&](double seconds, double thought_asleep) {
+    return is_known(seconds) ? left.take(seconds, thought_asleep) : unknown;
+  };
+  const double other_io = take_if_known(use.in_files - use.in_mpi_io, asleep.in_file_calls);
+  const double thread_wait = take_if_known(use.waiting_for_threads, asleep.in_openmp);
+  const double beside_threads = std::min(left.asleep(), use.of_other_threads);
+  return {{part::compute, left.on_core()},
+          {part::mpi, all_mpi - mpi_io},
+          {part::io, mpi_io + other_io},
+          {part::thread_wait, thread_wait},
+          {part::beside_threads, beside_threads},
+          {part::no_core, use.no_core},
+          {part::blocked, left.asleep() - beside_threads}};
+}
 
 std::vector<AccountPart> account_of(const Profile& profile) {
   std::vector<AccountPart> parts = measured_parts(profile);

@@ -1,9 +1,11 @@
 // Where a run's time went, and how well its ranks were used.
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "analysis/sampled_sleep.hpp"
 #include "profile/profile.hpp"
 
 namespace flopwatch::impl {
@@ -31,6 +33,22 @@ inline constexpr std::string_view rest = "unknown";
 // The parts that were measured, and then the rest. They do not overlap, and add up to the run's
 // seconds.
 std::vector<AccountPart> account_of(const Profile& profile);
+// What was measured of the main thread in some stretch of time, in seconds. The last two may be
+// unknown.
+struct TimeUse {
+  double whole;
+  double on_core;
+  double no_core;
+  double of_other_threads;  // on a core
+  double in_mpi;
+  double in_mpi_io;  // a part of that and of the next
+  double in_files;
+  double waiting_for_threads;
+};
+// The parts from `compute` to `blocked`, with all of MPI's as one. Without samples, MPI is taken to
+// spin, and files and threads to be waited for asleep.
+std::vector<AccountPart> account_of(const TimeUse& use,
+                                    const std::optional<SampledSleep>& seen = std::nullopt);
 // Unknown if it was not measured.
 double seconds_of(const std::vector<AccountPart>& account, std::string_view name);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "analysis/per_step.hpp"
 #include "analysis/situation.hpp"
 #include "analysis/wording.hpp"
 #include "profile/printable.hpp"
@@ -204,6 +205,11 @@ Comparison compare(std::span<const Profile> profiles, std::size_t runs_before,
   std::stable_sort(comparison.changes.begin() + 1, comparison.changes.end(),
                    [&](const Change& a, const Change& b) { return size(a) > size(b); });
   comparison.functions = changes_of_functions(profiles, runs_before);
+  if (have_like_steps(profiles)) {
+    comparison.seconds_per_step = {median_step(profiles.first(runs_before)),
+                                   median_step(profiles.subspan(runs_before))};
+    comparison.steps_are_inferred = profiles.front().steps.are_inferred();
+  }
   if (gate) apply_gate(comparison, *gate, profiles);
   return comparison;
 }

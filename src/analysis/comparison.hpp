@@ -74,6 +74,9 @@ struct Comparison {
   std::vector<std::string> warnings;
   std::optional<Gate> gate;
   std::vector<FunctionChange> functions{};  // by falling change; the gate takes no notice of them
+  Shift seconds_per_step{unknown, unknown};
+  bool steps_are_inferred = false;
+  bool is_of_one_step = false;  // and so are all its figures
 
   std::size_t failures() const;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "analysis/per_step.hpp"
 #include "analysis/wording.hpp"
 #include "profile/formatted.hpp"
 #include "profile/printable.hpp"
@@ -214,6 +215,15 @@ void add_efficiencies(Scaling& scaling, const std::vector<Profile>& profiles,
   }
 }
 
+void add_steps(Scaling& scaling, std::span<const Profile> profiles,
+               const std::vector<std::size_t>& starts) {
+  if (!have_like_steps(profiles)) return;
+  scaling.steps_are_inferred = profiles.front().steps.are_inferred();
+  for (std::size_t i = 1; i < starts.size(); ++i)
+    scaling.seconds_per_step.push_back(
+        median_step(profiles.subspan(starts[i - 1], starts[i] - starts[i - 1])));
+}
+
 // Of the ratios that have no factors, or none that are known.
 void name_falling_efficiency(Scaling& scaling) {
   if (scaling.efficiencies.empty()) return;
@@ -275,6 +285,7 @@ Scaling scaling_of(std::vector<Profile> profiles, ScalingKind kind) {
   }
   name_first_to_stop(scaling, run.stops_at.value_or(scaling.ranks.size()));
   add_efficiencies(scaling, profiles, starts);
+  add_steps(scaling, profiles, starts);
   name_falling_efficiency(scaling);
   add_functions(scaling, profiles, starts);
   name_worst_function(scaling);

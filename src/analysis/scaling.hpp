@@ -44,6 +44,8 @@ struct Scaling {
   std::string program{};                   // as the first run names it
   std::vector<FunctionCurve> functions{};  // by falling loss
   std::vector<Efficiency> efficiencies{};  // by number of ranks; empty unless all runs have them
+  std::vector<double> seconds_per_step{};  // likewise
+  bool steps_are_inferred = false;
 };
 
 // Runs with equal ranks count as their median. Throws std::invalid_argument unless there are two

@@ -86,6 +86,8 @@ Profile only_stages(Profile profile, const std::string& pattern) {
     if (scope.kind == ScopeKind::other_threads) return matches(pattern, "Main Stage");
     return scope.kind == ScopeKind::stage ? matches(pattern, scope.name) : is_in_one;
   });
+  std::erase_if(profile.spans.events,
+                [&](const SpanSeries& event) { return !matches(pattern, event.stage); });
   profile.tree.clear();
   return profile;
 }
@@ -103,6 +105,8 @@ Profile only_events(Profile profile, const std::string& pattern) {
     const bool is_event = scope.kind == ScopeKind::event || scope.kind == ScopeKind::mpi;
     return is_in_one || (is_event && matches(pattern, scope.name));
   });
+  std::erase_if(profile.spans.events,
+                [&](const SpanSeries& event) { return !matches(pattern, event.name); });
   profile.tree.clear();
   return profile;
 }

@@ -5,6 +5,7 @@
 #include <set>
 #include <stdexcept>
 
+#include "analysis/per_step.hpp"
 #include "analysis/situation.hpp"
 #include "analysis/wording.hpp"
 #include "profile/printable.hpp"
@@ -126,6 +127,8 @@ std::vector<std::string> differences_in_setup(std::span<const Profile> profiles)
   }
   if (differ([](const Run& run) { return run.version.empty() ? "" : run.producer + run.version; }))
     sentences.emplace_back("They were measured by different versions of PETSc or flopwatch.");
+  if (std::string lengths = warning_of_different_lengths(profiles); !lengths.empty())
+    sentences.push_back(std::move(lengths));
   if (const auto options = differing_options(profiles); !options.empty())
     sentences.push_back("Their options differ: " + say::list(options) + '.');
   return sentences;

@@ -21,16 +21,21 @@ struct ViewRequest {
   std::optional<std::size_t> top;
 };
 
+// With a value, one step of each run is compared, and so many are left out at the start.
+using WarmUp = std::optional<std::int64_t>;
+
 struct DiffRequest {
   std::vector<std::string> old_inputs;
   std::vector<std::string> new_inputs;
   std::optional<Gate> gate;
+  WarmUp warm_up;
   StudyChoices choices;
 };
 
 struct ScaleRequest {
   std::vector<std::string> inputs;
   bool weak = false;
+  WarmUp warm_up;
   StudyChoices choices;
 };
 
@@ -43,6 +48,10 @@ struct RunRequest {
 
 // Takes the program and the -log_* options out of the words after "run", and leaves the rest.
 RunRequest take_run_arguments(std::vector<std::string>& words);
+
+// Puts one step in the place of each run, and returns a sentence on that.
+std::string reduce_to_one_step(std::vector<Profile>& runs, const std::vector<std::string>& paths,
+                               std::int64_t warm_up);
 
 // Returns only by throwing.
 ExitStatus run(const RunRequest& request);

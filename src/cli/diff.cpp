@@ -5,8 +5,12 @@ namespace flopwatch::impl::cli {
 ExitStatus diff(DiffRequest request, const CommonOptions& common) {
   std::vector<std::string> paths = request.old_inputs;
   paths.insert(paths.end(), request.new_inputs.begin(), request.new_inputs.end());
-  const std::vector<Profile> profiles = load_all(paths, common);
-  const Comparison comparison = compare(profiles, request.old_inputs.size(), request.gate);
+  std::vector<Profile> profiles = load_all(paths, common);
+  const std::string note =
+      request.warm_up ? reduce_to_one_step(profiles, paths, *request.warm_up) : "";
+  Comparison comparison = compare(profiles, request.old_inputs.size(), request.gate);
+  comparison.is_of_one_step = request.warm_up.has_value();
+  if (request.warm_up) comparison.warnings.insert(comparison.warnings.begin(), note);
   request.choices.style = style_of_output(common);
   deliver(comparison_report(comparison, profiles, request.choices), common);
   return comparison.failures() > 0 ? gate_failed : done;

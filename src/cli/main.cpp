@@ -6,6 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/subcommand.hpp"
+#include "profile/formatted.hpp"
 #include "profile/printable.hpp"
 #include "reports/formats.hpp"
 #include "system/streams.hpp"
@@ -62,6 +63,14 @@ class Subcommand final : public SubcommandOptions {
            [&](const auto& n) { choices.rows = whole_in<std::size_t>(n, 1, "--top"); });
   }
 
+  void add_per_step(WarmUp& warm_up) {
+    app_.add_flag_callback(
+        "--per-step", [&] { warm_up = warm_up.value_or(1); },
+        "Compares one mean step of each run, so that their lengths may differ");
+    option("--warm-up", "N", "The same, with the first N steps left out; by default 1",
+           [&](const auto& n) { warm_up = whole_in<std::int64_t>(n, 1, "--warm-up"); });
+  }
+
   CLI::App* operator->() { return &app_; }
 
  private:
@@ -87,7 +96,6 @@ class CommandLine {
     add_scale();
 #define FEATURE_COMMAND(name) add(name##_command());
 #include "features/list.def"
-#include "profile/formatted.hpp"
   }
 
   int run(int argc, char** argv) {
@@ -212,6 +220,7 @@ class CommandLine {
                    });
     for (const char* name : {"--metric", "--ignore-below"})
       command->get_option(name)->needs("--fail-over");
+    command.add_per_step(diff_.warm_up);
     command.add_study(diff_.choices);
     command.add_common(common_);
   }
@@ -238,6 +247,7 @@ class CommandLine {
         ->type_name("");
     command->add_flag("--weak", scale_.weak,
                       "The work grows with the ranks, so the ideal time is constant");
+    command.add_per_step(scale_.warm_up);
     command.add_study(scale_.choices);
     command.add_common(common_);
   }

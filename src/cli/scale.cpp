@@ -17,11 +17,13 @@ ExitStatus scale(ScaleRequest request, const CommonOptions& common) {
       refuse("it covers only some of its job's ranks");
     if (!(Row{profile}.seconds() > 0)) refuse("it does not give the time of the run");
   }
+  const std::string note =
+      request.warm_up ? reduce_to_one_step(profiles, request.inputs, *request.warm_up) : "";
+  Scaling scaling =
+      scaling_of(std::move(profiles), request.weak ? ScalingKind::weak : ScalingKind::strong);
+  if (request.warm_up) scaling.warnings.insert(scaling.warnings.begin(), note);
   request.choices.style = style_of_output(common);
-  deliver(scaling_report(scaling_of(std::move(profiles),
-                                    request.weak ? ScalingKind::weak : ScalingKind::strong),
-                         request.choices),
-          common);
+  deliver(scaling_report(scaling, request.choices), common);
   return done;
 }
 

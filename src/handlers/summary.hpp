@@ -31,6 +31,9 @@ class Summary final : public Handler {
   Values of_event(EventId event, StageId stage) const;
   Values of_stage(StageId stage) const;
 
+  // Whether the node, with its children, is part of its row.
+  bool counts(const Node& node) const;
+
   // By slot, over all stages.
   std::vector<Values> of_event_by_thread(EventId event) const;
   std::vector<Samples> of_gauge_by_thread(GaugeId gauge) const;
@@ -38,7 +41,6 @@ class Summary final : public Handler {
  private:
   using ByStage = std::map<StageId, Values>;  // with all_stages
 
-  bool counts(const Node& node) const;
   Values read_rows(const Recorder& thread, const std::vector<const Site*>& sites) const;
   void add_stages(const Recorder& thread, const TreeReading& reading, ByStage& of_rank) const;
   Values finish_stage(StageId stage, Values values, Ticks now) const;

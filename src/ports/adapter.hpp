@@ -15,7 +15,7 @@
 
 namespace flopwatch::impl {
 
-inline constexpr int adapter_version = 13;
+inline constexpr int adapter_version = 14;
 
 struct MpeCalls;
 struct ToolHost;
@@ -63,6 +63,8 @@ struct AdapterHost {
   // Entering fails inside another call. That one is then not to be counted, nor left.
   bool (*enter_call)(MpiFunction& function, Envelope envelope);
   void (*leave_call)();
+  // In place of that. Calls from one place in the program have the same number.
+  void (*leave_collective)(std::uintptr_t call_site);
   // After entering has failed: whether the program made the call, from a callback.
   bool (*is_from_callback)(const MpiFunction& function);
   // Enters MPI_Init. It is always an event, so that nobody takes it for communication.

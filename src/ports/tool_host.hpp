@@ -39,6 +39,9 @@ struct ToolHost {
   // The event may only launch work on a GPU, so its time says nothing of that work.
   void (*withhold_time)(flopwatch_event event);
 
+  // PETSc's time stepper has ended a step.
+  void (*end_step)();
+
   std::int32_t (*register_gauge)(const char* name);
   void (*sample)(std::int32_t gauge, double value);
 

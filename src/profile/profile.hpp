@@ -20,7 +20,9 @@
 #include "profile/remarks.hpp"
 #include "profile/roles.hpp"
 #include "profile/run.hpp"
+#include "profile/spans.hpp"
 #include "profile/stacks.hpp"
+#include "profile/steps.hpp"
 #include "profile/traffic.hpp"
 
 namespace flopwatch::impl {
@@ -159,6 +161,8 @@ struct Profile {
   std::vector<CommunicatorUse> communicators;
   std::vector<Role> roles;
   Stacks stacks;
+  Steps steps;
+  Spans spans;
   std::vector<RankState> states;  // by rank; only live snapshots have them
 
   std::int32_t ranks() const { return total.ranks; }
@@ -188,6 +192,8 @@ struct Profile {
     visit("communicators", &Profile::communicators, Form{.is_optional = true});
     visit("roles", &Profile::roles, Form{.is_optional = true});
     visit("sampled_stacks", &Profile::stacks, Form{.is_optional = true});
+    visit("steps", &Profile::steps, Form{.is_optional = true});
+    visit("spans", &Profile::spans, Form{.is_optional = true});
   }
 
   // The states are never sent, and are saved ahead of these.

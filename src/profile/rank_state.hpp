@@ -122,6 +122,10 @@ struct Activity {
   double flops = 0;
   double sends = 0;
   double sent_bytes = 0;
+  double steps = 0;
+  bool steps_are_inferred = false;
+  double resident = 0;  // at the later snapshot
+  double resident_change = 0;
 
   static void fields(auto& self, auto&& field) {
     field("seconds", self.seconds);
@@ -130,6 +134,10 @@ struct Activity {
     field("flops", self.flops);
     field("sends", self.sends);
     field("sent_bytes", self.sent_bytes);
+    field("steps", self.steps, Form{.is_optional = true});
+    field("steps_are_inferred", self.steps_are_inferred, Form{.is_optional = true});
+    field("resident", self.resident, Form{.is_optional = true});
+    field("resident_change", self.resident_change, Form{.is_optional = true});
   }
   bool operator==(const Activity&) const = default;
 };

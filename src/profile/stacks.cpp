@@ -42,8 +42,8 @@ class StackPruner {
       if (node.own != SampledTime{}) dropped_[{parent, parent_stays, node.scope}].add(node.own);
     }
     add_dropped(most_shortened);
-    for (const auto& [ticks, node] : all_.timed) {
-      if (stays[node]) kept_.timed.push_back({ticks, places[node]});
+    for (const auto& [ticks, node, seconds] : all_.timed) {
+      if (stays[node]) kept_.timed.push_back({ticks, places[node], seconds});
     }
   }
 

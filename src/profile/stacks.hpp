@@ -137,6 +137,7 @@ struct StackNode {
 struct TimedSample {
   std::int64_t ticks = 0;
   std::uint32_t node = 0;
+  float seconds = 0;  // that it stands for
 
   bool operator==(const TimedSample&) const = default;
 };

@@ -104,6 +104,22 @@ class ProfileReader {
     check_depth(stacks.nodes, from["nodes"]);
   }
 
+  void read(const JsonValue& from, Steps& steps) {
+    fields(from, steps);
+    if (!std::has_single_bit(static_cast<std::uint64_t>(steps.width)))
+      from["width"].refuse("is not a power of two");
+    if (steps.seconds.size() != steps.steps.size() || steps.steps.size() > Steps::max_groups + 1)
+      from["seconds"].refuse("does not match the groups of steps");
+  }
+
+  void read(const JsonValue& from, Spans& spans) {
+    fields(from, spans);
+    if (!std::has_single_bit(static_cast<std::uint64_t>(spans.width)))
+      from["width"].refuse("is not a power of two");
+    if (!spans.is_consistent() || spans.size() > Spans::most_spans(0) + 1)
+      from.refuse("does not have one value for each span in each series");
+  }
+
   // The first is the total.
   void read(const JsonValue& from, Cell& cell) {
     cell = cells_.cell_in(from, is_in_tree_ ? profile_.tree_bin_width() : profile_.bin_width);

@@ -44,6 +44,15 @@ class Listener {
   virtual void pop(StageId /*stage*/, Ticks /*now*/) {}
 };
 
+// Hears of one thread's collectives of MPI, as they return.
+class CollectiveListener {
+ public:
+  virtual ~CollectiveListener() = default;
+
+  // Calls from one place in the program have the same number.
+  virtual void add_call(std::uintptr_t /*call_site*/, Ticks /*now*/) noexcept {}
+};
+
 enum class SpanEdge : std::uint8_t { begin, end };
 
 // What handlers want to hear from one thread. Each list takes any number of subscribers.
@@ -55,6 +64,8 @@ struct Subscriptions {
   std::vector<Listener*> calls;
   std::vector<Listener*> mpi_calls;  // those that are no events, as if they were
   std::vector<Listener*> stages;
+  // Only the first is told, since a loop would lengthen every collective.
+  std::vector<CollectiveListener*> collectives;
 
   List<> stage_changes;  // after a push or pop, a pause, or a move of the stage that is followed
   List<> stops;          // the thread has noticed that the handler stopped
@@ -71,6 +82,7 @@ struct Subscriptions {
   // Likewise for the sample of its calls. A subscriber raises the threshold to what it wants.
   List<const CallPart&, Ticks, Ticks, sample::Threshold&> call_parts;
   List<std::int32_t, Ticks> receives_of_call;  // see AdapterHost::sampled_call_received
+  List<StepSource> steps;  // one has ended
   List<GpuStream, SpanEdge> gpu_spans;
   List<double> gpu_flops;
 
@@ -92,6 +104,8 @@ class Handler {
   // Adds what was gathered to a profile whose names are filled in. Called from any thread at any
   // time; must change nothing.
   virtual void contribute(Profile& /*profile*/, Rank /*rank*/) const {}
+  // The same after all handlers have contributed, for what builds on their figures.
+  virtual void conclude(Profile& /*profile*/, Rank /*rank*/) const {}
 
   // The same for the figures of one event or, with no_id, one stage. That may be all_stages.
   virtual void add_figures(EventId /*event*/, StageId /*stage*/, Values& /*values*/) {}

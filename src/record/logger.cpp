@@ -174,6 +174,7 @@ Profile Logger::snapshot(Rank rank, const std::vector<std::shared_ptr<Handler>>&
   }
   profile.misuses = misuses_.snapshot(rank);
   for (const auto& handler : handlers) handler->contribute(profile, rank);
+  for (const auto& handler : handlers) handler->conclude(profile, rank);
   return profile;
 }
 

@@ -198,6 +198,10 @@ class alignas(128) Recorder : public FastPaths {
     if (!is_main()) pass_to_main(id, amount);
   }
 
+  Status end_step(StepSource source) {
+    for (const auto& tell : subscribers().steps) tell(source);
+    return FLOPWATCH_OK;
+  }
   Status sample(GaugeId gauge, double value);
   Status mark_gpu_span(GpuStream stream, SpanEdge edge);
 
@@ -221,6 +225,8 @@ class alignas(128) Recorder : public FastPaths {
   void tell(const FileCall& call, std::string_view path);
   sample::Threshold tell(const CallPart& part);
   void tell_of_receives(std::int32_t receives);
+  // After it has been left.
+  void tell_of_collective(std::uintptr_t call_site) { to_collectives_->add_call(call_site, mpi_left_); }
   // Whether a call that could not be entered is the program's, from a callback inside another.
   bool is_from_callback(const MpiFunction& function) const {
     const MpiFunction* const outer = mpi_function_.own();
@@ -228,6 +234,7 @@ class alignas(128) Recorder : public FastPaths {
   }
   void add_own_cost(double seconds) { told_cost_.add(seconds); }
   Ticks latest_return_from_mpi() const { return mpi_left_; }
+  const MpiFunction* latest_mpi_function() const { return mpi_function_.own(); }
   // These come first, and need not be up to date. If one succeeds, the above is not to be called.
   bool enter_batched_poll(EventId event) {
     if (is_inside_mpi() || !polls_.takes(event)) return false;
@@ -354,6 +361,8 @@ class alignas(128) Recorder : public FastPaths {
   Ticks mpi_left_ = 0;
   Published<const MpiFunction*> mpi_function_;
   Published<Envelope> mpi_envelope_;
+  CollectiveListener null_listener_;
+  CollectiveListener* to_collectives_ = &null_listener_;
   CallTree tree_;
 
   TickSource ticks_;

@@ -64,6 +64,8 @@ void Recorder::adopt(std::shared_ptr<const Settings> settings) {
     });
   });
   listener_ = subscribers_.emplace_back(std::move(next))->to_calls.as_one();
+  const auto& to_collectives = subscribers().collectives;
+  to_collectives_ = to_collectives.empty() ? &null_listener_ : to_collectives.front();
 
   if (std::exchange(is_paused_, settings_->pauses > 0) != is_paused_)
     credited_in_pause_ = stage_ == main_stage ? main_stage : no_id;

@@ -52,25 +52,27 @@ std::string sentence_on_hosts(const Profile& profile) {
 
 }  // namespace
 
+std::vector<ShownPart> parts_to_show(bool tells_waiting) {
+  return {{part::start_up, "start-up", '>'},
+          {part::compute, "computing", '#'},
+          {part::mpi_wait, "waiting in MPI", 'w'},
+          {part::mpi_transfer, "transfer", 't'},
+          {part::mpi, tells_waiting ? "other MPI" : "in MPI", '='},
+          {part::io, "in files", '+'},
+          {part::thread_wait, "waiting for threads", '-'},
+          {part::beside_threads, "asleep while threads work", '~'},
+          {part::no_core, "waiting for a core", '!'},
+          {part::blocked, "asleep", '.'},
+          {part::shut_down, "shut-down", '<'},
+          {part::rest, "unknown", '?'}};
+}
+
 std::vector<ShownPart> shown_parts(const Profile& profile) {
   const std::vector<AccountPart> account = account_of(profile);
   const double whole = run_seconds(profile);
   if (!is_known(seconds_of(account, part::compute)) || !(whole > 0 && std::isfinite(whole)))
     return {};
-  std::vector<ShownPart> parts{
-      {part::start_up, "start-up", '>', 0, 0},
-      {part::compute, "computing", '#', 0, 0},
-      {part::mpi_wait, "waiting in MPI", 'w', 0, 0},
-      {part::mpi_transfer, "transfer", 't', 0, 0},
-      {part::mpi, is_known(seconds_of(account, part::mpi_wait)) ? "other MPI" : "in MPI", '=', 0,
-       0},
-      {part::io, "in files", '+', 0, 0},
-      {part::thread_wait, "waiting for threads", '-', 0, 0},
-      {part::beside_threads, "asleep while threads work", '~', 0, 0},
-      {part::no_core, "waiting for a core", '!', 0, 0},
-      {part::blocked, "asleep", '.', 0, 0},
-      {part::shut_down, "shut-down", '<', 0, 0},
-      {part::rest, "unknown", '?', 0, 0}};
+  std::vector<ShownPart> parts = parts_to_show(is_known(seconds_of(account, part::mpi_wait)));
   for (ShownPart& each : parts) {
     each.seconds = seconds_of(account, each.name);
     each.share = each.seconds / whole;

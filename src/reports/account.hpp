@@ -14,9 +14,12 @@ struct ShownPart {
   std::string_view name;
   std::string_view label;
   char mark;  // in a bar of text
-  double seconds;
-  double share;
+  double seconds = 0;
+  double share = 0;
 };
+
+// All that there are, in their order and without figures.
+std::vector<ShownPart> parts_to_show(bool tells_waiting);
 
 // Those that take any of the run. Empty unless the kernel's figures were taken.
 std::vector<ShownPart> shown_parts(const Profile& profile);

@@ -8,6 +8,7 @@
 #include "analysis/waiting.hpp"
 #include "reports/functions.hpp"
 #include "reports/json_writer.hpp"
+#include "reports/over_time.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -104,6 +105,7 @@ std::string analysis_report(const Profile& profile) {
       });
     }
     if (tells_waiting(profile)) write_waiting(json, profile);
+    if (profile.steps.ranks > 0) json.key("steps").object([&] { write_steps(json, profile.steps); });
     json.key("findings").objects(findings_of(profile), [&](const Finding& finding) {
       write_finding(json, finding);
     });

@@ -26,6 +26,9 @@ std::string comparison_json(const Comparison& comparison) {
     json.key("old_runs").value(comparison.runs_before);
     json.key("new_runs").value(comparison.runs_after);
     if (comparison.gate) json.key("passed").value(comparison.failures() == 0);
+    if (comparison.is_of_one_step) json.key("per_step").value(true);
+    if (is_known(comparison.seconds_per_step.difference()))
+      write_shift("time_per_step", comparison.seconds_per_step);
     json.key("warnings").list(comparison.warnings, [&](const std::string& warning) {
       json.value(warning);
     });
@@ -157,8 +160,15 @@ std::string_view cause_of(const Change& change) {
 
 std::string headline_of(const Comparison& comparison) {
   const Shift& time = comparison.changes.front()[Figure::time];
-  return formatted("The run went from {} to {} ({}).", say::duration(time.before),
-                   say::duration(time.after), say::change(time.fraction()));
+  const auto sentence = [](const char* subject, const Shift& shift) {
+    return formatted("{} went from {} to {} ({}).", subject, say::duration(shift.before),
+                     say::duration(shift.after), say::change(shift.fraction()));
+  };
+  std::string words = sentence(comparison.is_of_one_step ? "A step" : "The run", time);
+  if (is_known(comparison.seconds_per_step.difference()))
+    words += sentence(comparison.steps_are_inferred ? " An inferred step" : " A step",
+                      comparison.seconds_per_step);
+  return words;
 }
 
 std::string verdict_of_gate(const Comparison& comparison) {

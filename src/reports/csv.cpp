@@ -6,19 +6,6 @@
 namespace flopwatch::impl {
 namespace {
 
-std::string csv_cell(std::string_view name) {
-  std::string text = printable(name);
-  // A spreadsheet would take these for a formula, also after spaces.
-  const std::size_t first = text.find_first_not_of(' ');
-  if (first != std::string::npos &&
-      std::string_view{"=+-@"}.find(text[first]) != std::string::npos) {
-    text.insert(0, "'");
-  }
-  // Some spreadsheets split at semicolons.
-  if (text.find_first_of(",;\"") == std::string::npos) return text;
-  return '"' + replaced(text, {{'"', "\"\""}}) + '"';
-}
-
 // Every row has as many cells as the heading, whose last is the number of ranks.
 void add_csv_numbers(std::string& out, const Values& values) {
   for (const double value : {values[metric::time], messages_in(values), message_bytes_in(values),

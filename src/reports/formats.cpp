@@ -14,6 +14,7 @@
 #include "reports/functions.hpp"
 #include "reports/html.hpp"
 #include "reports/json.hpp"
+#include "reports/over_time.hpp"
 #include "reports/overview.hpp"
 #include "reports/per_rank.hpp"
 #include "reports/text.hpp"
@@ -34,6 +35,7 @@ std::span<const Format> formats() {
       Format{"mpi", "", mpi_report, Format::all_there_is,
              Format::whole_run_only | Format::needs_waits},
       Format{"matrix", "", matrix_report, Format::summary, Format::needs_waits},
+      Format{"steps", "", steps_report},
       Format{"json", "", json_report, Format::all_there_is, Format::tells_of_failure},
       Format{"html", "", run_page, Format::all_there_is,
              Format::tells_of_failure | Format::whole_run_only},

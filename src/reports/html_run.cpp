@@ -14,6 +14,7 @@
 #include "reports/html_communication.hpp"
 #include "reports/html_data.hpp"
 #include "reports/html_facts.hpp"
+#include "reports/html_over_time.hpp"
 #include "reports/layout.hpp"
 #include "reports/overview.hpp"
 
@@ -83,6 +84,7 @@ class RunData {
       write_number(json_, "share", part.share);
     });
     write_findings();
+    write_over_time(json_, profile_);
     json_.key("ranks_in_a_bin").value(profile_.bin_width);
     json_.key("columns").objects(columns_.spans(), [&](const RankColumns::Span& span) {
       json_.key("first").value(span.first);

@@ -106,7 +106,8 @@ std::string scaling_page(const Scaling& scaling, std::size_t most_parts) {
   return html::page("scaling", title, [&](JsonWriter& json) {
     json.key("ranks").list(scaling.ranks, [&](std::int32_t ranks) { json.value(ranks); });
     json.key("rows_left_out").value(scaling.curves.size() - curves.size());
-    html::write_tables(json, {efficiency_table(scaling)});
+    html::write_tables(json, {scaling.seconds_per_step.empty() ? TitledTable{} : run_table(scaling),
+                              efficiency_table(scaling)});
     html::write_sentences(json, "verdict", scaling.verdict);
     html::write_sentences(json, "warnings", scaling.warnings);
     write_function_curves(

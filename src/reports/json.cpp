@@ -139,12 +139,15 @@ class ProfileWriter {
     bin_width_ = profile_.bin_width;
   }
 
-  void value(const Stacks& stacks, const Form& /*form*/) {
-    json_.compact([&] { json_.object([&] { fields(stacks); }); });
-  }
+  // These are mostly numbers.
+  void value(const Stacks& part, const Form& /*form*/) { compactly(part); }
+  void value(const Traffic& part, const Form& /*form*/) { compactly(part); }
+  void value(const Steps& part, const Form& /*form*/) { compactly(part); }
+  void value(const Spans& part, const Form& /*form*/) { compactly(part); }
 
-  void value(const Traffic& traffic, const Form& /*form*/) {
-    json_.compact([&] { json_.object([&] { fields(traffic); }); });
+  template <class Part>
+  void compactly(const Part& part) {
+    json_.compact([&] { json_.object([&] { fields(part); }); });
   }
 
   // They lose nothing, since each node has one bin. One rank's final profile keeps its rows, which

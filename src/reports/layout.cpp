@@ -126,6 +126,33 @@ std::string shortened(std::string_view text, std::size_t width) {
   return formatted("{}..{}", text.substr(0, head), text.substr(tail));
 }
 
+std::string csv_cell(std::string_view name) {
+  std::string text = printable(name);
+  // A spreadsheet would take these for a formula, also after spaces.
+  const std::size_t first = text.find_first_not_of(' ');
+  if (first != std::string::npos &&
+      std::string_view{"=+-@"}.find(text[first]) != std::string::npos) {
+    text.insert(0, "'");
+  }
+  // Some spreadsheets split at semicolons.
+  if (text.find_first_of(",;\"") == std::string::npos) return text;
+  return '"' + replaced(text, {{'"', "\"\""}}) + '"';
+}
+
+std::string Style::small_bars(std::span<const double> values) const {
+  constexpr std::array<std::string_view, 8> blocks{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  constexpr std::array<std::string_view, 8> letters{"_", ".", ",", "-", "=", "+", "*", "#"};
+  double greatest = 0;
+  for (const double value : values) greatest = std::fmax(greatest, value);
+  std::string out;
+  for (const double value : values) {
+    const double part = quotient(value, greatest);
+    out += part >= 0 ? (unicode ? blocks : letters)[static_cast<std::size_t>(std::lround(7 * part))]
+                     : " ";
+  }
+  return out;
+}
+
 std::string Style::bar(double fraction, std::size_t length) const {
   constexpr std::array<std::string_view, 8> eighths{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
   const auto filled = static_cast<std::size_t>(

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -46,6 +47,9 @@ std::string replaced(std::string_view text,
 std::string apart_from(std::initializer_list<std::string_view> reserved, const std::string& name,
                        std::string_view kind = "event");
 
+// A raw name as a cell of CSV, which a spreadsheet shows as text.
+std::string csv_cell(std::string_view name);
+
 // A raw name as one step of a folded stack.
 std::string folded_name(std::string_view name);
 
@@ -71,6 +75,8 @@ struct Style {
     return bold(table.substr(0, table.find('\n'))) + table.substr(table.find('\n'));
   }
   std::string bar(double fraction, std::size_t length) const;
+  // One character for each, as high as it is beside the greatest. An unknown one is blank.
+  std::string small_bars(std::span<const double> values) const;
 };
 
 // Shows printable text as it is, in Markdown.

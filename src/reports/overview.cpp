@@ -12,6 +12,7 @@
 #include "reports/communication.hpp"
 #include "reports/findings.hpp"
 #include "reports/functions.hpp"
+#include "reports/over_time.hpp"
 #include "reports/resources.hpp"
 #include "reports/situation.hpp"
 
@@ -218,6 +219,7 @@ std::string overview(const Profile& profile, const OverviewChoices& choices) {
                      style.width, 2);
   }
   out += account_text(profile, style) + communication_text(profile, style);
+  out += over_time_text(profile, style);
   out += leading_functions(profile, choices.functions, style);
   out += leading_files(profile, style) + leading_regions(profile, style);
   std::vector<Row> stages = Row{profile}.stages();

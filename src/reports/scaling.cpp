@@ -19,6 +19,8 @@ std::string scaling_json(const Scaling& scaling) {
     json.key("version").value(1);
     json.key("kind").value(name_of(scaling.kind));
     json.key("ranks").list(scaling.ranks, write);
+    if (!scaling.seconds_per_step.empty())
+      json.key("time_per_step").list(scaling.seconds_per_step, write);
     json.key("verdict").list(scaling.verdict, write);
     json.key("warnings").list(scaling.warnings, write);
     json.key("rows").objects(scaling.curves, [&](const Curve& curve) {
@@ -38,15 +40,6 @@ std::string scaling_json(const Scaling& scaling) {
     });
     write_function_curves(json, scaling.functions);
   });
-}
-
-Table run_table(const Scaling& scaling) {
-  const Curve& run = scaling.curves.front();
-  Table table{{"Ranks", "Time", "Speed-up", "Efficiency"}};
-  for (std::size_t i = 0; i < scaling.ranks.size(); ++i)
-    table.add({std::to_string(scaling.ranks[i]), say::duration(run.seconds[i]),
-               say::number(run.speedup[i]), say::share(run.efficiency[i])});
-  return table;
 }
 
 Table part_table(const Scaling& scaling, const std::vector<const Curve*>& parts,
@@ -102,6 +95,19 @@ void write_function_curves(JsonWriter& json, std::span<const FunctionCurve> curv
   });
 }
 
+TitledTable run_table(const Scaling& scaling) {
+  const Curve& run = scaling.curves.front();
+  const bool has_steps = !scaling.seconds_per_step.empty();
+  TitledTable table{"Runs", 1, {{"Ranks", "Time", "Speed-up", "Efficiency"}}};
+  if (has_steps) table.rows[0].emplace_back(scaling.steps_are_inferred ? "Inferred step" : "Step");
+  for (std::size_t i = 0; i < scaling.ranks.size(); ++i) {
+    table.rows.push_back({std::to_string(scaling.ranks[i]), say::duration(run.seconds[i]),
+                          say::number(run.speedup[i]), say::share(run.efficiency[i])});
+    if (has_steps) table.rows.back().push_back(say::duration(scaling.seconds_per_step[i]));
+  }
+  return table;
+}
+
 TitledTable efficiency_table(const Scaling& scaling) {
   std::vector<std::string> headings;
   headings.reserve(scaling.ranks.size());
@@ -132,7 +138,7 @@ std::string scaling_report(const Scaling& scaling, const StudyChoices& choices) 
   for (const std::string& sentence : scaling.verdict)
     page.add(sentence, &sentence == scaling.verdict.data());
   page.add_warnings(scaling.warnings);
-  page.add(run_table(scaling));
+  page.add(run_table(scaling).table());
   page.add(efficiency_table(scaling).table());
   const auto parts = largest_parts(scaling, choices.rows);
   page.add(formatted("Speed-up and efficiency of the largest parts ({} scaling):",

@@ -38,6 +38,7 @@ std::string verdict_of_gate(const Comparison& comparison);
 std::string_view cause_of(const Change& change);
 // The rows with the greatest shares of the run, and their stages.
 std::vector<const Curve*> largest_parts(const Scaling& scaling, std::size_t most);
+TitledTable run_table(const Scaling& scaling);
 TitledTable efficiency_table(const Scaling& scaling);
 void write_function_curves(JsonWriter& json, std::span<const FunctionCurve> curves);
 

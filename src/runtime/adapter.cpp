@@ -61,6 +61,23 @@ void leave_call() {
   record([](Recorder& recorder) { return recorder.leave_mpi(); });
 }
 
+[[gnu::noinline]] void leave_collective_slow(std::uintptr_t call_site) {
+  record([=](Recorder& recorder) {
+    const Status status = recorder.leave_mpi();
+    recorder.tell_of_collective(call_site);
+    return status;
+  });
+}
+
+void leave_collective(std::uintptr_t call_site) {
+  FastPaths& paths = *this_thread::paths;
+  if (paths.takes_calls() && this_thread::recorder_behind(paths).try_leave_mpi(ProcessorTicks{}))
+      [[likely]] {
+    return this_thread::recorder_behind(paths).tell_of_collective(call_site);
+  }
+  leave_collective_slow(call_site);
+}
+
 bool enter_poll(MpiFunction& function, Envelope envelope) {
   if ((gate::get() & gate::batch_polls) == 0) return enter_call(function, envelope);
   Recorder* const bound = this_thread::bound_recorder();
@@ -159,6 +176,7 @@ constexpr AdapterHost host{
     .remark = remark,
     .enter_call = enter_call,
     .leave_call = leave_call,
+    .leave_collective = leave_collective,
     .is_from_callback =
         [](const MpiFunction& function) {
           const Recorder* const bound = this_thread::bound_recorder();

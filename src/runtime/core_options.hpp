@@ -1,4 +1,4 @@
-// The options that belong to no feature.
+// The options that belong to no single feature.
 #pragma once
 
 #include "runtime/option_spec.hpp"
@@ -36,6 +36,13 @@ inline constexpr TypedOption<parse_labels> label{
      .argument = "KEY=VALUE,...",
      .help = "Attaches metadata, such as a commit, to the run",
      .suits_plain_programs = true}};
+inline constexpr FlagOption system{
+    {.name = "-log_system",
+     .argument = "[bool]",
+     .help = "Adds CPU time, waiting for a core, memory, placement and figures over time to the "
+             "profile",
+     .by_default = "yes",
+     .suits_plain_programs = true}};
 inline constexpr FlagOption mpi_calls{{.name = "-log_mpi_calls",
                                        .argument = "[bool]",
                                        .help = "Makes each MPI function an event",
@@ -72,7 +79,7 @@ inline constexpr FlagOption threadsafe_events{
     {"-log_handler_default_use_threadsafe_events", "[bool]", only_for_petsc}};
 
 inline OptionSpecs of_core() {
-  return {&view,        &threshold,       &label,           &mpi_calls,
+  return {&view,        &threshold,       &label, &system, &mpi_calls,
           &batch_polls, &kokkos_fences,   &exclude,         &sync,
           &preload,     &total_flops,     &rank_budget,     &per_rank,
           &strict,      &exclude_actions, &exclude_objects, &threadsafe_events};

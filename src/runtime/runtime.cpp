@@ -17,6 +17,7 @@
 #include "runtime/this_thread.hpp"
 #include "system/helper_thread.hpp"
 #include "system/streams.hpp"
+#include "system/timer_thread.hpp"
 
 // Open until the options have been read, so that the first call gets through and reads them.
 int flopwatch_internal_gate =
@@ -92,6 +93,7 @@ void Runtime::after_fork_in_child() {
   new (&shut_down_) std::shared_ptr<ShutDown>;
   this_thread::abandon_recorder();
   forget_helper_threads();
+  timer_thread::forget_in_child();
   for (Feature* feature : features()) feature->after_fork();
   new (&roll_call_) std::mutex;
   started_ = true;

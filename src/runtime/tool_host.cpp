@@ -96,6 +96,11 @@ constinit const ToolHost tool_host{
           Request::perform("",
                            [=](const Request& request) { request.session().withhold_time(event); });
         },
+    .end_step =
+        [] {
+          this_thread::record(
+              [](Recorder& recorder) { return recorder.end_step(StepSource::petsc); });
+        },
     .register_gauge = [](const char* name) { return enrol(&Registry::gauges, name); },
     .sample =
         [](GaugeId gauge, double value) {

@@ -21,6 +21,13 @@ void withhold_times(Profile& snapshot, const std::set<EventId>& events) {
       if (is_withheld(event)) withhold(cell, {metric::time, metric::thread_time});
     }
   }
+  std::set<std::string_view> names;
+  for (const EventId event : events) {
+    if (position(event) < snapshot.events.size()) names.insert(snapshot.events[position(event)].name);
+  }
+  for (SpanSeries& series : snapshot.spans.events) {
+    if (names.contains(series.name)) series.sum.assign(series.sum.size(), unknown);
+  }
   for (TreeNode& node : snapshot.tree) {
     if (node.kind == NodeKind::event && is_withheld(node.name) && node.cell[metric::flops].sum > 0)
       withhold(node.cell, {metric::flops});

@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "profile/unknown.hpp"
 #include "system/descriptors.hpp"
 
 namespace flopwatch::impl {
@@ -54,6 +55,12 @@ std::string process_space() {
 
 bool has_ended(pid_t process) {
   return process > 0 && ((kill(process, 0) != 0 && errno == ESRCH) || is_a_zombie_with(process, 1));
+}
+
+double seconds_on(clockid_t clock) {
+  timespec time{};
+  if (clock_gettime(clock, &time) != 0) return unknown;
+  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
 }
 
 double cpu_seconds(int who) {

@@ -27,6 +27,9 @@ bool has_ended(pid_t process);
 // Whether the process's main thread has ended, and there are so many threads, counting that one.
 bool is_a_zombie_with(pid_t process, int threads);
 
+// Unknown if there is no such clock.
+double seconds_on(clockid_t clock);
+
 // On a core. `who` is as for getrusage.
 double cpu_seconds(int who);
 

@@ -17,6 +17,9 @@ add_executable(counted_pairs counted_pairs.c)
 target_compile_options(counted_pairs PRIVATE -O2)
 target_link_libraries(counted_pairs PRIVATE flopwatch::flopwatch Threads::Threads)
 
+add_executable(stepped stepped.c)
+target_link_libraries(stepped PRIVATE flopwatch::flopwatch)
+
 add_executable(timed timed.cpp)
 target_link_libraries(timed PRIVATE flopwatch::flopwatch Threads::Threads)
 add_library(skewed_clock MODULE skewed_clock.c)

@@ -69,7 +69,7 @@ def test_nothing_else_names_a_feature():
         folder = SOURCE / "src/features" / name
         own = "".join(path.read_text() for path in folder.rglob("*.?pp"))
         options = re.findall(r'\{(?:\.name = )?"(-[a-z_]+)",', own)
-        assert options, name
+        assert options or "options() const" not in own, name
         # The readers know PETSc's option of this name.
         options = [f'"{option}"' for option in options if option != "-log_view_gpu_time"]
         words = [f"features/{name}", f"{name}_feature", f"{name}_rules", f"{name}_command"]

@@ -23,6 +23,15 @@ def solve(run_once):
     return build_against_petsc(run_once, SOLVE)
 
 
+def test_each_call_of_tsstep_is_a_step(run, prefix):
+    program = build_against_petsc(run, "unmodified/petsc_steps.c")
+    overview = run.profiled(program, mpiexec=prefix / "bin/mpiexec").stderr
+    assert "25 steps of PETSc's TSStep" in overview
+    rows = csv.DictReader(run.flopwatch("view", "run.json", "-f", "steps").stdout.splitlines())
+    steps = [(row["first_step"], row["count"]) for row in rows if row["event"] == "TSStep"]
+    assert steps == [(str(step), "2") for step in range(25)]
+
+
 def by_rank(row, metric):
     values = row["per_rank"].get(metric, [0] * row["ranks"])
     return dict(zip(row["per_rank"]["rank"], values, strict=True))

@@ -16,6 +16,7 @@ from ._core import (
     add_receive,
     add_reduction,
     add_send,
+    step,
 )
 from ._handlers import Handler, Moment
 from ._log import (
@@ -63,6 +64,7 @@ __all__ = [
     "set_options",
     "set_timeline_active",
     "snapshot",
+    "step",
     "summary_start",
     "tree_start",
     "view",

@@ -17,6 +17,7 @@ Row = dict[str, Any]
 _USUAL_METRICS = {"count", "time", "flops", "mpi_time", "sends", "receives", "reductions"}
 _PARTS = ("min", "mean", "max", "sum")
 _NO_RANKS = {"min_rank": None, "max_rank": None}
+_TABLES = ("events", "stages", "tree", "functions", "spans")
 _KINDS = ("stage", "event", "other_threads")
 
 
@@ -132,6 +133,30 @@ class Profile:
         return list(self.data.get("roles", ()))
 
     @cached_property
+    def spans(self) -> list[Row]:
+        """The rows of the format "steps". It is empty if the run has no figures over time."""
+        import csv
+
+        if "spans" not in self.data:
+            return []
+        words = ("stage", "event")
+        return [
+            {
+                key: cell if key in words else float(cell) if cell else None
+                for key, cell in row.items()
+            }
+            for row in csv.DictReader(self.report("steps").splitlines())
+        ]
+
+    @cached_property
+    def steps(self) -> Row | None:
+        """How many there were, how long they took, and the slowest. None if there are none."""
+        import json
+
+        steps: Row | None = json.loads(self.report("analysis")).get("steps")
+        return steps
+
+    @cached_property
     def functions(self) -> list[Row]:
         """The sampled functions, by falling own time. It is empty if the run was not sampled."""
         import json
@@ -155,20 +180,20 @@ class Profile:
         return self._native.report(format)
 
     def to_dataframe(self, table: str = "events", *, per_rank: bool = False) -> pandas.DataFrame:
-        """The "events", "stages", "tree" or "functions", with columns such as "time.max".
+        """The "events", "stages", "tree", "functions" or "spans", with columns such as "time.max".
 
         With `per_rank` there is a row for each rank, with columns such as "rank" and "time".
         """
-        if table not in ("events", "stages", "tree", "functions"):
-            raise ValueError(f"the table {table!r} is not one of events, stages, tree, functions")
+        if table not in _TABLES:
+            raise ValueError(f"the table {table!r} is not one of {', '.join(_TABLES)}")
         try:
             import pandas
         except ImportError as error:
             raise ImportError("to_dataframe needs pandas, which is not installed") from error
         rows: list[Row] = getattr(self, table)
         if per_rank:
-            if table == "functions":
-                raise ValueError("a profile does not have each rank's own functions")
+            if table in ("functions", "spans"):
+                raise ValueError(f"a profile does not have each rank's own {table}")
             if table == "tree" and self.data.get("tree_is_summed"):
                 raise ValueError("the profile's tree does not have each rank's own figures")
             return pandas.json_normalize(self._by_rank(rows))

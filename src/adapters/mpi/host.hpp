@@ -71,15 +71,28 @@ inline bool note_abort(int code) {
   return false;
 }
 
+enum class CallKind : std::uint8_t { plain, poll, collective };
+
 // Counts its lifetime as time inside MPI, also when an error handler throws.
-template <bool polls = false>
+template <CallKind kind = CallKind::plain>
 class InsideMpi {
  public:
-  InsideMpi(MpiFunction& function, Envelope envelope, bool wanted)
-      : counted_{wanted && (polls ? host->enter_poll : host->enter_call)(function, envelope)},
-        nested_{wanted && !counted_} {}
+  // `caller` is the wrapper's return address.
+  InsideMpi(MpiFunction& function, Envelope envelope, bool wanted, const void* caller = nullptr)
+      : counted_{wanted &&
+                 (kind == CallKind::poll ? host->enter_poll : host->enter_call)(function, envelope)},
+        nested_{wanted && !counted_},
+        caller_{caller} {}
+  // A library or a language's binding makes all its calls from one address. The depth of the stack
+  // tells its callers apart.
   ~InsideMpi() {
-    if (counted_) (polls ? host->leave_poll : host->leave_call)();
+    if (!counted_) return;
+    if constexpr (kind == CallKind::collective) {
+      host->leave_collective(reinterpret_cast<std::uintptr_t>(caller_) +
+                             (reinterpret_cast<std::uintptr_t>(this) << 32));
+    } else {
+      (kind == CallKind::poll ? host->leave_poll : host->leave_call)();
+    }
   }
   InsideMpi(const InsideMpi&) = delete;
   InsideMpi& operator=(const InsideMpi&) = delete;
@@ -90,6 +103,7 @@ class InsideMpi {
  private:
   bool counted_;
   bool nested_;
+  const void* caller_;
 };
 
 }  // namespace flopwatch::impl::mpi

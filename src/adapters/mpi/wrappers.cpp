@@ -32,6 +32,17 @@ constexpr bool acts_on_requests(std::string_view name) {
          name.starts_with("Request_");
 }
 
+// A nonblocking collective has an I in front, and a large-count form an ending.
+constexpr CallKind kind_of_call(std::string_view function) {
+  using namespace flopwatch::impl;
+  if (is_mpi_poll(function)) return CallKind::poll;
+  std::string_view name = MpiFunction{function}.name.substr(4);
+  const bool is_nonblocking = name.starts_with('I');
+  name.remove_prefix(is_nonblocking ? 2 : 1);
+  const auto is_it = [=](std::string_view collective) { return collective.substr(1) == name; };
+  return std::ranges::any_of(collective_names, is_it) ? CallKind::collective : CallKind::plain;
+}
+
 int after_making(std::nullptr_t /*no_request*/, int result) { return result; }
 int after_making(const MPI_Request* handle, int result) {
   if (Requests::may_be_outdated() && result == MPI_SUCCESS) requests().note_reuse(*handle);
@@ -47,9 +58,9 @@ int after_making(const MPI_Request* handle, int result) {
   }
 
 #define OBSERVE(name, parameters, call, ...)                                                    \
-  const InsideMpi<flopwatch::impl::is_mpi_poll("MPI_" #name)> inside{                           \
+  const InsideMpi<kind_of_call("MPI_" #name)> inside{                           \
       function_##name, envelope_of<peer_role_in(#parameters)>(from, to, root, tag, rtag, comm), \
-      recording() && counting()};                                                               \
+      recording() && counting(), __builtin_return_address(0)};                                                               \
   if (constexpr bool always = acts_on_requests(#name);                                          \
       !always && inside.is_nested() && !host->is_from_callback(function_##name))                \
     return after_making(request, call parameters);                                              \

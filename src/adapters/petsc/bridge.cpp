@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <mutex>
 #include <new>
@@ -88,6 +89,12 @@ class Bridge {
     return events_[index];
   }
 
+  // A stepper may use others inside its steps, as a multirate method does.
+  void note_begin(PetscLogEvent id) {
+    if (id == step_event_) ++open_steps_;
+  }
+  bool ends_a_step(PetscLogEvent id) { return id == step_event_ && --open_steps_ == 0; }
+
   // As in PETSc's own log, once there is work on a GPU.
   void withhold_launch_times(const ToolHost& host) {
     const auto lock = lock_if_threads_log();
@@ -138,6 +145,7 @@ class Bridge {
     PetscLogEventInfo info{};
     if (PetscLogStateEventGetInfo(handler_->state, id, &info) != PETSC_SUCCESS)
       return FLOPWATCH_INVALID;
+    if (std::string_view{info.name} == "TSStep") step_event_ = id;
     const flopwatch_event known = flopwatch_event_find(info.name);
     const flopwatch_event event =
         known != FLOPWATCH_INVALID ? known
@@ -158,6 +166,8 @@ class Bridge {
 
   PetscLogHandler handler_;
   int stage_depth_ = 0;
+  std::atomic<PetscLogEvent> step_event_{-1};
+  std::atomic<int> open_steps_{0};
   std::mutex mutex_;
   std::vector<flopwatch_event> events_;      // by PETSc's number
   std::vector<flopwatch_event> with_times_;  // whose times may have to be withheld
@@ -175,13 +185,17 @@ PetscErrorCode relay(PetscLogHandler handler, Work work) noexcept {
 
 PetscErrorCode on_begin(PetscLogHandler handler, PetscLogEvent id, PetscObject, PetscObject,
                         PetscObject, PetscObject) {
-  return relay(handler, [id](Bridge& bridge) { flopwatch_event_begin(bridge.event(id)); });
+  return relay(handler, [id](Bridge& bridge) {
+    flopwatch_event_begin(bridge.event(id));
+    bridge.note_begin(id);
+  });
 }
 
 PetscErrorCode on_end(PetscLogHandler handler, PetscLogEvent id, PetscObject, PetscObject,
                       PetscObject, PetscObject) {
   return relay(handler, [id](Bridge& bridge) {
     flopwatch_event_end(bridge.event(id));
+    if (bridge.ends_a_step(id)) with_host([](const ToolHost& host) { host.end_step(); });
     if (only_launches_kernels())
       with_host([&](const ToolHost& host) { bridge.withhold_launch_times(host); });
   });

@@ -51,6 +51,10 @@ Activity activity_in(const Profile& snapshot) {
   for (const StageProfile& stage : snapshot.stages) {
     for (const auto& [event, cell] : stage.events) activity.calls += cell[metric::count].sum;
   }
+  activity.steps = static_cast<double>(snapshot.steps.most);
+  activity.steps_are_inferred = snapshot.steps.are_inferred();
+  if (const SpanSeries* const resident = snapshot.spans.figure(span_figure::resident))
+    activity.resident = known_or(resident->sum.back(), 0);
   return activity;
 }
 

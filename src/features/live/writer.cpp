@@ -5,18 +5,23 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/over_time.hpp"
 #include "features/live/thread_states.hpp"
 #include "reports/json.hpp"
 
 namespace flopwatch::impl {
 namespace {
 
-Activity since(const Activity& before, const Activity& now) {
-  const auto gain = [&](double Activity::*figure) {
-    return std::max(now.*figure - before.*figure, 0.0);
-  };
-  return {gain(&Activity::seconds), gain(&Activity::mpi_time), gain(&Activity::calls),
-          gain(&Activity::flops),   gain(&Activity::sends),    gain(&Activity::sent_bytes)};
+// Which collective ends the inferred steps can change from one snapshot to the next.
+Activity since(const Activity& before, const Activity& now, const Profile& snapshot) {
+  Activity recent = now;
+  for (const auto figure : {&Activity::seconds, &Activity::mpi_time, &Activity::calls,
+                            &Activity::flops, &Activity::sends, &Activity::sent_bytes,
+                            &Activity::steps})
+    recent.*figure = std::max(now.*figure - before.*figure, 0.0);
+  if (now.steps_are_inferred) recent.steps = inferred_steps_in_last(snapshot, recent.seconds);
+  if (before.resident > 0 && now.resident > 0) recent.resident_change = now.resident - before.resident;
+  return recent;
 }
 
 }  // namespace
@@ -32,7 +37,7 @@ std::string LiveWriter::write(const LivePlan& plan, const Profile& snapshot, Ran
     has_made_folder_ = false;
   }
   const Activity activity = activity_in(snapshot);
-  state.recent = since(std::exchange(so_far_, activity), activity);
+  state.recent = since(std::exchange(so_far_, activity), activity, snapshot);
   std::error_code error = write_to_file(plan, snapshot, state);
   if (!plan.backup) return error && file_->is_worth_a_warning() ? error.message() : "";
 

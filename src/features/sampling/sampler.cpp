@@ -13,7 +13,6 @@
 #include "features/sampling/symbols.hpp"
 #include "runtime/boundary.hpp"
 #include "system/borrowed_signal.hpp"
-#include "system/helper_thread.hpp"
 #include "system/processes.hpp"
 
 namespace flopwatch::impl::sampling {
@@ -78,9 +77,12 @@ std::string Sampler::try_to_start(const std::shared_ptr<Sampler>& self) {
   if (!settings_.allows_cuda && code_.has_loaded(CodeObject::Role::cuda))
     return std::string{reason::cuda};
   if (!threads_.open()) return std::string{reason::signal_is_taken};
-  const std::error_code error = start_helper_thread([self] {
-    guarded([&] { self->run(); });
-    guarded([&] { self->stop(); });
+  const std::error_code error = timer_thread::add([self](bool is_last) {
+    const auto next = is_last ? std::nullopt
+                              : guarded(std::optional<Clock::time_point>{},
+                                        [&] { return self->take_turn(); });
+    if (!next) guarded([&] { self->stop(); });
+    return next;
   });
   return error ? "no thread could be started: " + error.message() : "";
 }
@@ -94,7 +96,7 @@ void Sampler::end(std::string_view reason) {
   if (is_running_) other_threads_time_ = time_of_other_threads() - other_threads_time_before_;
   const bool was_running = std::exchange(is_running_, false);
   threads_.close();
-  wake_.notify();
+  timer_thread::wake_event().notify();
   const auto last = was_running ? sleeps_.look(period_) : std::nullopt;
   sleeps_.close_files();
   mappings_.close();
@@ -116,20 +118,16 @@ void Sampler::abandon_in_child() noexcept {
   mappings_.close();
 }
 
-void Sampler::run() {
-  std::minstd_rand random{static_cast<unsigned>(getpid())};
-  std::uint32_t seen = 0;
-  for (Nanoseconds interval = std::min(period_, slow_tick);;) {
-    // The jitter keeps it from falling into step with a program that sleeps regularly.
-    const std::chrono::nanoseconds wait{
-        std::uniform_int_distribution<Nanoseconds>{interval / 2, interval * 3 / 2}(random)};
-    wake_.wait(seen, Clock::now() + wait);
-    seen = wake_.count();
-    const std::lock_guard lock{mutex_};
-    if (!is_running_ || only_helpers_are_left()) return;
-    interval = tick();
-    helpers_time_ = time_on(CLOCK_THREAD_CPUTIME_ID);
-  }
+// The jitter keeps it from falling into step with a program that sleeps regularly.
+std::optional<Sampler::Clock::time_point> Sampler::take_turn() {
+  const std::lock_guard lock{mutex_};
+  if (!is_running_) return std::nullopt;
+  const bool is_first = !helpers_time_before_;
+  if (is_first) helpers_time_before_ = time_on(CLOCK_THREAD_CPUTIME_ID);
+  const Nanoseconds interval = is_first ? std::min(period_, slow_tick) : tick();
+  helpers_time_ = time_on(CLOCK_THREAD_CPUTIME_ID) - *helpers_time_before_;
+  return Clock::now() + std::chrono::nanoseconds{std::uniform_int_distribution<Nanoseconds>{
+                            interval / 2, interval * 3 / 2}(random_)};
 }
 
 // Returns the time until the next. Brief threads and sleeps need a look in each period.

@@ -8,10 +8,11 @@
 #include "features/sampling/sleep_sampler.hpp"
 #include "features/sampling/stack_builder.hpp"
 #include "features/sampling/thread_set.hpp"
+#include "system/timer_thread.hpp"
 
 namespace flopwatch::impl::sampling {
 
-// One log's sampling. A helper thread finds new threads and code, looks at the main thread while it
+// One log's sampling. The timer thread finds new threads and code, looks at the main thread while it
 // sleeps, and gathers the samples. Safe from any thread.
 class Sampler {
  public:
@@ -22,7 +23,7 @@ class Sampler {
 
   Sampler(Logger& logger, const Settings& settings);
 
-  // If it cannot, the profile says why. `self` is kept for as long as the helper thread runs.
+  // If it cannot, the profile says why. `self` is kept for as long as the timer thread serves it.
   void start(const std::shared_ptr<Sampler>& self);
   // For good. The samples stay.
   void stop();
@@ -36,7 +37,7 @@ class Sampler {
 
   const PythonInterpreter* python() const { return python_ ? &*python_ : nullptr; }
   std::string try_to_start(const std::shared_ptr<Sampler>& self);
-  void run();
+  std::optional<Clock::time_point> take_turn();
   // These need the lock.
   Nanoseconds tick();
   void take(const Sample& sample);
@@ -49,7 +50,6 @@ class Sampler {
   const Settings settings_;
   const Nanoseconds period_;
   const std::optional<PythonInterpreter> python_ = PythonInterpreter::find();
-  FutexEvent wake_;
 
   std::mutex mutex_;
   bool has_started_ = false;
@@ -59,7 +59,8 @@ class Sampler {
   CodeMap code_;
   bool needs_new_code_ = false;
   Clock::time_point code_budget_spent_until_;
-  ThreadSet threads_{main_, code_, python(), period_, wake_};
+  ThreadSet threads_{main_, code_, python(), period_, timer_thread::wake_event()};
+  std::minstd_rand random_{static_cast<unsigned>(getpid())};
   int quick_ticks_left_ = 0;
   SleepSampler sleeps_{main_, code_, python()};
   StackBuilder builder_;
@@ -70,6 +71,7 @@ class Sampler {
   Clock::time_point arrival_time_;  // of the first sample in that event or call of MPI
 
   Nanoseconds helpers_time_ = 0;
+  std::optional<Nanoseconds> helpers_time_before_;
   Nanoseconds other_threads_time_ = 0;  // on a core, since the start
   Nanoseconds other_threads_time_before_ = 0;
   double childrens_seconds_before_ = 0;

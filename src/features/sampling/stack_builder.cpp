@@ -103,7 +103,8 @@ void StackBuilder::add_waiting() {
       node = index.node(node, index.scope(scope), location);
     }
     index.time_of(node).add(sample.time);
-    if (sample.context.is_main_thread) keep_time({sample.context.now, node});
+    if (sample.context.is_main_thread)
+      keep_time({sample.context.now, node, static_cast<float>(sample.time.seconds)});
   }
   limit_stacks(stacks_);
 }
@@ -113,9 +114,10 @@ void StackBuilder::keep_time(TimedSample sample) {
   constexpr std::size_t most_timed = 1 << 14;
   if (main_samples_++ % timed_stride_ != 0) return;
   std::vector<TimedSample>& timed = stacks_.timed;
+  sample.seconds *= static_cast<float>(timed_stride_);
   timed.push_back(sample);
   if (timed.size() < most_timed) return;
-  for (std::size_t i = 0; i < most_timed / 2; ++i) timed[i] = timed[2 * i];
+  for (std::size_t i = 0; i < most_timed / 2; ++i) (timed[i] = timed[2 * i]).seconds *= 2;
   timed.resize(most_timed / 2);
   timed_stride_ *= 2;
 }

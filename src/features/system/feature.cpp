@@ -5,6 +5,7 @@
 
 #include "features/system/ended_threads.hpp"
 #include "features/system/usage.hpp"
+#include "runtime/core_options.hpp"
 #include "runtime/job/membership.hpp"
 #include "runtime/run_mode.hpp"
 #include "runtime/session.hpp"
@@ -12,30 +13,21 @@
 namespace flopwatch::impl {
 namespace {
 
-constexpr FlagOption system_figures{
-    {.name = "-log_system",
-     .argument = "[bool]",
-     .help = "Adds CPU time, waiting for a core, memory and placement to the profile",
-     .by_default = "yes",
-     .suits_plain_programs = true}};
-
 class SystemFeature final : public Feature {
-  OptionSpecs options() const override { return {&system_figures}; }
-
   void configure(Session& session, Configuration& configuration) override {
     if (const auto usage = session.handlers().standard<SystemUsage>())
-      usage->set_wanted(configuration.options[system_figures]);
+      usage->set_wanted(configuration.options[option::system]);
   }
 
   void add_to_summary(Session& session, const Options& options) override {
-    if (!options[system_figures]) return;
+    if (!options[option::system]) return;
     session.handlers().start_one(SystemUsage::type, [&] {
       return std::make_shared<SystemUsage>(session.logger(), run_mode::is_on() && is_first_log_);
     });
   }
 
   void start(const std::shared_ptr<Session>& session, const Membership& member) override {
-    if (run_mode::is_on() && session->options()[system_figures] &&
+    if (run_mode::is_on() && session->options()[option::system] &&
         session->handlers().standard<SystemUsage>())
       kernel::watch_ending_threads();
     if (!member.is_in_job() || has_joined_.exchange(true)) return;

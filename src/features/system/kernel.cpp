@@ -19,12 +19,6 @@
 namespace flopwatch::impl::kernel {
 namespace {
 
-double seconds_on(clockid_t clock) {
-  timespec time{};
-  if (clock_gettime(clock, &time) != 0) return unknown;
-  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
-}
-
 double bytes_in(const std::string& text, const std::string& label) {
   return 1024 * number_from(split(entry_in(text, label), ' ').front()).value_or(unknown);
 }

@@ -1,10 +1,9 @@
 #include "features/system/stage_usage.hpp"
 
-#include <poll.h>
-
 #include <utility>
 
 #include "profile/unknown.hpp"
+#include "system/bounded_lock.hpp"
 #include "system/host_guard.hpp"
 
 namespace flopwatch::impl {
@@ -52,11 +51,8 @@ void StageUsage::enter(StageId stage) {
 
 std::optional<std::map<StageId, StageUsage::Share>> StageUsage::shares(
     const kernel::Usage& now) const {
-  std::unique_lock lock{mutex_, std::defer_lock};
-  for (int tries = 0; !lock.try_lock(); ++tries) {
-    if (tries == 100) return std::nullopt;
-    poll(nullptr, 0, 1);
-  }
+  std::unique_lock lock = bounded_lock(mutex_);
+  if (!lock) return std::nullopt;
   State state = state_;
   lock.unlock();
   state.pass_time(clock_.now());

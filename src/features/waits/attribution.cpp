@@ -5,6 +5,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "analysis/account.hpp"
 #include "profile/costliest.hpp"
 #include "profile/tree_index.hpp"
 #include "record/logger.hpp"
@@ -97,7 +98,7 @@ void share_out(double seconds, const Values& estimate, const SampledCalls& calls
 void add_to_call_sites(Stacks& stacks, std::span<const SampledCall> calls,
                        const std::map<std::string_view, double>& waiting_by_function) {
   std::vector<std::pair<double, double>> seen(stacks.nodes.size());  // samples, and their shares
-  for (const auto& [ticks, node] : stacks.timed) {
+  for (const auto& [ticks, node, seconds] : stacks.timed) {
     const auto call = std::ranges::lower_bound(calls, ticks, {}, &SampledCall::to);
     if (call == calls.end() || call->from > ticks || !call->is_paired || !(call->seconds > 0))
       continue;
@@ -137,7 +138,7 @@ void add_to_late_stacks(Stacks& stacks, std::span<const SampledCall> calls, doub
   std::ranges::sort(late, {}, &SampledCall::late_until);
   std::map<std::uint32_t, std::pair<double, double>>
       seen;  // all samples, and the late ones' weights
-  for (const auto& [ticks, node] : stacks.timed) {
+  for (const auto& [ticks, node, seconds] : stacks.timed) {
     seen[node].first += 1;
     const auto call = std::ranges::lower_bound(late, ticks, {}, &SampledCall::late_until);
     if (call != late.end() &&
@@ -154,6 +155,31 @@ void add_to_late_stacks(Stacks& stacks, std::span<const SampledCall> calls, doub
     if (own.late > 0)
       own.late = std::min(rounded_to_nanoseconds(own.late * late_time / sum), own.seconds);
   }
+}
+
+// Each span's time in MPI is split as that of its sampled calls is. A span with few of those leans
+// towards the whole run's split.
+void add_to_spans(Spans& spans, std::span<const SampledCall> calls, const Values& total) {
+  const SpanSeries* const in_mpi = spans.figure(part::mpi);
+  if (in_mpi == nullptr || spans.ends.size() != spans.size()) return;
+  std::vector<std::pair<double, double>> sampled(spans.size());  // seconds, and their waiting
+  for (const SampledCall& call : calls) {
+    if (!call.is_paired) continue;
+    const auto end = std::lower_bound(spans.ends.begin(), spans.ends.end() - 1, call.to);
+    auto& [seconds, waited] = sampled[static_cast<std::size_t>(end - spans.ends.begin())];
+    seconds += call.weight * call.seconds;
+    waited += call.weight * call.waited;
+  }
+  const double all = in_mpi->total();
+  const double usual = all > 0 ? std::min(total[metric::mpi_wait_time] / all, 1.0) : 0;
+  SpanSeries waiting{"", std::string{part::mpi_wait}, {}};
+  for (std::size_t span = 0; span < spans.size(); ++span) {
+    const auto [seconds, waited] = sampled[span];
+    const double seen = std::min(seconds, in_mpi->sum[span]);
+    waiting.sum.push_back(rounded_to_nanoseconds((seen > 0 ? seen * waited / seconds : 0) +
+                                                 usual * (in_mpi->sum[span] - seen)));
+  }
+  spans.figures.push_back(std::move(waiting));
 }
 
 }  // namespace
@@ -189,6 +215,7 @@ void add_waiting(Profile& profile, const Recorder& main, std::span<const Sampled
   for (auto& [label, use] : uses) profile.communicators.push_back(std::move(use));
   keep_costliest(profile.communicators, max_listed_communicators);
   add_to_call_sites(profile.stacks, calls, waiting_by_function);
+  add_to_spans(profile.spans, calls, profile.total.sums());
   add_to_late_stacks(profile.stacks, calls, profile.total[metric::late_time].sum, seconds_per_tick);
 }
 

@@ -62,6 +62,11 @@ flopwatch_status(flopwatch_counter_add)(flopwatch_counter counter, double amount
   return record([=](Recorder& recorder) { return recorder.add_to_counter(counter, amount); });
 }
 
+flopwatch_status flopwatch_step() {
+  return this_thread::record_if(
+      gate::calls, [](Recorder& recorder) { return recorder.end_step(StepSource::program); });
+}
+
 flopwatch_status flopwatch_stage_push(flopwatch_stage stage) {
   return record([stage](Recorder& recorder) { return recorder.push_stage(stage); });
 }
