@@ -86,6 +86,14 @@ static void event_with_flops(void) {
 }
 
 #if !defined(WITH_PETSC) && !defined(WITH_MPI)
+/* Spans grow as they merge, so the best of many loops is one that closes none. */
+static void steps(void) {
+  for (int i = 0; i < REPEATS; ++i) {
+    flopwatch_step();
+    BODY();
+  }
+}
+
 static int other_is_running, other_may_stop;
 
 static void* keep_recording(void* unused) {
@@ -142,11 +150,15 @@ int main(int argc, char** argv) {
   } else {
     print_best("floor", two_clock_reads);
     print_best("one_event", one_event);
+#if !defined(WITH_PETSC) && !defined(WITH_MPI)
+    print_best("step", steps);
+#endif
     print_best("in_turn", events_in_turn);
     print_best("nested", nested);
     print_best("add_flops", flops_alone);
     print_best("with_flops", event_with_flops);
 #if !defined(WITH_PETSC) && !defined(WITH_MPI)
+    print_best("step_of_many", steps);
     print_beside_another_thread();
 #endif
   }

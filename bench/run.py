@@ -139,6 +139,11 @@ def print_results(times: Times) -> None:
         ratio = times[case] / times["on.one_event"]
         print(f"{title:<48}{times[case]:7.2f} {ratio:7.3f} {verdict(ratio, most)}")
 
+    print()
+    for title, case in (("one event", "tree.step"), ("1,000 events", "tree.step_of_many")):
+        print(f"{'A step, in a program with ' + title:<48}{times[case]:7.2f}", end=" ")
+        print(verdict(times[case], 100))
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)

@@ -78,7 +78,10 @@ export function overTimeSection({ over_time: overTime, ranks }) {
       html("div", { title: span.title, click: () => choose(i) }, ...slabs(span)),
     );
     const heading = toolbar(html("h3", {}, title), ...key);
-    return { columns, element: html("div", {}, heading, html("div", { class: "columns" }, ...columns)) };
+    return {
+      columns,
+      element: html("div", {}, heading, html("div", { class: "columns" }, ...columns)),
+    };
   });
   const choose = (/** @type {number} */ chosen) => {
     slider.value = String(chosen);
@@ -92,7 +95,13 @@ export function overTimeSection({ over_time: overTime, ranks }) {
     "over-time",
     "Over time",
     overTime.steps && hint(overTime.steps),
-    html("div", { class: "spans" }, ...charts.map(({ element }) => element), timeAxis(spans), slider),
+    html(
+      "div",
+      { class: "spans" },
+      ...charts.map(({ element }) => element),
+      timeAxis(spans),
+      slider,
+    ),
     details,
     ...overTime.tables.map(textTable),
   );

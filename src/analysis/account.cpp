@@ -71,8 +71,8 @@ std::vector<AccountPart> parts_by_the_kernel(const Row& run) {
   const double kept = whole_of_both > 0 ? mpi->seconds / whole_of_both : 0;
   const double in_finalize = seconds_waited_in_finalize(profile);
   mpi->seconds -= known_or(kept * (waiting + transfer), -in_finalize);
-  parts.insert(mpi, {{part::mpi_wait, kept * waiting + in_finalize},
-                     {part::mpi_transfer, kept * transfer}});
+  parts.insert(
+      mpi, {{part::mpi_wait, kept * waiting + in_finalize}, {part::mpi_transfer, kept * transfer}});
   parts.insert(parts.begin(), {part::start_up, start_up - (all_no_core - no_core)});
   std::erase_if(parts, [](const AccountPart& each) { return !is_known(each.seconds); });
   return parts;

@@ -23,12 +23,20 @@ double steps_made_by(const Steps& steps, double seconds) {
   return static_cast<double>(steps.most);
 }
 
-// Tukey's rule for the end of a running median. `times` begin at that end.
+// Where Theil and Sen's line through the nearest `times` starts, which a few odd ones do not move.
 double smoothed_end(std::span<const double> times) {
   if (times.size() < 4) return times.front();
-  const double next = median({times[0], times[1], times[2]});
-  const double after_next = median({times[1], times[2], times[3]});
-  return median({times[0], next, 3 * next - 2 * after_next});
+  times = times.first(std::min<std::size_t>(times.size(), 8));
+  std::vector<double> slopes;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j)
+      slopes.push_back((times[i] - times[j]) / static_cast<double>(i - j));
+  }
+  const double slope = median(std::move(slopes));
+  std::vector<double> starts(times.size());
+  for (std::size_t i = 0; i < times.size(); ++i)
+    starts[i] = times[i] - slope * static_cast<double>(i);
+  return std::clamp(median(std::move(starts)), std::ranges::min(times), std::ranges::max(times));
 }
 
 }  // namespace

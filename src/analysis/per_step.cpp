@@ -31,7 +31,8 @@ class StepProfileBuilder {
       step_.metrics[id].known =
           id == metric::time || (is_exact && (id == metric::count || id == metric::flops));
     const SpanSeries* const flops = run_.spans.figure(span_figure::flops);
-    step_.total = cell_of(1, seconds, is_exact && flops != nullptr ? per_step(flops->sum) : unknown);
+    step_.total =
+        cell_of(1, seconds, is_exact && flops != nullptr ? per_step(flops->sum) : unknown);
     if (spans_.empty()) return std::move(step_);
     for (const SpanSeries& event : run_.spans.events) add_event(event);
     add_functions();

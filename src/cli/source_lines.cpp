@@ -79,6 +79,7 @@ void add_source_lines(std::span<RankState> states) {
 
 void add_source_lines(Profile& profile) {
   profile.stacks = with_lines(profile.stacks);
+  profile.start_up_stacks = with_lines(profile.start_up_stacks);
   add_source_lines(profile.states);
 }
 

@@ -161,6 +161,7 @@ struct Profile {
   std::vector<CommunicatorUse> communicators;
   std::vector<Role> roles;
   Stacks stacks;
+  Stacks start_up_stacks;  // from before the log began
   Steps steps;
   Spans spans;
   std::vector<RankState> states;  // by rank; only live snapshots have them
@@ -192,6 +193,7 @@ struct Profile {
     visit("communicators", &Profile::communicators, Form{.is_optional = true});
     visit("roles", &Profile::roles, Form{.is_optional = true});
     visit("sampled_stacks", &Profile::stacks, Form{.is_optional = true});
+    visit("start_up_stacks", &Profile::start_up_stacks, Form{.is_optional = true});
     visit("steps", &Profile::steps, Form{.is_optional = true});
     visit("spans", &Profile::spans, Form{.is_optional = true});
   }

@@ -9,8 +9,8 @@ void Subscriptions::add(const Subscriptions& more) {
   using Self = Subscriptions;
   append(&Self::calls, &Self::mpi_calls, &Self::stages, &Self::stage_changes, &Self::stops,
          &Self::syncs, &Self::objects, &Self::object_names, &Self::gauges, &Self::transfers,
-         &Self::mpi_file_calls, &Self::call_parts, &Self::receives_of_call, &Self::collectives, &Self::steps, &Self::gpu_spans,
-         &Self::gpu_flops);
+         &Self::mpi_file_calls, &Self::call_parts, &Self::receives_of_call, &Self::collectives,
+         &Self::steps, &Self::gpu_spans, &Self::gpu_flops);
 }
 
 }  // namespace flopwatch::impl

@@ -82,7 +82,7 @@ struct Subscriptions {
   // Likewise for the sample of its calls. A subscriber raises the threshold to what it wants.
   List<const CallPart&, Ticks, Ticks, sample::Threshold&> call_parts;
   List<std::int32_t, Ticks> receives_of_call;  // see AdapterHost::sampled_call_received
-  List<StepSource> steps;  // one has ended
+  List<StepSource> steps;                      // one has ended
   List<GpuStream, SpanEdge> gpu_spans;
   List<double> gpu_flops;
 

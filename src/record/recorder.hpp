@@ -226,7 +226,9 @@ class alignas(128) Recorder : public FastPaths {
   sample::Threshold tell(const CallPart& part);
   void tell_of_receives(std::int32_t receives);
   // After it has been left.
-  void tell_of_collective(std::uintptr_t call_site) { to_collectives_->add_call(call_site, mpi_left_); }
+  void tell_of_collective(std::uintptr_t call_site) {
+    to_collectives_->add_call(call_site, mpi_left_);
+  }
   // Whether a call that could not be entered is the program's, from a callback inside another.
   bool is_from_callback(const MpiFunction& function) const {
     const MpiFunction* const outer = mpi_function_.own();

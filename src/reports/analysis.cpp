@@ -105,7 +105,8 @@ std::string analysis_report(const Profile& profile) {
       });
     }
     if (tells_waiting(profile)) write_waiting(json, profile);
-    if (profile.steps.ranks > 0) json.key("steps").object([&] { write_steps(json, profile.steps); });
+    if (profile.steps.ranks > 0)
+      json.key("steps").object([&] { write_steps(json, profile.steps); });
     json.key("findings").objects(findings_of(profile), [&](const Finding& finding) {
       write_finding(json, finding);
     });

@@ -22,12 +22,14 @@ class SpanData {
   void write(JsonWriter& json, const std::vector<ShownPart>& parts) const {
     json.key("title").value(title());
     write_number(json, "start", place_.start);
-    write_number(json, "per_step", place_.steps > 0 && span_ > 0 && span_ + 1 < spans_.size()
-                                       ? place_.seconds / place_.steps
-                                       : unknown);
+    write_number(json, "per_step",
+                 place_.steps > 0 && span_ > 0 && span_ + 1 < spans_.size()
+                     ? place_.seconds / place_.steps
+                     : unknown);
     const SpanSeries* const resident = spans_.figure(span_figure::resident);
     write_number(json, "memory", spans_.mean(span_figure::resident, span_));
-    write_number(json, "most_memory", resident != nullptr ? spans_.spread(*resident, span_).max : unknown);
+    write_number(json, "most_memory",
+                 resident != nullptr ? spans_.spread(*resident, span_).max : unknown);
     write_numbers(json, "shares", shares_of(parts));
     write_tables(json, {leading("Event", spans_.events), leading("Function", spans_.functions),
                         figures(parts)});
@@ -47,12 +49,16 @@ class SpanData {
 
   // A span's figure for MPI includes the waiting.
   std::vector<double> shares_of(const std::vector<ShownPart>& parts) const {
-    const auto seconds = [&](std::string_view name) { return known_or(spans_.mean(name, span_), 0); };
+    const auto seconds = [&](std::string_view name) {
+      return known_or(spans_.mean(name, span_), 0);
+    };
     std::vector<double> shares;
     double rest = 1;
     for (const ShownPart& each : parts) {
-      const double own = seconds(each.name) - (each.name == part::mpi ? seconds(part::mpi_wait) : 0);
-      shares.push_back(each.name == part::rest ? rest : std::clamp(own / place_.seconds, 0.0, rest));
+      const double own =
+          seconds(each.name) - (each.name == part::mpi ? seconds(part::mpi_wait) : 0);
+      shares.push_back(each.name == part::rest ? rest
+                                               : std::clamp(own / place_.seconds, 0.0, rest));
       rest -= shares.back();
     }
     return shares;
@@ -84,16 +90,16 @@ class SpanData {
         all, [&](const SpanSeries* series) { return series->stage != all.front()->stage; });
     TitledTable table{noun + 's', 1, {headings(noun)}};
     for (const SpanSeries* series : std::span{all}.first(std::min(all.size(), most)))
-      table.rows.push_back(
-          row_of(shortened(printable(series->name + (has_stages ? " in " + series->stage : "")), 60),
-                 *series, say::duration));
+      table.rows.push_back(row_of(
+          shortened(printable(series->name + (has_stages ? " in " + series->stage : "")), 60),
+          *series, say::duration));
     return table;
   }
 
   TitledTable figures(const std::vector<ShownPart>& parts) const {
     TitledTable table{"Each rank", 1, {headings("Figure")}};
-    const auto add = [&](std::string_view name, std::string_view label, std::string (*words)(double),
-                         double divisor = 1) {
+    const auto add = [&](std::string_view name, std::string_view label,
+                         std::string (*words)(double), double divisor = 1) {
       const SpanSeries* const series = spans_.figure(name);
       if (series != nullptr && series->sum[span_] > 0)
         table.rows.push_back(row_of(std::string{label}, *series, words, divisor));
@@ -148,8 +154,9 @@ void write_over_time(JsonWriter& json, const Profile& profile) {
       json.key("name").value(each.name);
       json.key("label").value(each.label);
     });
-    json.key("spans").objects(
-        shown, [&](std::size_t span) { SpanData{profile, span, places[span]}.write(json, parts); });
+    json.key("spans").objects(shown, [&](std::size_t span) {
+      SpanData{profile, span, places[span]}.write(json, parts);
+    });
     write_tables(json, {slowest_steps(profile)});
   });
 }

@@ -18,8 +18,8 @@ std::string line_of_bars(std::string_view label, const std::vector<double>& valu
                          std::string (*words)(double), const Style& style) {
   constexpr std::size_t room_for_words = 42;
   if (values.size() < 4 || !is_known(median(values))) return {};
-  const std::size_t count =
-      std::min({values.size(), std::size_t{32}, std::max(style.width, 8 + room_for_words) - room_for_words});
+  const std::size_t count = std::min(
+      {values.size(), std::size_t{32}, std::max(style.width, 8 + room_for_words) - room_for_words});
   std::vector<double> bars(count);
   for (std::size_t bar = 0; bar < count; ++bar) {
     const std::size_t first = bar * values.size() / count;
@@ -68,9 +68,9 @@ std::string csv_spread(const Spans& spans, const SpanSeries* series, std::size_t
 constexpr std::array summed_figures{span_figure::flops,         span_figure::messages,
                                     span_figure::message_bytes, span_figure::collectives,
                                     span_figure::file_calls,    span_figure::file_bytes};
-constexpr std::array parts_of_spans{part::start_up,    part::compute,        part::mpi,
-                                    part::mpi_wait,    part::io,             part::thread_wait,
-                                    part::beside_threads, part::no_core,     part::blocked};
+constexpr std::array parts_of_spans{part::start_up,       part::compute, part::mpi,
+                                    part::mpi_wait,       part::io,      part::thread_wait,
+                                    part::beside_threads, part::no_core, part::blocked};
 
 std::string csv_heading() {
   std::string heading =
@@ -87,9 +87,10 @@ std::string csv_of_span(const Profile& profile, std::size_t span) {
   const auto mean = [&](std::string_view name) {
     return csv_number(rounded_to_nanoseconds(spans.mean(name, span)));
   };
-  std::string cells = formatted(",{},{:d},{}", span, profile.steps.are_inferred(), spans.ranks[span]) +
-                      mean(span_figure::time) + mean(span_figure::resident) +
-                      csv_spread(spans, spans.figure(span_figure::resident), span);
+  std::string cells =
+      formatted(",{},{:d},{}", span, profile.steps.are_inferred(), spans.ranks[span]) +
+      mean(span_figure::time) + mean(span_figure::resident) +
+      csv_spread(spans, spans.figure(span_figure::resident), span);
   for (const std::string_view name : summed_figures)
     cells += csv_number(spans.figure(name) != nullptr ? spans.figure(name)->sum[span] : unknown);
   for (const std::string_view name : parts_of_spans) cells += mean(name);

@@ -53,7 +53,8 @@ std::string rates_line(std::span<const RankState* const> states) {
   if (stepping_ranks > 0)
     print(line, "{} steps/s{}, ", say::number(per_second.steps / stepping_ranks),
           per_second.steps_are_inferred ? " (inferred)" : "");
-  print(line, "{} events/s, {} flop/s", say::number(per_second.calls), say::number(per_second.flops));
+  print(line, "{} events/s, {} flop/s", say::number(per_second.calls),
+        say::number(per_second.flops));
   if (per_second.mpi_time > 0 || per_second.sends > 0)
     print(line, ", {} messages/s, {}/s, {} in MPI", say::number(per_second.sends),
           say::bytes(per_second.sent_bytes),
@@ -75,9 +76,10 @@ std::string memory_line(std::span<const RankState* const> states, bool is_parall
   if (!(shown->recent.resident > 0)) return {};
   return formatted("Memory{}: {}, {}", is_parallel ? formatted(" of rank {}", shown->rank) : "",
                    say::bytes(shown->recent.resident),
-                   rate(shown) == 0 ? "steady"
-                                    : formatted("{} by {}/s", rate(shown) > 0 ? "rising" : "falling",
-                                                say::bytes(std::abs(rate(shown)))));
+                   rate(shown) == 0
+                       ? "steady"
+                       : formatted("{} by {}/s", rate(shown) > 0 ? "rising" : "falling",
+                                   say::bytes(std::abs(rate(shown)))));
 }
 
 }  // namespace

@@ -79,10 +79,23 @@ inline constexpr FlagOption threadsafe_events{
     {"-log_handler_default_use_threadsafe_events", "[bool]", only_for_petsc}};
 
 inline OptionSpecs of_core() {
-  return {&view,        &threshold,       &label, &system, &mpi_calls,
-          &batch_polls, &kokkos_fences,   &exclude,         &sync,
-          &preload,     &total_flops,     &rank_budget,     &per_rank,
-          &strict,      &exclude_actions, &exclude_objects, &threadsafe_events};
+  return {&view,
+          &threshold,
+          &label,
+          &system,
+          &mpi_calls,
+          &batch_polls,
+          &kokkos_fences,
+          &exclude,
+          &sync,
+          &preload,
+          &total_flops,
+          &rank_budget,
+          &per_rank,
+          &strict,
+          &exclude_actions,
+          &exclude_objects,
+          &threadsafe_events};
 }
 
 }  // namespace flopwatch::impl::option

@@ -80,6 +80,7 @@ struct Start {
   bool is_direct = was_given_directly();
   fs::path sign_of_many = numbered(environment_variable(run_variable::file), 16);
   bool is_one_of_several = place_from_launcher().value_or(Place{0, 1}).size != 1;
+  bool is_a_rank = false;  // then its log serves only to sample its start-up
   bool was_asked_for = is_direct && !is_one_of_several;
   std::array<fs::path, 4> files = outputs();
   std::array<std::uint64_t, 4> versions{};
@@ -102,6 +103,7 @@ bool may_be_a_computation() {
 void note_start(bool has_mpi) {
   auto* const noted = new Start;
   noted->was_asked_for &= !has_mpi;  // as with --help, it may not be a run at all
+  noted->is_a_rank = has_mpi && noted->is_one_of_several;
   start = noted;
 }
 
@@ -109,8 +111,11 @@ bool has_started() { return start != nullptr; }
 
 bool is_direct() { return start->is_direct; }
 
+bool may_report() { return !start->is_a_rank; }
+
 bool gives_way(bool has_finished) {
   using namespace std::chrono_literals;
+  if (!may_report()) return true;
   const double own = cpu_seconds(RUSAGE_SELF) - start->own_seconds;
   const double of_children = cpu_seconds(RUSAGE_CHILDREN) - start->childrens_seconds;
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start->time;

@@ -14,6 +14,8 @@ void note_start(bool has_mpi);
 bool has_started();
 // Whether `run` was given it, and not a script that has started it.
 bool is_direct();
+// One of several ranks does not. Its log is only for the samples of its start-up.
+bool may_report();
 
 // Whether it is to write nothing, since it did too little or the profile is another's to write. It
 // allocates nothing.

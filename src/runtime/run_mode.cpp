@@ -133,12 +133,13 @@ std::vector<Option> prepare(Session& session, std::vector<Option> given, const M
 }
 
 std::vector<Option> prepare_for_plain_program(Session& session, const Membership& member) {
-  session.also_report(saved_profile(member, true));
+  if (plain_program::may_report()) session.also_report(saved_profile(member, true));
   std::vector<Option> given = options_in_environment().all();
   // A script's tools must not write over the reports that were meant for its main program.
   for (Option& each : given) {
     const OptionSpec& spec = *option_named(each.name);
-    if (spec.needs_summary && spec.argument != "[bool]" && !plain_program::is_direct())
+    if (spec.needs_summary && spec.argument != "[bool]" &&
+        !(plain_program::is_direct() && plain_program::may_report()))
       each.value = "no";
   }
   std::vector<Option> options = with_defaults(given, member);

@@ -50,7 +50,6 @@ void Runtime::start_provisional_log(bool has_mpi) {
   if (started_ || !run_mode::is_free_to_claim() || !plain_program::may_be_a_computation()) return;
   Membership member;
   member.ask_launcher();
-  if (has_mpi && member.size() != 1) return;
   member.choose_name();
   plain_program::note_start(has_mpi);
   exit_status::watch();

@@ -60,6 +60,7 @@ class Session {
 
   // See plain_program.hpp. A provisional log that has been closed was replaced.
   void make_provisional() { is_provisional_ = is_of_plain_program_ = true; }
+  bool is_provisional() const { return is_provisional_; }
   void confirm() { is_provisional_ = false; }
   bool is_to_stay_silent(bool has_finished) const;
 

@@ -23,7 +23,8 @@ void withhold_times(Profile& snapshot, const std::set<EventId>& events) {
   }
   std::set<std::string_view> names;
   for (const EventId event : events) {
-    if (position(event) < snapshot.events.size()) names.insert(snapshot.events[position(event)].name);
+    if (position(event) < snapshot.events.size())
+      names.insert(snapshot.events[position(event)].name);
   }
   for (SpanSeries& series : snapshot.spans.events) {
     if (names.contains(series.name)) series.sum.assign(series.sum.size(), unknown);

@@ -14,19 +14,21 @@ Address Diversion::add(std::string_view name, Address replacement) {
   return original;
 }
 
-template <class Visit>
-bool Diversion::for_each_reference(const LoadedObject& caller, Address least, Address greatest,
-                                   Visit visit) const {
-  const auto is_wanted = [this](const char* name) { return entries_.contains(name); };
-  return std::ranges::all_of(
-      caller.references(is_wanted, least, greatest),
-      [&](const auto& reference) { return visit(*reference.slot, entries_.at(reference.name)); });
+template <class Wanted>
+bool Diversion::change_references(const LoadedObject& caller, Address least, Address greatest,
+                                  Wanted wanted) const {
+  const auto is_diverted = [this](const char* name) { return entries_.contains(name); };
+  std::vector<LoadedObject::Store> stores;
+  for (const auto& [name, slot] : caller.references(is_diverted, least, greatest)) {
+    if (const Address value = wanted(*slot, entries_.at(name)); value != *slot)
+      stores.push_back({slot, value});
+  }
+  return caller.store(std::move(stores));
 }
 
 bool Diversion::bind_to_originals(const LoadedObject& caller) const {
-  return for_each_reference(caller, 0, ~Address{0}, [&](Address& slot, const Entry& entry) {
-    return slot == entry.original || caller.store(slot, entry.original);
-  });
+  return change_references(caller, 0, ~Address{0},
+                           [](Address /*held*/, const Entry& entry) { return entry.original; });
 }
 
 bool Diversion::apply(std::span<const LoadedObject> exempt_callers) const {
@@ -38,17 +40,25 @@ bool Diversion::apply(std::span<const LoadedObject> exempt_callers) const {
     least = std::min(least, entry.original);
     greatest = std::max(greatest, entry.original);
   }
-  const auto divert_definition = [&](const auto& entry) {
-    return entry.second.library.define(*entry.second.symbol, entry.second.replacement);
+  const auto divert_definitions = [&](const LoadedObject& library) {
+    std::vector<LoadedObject::Store> stores;
+    for (const auto& [name, entry] : entries_) {
+      if (entry.library == library)
+        stores.push_back(library.definition(*entry.symbol, entry.replacement));
+    }
+    return library.store(std::move(stores));
   };
   const auto divert_references = [&](const LoadedObject& caller) {
     return std::count(exempt_callers.begin(), exempt_callers.end(), caller) > 0 ||
-           for_each_reference(caller, least, greatest, [&](Address& slot, const Entry& entry) {
-             return slot != entry.original || caller.store(slot, entry.replacement);
+           change_references(caller, least, greatest, [](Address held, const Entry& entry) {
+             return held == entry.original ? entry.replacement : held;
            });
   };
-  return entries_.empty() || (std::ranges::all_of(entries_, divert_definition) &&
-                              std::ranges::all_of(LoadedObject::all(), divert_references));
+  if (entries_.empty()) return true;
+  const std::vector<LoadedObject> all = LoadedObject::all();
+  return (library_ ? divert_definitions(*library_)
+                   : std::ranges::all_of(all, divert_definitions)) &&
+         std::ranges::all_of(all, divert_references);
 }
 
 }  // namespace flopwatch::impl

@@ -41,9 +41,10 @@ class Diversion {
     Address replacement;
   };
 
-  template <class Visit>
-  bool for_each_reference(const LoadedObject& caller, Address least, Address greatest,
-                          Visit visit) const;
+  // `wanted` is given what a slot holds and its entry, and returns what it is to hold.
+  template <class Wanted>
+  bool change_references(const LoadedObject& caller, Address least, Address greatest,
+                         Wanted wanted) const;
 
   std::optional<LoadedObject> library_;
   std::unordered_map<std::string_view, Entry> entries_;

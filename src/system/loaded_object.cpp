@@ -120,15 +120,17 @@ LoadedObject::Symbol* LoadedObject::find(std::string_view name) const {
   return nullptr;
 }
 
-// Every 64-bit Linux that clusters run has relocations with addends.
+// Every 64-bit Linux that clusters run has relocations with addends. Most are relative, name no
+// symbol, and come first.
 std::vector<LoadedObject::Reference> LoadedObject::references(
     const std::function<bool(const char*)>& is_wanted, Address least, Address greatest) const {
   using Relocation = const ElfW(Rela);
   const auto* const symbols = table<const Symbol>(DT_SYMTAB);
   std::vector<Reference> found;
   for (const auto& [start, bytes] : {std::pair{DT_RELA, DT_RELASZ}, {DT_JMPREL, DT_PLTRELSZ}}) {
-    for (Relocation& relocation :
-         std::span{table<Relocation>(start), number(bytes) / sizeof(Relocation)}) {
+    const std::span all{table<Relocation>(start), number(bytes) / sizeof(Relocation)};
+    const std::size_t relative = start == DT_RELA ? number(DT_RELACOUNT) : 0;
+    for (Relocation& relocation : all.subspan(std::min(relative, all.size()))) {
       const auto symbol = ELF64_R_SYM(relocation.r_info);
       const Address slot = base_ + relocation.r_offset;
       if (symbol == 0 || slot % alignof(Address) != 0) continue;
@@ -141,21 +143,29 @@ std::vector<LoadedObject::Reference> LoadedObject::references(
   return found;
 }
 
-bool LoadedObject::store(Address& place, Address value) const {
-  const auto address = address_in(&place);
-  const auto page_size = static_cast<Address>(sysconf(_SC_PAGESIZE));
-  const Address page = address / page_size * page_size;
-  const auto* const segment = segment_with(address, PT_LOAD);
+bool LoadedObject::store(std::vector<Store> stores) const {
+  const auto size = static_cast<Address>(sysconf(_SC_PAGESIZE));
+  const auto page_of = [=](const Store& each) { return address_in(each.place) / size * size; };
+  std::ranges::sort(stores, {}, page_of);
+  for (auto first = stores.begin(); first != stores.end();) {
+    const auto end = std::ranges::upper_bound(stores, page_of(*first), {}, page_of);
+    if (!store_in_page(page_of(*first), size, {first, end})) return false;
+    first = end;
+  }
+  return true;
+}
+
+bool LoadedObject::store_in_page(Address page, Address size, std::span<const Store> stores) const {
+  const auto* const segment = segment_with(address_in(stores.front().place), PT_LOAD);
   if (segment == nullptr) return false;
 
   // After relocating, the linker seals each page whose last byte is in this segment.
-  const bool sealed = segment_with(page + page_size - 1, PT_GNU_RELRO) != nullptr;
+  const bool sealed = segment_with(page + size - 1, PT_GNU_RELRO) != nullptr;
   const bool writable = (segment->p_flags & PF_W) != 0 && !sealed;
   const int usual = PROT_READ | ((segment->p_flags & PF_X) != 0 ? PROT_EXEC : 0);
-  if (!writable && mprotect(pointer_to<void>(page), page_size, usual | PROT_WRITE) != 0)
-    return false;
-  __atomic_store_n(&place, value, __ATOMIC_RELEASE);
-  if (!writable) mprotect(pointer_to<void>(page), page_size, usual);
+  if (!writable && mprotect(pointer_to<void>(page), size, usual | PROT_WRITE) != 0) return false;
+  for (const auto& [place, value] : stores) __atomic_store_n(place, value, __ATOMIC_RELEASE);
+  if (!writable) mprotect(pointer_to<void>(page), size, usual);
   return true;
 }
 

@@ -64,12 +64,16 @@ class LoadedObject {
   std::vector<Reference> references(const std::function<bool(const char* name)>& is_wanted,
                                     Address least = 0, Address greatest = ~Address{0}) const;
 
-  // Makes the linker find `address` for one of this object's symbols from now on.
-  bool define(Symbol& symbol, Address address) const {
-    return store(symbol.st_value, address - base_);
+  struct Store {
+    Address* place;
+    Address value;
+  };
+  // What makes the linker find `address` for one of this object's symbols from then on.
+  Store definition(Symbol& symbol, Address address) const {
+    return {&symbol.st_value, address - base_};
   }
   // Writes into this object, read-only parts included. False if the system forbids it.
-  bool store(Address& place, Address value) const;
+  bool store(std::vector<Store> stores) const;
 
  private:
   template <class T>
@@ -78,6 +82,7 @@ class LoadedObject {
   const ElfW(Phdr) * segment_with(Address address, ElfW(Word) type) const;
   template <class Test>
   static std::optional<LoadedObject> first_that(Test test);
+  bool store_in_page(Address page, Address size, std::span<const Store> stores) const;
   std::string_view name_of(const Symbol& symbol) const { return names_ + symbol.st_name; }
 
   const char* path_;

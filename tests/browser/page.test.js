@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { flopwatch, folder, newPage, screenshot, solver, source } from "./tools.js";
+import { flopwatch, folder, newPage, program, run, screenshot, solver, source } from "./tools.js";
 
 const sample = (name) => path.join(source, "tests/samples", name);
 const read = (name) => JSON.parse(readFileSync(path.resolve(folder, name), "utf8"));
@@ -97,6 +97,19 @@ pageTest("waiting and traffic are drawn for each rank", null, async (page) => {
   const readout = await page.locator("#communication .readout").innerText();
   const [, bytes] = /^From rank 0 to rank 1: (.*) in /.exec(readout);
   assertShows(bytes, profile.traffic.flows[0].bytes, "B");
+});
+
+run(program("stepped"), 20, "-log_view", ":stepped.json");
+
+pageTest("a chosen span shows its events", ["view", "stepped.json"], async (page) => {
+  const overTime = page.locator("#over-time");
+  const title = () => overTime.locator(".span-details > h3").innerText();
+  assert.equal(await overTime.locator(".columns").first().locator("> div").count(), 20);
+  await overTime.locator(".columns > div").nth(3).click();
+  assert.match(await title(), /^Step 3\b/);
+  await page.getByLabel("The chosen span").press("ArrowRight");
+  assert.match(await title(), /^Step 4\b/);
+  assert.match(await overTime.locator(".span-details").innerText(), /Solve/);
 });
 
 pageTest("events are sorted and searched", null, async (page) => {

@@ -30,6 +30,7 @@ def test_every_call(run, flags):
     assert profile.sums("count") == {"Paused": 1, "Even": 10000, "NotQuiteEven": 10000}
     assert profile.whole["metadata"] == [{"key": "mesh", "value": "fine", "differs": False}]
     assert len(profile.whole["misuses"]) == 2
+    assert profile.whole["steps"]["most"] == 1
     assert {"dump.0", "rank.txt"} < set(run.files())
 
 

@@ -57,6 +57,7 @@ def test_the_package_from_inside(run, python):
 
 def test_a_script_is_profiled_and_read_back(run, python):
     script = "import flopwatch\nwith flopwatch.Event('Work'): flopwatch.add_flops(1000)"
+    script += "\nfor _ in range(3): flopwatch.step()"
     assert run(python, "-c", script, options=REPORT).stderr == ""
     reading = "import flopwatch; print(flopwatch.load('run.json').events[0]['flops']['sum'])"
     assert run(python, "-c", reading, options=REPORT).stdout == "1000\n"
@@ -65,6 +66,11 @@ def test_a_script_is_profiled_and_read_back(run, python):
         "print('compute' in p.account, len(p.hosts), p.files, p.parallel_regions)"
     )
     assert run(python, "-c", parts).stdout == "True 1 [] []\n"
+    steps = (
+        "import flopwatch; p = flopwatch.load('run.json'); "
+        "print(p.steps['most'], [row['flops'] for row in p.spans])"
+    )
+    assert run(python, "-c", steps).stdout == "3 [1000.0, 0.0, 0.0]\n"
     command = python.with_name("flopwatch")
     assert Report(run(command, "view", "run.json", "-f", "text").stdout)["Work"].flops == 1000
     run(command, "run", "-o", "again.json", "--", python, "-c", script)

@@ -57,7 +57,9 @@ def test_ranks_with_different_numbers_of_steps_merge(run):
     include = f"-I{run.source}/include", f"-L{run.build}/lib", f"-Wl,-rpath,{run.build}/lib"
     source = (run.source / "tests/programs/stepped.c").read_text()
     source = source.replace("  const long", "  MPI_Init(0, 0);\n  const long")
-    (run.folder / "job.c").write_text("#include <mpi.h>\n" + source.replace("0;\n}", "MPI_Finalize();}"))
+    (run.folder / "job.c").write_text(
+        "#include <mpi.h>\n" + source.replace("0;\n}", "MPI_Finalize();}")
+    )
     program = run.compile(run.folder / "job.c", *include, "-lflopwatch")
     overview = run.job(*([*each, program, steps] for steps in (30, 0, 100_000))).stderr
     assert "30 to 100,000 steps" in overview

@@ -22,6 +22,9 @@ def test_the_run_is_the_whole_process_and_its_parts_add_up(run, usage):
     assert "> start-up" in overview
     total = Saved(run.folder / "run.json").whole["total"]
     assert total["start_up_cpu_time"]["min"] >= 0.3
+    before = Saved(run.folder / "run.json").whole["start_up_stacks"]
+    assert before["ranks"] == 2
+    assert "main" in [scope["name"] for scope in before["scopes"]]
     assert total["cpu_time"]["min"] >= 0.5
     assert total["process_time"]["min"] >= total["time"]["min"] + 0.3
     assert total["peak_resident"]["min"] >= 64 << 20

@@ -38,7 +38,8 @@ void expect_spans_to_add_up(const Profile& profile) {
       EXPECT_EQ(sums, left.extract({event.stage, event.name}).mapped()) << event.name;
     }
   }
-  for (const auto& [name, totals] : left) of_others = {of_others[0] - totals[0], of_others[1] - totals[1]};
+  for (const auto& [name, totals] : left)
+    of_others = {of_others[0] - totals[0], of_others[1] - totals[1]};
   EXPECT_THAT(of_others, ElementsAre(0, 0));
   EXPECT_EQ(profile.spans.figure(span_figure::flops)->total(), profile.total[metric::flops].sum);
   EXPECT_TRUE(profile.spans.is_consistent());
@@ -156,15 +157,16 @@ TEST_F(SavedSpans, RanksWithAnyNumbersOfStepsMergeInAnyOrder) {
     for (Rank rank = 0; rank < 4; ++rank) {
       ranks.push_back(stepping_rank(rank, [&](SteppingRank& own, Rank) {
         own.work_in_time("Start", 2 * static_cast<Ticks>(random() % 200));
-        for (auto steps = random() % 4 == 0 ? 0 : random() % (1U << random() % 10); steps > 0; --steps) {
+        for (auto steps = random() % 4 == 0 ? 0 : random() % (1U << random() % 10); steps > 0;
+             --steps) {
           own.work(std::to_string(random() % 5), 2 * static_cast<Ticks>(random() % 9), 3);
           own.step();
         }
       }));
     }
     const Profile chain = merge(merge(merge(ranks[0], ranks[1]), ranks[2]), ranks[3]);
-    const Profile pairs = merge(merge(ranks[0], ranks[1]),
-                                profile_from_bytes(to_bytes(merge(ranks[2], ranks[3]))));
+    const Profile pairs =
+        merge(merge(ranks[0], ranks[1]), profile_from_bytes(to_bytes(merge(ranks[2], ranks[3]))));
     EXPECT_EQ(format_named("steps").draw(chain), format_named("steps").draw(pairs)) << seed;
     expect_spans_to_add_up(chain);
     const Profile saved = read(format_named("json").draw(chain));

@@ -1,4 +1,5 @@
-// A rank whose figures over time are kept. One tick is 1/1024 s, and the thread is always on a core.
+// A rank whose figures over time are kept. One tick is 1/1024 s, and the thread is always on a
+// core.
 #pragma once
 
 #include <functional>
@@ -60,7 +61,8 @@ inline Profile stepping_rank(Rank rank, const SteppingProgram& program) {
 
 inline Profile stepping_job(std::int32_t ranks, const SteppingProgram& program) {
   Profile job;
-  for (Rank rank = 0; rank < ranks; ++rank) job = merge(std::move(job), stepping_rank(rank, program));
+  for (Rank rank = 0; rank < ranks; ++rank)
+    job = merge(std::move(job), stepping_rank(rank, program));
   job.run.job_size = ranks;
   return job;
 }

@@ -133,8 +133,14 @@ TEST(MemoryGrowth, SaysHowFastOnWhichRankAndWhenTheLimitIsReached) {
     }
     SteppingRank::memory = 1e6;
   });
-  profile.hosts = {{.name = "n1", .processor = "", .ranks = 2, .cpus = "", .cpu_quotas = {},
-                    .memory = 7.2e9, .memory_limits = {}, .peak_resident = 1.2e9}};
+  profile.hosts = {{.name = "n1",
+                    .processor = "",
+                    .ranks = 2,
+                    .cpus = "",
+                    .cpu_quotas = {},
+                    .memory = 7.2e9,
+                    .memory_limits = {},
+                    .peak_resident = 1.2e9}};
   const auto findings = trends_in(profile);
   ASSERT_EQ(findings.size(), 1);
   EXPECT_EQ(findings[0].what, "Memory grows by 10 MB a step on rank 1, and does not fall back.");
@@ -204,7 +210,8 @@ TEST(Top, ShowsStepsASecondAndTheTrendOfMemory) {
     state.rank = rank;
     state.taken = state.interval = 10;
     state.threads = {{}};
-    state.recent = {.seconds = 10, .steps = 25, .resident = 2e9 / (rank + 1), .resident_change = 5e7 * rank};
+    state.recent = {
+        .seconds = 10, .steps = 25, .resident = 2e9 / (rank + 1), .resident_change = 5e7 * rank};
   }
   const std::string view = top_view(states, {}, 50);
   EXPECT_THAT(view, HasSubstr("In the last 10 s: 2.5 steps/s,"));

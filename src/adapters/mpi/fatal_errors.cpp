@@ -39,7 +39,7 @@ void listen_to_socket() {
   if (launchers_socket < 0 || !library) return;
   for (const auto& reference :
        library->references([](std::string_view name) { return name == "write"; }))
-    library->store(*reference.slot, address_in(listen_and_write));
+    library->store({{reference.slot, address_in(listen_and_write)}});
 }
 
 int (*real_pmi_abort)(int, const char*) = nullptr;

@@ -79,8 +79,8 @@ class InsideMpi {
  public:
   // `caller` is the wrapper's return address.
   InsideMpi(MpiFunction& function, Envelope envelope, bool wanted, const void* caller = nullptr)
-      : counted_{wanted &&
-                 (kind == CallKind::poll ? host->enter_poll : host->enter_call)(function, envelope)},
+      : counted_{wanted && (kind == CallKind::poll ? host->enter_poll : host->enter_call)(
+                               function, envelope)},
         nested_{wanted && !counted_},
         caller_{caller} {}
   // A library or a language's binding makes all its calls from one address. The depth of the stack

@@ -58,9 +58,9 @@ int after_making(const MPI_Request* handle, int result) {
   }
 
 #define OBSERVE(name, parameters, call, ...)                                                    \
-  const InsideMpi<kind_of_call("MPI_" #name)> inside{                           \
+  const InsideMpi<kind_of_call("MPI_" #name)> inside{                                           \
       function_##name, envelope_of<peer_role_in(#parameters)>(from, to, root, tag, rtag, comm), \
-      recording() && counting(), __builtin_return_address(0)};                                                               \
+      recording() && counting(), __builtin_return_address(0)};                                  \
   if (constexpr bool always = acts_on_requests(#name);                                          \
       !always && inside.is_nested() && !host->is_from_callback(function_##name))                \
     return after_making(request, call parameters);                                              \

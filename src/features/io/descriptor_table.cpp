@@ -54,22 +54,26 @@ bool DescriptorTable::is_available() noexcept {
 
 [[gnu::noinline]] FileTable::Handle DescriptorTable::look_up(int descriptor, FileTable& files,
                                                              const char* name) noexcept {
-  if (getpid() != process_) return no_file;  // the child of a vfork has descriptors of its own
   const int hosts_errno = errno;
   std::array<char, 512> room;
-  // The name may be a link to a device, which has no bytes to tell of.
-  int bytes_left = 0;
-  const bool is_name_enough = name != nullptr && ioctl(descriptor, FIONREAD, &bytes_left) == 0;
-  std::string_view path = is_name_enough ? path_from(name, room) : "";
-  if (path.empty()) path = path_of(descriptor, room);
-  const FileTable::Handle handle = is_a_file(descriptor, path) ? files.reach(path) : no_file;
-  if (!path.empty() && is_listed(descriptor)) {
+  std::string_view path = name != nullptr ? path_from(name, room) : "";
+  // What was a file before is taken to be one still, until it is checked.
+  FileTable::Handle handle = path.empty() ? not_known : files.find(path);
+  // The child of a vfork has descriptors of its own.
+  if (handle == not_known && getpid() == process_) {
+    // The name may be a link to a device, which has no bytes to tell of.
+    int bytes_left = 0;
+    if (path.empty() || ioctl(descriptor, FIONREAD, &bytes_left) != 0)
+      path = path_of(descriptor, room);
+    if (!path.empty()) handle = is_a_file(descriptor, path) ? files.reach(path) : no_file;
+  }
+  if (handle != not_known && is_listed(descriptor)) {
     for (int end = end_; end <= descriptor && !end_.compare_exchange_weak(end, descriptor + 1);) {
     }
-    at(descriptor) = handle;
+    at(descriptor).store(handle, std::memory_order_relaxed);
   }
   errno = hosts_errno;
-  return handle;
+  return std::max(handle, no_file);
 }
 
 [[gnu::noinline]] bool DescriptorTable::is_still_a_file(int descriptor) noexcept {

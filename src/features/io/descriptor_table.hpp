@@ -27,7 +27,8 @@ class DescriptorTable {
   static bool is_still_a_file(int descriptor) noexcept;
 
   void forget(int descriptor) noexcept {
-    if ((*this)[descriptor] != not_known) at(descriptor) = not_known;
+    if ((*this)[descriptor] != not_known)
+      at(descriptor).store(not_known, std::memory_order_relaxed);
   }
   void forget_from(int first) noexcept;
   // For a new log, in this process.

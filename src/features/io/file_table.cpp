@@ -70,7 +70,7 @@ FileTable::Handle FileTable::add(std::uint64_t hash, std::string_view path) noex
 
 FileTable::Handle FileTable::reach(std::string_view path) noexcept {
   if (path.empty()) return of_others;
-  const std::uint64_t hash = std::hash<std::string_view>{}(path);
+  const std::uint64_t hash = hash_of(path);
   const Handle known = find(hash);
   return known != 0 ? known : add(hash, path);
 }

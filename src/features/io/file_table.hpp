@@ -24,6 +24,8 @@ class FileTable {
   static constexpr Handle of_others = 2;
 
   Handle reach(std::string_view path) noexcept;
+  // 0 unless it has a place.
+  Handle find(std::string_view path) const noexcept { return find(hash_of(path)); }
   bool holds(Handle handle) const noexcept {
     return handle == of_others || entries_[handle % size].handle == handle;
   }
@@ -66,6 +68,9 @@ class FileTable {
   };
   class Lock;
 
+  static std::uint64_t hash_of(std::string_view path) noexcept {
+    return std::hash<std::string_view>{}(path);
+  }
   Handle find(std::uint64_t hash) const noexcept;
   Handle add(std::uint64_t hash, std::string_view path) noexcept;
   static FileUse use_from(const Sums& sums, double seconds_per_tick);

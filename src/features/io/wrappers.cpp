@@ -242,7 +242,7 @@ void divert_in_streams(std::string_view function) {
     if (table == nullptr || Wrapper::real == nullptr) continue;
     for (Address& slot : std::span{pointer_to<Address>(library->address_of(*table)),
                                    table->st_size / sizeof(Address)}) {
-      if (slot == address_in(Wrapper::real)) library->store(slot, address_in(Wrapper::call));
+      if (slot == address_in(Wrapper::real)) library->store({{&slot, address_in(Wrapper::call)}});
     }
   }
 }

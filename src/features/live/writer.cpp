@@ -15,12 +15,13 @@ namespace {
 // Which collective ends the inferred steps can change from one snapshot to the next.
 Activity since(const Activity& before, const Activity& now, const Profile& snapshot) {
   Activity recent = now;
-  for (const auto figure : {&Activity::seconds, &Activity::mpi_time, &Activity::calls,
-                            &Activity::flops, &Activity::sends, &Activity::sent_bytes,
-                            &Activity::steps})
+  for (const auto figure :
+       {&Activity::seconds, &Activity::mpi_time, &Activity::calls, &Activity::flops,
+        &Activity::sends, &Activity::sent_bytes, &Activity::steps})
     recent.*figure = std::max(now.*figure - before.*figure, 0.0);
   if (now.steps_are_inferred) recent.steps = inferred_steps_in_last(snapshot, recent.seconds);
-  if (before.resident > 0 && now.resident > 0) recent.resident_change = now.resident - before.resident;
+  if (before.resident > 0 && now.resident > 0)
+    recent.resident_change = now.resident - before.resident;
   return recent;
 }
 

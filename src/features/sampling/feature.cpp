@@ -39,9 +39,13 @@ class SampleHandler final : public Handler {
 
   SampleHandler(Logger& logger, const Sampler::Settings& settings) : sampler{logger, settings} {}
 
-  void contribute(Profile& profile, Rank rank) const override { sampler.add_to(profile, rank); }
+  void contribute(Profile& profile, Rank rank) const override {
+    sampler.add_to(profile, rank);
+    profile.start_up_stacks = start_up_stacks;
+  }
 
   mutable Sampler sampler;
+  Stacks start_up_stacks;
 };
 
 bool was_asked_for(const Options& options) {
@@ -63,6 +67,12 @@ constinit std::mutex changing;
 std::shared_ptr<Sampler>& running() {
   static auto* const sampler = new std::shared_ptr<Sampler>;
   return *sampler;
+}
+
+// From the provisional log, until the real one takes them.
+Stacks& start_up_stacks() {
+  static auto* const stacks = new Stacks;
+  return *stacks;
 }
 
 void stop_running() {
@@ -89,6 +99,7 @@ class SamplingFeature final : public Feature {
     session->start_tree();
     auto handler = std::make_shared<SampleHandler>(
         session->logger(), Sampler::Settings{options[sample_rate], was_asked_for(options)});
+    handler->start_up_stacks = std::exchange(start_up_stacks(), {});
     session->handlers().start_one(SampleHandler::type, [&] { return handler; });
     running() = {session, &handler->sampler};
     running()->start(running());
@@ -101,15 +112,18 @@ class SamplingFeature final : public Feature {
   }
   void before_leaving_job(Session& /*log*/) override { before_joining_job(); }
 
-  void stop(const SessionEnd& /*end*/) override {
+  void stop(const SessionEnd& end) override {
     const std::lock_guard lock{changing};
+    const std::shared_ptr<Sampler> sampler = running();
     stop_running();
+    if (sampler && end.session->is_provisional()) start_up_stacks() = sampler->leading_stacks();
   }
 
   void after_fork() override {
     new (&changing) std::mutex;
     if (running()) running()->abandon_in_child();
     new (&running()) std::shared_ptr<Sampler>;
+    new (&start_up_stacks()) Stacks;
   }
 
   bool has_diverted_ = false;

@@ -12,8 +12,8 @@ namespace flopwatch::impl::sampling {
 bool ProcessMemory::copy_from_process(Address from, std::span<std::byte> to) {
   const iovec local{to.data(), to.size()};
   const iovec remote{pointer_to<void>(from), to.size()};
-  return syscall(SYS_process_vm_readv, syscall(SYS_gettid), &local, 1L, &remote, 1L, 0L) ==
-         std::ssize(to);
+  if (thread_ == 0) thread_ = syscall(SYS_gettid);
+  return syscall(SYS_process_vm_readv, thread_, &local, 1L, &remote, 1L, 0L) == std::ssize(to);
 }
 
 bool ProcessMemory::copy(Address from, std::span<std::byte> to) {
@@ -34,7 +34,8 @@ const std::byte* ProcessMemory::block_at(Address start) {
     if (starts_[i] == start) return contents_[i].data();
   }
   latest_ = (latest_ + 1) % blocks;
-  const bool is_there = source_(start, contents_[latest_]);
+  const bool is_there = source_ != nullptr ? source_(start, contents_[latest_])
+                                           : copy_from_process(start, contents_[latest_]);
   starts_[latest_] = is_there ? start : no_block;
   return is_there ? contents_[latest_].data() : nullptr;
 }

@@ -17,12 +17,15 @@ class ProcessMemory {
  public:
   // Copies all or nothing.
   using Source = bool (*)(Address from, std::span<std::byte> to);
-  static bool copy_from_process(Address from, std::span<std::byte> to);
 
-  explicit ProcessMemory(Source source = copy_from_process) : source_{source} { forget(); }
+  // A test may give another source than the process.
+  explicit ProcessMemory(Source source = nullptr) : source_{source} { forget(); }
 
-  // What was read is kept until this is called.
-  void forget() { starts_.fill(no_block); }
+  // What was read is kept until this is called. Only then may another thread read.
+  void forget() {
+    starts_.fill(no_block);
+    thread_ = 0;
+  }
 
   bool copy(Address from, std::span<std::byte> to);
   template <class T>
@@ -36,12 +39,14 @@ class ProcessMemory {
 
  private:
   static constexpr std::size_t block_size = 2048;  // it divides a page
-  static constexpr std::size_t blocks = 4;
+  static constexpr std::size_t blocks = 8;
   static constexpr Address no_block = 1;
 
+  bool copy_from_process(Address from, std::span<std::byte> to);
   const std::byte* block_at(Address start);
 
   Source source_;
+  long thread_ = 0;
   std::size_t latest_ = 0;
   std::array<Address, blocks> starts_{};
   std::array<std::array<std::byte, block_size>, blocks> contents_{};

@@ -78,9 +78,9 @@ std::string Sampler::try_to_start(const std::shared_ptr<Sampler>& self) {
     return std::string{reason::cuda};
   if (!threads_.open()) return std::string{reason::signal_is_taken};
   const std::error_code error = timer_thread::add([self](bool is_last) {
-    const auto next = is_last ? std::nullopt
-                              : guarded(std::optional<Clock::time_point>{},
-                                        [&] { return self->take_turn(); });
+    const auto next =
+        is_last ? std::nullopt
+                : guarded(std::optional<Clock::time_point>{}, [&] { return self->take_turn(); });
     if (!next) guarded([&] { self->stop(); });
     return next;
   });
@@ -137,14 +137,23 @@ Nanoseconds Sampler::tick() {
   if (const auto sample = sleeps_.look(period_)) take(*sample);
   update_code();
   if (!is_running_) return 0;
-  const bool is_changing = threads_.update() || sleeps_.sleeps_and_wakes();
+  const bool is_changing = update_threads() || sleeps_.sleeps_and_wakes();
   quick_ticks_left_ = is_changing ? 10 : std::max(quick_ticks_left_ - 1, 0);
   return quick_ticks_left_ > 0 ? std::min(period_, slow_tick) : slow_tick;
+}
+
+// Returns whether there are new ones. None can need a timer unless other threads have run.
+bool Sampler::update_threads() {
+  const Nanoseconds of_others = time_of_other_threads() - helpers_time_;
+  if (of_others - others_time_at_update_ < period_ / 20) return false;
+  others_time_at_update_ = of_others;
+  return threads_.update();
 }
 
 void Sampler::take(const Sample& sample) {
   builder_.add(sample);
   if (!sample.context.is_main_thread) return;
+  main_seconds_ += sample.time.seconds;
   latest_time_ = Clock::now();
   if (!is_same_place(latest_.context, sample.context)) arrival_time_ = latest_time_;
   latest_frames_.assign(sample.frames.begin(), sample.frames.end());
@@ -185,6 +194,20 @@ bool Sampler::stays_in_latest_sample() const {
   const Clock::time_point now = Clock::now();
   return is_same_place(latest_.context, context_of(main_)) && latest_time_ >= arrival_time_ + 1s &&
          now <= latest_time_ + 1s + 10 * std::chrono::nanoseconds{period_};
+}
+
+Stacks Sampler::leading_stacks() {
+  constexpr double fewest_seconds = 0.25;
+  constexpr std::size_t most_nodes = 256;
+  const std::lock_guard lock{mutex_};
+  threads_.drain([this](const Sample& sample) { take(sample); });
+  if (main_seconds_ < fewest_seconds) return {};
+  Stacks stacks = builder_.stacks();
+  stacks.ranks = 1;
+  stacks.rate = settings_.rate;
+  stacks.timed.clear();
+  limit_stacks(stacks, most_nodes);
+  return stacks;
 }
 
 void Sampler::add_to(Profile& profile, Rank rank) {

@@ -12,8 +12,8 @@
 
 namespace flopwatch::impl::sampling {
 
-// One log's sampling. The timer thread finds new threads and code, looks at the main thread while it
-// sleeps, and gathers the samples. Safe from any thread.
+// One log's sampling. The timer thread finds new threads and code, looks at the main thread while
+// it sleeps, and gathers the samples. Safe from any thread.
 class Sampler {
  public:
   struct Settings {
@@ -31,6 +31,8 @@ class Sampler {
   void abandon_in_child() noexcept;
 
   void add_to(Profile& profile, Rank rank);
+  // For a log that gave way to another: its main stacks. Empty if it has few samples.
+  Stacks leading_stacks();
 
  private:
   using Clock = FutexEvent::Clock;
@@ -41,6 +43,7 @@ class Sampler {
   // These need the lock.
   Nanoseconds tick();
   void take(const Sample& sample);
+  bool update_threads();
   void update_code();
   void end(std::string_view reason = {});
   void add_unsampled_threads(Stacks& stacks) const;
@@ -65,7 +68,8 @@ class Sampler {
   SleepSampler sleeps_{main_, code_, python()};
   StackBuilder builder_;
 
-  Sample latest_;  // of the main thread
+  double main_seconds_ = 0;  // that its samples stand for
+  Sample latest_;            // of the main thread
   std::vector<RawFrame> latest_frames_;
   Clock::time_point latest_time_;
   Clock::time_point arrival_time_;  // of the first sample in that event or call of MPI
@@ -74,6 +78,7 @@ class Sampler {
   std::optional<Nanoseconds> helpers_time_before_;
   Nanoseconds other_threads_time_ = 0;  // on a core, since the start
   Nanoseconds other_threads_time_before_ = 0;
+  Nanoseconds others_time_at_update_ = 0;
   double childrens_seconds_before_ = 0;
 };
 

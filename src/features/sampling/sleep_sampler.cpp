@@ -76,7 +76,8 @@ std::optional<Sample> SleepSampler::look(Nanoseconds period) {
   const bool has_not_moved = is_asleep_ && on_core == 0;
   const bool stack_is_whole = !sample_.frames.empty() && sample_.frames.back().object != nullptr;
   const bool was_asleep = is_asleep_;
-  is_asleep_ = (has_not_moved && stack_is_whole) || read_stack();
+  const bool has_been_awake = on_core > 0 && unplaced_ < period / 10;
+  is_asleep_ = (has_not_moved && stack_is_whole) || (!has_been_awake && read_stack());
   if (!(is_asleep_ || was_asleep) || unplaced_ <= 0) {
     // The rest was lost to a stopped job or a virtual machine's host.
     unplaced_ = std::clamp(unplaced_, -10 * period, 10 * period);

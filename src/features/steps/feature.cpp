@@ -26,8 +26,8 @@ void end_spans_in_time(const std::shared_ptr<Session>& log,
     return guarded(Time{}, [&]() -> Time {
       const std::optional<double> seconds = *is_timed ? handler->end_due_spans() : std::nullopt;
       if (!seconds) return std::nullopt;
-      return FutexEvent::Clock::now() + std::chrono::ceil<std::chrono::microseconds>(
-                                            std::chrono::duration<double>{*seconds});
+      return FutexEvent::Clock::now() +
+             std::chrono::ceil<std::chrono::microseconds>(std::chrono::duration<double>{*seconds});
     });
   });
 }

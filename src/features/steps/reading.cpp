@@ -57,8 +57,8 @@ void add_thread(const Recorder& thread, const Summary& summary, Reading& reading
     const Ticks ticks = node.timer.read(logger.clock());
     if (!node.is_flat) add_work(node, ticks, is_main, reading);
     logger.tallies().add_to(node, tallies);
-    const auto [own, of_others] = NodeFlops{flops[number].own + node.flops.get(),
-                                            flops[number].of_other_threads};
+    const auto [own, of_others] =
+        NodeFlops{flops[number].own + node.flops.get(), flops[number].of_other_threads};
     if (node.parent != nullptr) {
       flops[node.parent->number].own += own;
       flops[node.parent->number].of_other_threads += of_others;
@@ -122,11 +122,10 @@ std::vector<AccountPart> account_between(const Reading& from, const Reading& to,
   const double no_core = to.usage.main_no_core - from.usage.main_no_core;
   // The kernel counts a wait for a core when it ends, which may be in a later span.
   const double awake = std::min(on_core, whole);
-  std::vector<AccountPart> parts =
-      account_of({whole, awake, std::min(no_core, whole - awake),
-                  std::max(to.usage.cpu - from.usage.cpu - on_core, 0.0), seconds(metric::mpi_time),
-                  seconds(metric::mpi_io_time), seconds(metric::io_time),
-                  seconds(metric::thread_wait_time)});
+  std::vector<AccountPart> parts = account_of(
+      {whole, awake, std::min(no_core, whole - awake),
+       std::max(to.usage.cpu - from.usage.cpu - on_core, 0.0), seconds(metric::mpi_time),
+       seconds(metric::mpi_io_time), seconds(metric::io_time), seconds(metric::thread_wait_time)});
   for (AccountPart& part : parts) {
     if (!is_known(on_core + no_core)) part.seconds = unknown;
   }

@@ -12,7 +12,8 @@ void add_if_large(SlowStep& step, StepExcess::Kind kind, std::span<const Growth>
                   double excess) {
   const Growth* const growth = innermost_growth(all, excess);
   if (growth != nullptr)
-    step.excesses.push_back({kind, std::string{growth->name}, rounded_to_nanoseconds(growth->more)});
+    step.excesses.push_back(
+        {kind, std::string{growth->name}, rounded_to_nanoseconds(growth->more)});
 }
 
 }  // namespace

@@ -52,6 +52,7 @@ contains
     current = flopwatch_stage_current()
     call expect(current%id == solve%id, "stage_current")
     call flopwatch_event_begin(work, status)
+    call flopwatch_step()
     call flopwatch_add_flops(1)
     call flopwatch_add_flops(10.0_real32)
     call flopwatch_add_flops(100.0_real64)

@@ -72,7 +72,8 @@ std::string advice_on_event(const EarlyAndLate& change, const SpanSeries& event)
     return "It is called ever more often in a step. If it is part of a solver, that needs more "
            "iterations: look at the size of the step, and at how old the preconditioner is.";
   if (rise(event.flops) > needed)
-    return "Each call does more flops. If the problem is not meant to grow, see what it loops over.";
+    return "Each call does more flops. If the problem is not meant to grow, see what it loops "
+           "over.";
   return {};
 }
 
@@ -85,8 +86,8 @@ void name_what_slows(Finding& finding, const EarlyAndLate& change) {
   const double on_core = whole - (no_core != nullptr ? change.growth_of(*no_core).more : 0);
   const auto tell_of = [&](const Growth& growth, const char* kind) {
     print(finding.evidence,
-          " Between the first and the last quarter of the run, {} {} goes from {} to {} a step.", kind,
-          quote(growth.name), say::duration(growth.seconds - growth.more),
+          " Between the first and the last quarter of the run, {} {} goes from {} to {} a step.",
+          kind, quote(growth.name), say::duration(growth.seconds - growth.more),
           say::duration(growth.seconds));
   };
   std::vector<Growth> events = change.growths_of(spans.events);
@@ -117,8 +118,8 @@ Result slowing_down(const RunContext& context) {
   const std::vector<double> times = step_times(steps);
   if (times.size() < 7) return std::nullopt;
   const double early = median({times.begin(), times.begin() + (std::ssize(times) + 3) / 4});
-  const double late =
-      *std::min_element(times.end() - std::max<std::ptrdiff_t>(std::ssize(times) / 8, 3), times.end());
+  const double late = *std::min_element(
+      times.end() - std::max<std::ptrdiff_t>(std::ssize(times) / 8, 3), times.end());
   const EarlyAndLate change{context.profile};
   if (!(late > 1.5 * early && late * change.share_with_core(change.late) >
                                   1.5 * early * change.share_with_core(change.early)))
@@ -160,7 +161,8 @@ std::optional<Rise> lasting_rise(std::span<const std::size_t> spans, Level level
   std::array<std::size_t, parts> lowest{};
   for (std::size_t i = 0; i < parts; ++i) {
     const std::size_t first = i * spans.size() / parts;
-    lowest[i] = std::ranges::min(spans.subspan(first, (i + 1) * spans.size() / parts - first), {}, level);
+    lowest[i] =
+        std::ranges::min(spans.subspan(first, (i + 1) * spans.size() / parts - first), {}, level);
   }
   const Rise rise{lowest.front(), lowest.back(), level(lowest.back()) - level(lowest.front())};
   for (std::size_t i = 1; i < parts; ++i) {
@@ -195,11 +197,12 @@ std::string when_memory_runs_out(const Profile& profile, Rank rank, double great
   const double seconds = std::max(host.memory_limit() - host.peak_resident, 0.0) /
                          std::max(greatest_rate, mean_rate * host.ranks);
   if (!std::isfinite(seconds)) return {};
-  return formatted(" At that rate, {} would reach its limit of {} after another {}{}.",
-                   quote(host.name), say::bytes(host.memory_limit()), say::long_time(seconds),
-                   is_known(seconds_per_step)
-                       ? formatted(", or {} steps", say::number(std::round(seconds / seconds_per_step)))
-                       : "");
+  return formatted(
+      " At that rate, {} would reach its limit of {} after another {}{}.", quote(host.name),
+      say::bytes(host.memory_limit()), say::long_time(seconds),
+      is_known(seconds_per_step)
+          ? formatted(", or {} steps", say::number(std::round(seconds / seconds_per_step)))
+          : "");
 }
 
 void name_what_grows(Finding& finding, const RunContext& context, double bytes) {
@@ -210,7 +213,8 @@ void name_what_grows(Finding& finding, const RunContext& context, double bytes) 
   }
   const auto most = std::ranges::max_element(kept, {}, [](auto& each) { return each.second; });
   if (most != kept.end() &&
-      most->second >= std::max<std::int64_t>(context.profile.steps.least / 2, 20) * context.profile.ranks())
+      most->second >=
+          std::max<std::int64_t>(context.profile.steps.least / 2, 20) * context.profile.ranks())
     print(finding.evidence, " {} objects of class {} were never destroyed.",
           say::whole(most->second), quote(most->first));
 
@@ -253,7 +257,7 @@ Result memory_growth(const RunContext& context) {
       formatted("Memory grows by {} {}{}, and does not fall back.",
                 say::bytes(rise->bytes / (steps >= 1 ? steps : seconds)),
                 steps >= 1 ? "a step" : "a second",
-                is_of_one_rank        ? formatted(" on rank {}", rank)
+                is_of_one_rank         ? formatted(" on rank {}", rank)
                 : profile.ranks() == 1 ? ""
                                        : " for each rank"),
       formatted("It goes from {} to {}{}.{}", say::bytes(level(judged.front())),
