@@ -52,12 +52,24 @@ bool DescriptorTable::is_available() noexcept {
   return readlink("/proc/thread-self", &letter, 1) > 0;
 }
 
-[[gnu::noinline]] FileTable::Handle DescriptorTable::look_up(int descriptor, FileTable& files,
-                                                             const char* name) noexcept {
+// What was a file before is taken to be one still, until it is checked.
+FileTable::Handle DescriptorTable::look_up(int descriptor, FileTable& files,
+                                           const char* name) noexcept {
+  FileTable::Handle handle = name != nullptr && *name == '/' ? files.find(name) : not_known;
+  if (handle == not_known) handle = ask_kernel(descriptor, files, name);
+  if (handle != not_known && is_listed(descriptor)) {
+    for (int end = end_; end <= descriptor && !end_.compare_exchange_weak(end, descriptor + 1);) {
+    }
+    at(descriptor).store(handle, std::memory_order_relaxed);
+  }
+  return std::max(handle, no_file);
+}
+
+[[gnu::noinline]] FileTable::Handle DescriptorTable::ask_kernel(int descriptor, FileTable& files,
+                                                                const char* name) const noexcept {
   const int hosts_errno = errno;
   std::array<char, 512> room;
   std::string_view path = name != nullptr ? path_from(name, room) : "";
-  // What was a file before is taken to be one still, until it is checked.
   FileTable::Handle handle = path.empty() ? not_known : files.find(path);
   // The child of a vfork has descriptors of its own.
   if (handle == not_known && getpid() == process_) {
@@ -67,13 +79,8 @@ bool DescriptorTable::is_available() noexcept {
       path = path_of(descriptor, room);
     if (!path.empty()) handle = is_a_file(descriptor, path) ? files.reach(path) : no_file;
   }
-  if (handle != not_known && is_listed(descriptor)) {
-    for (int end = end_; end <= descriptor && !end_.compare_exchange_weak(end, descriptor + 1);) {
-    }
-    at(descriptor).store(handle, std::memory_order_relaxed);
-  }
   errno = hosts_errno;
-  return std::max(handle, no_file);
+  return handle;
 }
 
 [[gnu::noinline]] bool DescriptorTable::is_still_a_file(int descriptor) noexcept {

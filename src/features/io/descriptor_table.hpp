@@ -37,6 +37,7 @@ class DescriptorTable {
  private:
   static constexpr int size = 1 << 16;
 
+  FileTable::Handle ask_kernel(int descriptor, FileTable& files, const char* name) const noexcept;
   static bool is_listed(int descriptor) { return descriptor >= 0 && descriptor < size; }
   std::atomic<FileTable::Handle>& at(int descriptor) const {
     return handles_[static_cast<std::size_t>(descriptor)];

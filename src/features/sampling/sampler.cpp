@@ -130,7 +130,8 @@ std::optional<Sampler::Clock::time_point> Sampler::take_turn() {
                             interval / 2, interval * 3 / 2}(random_)};
 }
 
-// Returns the time until the next. Brief threads and sleeps need a look in each period.
+// Returns the time until the next. Brief threads and sleeps need a look in each period. While
+// there are none, the looks get rarer, since each takes the program's core and caches.
 Nanoseconds Sampler::tick() {
   if (!borrowed_signal::is_still_borrowed()) return end(reason::signal_is_taken), 0;
   threads_.drain([this](const Sample& sample) { take(sample); });
@@ -138,8 +139,9 @@ Nanoseconds Sampler::tick() {
   update_code();
   if (!is_running_) return 0;
   const bool is_changing = update_threads() || sleeps_.sleeps_and_wakes();
-  quick_ticks_left_ = is_changing ? 10 : std::max(quick_ticks_left_ - 1, 0);
-  return quick_ticks_left_ > 0 ? std::min(period_, slow_tick) : slow_tick;
+  calm_ticks_ = is_changing ? 0 : std::min(calm_ticks_ + 1, 2 * ticks_at_a_pace);
+  if (calm_ticks_ < ticks_at_a_pace) return std::min(period_, slow_tick);
+  return calm_ticks_ < 2 * ticks_at_a_pace ? slow_tick : 2 * slow_tick;
 }
 
 // Returns whether there are new ones. None can need a timer unless other threads have run.

@@ -64,7 +64,8 @@ class Sampler {
   Clock::time_point code_budget_spent_until_;
   ThreadSet threads_{main_, code_, python(), period_, timer_thread::wake_event()};
   std::minstd_rand random_{static_cast<unsigned>(getpid())};
-  int quick_ticks_left_ = 0;
+  static constexpr int ticks_at_a_pace = 10;
+  int calm_ticks_ = ticks_at_a_pace;
   SleepSampler sleeps_{main_, code_, python()};
   StackBuilder builder_;
 

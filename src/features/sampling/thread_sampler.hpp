@@ -68,7 +68,7 @@ class ThreadSampler {
   std::atomic<std::uint64_t> taken_{0};
   std::atomic<std::uint64_t> drained_{0};
   Unwinder unwinder_;
-  std::array<Slot, 8> slots_;
+  std::array<Slot, 16> slots_;
 };
 
 }  // namespace flopwatch::impl::sampling
