@@ -18,7 +18,7 @@ use_ccache = export CMAKE_CXX_COMPILER_LAUNCHER=$$(command -v ccache) CMAKE_C_CO
 configure = cmake --preset $(1) --log-level=WARNING >/dev/null
 build = $(configure) && cmake --build build/$(1)
 
-.PHONY: demo test test-newest bench scale fuzz lint format clean
+.PHONY: demo test test-newest bench clinic scale fuzz lint format clean
 .NOTPARALLEL:
 
 demo:
@@ -81,6 +81,15 @@ bench: installed
 	python3 bench/timeline.py build/installed
 	python3 bench/reading.py build/installed
 	python3 bench/page.py build/release
+
+# conda-forge's PETSc uses MPICH, so the installation gets the layers for both.
+clinic: export PETSC_PREFIX = $(CURDIR)/build/petsc
+clinic: installed
+	@scripts/need test petsc clinic
+	@$(call configure,release) -B build/release-mpich -DMPI_EXECUTABLE_SUFFIX=.mpich
+	@cmake --build build/release-mpich && cmake --install build/release-mpich --prefix build/clinic >/dev/null
+	@cmake --install build/release --prefix build/clinic >/dev/null
+	python3 clinic/clinic.py build/clinic --petsc build/petsc
 
 scale: installed
 	python3 bench/scale.py build/installed build/release $(with_petsc)

@@ -1,7 +1,7 @@
 // Prints how long a page takes to open in Chromium and to answer a search, at best, in seconds.
 import { pathToFileURL } from "node:url";
 
-import { launch } from "../tests/browser/chromium.js";
+import { launch } from "../tests/browser/browsers.js";
 
 const browser = await launch();
 const seconds = [];

@@ -3,7 +3,8 @@
 # that it imports. That way building needs no Node.js.
 function(flopwatch_embed_web folder)
   set(web ${PROJECT_SOURCE_DIR}/web)
-  set(modules dom units colours table flame heat panel chart functions communication spans run comparison scaling main)
+  set(modules dom address readout units colours table flame heat panel chart functions communication spans findings run
+    comparison scaling main)
   list(TRANSFORM modules REPLACE ".+" "${web}/\\0.js")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${modules} ${web}/style.css)
 

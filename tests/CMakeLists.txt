@@ -40,6 +40,7 @@ if(FLOPWATCH_UNIT_TESTS)
     unit/io_test.cpp
     unit/layout_test.cpp
     unit/live_test.cpp
+    unit/machine_code_test.cpp
     unit/merge_test.cpp
     unit/model_test.cpp
     unit/mpi_events_test.cpp
@@ -127,6 +128,12 @@ elseif(TARGET flopwatch_command AND TARGET poisson AND FLOPWATCH_UNIT_TESTS AND 
       MPIEXEC=${MPIEXEC_EXECUTABLE} CHROMIUM=${FLOPWATCH_CHROMIUM}
       ${FLOPWATCH_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/browser/${name}.test.js)
   endforeach()
+  find_program(FLOPWATCH_FIREFOX NAMES firefox-esr firefox)
+  if(FLOPWATCH_FIREFOX)
+    flopwatch_add_test(page_in_firefox ${CMAKE_COMMAND} -E env FLOPWATCH_BUILD=${PROJECT_BINARY_DIR}
+      MPIEXEC=${MPIEXEC_EXECUTABLE} FIREFOX=${FLOPWATCH_FIREFOX}
+      ${FLOPWATCH_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/browser/page.test.js)
+  endif()
 endif()
 
 # A Python that is first on the path may lack the system's packages.
@@ -163,7 +170,7 @@ if(BUILD_SHARED_LIBS AND NOT FLOPWATCH_SANITIZE) # a sanitizer has its own alloc
   endif()
 endif()
 if(TARGET flopwatch_command AND FLOPWATCH_UNIT_TESTS)
-  flopwatch_add_system_tests(command corpus top)
+  flopwatch_add_system_tests(clinic command corpus top)
 endif()
 if((TARGET flopwatch_command OR FLOPWATCH_TEST_COMMAND) AND FLOPWATCH_UNIT_TESTS)
   flopwatch_add_system_tests(live sampling_linked timeline)

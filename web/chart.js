@@ -1,6 +1,7 @@
 // Lines against ranks, on logarithmic axes.
-import { svg } from "./dom.js";
-import { infinite, whole } from "./units.js";
+import { html, svg } from "./dom.js";
+import { readoutOf } from "./readout.js";
+import { counted, infinite, whole } from "./units.js";
 
 /** @import { Figure } from "./data.d.ts" */
 
@@ -16,13 +17,9 @@ const markers = [
 ];
 export const mostLines = markers.length;
 
-/** @type {(line: number, x: number, y: number, ...children: Node[]) => SVGElement} */
-export const marker = (line, x, y, ...children) =>
-  svg(
-    "path",
-    { d: markers[line], transform: `translate(${x},${y})`, fill: `var(--line-${line})` },
-    ...children,
-  );
+/** @type {(line: number, x: number, y: number) => SVGElement} */
+export const marker = (line, x, y) =>
+  svg("path", { d: markers[line], transform: `translate(${x},${y})`, fill: `var(--line-${line})` });
 
 /** Round values that enclose these. @param {number[]} values */
 function ticksAround(values) {
@@ -55,7 +52,9 @@ const logScale = (from, to, start, end) => (value) =>
  * @param {number | undefined} stressed
  */
 export function chart(title, ranks, lines, words, stressed) {
-  const [width, height, left, right, top, bottom] = [560, 340, 68, 24, 30, 46];
+  // In a narrow window it is drawn narrower, and not shrunk, so that its text stays legible.
+  const width = Math.min(560, document.documentElement.clientWidth - 44);
+  const [height, left, right, top, bottom] = [340, 68, 24, 30, 46];
   const ideal = lines[stressed ?? 0].ideal;
   const positive = [...lines.flatMap(({ values }) => values), ...ideal]
     .map(Number)
@@ -87,7 +86,17 @@ export function chart(title, ranks, lines, words, stressed) {
     svg("path", { class: "grid", d: `M${left},${y(tick)}H${width - right}` }),
     svg("text", { x: left - 8, y: y(tick) + 4, "text-anchor": "end" }, words(tick)),
   ]);
-  const drawn = lines.map(({ name, values }, line) =>
+  const points = lines.map(({ name, values }, line) =>
+    values.flatMap((value, i) =>
+      value
+        ? {
+            element: marker(line, x(ranks[i]), y(value)),
+            words: `${name} on ${counted(ranks[i], "rank")}: ${words(value)}`,
+          }
+        : [],
+    ),
+  );
+  const drawn = lines.map(({ values }, line) =>
     svg(
       "g",
       { class: (stressed ?? line) === line ? "line" : "line faint" },
@@ -97,31 +106,24 @@ export function chart(title, ranks, lines, words, stressed) {
         stroke: `var(--line-${line})`,
         "stroke-width": 2,
       }),
-      ...values.map(
-        (value, i) =>
-          Boolean(value) &&
-          marker(
-            line,
-            x(ranks[i]),
-            y(Number(value)),
-            svg("title", {}, `${name} on ${whole(ranks[i])}: ${words(Number(value))}`),
-          ),
-      ),
+      ...points[line].map(({ element }) => element),
     ),
   );
-  return svg(
+  const picture = svg(
     "svg",
-    {
-      class: "chart",
-      viewBox: `0 0 ${width} ${height}`,
-      role: "img",
-      "aria-label": `${title} against ranks`,
-    },
+    { class: "chart", viewBox: `0 0 ${width} ${height}` },
     svg("text", { class: "title", x: 0, y: 14 }, title),
     svg("text", { x: (left + width - right) / 2, y: height - 6, "text-anchor": "middle" }, "Ranks"),
     ...rankTicks,
     ...valueTicks,
     svg("path", { class: "ideal", d: through(ideal) }),
     ...drawn,
+  );
+  const readable = stressed === undefined ? points.flat() : points[stressed];
+  return html(
+    "div",
+    {},
+    picture,
+    readoutOf(picture, `${title} against ranks`, () => readable),
   );
 }

@@ -1,6 +1,7 @@
 // Who waited, and who sent how much to whom.
 import { choice, hint, html, percentOf, replace, section, swatch, toolbar } from "./dom.js";
 import { rankAxis } from "./heat.js";
+import { readoutOf } from "./readout.js";
 import { amount, counted, duration, ranksIn } from "./units.js";
 
 /** @import { Matrix, MpiByRank, Run, TextTable } from "./data.d.ts" */
@@ -23,15 +24,11 @@ function waitingBars(run, { waiting, transfer }) {
   const most = Math.max(...waiting.map((seconds, i) => seconds + transfer[i]));
   const part = (/** @type {number} */ seconds, /** @type {string} */ name) =>
     html("i", { style: `height: ${percentOf(seconds / most)}; background: var(--part-${name})` });
-  const bars = run.columns.map((column, i) => {
-    const title = `${ranksIn(column)}: ${duration(waiting[i])} waiting, ${duration(transfer[i])} transfer`;
-    return html(
-      "div",
-      { title, role: "img", "aria-label": title },
-      part(waiting[i], "mpi_wait"),
-      part(transfer[i], "mpi_transfer"),
-    );
-  });
+  const bars = run.columns.map((column, i) => ({
+    words: `${ranksIn(column)}: ${duration(waiting[i])} waiting, ${duration(transfer[i])} transfer`,
+    element: html("div", {}, part(waiting[i], "mpi_wait"), part(transfer[i], "mpi_transfer")),
+  }));
+  const picture = html("div", { class: "columns" }, ...bars.map(({ element }) => element));
   return html(
     "div",
     { class: "waits" },
@@ -41,8 +38,9 @@ function waitingBars(run, { waiting, transfer }) {
       swatch("var(--part-mpi_transfer)", "Transfer"),
       html("small", {}, `The tallest is ${duration(most)}.`),
     ),
-    html("div", { class: "columns" }, ...bars),
+    picture,
     rankAxis(run),
+    readoutOf(picture, "Waiting and transfer", () => bars),
   );
 }
 
@@ -54,20 +52,24 @@ function matrixMap({ ranks, ranks_in_a_cell: width, flows }) {
     last: Math.min(first + width, ranks) - 1,
   });
   const grid = html("div", { class: "cells", style: `--across: ${across}` });
-  const readout = html("p", { class: "readout" }, "Point at a cell to read it.");
+  /** @type {{element: HTMLElement, words: string}[]} */
+  let cells = [];
   /** @param {number} measure The place in a flow. */
   const draw = (measure) => {
     const most = flows.reduce((soFar, flow) => Math.max(soFar, flow[measure]), 0);
-    const cells = flows.map((flow) => {
+    cells = flows.map((flow) => {
       const [from, to, messages, bytes] = flow;
       const strength = Math.round(15 + 85 * Math.sqrt(flow[measure] / most || 0));
       const words = `From ${ranksIn(span(from))} to ${ranksIn(span(to))}: ${amount(bytes, "B")} in ${counted(messages, "message")}`;
-      return html("i", {
+      const element = html("i", {
         style: `grid-area: ${from / width + 1} / ${to / width + 1}; background: color-mix(in oklab, var(--work) ${strength}%, var(--usual))`,
-        pointerenter: () => replace(readout, [words]),
       });
+      return { element, words };
     });
-    replace(grid, cells);
+    replace(
+      grid,
+      cells.map(({ element }) => element),
+    );
   };
   draw(3);
   const columns = Array.from({ length: across }, (_, i) => span(i * width));
@@ -81,7 +83,7 @@ function matrixMap({ ranks, ranks_in_a_cell: width, flows }) {
     ),
     rankAxis({ columns }, 8),
     grid,
-    readout,
+    readoutOf(grid, "Traffic", () => cells),
   );
 }
 

@@ -4,7 +4,7 @@ import { choice, hint, html, notice, percentOf, section, swatch } from "./dom.js
 import { FlameGraph } from "./flame.js";
 import { changedFunctions } from "./functions.js";
 import { Table } from "./table.js";
-import { change, counted, duration, nameOf } from "./units.js";
+import { change, counted, duration, nameOf, whole } from "./units.js";
 
 /** @import { Change, Comparison, Figure } from "./data.d.ts" */
 /** @import { Child } from "./dom.js" */
@@ -29,8 +29,6 @@ function changeTable(rows) {
     const key = (/** @type {Change} */ row) => /** @type {Figure} */ (row[field]);
     return { title, key, show: (row) => key(row) !== null && words(Number(key(row))) };
   };
-  const failures = (/** @type {Change} */ row) =>
-    row.fails.map((each) => `${each.figure} ${change(each.change)}`).join(", ");
   /** @type {Column<Change>[]} */
   const columns = [
     {
@@ -53,14 +51,40 @@ function changeTable(rows) {
     figure("Calls", "calls", change),
     figure("Per call", "per_call", change),
     { title: "Why", kind: "name", key: (row) => row.cause, show: (row) => row.cause },
-    {
-      title: "Fails the gate",
-      key: (row) => row.fails.length,
-      show: (row) => html("b", { class: "fails" }, failures(row)),
-    },
   ];
   const key = [swatch("var(--less)", "Faster"), swatch("var(--more)", "Slower")];
   return new Table(rows, columns, { noun: "row", sortedBy: "Size of change", key }).element;
+}
+
+/** @param {Change[]} rows */
+function failureTable(rows) {
+  const failures = rows.flatMap((row) => row.fails.map((failure) => ({ row, ...failure })));
+  /** @typedef {(typeof failures)[number]} Failure */
+  /** @type {(title: string, key: (each: Failure) => string) => Column<Failure>} */
+  const words = (title, key) => ({ title, kind: "name", key, show: key });
+  /** @type {(title: string, side: "old" | "new") => Column<Failure>} */
+  const value = (title, side) => ({
+    title,
+    key: (each) => each[side],
+    show: (each) => (each.figure === "time" ? duration : whole)(each[side]),
+  });
+  /** @type {Column<Failure>[]} */
+  const columns = [
+    words("Event", ({ row }) => row.event ?? (row.stage ? "The whole stage" : "The whole run")),
+    words("Stage", ({ row }) => row.stage ?? ""),
+    words("Figure", (each) => each.figure),
+    value("Old", "old"),
+    value("New", "new"),
+    { title: "Change", key: (each) => each.change, show: (each) => change(each.change) },
+  ];
+  return (
+    failures.length > 0 &&
+    section(
+      "failures",
+      "Failures",
+      new Table(failures, columns, { noun: "failure", limit: 100 }).element,
+    )
+  );
 }
 
 /** @param {Comparison} comparison */
@@ -77,12 +101,17 @@ function changedCalls({ tree }) {
   );
   /** @type {FlameGraph} */
   const graph = new FlameGraph(tree, {
+    name: "call",
     widths: tree.new,
     colour: (node) => diverging(Number(tree.change[node]), strength),
     brief,
     describe: (node) =>
       `went from ${duration(tree.old[node])} to ${duration(tree.new[node])} on average over ranks (${brief(node)})`,
-    key: [widths, divergingKey("faster", "slower", strength), hint("Times are means over ranks.")],
+    key: [
+      widths,
+      divergingKey("faster", "slower", strength),
+      hint("Times are means over ranks, with the stages and events inside."),
+    ],
   });
   return graph.element;
 }
@@ -95,21 +124,21 @@ export function comparisonPage(comparison) {
     html("dt", {}, runs.length > 1 ? `${side}, the median of` : side),
     html("dd", {}, ...runs.map((run) => html("div", {}, run))),
   ];
-  const runFails = rows[0].fails.map(
-    (each) => `The whole run fails in ${each.figure} (${change(each.change)}).`,
-  );
   return [
     html(
       "div",
       { class: "top" },
       html("dl", { class: "facts" }, ...listed("Old", old_runs), ...listed("New", new_runs)),
-      notice(comparison.passed ? "good" : "bad", gate ? [gate, ...runFails] : []),
+      notice(comparison.passed ? "good" : "bad", gate ? [gate] : []),
       notice("caution", comparison.warnings),
     ),
+    failureTable(rows),
     section(
       "changes",
       "Largest changes",
-      hint("An event's time is its slowest rank's, and a stage's is the mean over ranks."),
+      hint(
+        "An event's time is its slowest rank's, and a stage's is the mean over ranks, without the stages inside it.",
+      ),
       changeTable(rows.slice(1)),
       rows_left_out > 0 &&
         hint(`The smallest changes, ${counted(rows_left_out, "row")}, are left out.`),

@@ -24,14 +24,20 @@ export interface ByRank {
   seconds: Figure[];
 }
 
-export interface Row extends Named {
-  seconds: Figure;
-  share: Figure;
+/** Over ranks. */
+export interface Spread {
   min: Figure;
   mean: Figure;
   max: Figure;
   min_rank: Figure;
   max_rank: Figure;
+}
+
+/** Its spread is that of its time. */
+export interface Row extends Named, Spread {
+  seconds: Figure;
+  share: Figure;
+  is_on_all: boolean;
   ratio: Figure;
   work: Figure;
   /** Mean times: in MPI, and the part of that until the partners came. */
@@ -45,6 +51,10 @@ export interface Row extends Named {
   messages: Figure;
   bytes: Figure;
   reductions: Figure;
+  /** Of the flops; and the copies in both directions, on all ranks. */
+  gpu_share: Figure;
+  gpu_copies: Figure;
+  gpu_bytes: Figure;
   metrics: {
     name: string;
     unit: string;
@@ -62,6 +72,13 @@ export interface Finding {
   seconds: Figure;
   share: Figure;
   row: number;
+  /** Each may be empty. */
+  function: string;
+  line: string;
+  file: string;
+  host: string;
+  /** The figure of its row that shows it. The lists are by column. */
+  measure: Spread & { name: string; unit: string; by_rank: Figure[]; is_named: boolean[] };
 }
 
 export interface RunTree extends Shape {
@@ -182,7 +199,7 @@ export interface Change extends Named {
   calls: Figure;
   per_call: Figure;
   cause: string;
-  fails: { figure: string; change: Figure }[];
+  fails: { figure: string; old: Figure; new: Figure; change: Figure }[];
 }
 
 export interface Comparison {
@@ -201,6 +218,9 @@ export interface Comparison {
 }
 
 export interface Curve extends Named {
+  /** The first point at which it ran. */
+  base: number;
+  is_blamed: boolean;
   share: Figure;
   seconds: Figure[];
   ideal: Figure[];
@@ -211,6 +231,7 @@ export interface Curve extends Named {
 
 export interface Scaling {
   kind: "scaling";
+  is_weak: boolean;
   title: string;
   ranks: number[];
   verdict: string[];

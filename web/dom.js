@@ -72,7 +72,7 @@ export const swatch = (colour, words) =>
 /** @type {(fraction: number) => string} */
 export const percentOf = (fraction) => `${100 * Math.max(0, Math.min(fraction || 0, 1))}%`;
 
-/** @type {(label: string, search: (lowerCase: string) => void) => HTMLElement} */
+/** @type {(label: string, search: (lowerCase: string) => void) => HTMLInputElement} */
 export const searchBox = (label, search) =>
   html("input", {
     type: "search",
@@ -107,3 +107,12 @@ export const tiles = (figures) =>
       html("div", {}, html("dt", {}, label), html("dd", {}, value)),
     ),
   );
+
+/** @param {HTMLElement | null} part */
+export function goTo(part) {
+  if (!part) return;
+  if (part instanceof HTMLDetailsElement) part.open = true;
+  part.tabIndex = -1;
+  part.focus({ preventScroll: true });
+  part.scrollIntoView();
+}

@@ -1,4 +1,5 @@
 // A flame graph, with its root on top. Only frames that are wide enough to see are made.
+import { onAddress, remember } from "./address.js";
 import { html, percentOf, replace, searchBox, toolbar } from "./dom.js";
 import { counted } from "./units.js";
 
@@ -41,6 +42,7 @@ export class FlameGraph {
   /**
    * @param {Shape} tree
    * @param {object} options
+   * @param {string} options.name Its key in the page's address.
    * @param {number[]} options.widths
    * @param {(node: number) => string} options.colour
    * @param {(node: number) => string} options.brief What follows a frame's name.
@@ -56,9 +58,16 @@ export class FlameGraph {
       this.#nextFound = 0;
       this.#draw();
     });
-    search.addEventListener("keydown", ({ key }) => {
-      if (key === "Enter" && this.#found.length > 0)
+    search.addEventListener("keydown", (event) => {
+      if (event.key === "Enter" && this.#found.length > 0)
         this.zoom(this.#found[this.#nextFound++ % this.#found.length]);
+      if (event.key !== "Escape" || this.#zoomed === everything) return;
+      event.preventDefault();
+      this.#zoomOut();
+    });
+    onAddress(options.name, (node) => {
+      const wanted = node !== null && this.#widths[Number(node)] > 0 ? Number(node) : everything;
+      if (wanted !== this.#zoomed) this.zoom(wanted);
     });
     this.element = html(
       "div",
@@ -68,8 +77,6 @@ export class FlameGraph {
       html("div", { class: "scrolls tall" }, this.#graph),
       this.#readout,
     );
-    this.#readout.textContent =
-      "Click a frame to zoom. Arrow keys move, Enter zooms, and Escape goes back.";
     this.setWidths(options.widths);
   }
 
@@ -81,7 +88,9 @@ export class FlameGraph {
       const parent = this.tree.parent[node];
       if (!this.#children.get(parent)?.push(node)) this.#children.set(parent, [node]);
     }
-    this.zoom(widths[this.#zoomed] > 0 ? this.#zoomed : everything);
+    if (!(widths[this.#zoomed] > 0)) this.#zoomed = everything;
+    this.#draw();
+    this.#tell(this.#zoomed);
   }
 
   /** @param {number} node */
@@ -90,7 +99,22 @@ export class FlameGraph {
       this.#graph.contains(document.activeElement) || this.#crumbs.contains(document.activeElement);
     this.#zoomed = node;
     this.#draw();
+    this.#tell(node);
+    remember(this.options.name, node === everything ? null : node, true);
+    if (node !== everything) this.options.select?.(node);
     if (hadFocus) this.focus(node);
+  }
+
+  #zoomOut = () => this.zoom(this.tree.parent[this.#zoomed] ?? everything);
+
+  /** @param {number} node */
+  #tell(node) {
+    replace(
+      this.#readout,
+      node === everything
+        ? ["Click a frame to zoom. Arrow keys move, Enter zooms, and Escape goes back."]
+        : [html("b", {}, nameOfNode(this.tree, node)), ` ${this.options.describe(node)}`],
+    );
   }
 
   /** On that frame if it is wide enough to be drawn, and else on the first. @param {number} node */
@@ -101,7 +125,7 @@ export class FlameGraph {
   /** @param {number} node */
   #below = (node) => this.#children.get(node) ?? [];
 
-  /** By node: "match", or "above" if a match is somewhere inside it. */
+  /** By node: "match", or "related" if it is above or below one. */
   #search() {
     const labels = this.tree.labels.map(({ name }) => name.toLowerCase().includes(this.#query));
     /** @type {Map<number, string>} */
@@ -112,8 +136,14 @@ export class FlameGraph {
         marks.set(node, "match");
         if (this.#widths[node] > 0) this.#found.push(node);
       }
-      if (marks.has(node)) marks.set(this.tree.parent[node], "above");
+      if (marks.has(node)) marks.set(this.tree.parent[node], "related");
     }
+    const inside = new Set(this.#found);
+    this.tree.parent.forEach((parent, node) => {
+      if (!inside.has(parent)) return;
+      inside.add(node);
+      if (!marks.has(node)) marks.set(node, "related");
+    });
     this.#found.sort((a, b) => this.#widths[b] - this.#widths[a]);
     const next = this.#found.length > 0 ? ". Enter zooms to each" : "";
     this.#matches.textContent =
@@ -157,13 +187,10 @@ export class FlameGraph {
 
   /** @type {(node: number, left: number, width: number, depth: number, mark?: string) => HTMLElement} */
   #frame(node, left, width, depth, mark) {
-    const { colour, brief, describe, select } = this.options;
+    const { colour, brief } = this.options;
     const name = nameOfNode(this.tree, node);
-    const tell = () => replace(this.#readout, [html("b", {}, name), ` ${describe(node)}`]);
-    const click = () => {
-      this.zoom(node);
-      select?.(node);
-    };
+    const tell = () => this.#tell(node);
+    const click = () => this.zoom(node);
     const place = `left: ${percentOf(left)}; width: ${percentOf(width)}; top: ${depth * frameHeight}px`;
     return html(
       "button",
@@ -175,7 +202,7 @@ export class FlameGraph {
         "aria-label": name,
         click,
         focus: tell,
-        pointerenter: tell,
+        pointermove: tell,
       },
       width > 0.02 && html("span", {}, name, html("small", {}, ` ${brief(node)}`)),
     );
@@ -192,7 +219,7 @@ export class FlameGraph {
       ArrowLeft: siblings[siblings.indexOf(node) - 1],
       ArrowRight: siblings[siblings.indexOf(node) + 1],
     };
-    if (event.key === "Escape") this.zoom(this.tree.parent[this.#zoomed] ?? everything);
+    if (event.key === "Escape") this.#zoomOut();
     if (!(event.key in neighbours)) return;
     event.preventDefault();
     this.#frames.get(neighbours[event.key] ?? everything)?.focus();

@@ -1,5 +1,5 @@
 // The sampled functions, on all three kinds of page.
-import { hint, html, percentOf, replace, section, swatch } from "./dom.js";
+import { goTo, hint, html, percentOf, replace, section, swatch } from "./dom.js";
 import { FlameGraph } from "./flame.js";
 import { Table } from "./table.js";
 import { duration, share, times } from "./units.js";
@@ -46,7 +46,7 @@ function callersAndLines(chosen) {
   ];
 }
 
-/** @type {(functions: SampledFunction[], seconds: number) => Child[]} */
+/** @type {(functions: SampledFunction[], seconds: number) => {parts: Child[], select: (chosen: SampledFunction) => void}} */
 function functionTable(functions, seconds) {
   const all = (/** @type {SampledFunction} */ each) => each.own + each.other_threads;
   const details = html("div", { class: "function-details", "aria-live": "polite" });
@@ -93,7 +93,7 @@ function functionTable(functions, seconds) {
     key: [hint("Choose a function to see its callers and lines.")],
   });
   select(functions[0]);
-  return [table.element, details];
+  return { parts: [table.element, details], select };
 }
 
 /** @param {SampledFunction[]} functions */
@@ -129,6 +129,7 @@ function stackGraph(stacks) {
     other_threads: ["threads", "Other threads, added up"],
   };
   return new FlameGraph(stacks, {
+    name: "stack",
     widths: stacks.seconds,
     colour: (node) => `var(--frame-${kinds[stacks.labels[stacks.label[node]].kind][0]})`,
     brief: (node) => duration(stacks.seconds[node]),
@@ -143,15 +144,26 @@ function stackGraph(stacks) {
   }).element;
 }
 
-/** @type {(run: Run) => Child[]} */
-export function sampledSections({ functions, stacks, sampling_notes, mean_seconds }) {
-  const notes = sampling_notes.length > 0 && html("p", { class: "hint" }, sampling_notes.join(" "));
-  if (!functions?.length || !stacks) return [notes && section("functions", "Functions", notes)];
-  return [
-    section("functions", "Functions", notes, ...functionTable(functions, Number(mean_seconds))),
-    section("stacks", "Sampled stacks", stackGraph(stacks)),
-    section("lines", "Hot lines", hotLines(functions)),
-  ];
+/** `show` leads to a function by its name. @type {(run: Run) => {sections: Child[], show?: (name: string) => void}} */
+export function sampledSections({ functions, stacks, sampling_notes, mean_seconds, ranks }) {
+  const words = [...sampling_notes];
+  if (functions?.length && Number(ranks) > 1) words.push("Times and shares are means over ranks.");
+  const notes = words.length > 0 && html("p", { class: "hint" }, words.join(" "));
+  if (!functions?.length || !stacks)
+    return { sections: [notes && section("functions", "Functions", notes)] };
+  const { parts, select } = functionTable(functions, Number(mean_seconds));
+  const table = section("functions", "Functions", notes, ...parts);
+  return {
+    sections: [
+      table,
+      section("stacks", "Sampled stacks", stackGraph(stacks)),
+      section("lines", "Hot lines", hotLines(functions)),
+    ],
+    show: (name) => {
+      select(functions.find((each) => each.name === name) ?? functions[0]);
+      goTo(table);
+    },
+  };
 }
 
 /** @type {(comparison: Comparison) => Child} */

@@ -39,13 +39,11 @@ function whatColumnsMean({ columns, ranks, ranks_in_a_bin }) {
 export class HeatMap {
   #limit = 15;
   #column = 0;
+  /** @type {Row | undefined} The one that is read out. */
+  #row;
   #grid = html("div", { class: "heat" });
   #footer = html("p", { class: "hint" });
-  #readout = html(
-    "p",
-    { class: "readout", "aria-live": "polite" },
-    "Point at a cell, or use the arrow keys, to read it. Very short rows are paler.",
-  );
+  #readout = html("p", { class: "readout", "aria-live": "polite" });
 
   /** @param {Run} run @param {(row: Row) => void} select */
   constructor(run, select) {
@@ -72,6 +70,8 @@ export class HeatMap {
   #draw() {
     const rows = this.run.rows.filter((row) => row[this.measure]);
     const shown = rows.slice(0, this.#limit);
+    this.#readout.textContent =
+      "Point at a cell, tap it or use the arrow keys to read it. Very short rows are paler.";
     replace(this.#grid, [
       html("div", {}, html("small", {}, "Rank"), rankAxis(this.run), html("small", {}, "Median")),
       ...shown.map((row, i) => this.#line(row, i)),
@@ -97,6 +97,7 @@ export class HeatMap {
       row.kind === "stage" ? " (stage)" : row.event && isAmbiguous ? ` in ${row.stage}` : "";
     const name = nameOf(row) + place;
     const point = (/** @type {number} */ column) => {
+      this.#row = row;
       this.#column = Math.max(0, Math.min(column, columns.length - 1));
       cells.style.setProperty("--column", String(this.#column));
       const seconds = byRank.seconds[this.#column];
@@ -116,6 +117,8 @@ export class HeatMap {
       const down = { ArrowUp: -1, ArrowDown: 1 }[event.key] ?? 0;
       this.#grid.querySelectorAll("button")[index + down]?.focus();
     };
+    const follow = (/** @type {PointerEvent} */ event) =>
+      point(Math.floor((event.offsetX / cells.offsetWidth) * columns.length));
     /** @type {HTMLElement} */
     const cells = html("button", {
       style: `background-image: ${stripes(byRank)}; --columns: ${columns.length}`,
@@ -124,9 +127,10 @@ export class HeatMap {
       keydown,
       click: () => this.select(row),
       focus: () => point(this.#column),
-      pointermove: (event) =>
-        point(Math.floor((event.offsetX / cells.offsetWidth) * columns.length)),
+      pointermove: follow,
+      pointerdown: follow,
     });
+    if (row === this.#row) point(this.#column);
 
     return html(
       "div",

@@ -1,6 +1,7 @@
 // Reads the page's data, and draws the frame around it.
+import { onAddress, remember, restoreFromAddress } from "./address.js";
 import { comparisonPage } from "./comparison.js";
-import { html } from "./dom.js";
+import { goTo, html } from "./dom.js";
 import { runPage } from "./run.js";
 import { scalingPage } from "./scaling.js";
 
@@ -8,14 +9,18 @@ import { scalingPage } from "./scaling.js";
 
 function themeSwitch() {
   const { dataset } = document.documentElement;
-  const button = html("button", { class: "chip", click: () => setTheme(dataset.theme !== "dark") });
+  const prefersDark = matchMedia("(prefers-color-scheme: dark)");
   const setTheme = (/** @type {boolean} */ dark) => {
     dataset.theme = dark ? "dark" : "light";
     button.textContent = dark ? "Light theme" : "Dark theme";
   };
-  const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+  const click = () => {
+    setTheme(dataset.theme !== "dark");
+    remember("theme", String(dataset.theme));
+  };
+  const button = html("button", { class: "chip", click });
   prefersDark.addEventListener("change", ({ matches }) => setTheme(matches));
-  setTheme(prefersDark.matches);
+  onAddress("theme", (theme) => setTheme(theme ? theme === "dark" : prefersDark.matches));
   return button;
 }
 
@@ -25,9 +30,7 @@ function linksInto(main) {
     // Inside a frame, as in a notebook, following the link would load the outer page.
     const click = (/** @type {Event} */ event) => {
       event.preventDefault();
-      part.tabIndex = -1;
-      part.focus({ preventScroll: true });
-      part.scrollIntoView();
+      goTo(part);
     };
     return html("a", { href: `#${part.id}`, click }, part.getAttribute("aria-label"));
   };
@@ -52,3 +55,5 @@ document.body.append(
   html("header", {}, html("b", {}, "flopwatch"), linksInto(content), themeSwitch()),
   content,
 );
+restoreFromAddress();
+addEventListener("popstate", restoreFromAddress);

@@ -1,45 +1,79 @@
 // All that is known of the chosen event or stage.
-import { hint, html, percentOf, swatch, tiles, toolbar } from "./dom.js";
+import { hint, html, percentOf, replace, swatch, tiles, toolbar } from "./dom.js";
 import { nameOfNode, pathTo } from "./flame.js";
 import { rankAxis } from "./heat.js";
+import { readoutOf } from "./readout.js";
 import { amount, counted, duration, isPrefixed, nameOf, ranksIn, share } from "./units.js";
 
-/** @import { Figure, Row, Run } from "./data.d.ts" */
+/** @import { Figure, Finding, Row, Run, Spread } from "./data.d.ts" */
 /** @import { Child } from "./dom.js" */
+
+/** @type {(spread: Spread, words: (value: Figure) => string) => HTMLElement} */
+function extremesOf({ min, mean, max, min_rank, max_rank }, words) {
+  const on = (/** @type {Figure} */ rank) => (rank !== null ? `, rank ${rank}` : "");
+  return tiles([
+    [`Least${on(min_rank)}`, words(min)],
+    ["Mean", words(mean)],
+    [`Most${on(max_rank)}`, words(max)],
+  ]);
+}
+
+/** `first` is the share of each bar that has the first colour. @type {(run: Run, label: string, values: Figure[], words: (value: Figure) => string, first: (column: number) => number) => Child[]} */
+function barsByRank(run, label, values, words, first) {
+  const most = Math.max(...values.map(Number));
+  const parts = values.map((value, column) => ({
+    words: `${words(value)} on ${ranksIn(run.columns[column])}`,
+    element: html(
+      "div",
+      {},
+      html("i", {
+        style: `height: ${percentOf(Number(value) / most)}; --work-share: ${percentOf(first(column))}`,
+      }),
+    ),
+  }));
+  const bars = html(
+    "div",
+    { class: parts.length > 64 ? "bars" : "bars apart" },
+    ...parts.map(({ element }) => element),
+  );
+  return [bars, rankAxis(run, 8), readoutOf(bars, label, () => parts)];
+}
 
 /** @type {(run: Run, row: Row) => Child[]} */
 function spreadOverRanks(run, row) {
-  const on = (/** @type {Figure} */ rank) => (rank !== null ? `, rank ${rank}` : "");
-  const extremes = tiles([
-    [`Least${on(row.min_rank)}`, duration(row.min)],
-    ["Mean", duration(row.mean)],
-    [`Most${on(row.max_rank)}`, duration(row.max)],
-  ]);
+  const extremes = extremesOf(row, duration);
   const caveat = run.is_rounded && hint("Least and mean are estimates, from rounded figures.");
   if (!row.time_by_rank) return [extremes, caveat];
-  const bars = row.time_by_rank.seconds.map((seconds, column) => {
-    const work = row.work_by_rank?.seconds[column] ?? (row.in_mpi ? 0 : seconds);
-    const split = percentOf(Number(work) / Number(seconds));
-    return html("i", {
-      title: `${ranksIn(run.columns[column])}: ${duration(seconds)}`,
-      style: `height: ${percentOf(Number(seconds) / Number(row.max))}; --work-share: ${split}`,
-    });
-  });
+  const { seconds } = row.time_by_rank;
+  const work = (/** @type {number} */ column) =>
+    Number(row.work_by_rank?.seconds[column] ?? (row.in_mpi ? 0 : seconds[column])) /
+    Number(seconds[column]);
   return [
     extremes,
-    html(
-      "div",
-      {
-        class: bars.length > 64 ? "bars" : "bars apart",
-        role: "img",
-        "aria-label": "Time by rank",
-      },
-      ...bars,
-    ),
-    rankAxis(run, 8),
+    ...barsByRank(run, "Time by rank", seconds, duration, work),
     Boolean(row.in_mpi) &&
       toolbar(swatch("var(--work)", "Outside MPI"), swatch("var(--waiting)", "In MPI")),
   ];
+}
+
+/** The figure by which a finding judges. @type {(run: Run, finding: Finding) => Child} */
+function evidenceOf(run, { what, evidence, measure }) {
+  const words = (/** @type {Figure} */ value) => amount(value, measure.unit);
+  const hasSpread = Number(run.ranks) > 1 && (measure.max ?? measure.mean) !== null;
+  const isNamed = (/** @type {number} */ column) => measure.is_named[column];
+  return html(
+    "div",
+    { class: "evidence" },
+    html("p", {}, html("b", {}, what), ` ${evidence}`),
+    hasSpread && html("h3", {}, `Its ${measure.name}, over ranks`),
+    hasSpread && extremesOf(measure, words),
+    ...(hasSpread && measure.by_rank.length > 0
+      ? barsByRank(run, `${measure.name} by rank`, measure.by_rank, words, (i) =>
+          Number(!isNamed(i)),
+        )
+      : []),
+    measure.is_named.includes(true) && toolbar(swatch("var(--waiting)", "Named by the finding")),
+  );
 }
 
 /** @type {(run: Run, row: Row, show: (node: number) => void) => Child[]} */
@@ -101,25 +135,69 @@ function metricsOf(run, row) {
   );
 }
 
-/** `show` is given a node of the tree. @type {(run: Run, row: Row, show: (node: number) => void) => Child[]} */
-export function panelFor(run, row, show) {
+/** `show` is given a node of the tree. @type {(run: Run, row: Row, show: (node: number) => void, finding?: Finding) => Child[]} */
+export function panelFor(run, row, show, finding) {
   const place = {
     run: "",
     stage: "Stage, without the stages inside it. ",
     event: `Event in ${row.stage}. `,
   }[row.kind];
   const part = row.kind === "run" || row.share === null ? "" : `, ${share(row.share)} of the run`;
-  const time = row.seconds === null ? "" : `${duration(row.seconds)}${part}.`;
+  const whose =
+    Number(run.ranks) > 1 && (row.kind === "stage" ? " on average" : " on the slowest rank");
+  const time = row.seconds === null ? "" : `${duration(row.seconds)}${whose || ""}${part}.`;
   return [
     html("h2", {}, nameOf(row)),
     html("p", { class: "hint" }, place + time),
+    finding && evidenceOf(run, finding),
     row.other_threads_share > 0 &&
       hint(`Other threads did ${share(row.other_threads_share)} of its flops.`),
     ...(Number(run.ranks) > 1
-      ? [html("h3", {}, "Time over ranks"), ...spreadOverRanks(run, row)]
+      ? [
+          html("h3", {}, row.in_mpi ? "Time over ranks, with that in MPI" : "Time over ranks"),
+          ...spreadOverRanks(run, row),
+        ]
       : []),
     ...(row.kind === "run" ? [] : [html("h3", {}, "Called from"), ...callersOf(run, row, show)]),
     html("h3", {}, "All metrics"),
     metricsOf(run, row),
   ];
+}
+
+/**
+ * Beside the page if there is room. Otherwise it opens over the lower half, so that the reader
+ * keeps their place.
+ */
+export class Panel {
+  /** @type {HTMLElement | null} */
+  #opener = null;
+  #content = html("div");
+  element = html(
+    "aside",
+    {
+      id: "chosen",
+      "aria-label": "The chosen event",
+      tabindex: -1,
+      keydown: ({ key }) => key === "Escape" && this.close(),
+    },
+    html("button", { class: "chip close", click: () => this.close() }, "Close"),
+    this.#content,
+  );
+
+  /** @param {Child[]} parts */
+  fill = (parts) => replace(this.#content, parts);
+
+  open() {
+    this.element.classList.add("open");
+    this.element.scrollTop = 0;
+    this.element.animate({ outlineColor: ["var(--focus)", "transparent"] }, 700);
+    if (getComputedStyle(this.element).position !== "fixed") return;
+    this.#opener = /** @type {HTMLElement | null} */ (document.activeElement);
+    this.element.focus({ preventScroll: true });
+  }
+
+  close() {
+    this.element.classList.remove("open");
+    this.#opener?.focus({ preventScroll: true });
+  }
 }

@@ -1,15 +1,17 @@
 // The page of one run.
+import { onAddress, remember } from "./address.js";
 import { communicationSection } from "./communication.js";
 import { hint, html, notice, percentOf, replace, section, swatch, tiles, toolbar } from "./dom.js";
+import { findingList } from "./findings.js";
 import { FlameGraph } from "./flame.js";
 import { sampledSections } from "./functions.js";
 import { HeatMap } from "./heat.js";
-import { panelFor } from "./panel.js";
+import { Panel, panelFor } from "./panel.js";
 import { overTimeSection } from "./spans.js";
 import { Table } from "./table.js";
 import { amount, counted, duration, nameOf, share, times, whole } from "./units.js";
 
-/** @import { Figure, Row, Run, RunTree } from "./data.d.ts" */
+/** @import { Figure, Finding, Row, Run, RunTree } from "./data.d.ts" */
 /** @import { Child } from "./dom.js" */
 /** @import { Column } from "./table.js" */
 /** @typedef {(row: Row) => void} Select */
@@ -31,16 +33,28 @@ function figureColumn(title, field, words, help) {
   };
 }
 
+const gpuColumns = [
+  figureColumn("On GPU", "gpu_share", share, "Of the flops"),
+  figureColumn("GPU copies", "gpu_copies", amount, "To and from it, on all ranks together"),
+];
+
 /** @param {Run} run */
-function headlineFigures({ rows: [all], ranks, seconds, account }) {
+function headlineFigures({ rows: [all], ranks, seconds, account, is_rounded }) {
+  const atLeast = is_rounded ? ", at least" : "";
   /** @type {[string, Figure, (value: Figure) => string][]} */
   const figures = [
     ["Time", seconds, duration],
     ["Ranks", ranks, whole],
     ["Flop rate", all.flop_rate, (rate) => amount(rate, "flop/s")],
-    ["In MPI", account.length > 0 ? null : all.in_mpi, share],
+    [
+      Number(ranks) > 1 ? "In MPI, on average" : "In MPI",
+      account.length > 0 ? null : all.in_mpi,
+      share,
+    ],
     ["Messages", all.messages, amount],
-    ["Data moved", all.bytes, (bytes) => amount(bytes, "B")],
+    ["Data moved by MPI", all.bytes, (bytes) => amount(bytes, "B")],
+    [`Flops on the GPU${atLeast}`, all.gpu_share, share],
+    [`Copied to and from it${atLeast}`, all.gpu_bytes, (bytes) => amount(bytes, "B")],
   ];
   return tiles(
     figures.filter(([, value]) => value).map(([label, value, words]) => [label, words(value)]),
@@ -48,7 +62,7 @@ function headlineFigures({ rows: [all], ranks, seconds, account }) {
 }
 
 /** @param {Run} run */
-function accountBar({ account }) {
+function accountBar({ account, ranks }) {
   const colour = (/** @type {string} */ name) => `var(--part-${name})`;
   const parts = account.map((part) =>
     html("i", {
@@ -63,36 +77,8 @@ function accountBar({ account }) {
     "div",
     { class: "account" },
     html("div", { class: "stack" }, ...parts),
-    toolbar(...key),
+    toolbar(...key, Number(ranks) > 1 && html("small", {}, "Means over ranks")),
   );
-}
-
-/** @type {(run: Run, select: Select) => HTMLElement} */
-function findingList(run, select) {
-  if (run.findings.length === 0) return html("p", {}, run.without_findings);
-  const items = run.findings.map((finding) => {
-    const row = run.rows[finding.row];
-    const link = { class: "link", click: () => select(row) };
-    return html(
-      "li",
-      { "data-id": finding.id },
-      html("h3", {}, finding.what),
-      finding.seconds !== null &&
-        html(
-          "span",
-          { class: "stake" },
-          `${duration(finding.seconds)} at stake, ${share(finding.share)}`,
-        ),
-      html(
-        "p",
-        {},
-        `${finding.evidence} `,
-        html("button", link, row.kind === "run" ? "See the run" : `See ${nameOf(row)}`),
-      ),
-      html("p", {}, html("b", {}, "Next: "), finding.advice),
-    );
-  });
-  return html("ol", { class: "findings" }, ...items);
 }
 
 /** @type {(stages: Row[], select: Select) => Table<Row>} */
@@ -123,6 +109,7 @@ function stageTable(stages, select) {
     figureColumn("In MPI", "mpi", duration),
     figureColumn("Waiting", "waiting", duration, "In MPI, until the partners came"),
     figureColumn("Flop rate", "flop_rate", (rate) => amount(rate, "flop/s")),
+    ...gpuColumns,
   ];
   return new Table(stages, columns, { noun: "stage", sortedBy: "Time", select });
 }
@@ -162,8 +149,10 @@ function eventTable(run, events, select) {
       key: (row) => row.mean ?? row.seconds,
       show: range,
     },
-    isParallel &&
-      figureColumn("Most/least", "ratio", times, "The slowest rank's time over the fastest's"),
+    isParallel && {
+      ...figureColumn("Most/least", "ratio", times, "The slowest rank's time over the fastest's"),
+      show: (row) => (row.is_on_all ? times(row.ratio) : "not on all"),
+    },
     figureColumn("Calls", "calls", amount, "On the rank with most"),
     figureColumn(
       "Flop rate",
@@ -171,7 +160,8 @@ function eventTable(run, events, select) {
       (rate) => amount(rate, "flop/s"),
       "Of all ranks together",
     ),
-    figureColumn("In MPI", "in_mpi", share),
+    ...gpuColumns,
+    figureColumn("In MPI", "in_mpi", share, "Of its mean time"),
     figureColumn("Waiting", "waiting", duration, "In MPI until the partners came, as a mean"),
     { ...figureColumn("Messages", "messages", amount, "Of all ranks together"), needs: "room" },
     {
@@ -223,6 +213,7 @@ function callGraph(tree, select) {
     return `${duration(tree.seconds[node])} on average, ${part}; ${duration(tree.self[node])} in itself${calls ? `; ${counted(calls, "call")}` : ""}`;
   };
   return new FlameGraph(tree, {
+    name: "call",
     widths: tree.seconds,
     colour: (node) => `var(--frame-${tree.labels[tree.label[node]].kind})`,
     brief: (node) => duration(tree.seconds[node]),
@@ -251,7 +242,10 @@ function factLists({ facts }) {
   const lists = facts.map(({ title, pairs }) =>
     html(
       "details",
-      { open: pairs.length <= 12 ? "" : undefined },
+      {
+        id: `about-${title.toLowerCase().replaceAll(" ", "-")}`,
+        open: pairs.length <= 12 ? "" : undefined,
+      },
       html("summary", {}, title),
       html(
         "dl",
@@ -265,38 +259,63 @@ function factLists({ facts }) {
 
 /** @type {(run: Run) => Child[]} */
 export function runPage(run) {
-  const panel = html("aside", { id: "chosen", "aria-label": "The chosen event", tabindex: -1 });
+  const panel = new Panel();
   const showInTree = (/** @type {number} */ node) => {
+    panel.close();
+    const shown = chosen;
     graph?.zoom(Number(run.tree?.parent[node]));
+    show(shown);
     graph?.element.scrollIntoView({ block: "center" });
     graph?.focus(node);
   };
-  /** @type {Select} */
-  const fillPanel = (row) => {
-    replace(panel, panelFor(run, row, showInTree));
+  /** @type {(row: Row, finding?: Finding) => void} */
+  const show = (row, finding) => {
+    chosen = row;
+    panel.fill(panelFor(run, row, showInTree, finding));
     for (const table of [stages, events]) table.mark(row);
   };
-  /** @type {Select} */
-  const select = (row) => {
-    fillPanel(row);
-    panel.animate({ outlineColor: ["var(--focus)", "transparent"] }, 700);
-    if (getComputedStyle(panel).position !== "sticky") panel.focus();
+  /** @type {(row: Row, finding?: Finding) => void} */
+  const select = (row, finding) => {
+    show(row, finding);
+    remember(
+      "chosen",
+      finding ? `finding-${run.findings.indexOf(finding)}` : run.rows.indexOf(row),
+    );
+    panel.open();
+  };
+  const filterNote = html("p", { class: "hint" });
+  const filterEvents = (/** @type {string | null} */ stage) => {
+    events.filter((row) => stage === null || row.stage === stage);
+    replace(filterNote, [
+      stage !== null && `Only those in ${stage}. `,
+      stage !== null &&
+        html("button", { class: "link", click: () => filterEvents(null) }, "Show all stages"),
+    ]);
+    remember("stage", stage);
   };
 
   const eventRows = run.rows.filter(({ kind }) => kind === "event");
-  const stages = stageTable(
-    run.rows.filter(({ kind }) => kind === "stage"),
-    select,
-  );
+  const stageRows = run.rows.filter(({ kind }) => kind === "stage");
+  const stages = stageTable(stageRows, (row) => {
+    select(row);
+    if (stageRows.length > 1) filterEvents(row.stage ?? null);
+  });
   const events = eventTable(run, eventRows, select);
   const { tree } = run;
+  const first = run.findings.find(({ row }) => row > 0);
+  let chosen = run.rows[0];
+  onAddress("stage", filterEvents);
+  onAddress("chosen", (key) => {
+    const finding = key === null ? first : run.findings.find((_, i) => key === `finding-${i}`);
+    show(run.rows[finding?.row ?? Number(key ?? -1)] ?? eventRows[0] ?? run.rows[0], finding);
+  });
   const graph =
-    tree &&
-    callGraph(tree, (node) => tree.row[node] !== null && fillPanel(run.rows[tree.row[node]]));
-  const evidence = run.findings
-    .map(({ row }) => run.rows[row])
-    .filter(({ kind }) => kind !== "run");
-  fillPanel(evidence[0] ?? eventRows[0] ?? run.rows[0]);
+    tree && callGraph(tree, (node) => tree.row[node] !== null && show(run.rows[tree.row[node]]));
+  const sampled = sampledSections(run);
+  const leads = {
+    evidence: (/** @type {Finding} */ finding) => select(run.rows[finding.row], finding),
+    code: sampled.show,
+  };
   const caption = (/** @type {string} */ words) => Number(run.ranks) > 1 && hint(words);
 
   const knowsMpi = run.rows[0].mpi !== null;
@@ -314,26 +333,33 @@ export function runPage(run) {
       run.account.length > 0 && accountBar(run),
       notice("bad", run.alerts),
     ),
-    section("findings", "Findings", findingList(run, select)),
+    section("findings", "Findings", findingList(run, leads)),
     overTimeSection(run),
-    ...sampledSections(run),
-    section("stages", "Stages", caption("Times are means over ranks."), mpiKey, stages.element),
+    ...sampled.sections,
+    section(
+      "stages",
+      "Stages",
+      caption("Times and shares are means over ranks, without the stages inside."),
+      mpiKey,
+      stages.element,
+    ),
     section(
       "events",
       "Events",
       eventRows.length > 0 &&
-        caption("Times are the slowest rank's, and include the events inside."),
+        caption("Time and its share of the run are the slowest rank's, with the events inside."),
+      filterNote,
       eventRows.length > 0 ? events.element : hint("No event was recorded."),
       run.rows_left_out > 0 &&
         hint(
           `The shortest ${counted(run.rows_left_out, "row")} are left out; \`flopwatch view --event\` finds them.`,
         ),
     ),
-    panel,
+    panel.element,
     section(
       "calls",
       "Call tree",
-      graph && caption("Times are means over ranks."),
+      graph && caption("Times are means over ranks, with all that is inside."),
       graph?.element ?? hint(`This log has no call tree. To get one, ${howToMeasure(run)}.`),
       tree?.is_whole === false && hint("The shortest paths are left out."),
     ),

@@ -12,11 +12,15 @@ import { counted, duration, exactShare, nameOf, share, times } from "./units.js"
 
 /** Time and efficiency. Choosing a line in the key stresses it. @type {(ranks: number[], all: Curve[]) => Child[]} */
 function chartsOf(ranks, all) {
-  const curves = all.toSorted((a, b) => Number(b.share) - Number(a.share)).slice(0, mostLines);
+  const weight = (/** @type {Curve} */ { kind, is_blamed, share }) =>
+    kind === "run" ? Infinity : Number(is_blamed) + Number(share);
+  const curves = all.toSorted((a, b) => weight(b) - weight(a)).slice(0, mostLines);
   const isAmbiguous = (/** @type {Curve} */ curve) =>
     curves.some((other) => other !== curve && nameOf(other) === nameOf(curve));
-  const names = curves.map((curve) =>
-    isAmbiguous(curve) ? `${nameOf(curve)} in ${curve.stage}` : nameOf(curve),
+  const names = curves.map(
+    (curve) =>
+      (isAmbiguous(curve) ? `${nameOf(curve)} in ${curve.stage}` : nameOf(curve)) +
+      (curve.base > 0 ? ` (from ${ranks[curve.base]})` : ""),
   );
   const charts = html("div", { class: "charts" });
   const idealKey = html("span", { class: "swatch" });
@@ -36,7 +40,13 @@ function chartsOf(ranks, all) {
     }));
     replace(charts, [
       chart("Time", ranks, seconds, duration, stressed),
-      chart("Efficiency", ranks, efficiency, exactShare, stressed),
+      chart(
+        `Efficiency, against ${counted(ranks[0], "rank")}`,
+        ranks,
+        efficiency,
+        exactShare,
+        stressed,
+      ),
     ]);
     replace(idealKey, [html("i", { class: "dashed" }), `Ideal for ${names[stressed ?? 0]}`]);
     buttons.forEach((button, line) =>
@@ -56,15 +66,21 @@ function chartsOf(ranks, all) {
     );
   });
   draw();
+  addEventListener("resize", draw);
   return [
     toolbar(...buttons, idealKey),
     charts,
-    all.length > mostLines && hint(`The ${mostLines} longest are drawn. The table has more.`),
+    all.length > mostLines &&
+      hint(`Those that the verdict names are drawn, and the longest. The table has more.`),
   ];
 }
 
 /** @param {Scaling} scaling */
-function partTable({ ranks, curves }) {
+function partTable({ ranks, curves, is_weak }) {
+  const gain = (/** @type {Curve} */ { speedup, efficiency }) => {
+    const last = (is_weak ? efficiency : speedup)[ranks.length - 1];
+    return is_weak && last ? 1 / last : last;
+  };
   /** @type {(count: number, i: number) => Column<Curve>} */
   const onRanks = (count, i) => ({
     title: counted(count, "rank"),
@@ -73,9 +89,9 @@ function partTable({ ranks, curves }) {
     show: (curve) =>
       html(
         "span",
-        { title: `Speed-up: ${times(curve.speedup[i])}` },
+        {},
         duration(curve.seconds[i]),
-        i > 0 && html("small", { class: "efficiency" }, share(curve.efficiency[i])),
+        i > curve.base && html("small", { class: "efficiency" }, share(curve.efficiency[i])),
       ),
   });
   /** @type {Column<Curve>[]} */
@@ -95,10 +111,10 @@ function partTable({ ranks, curves }) {
     },
     ...ranks.map(onRanks),
     {
-      title: "Speed-up",
-      help: "From the fewest ranks to the most",
-      key: (curve) => curve.speedup[ranks.length - 1],
-      show: (curve) => times(curve.speedup[ranks.length - 1]),
+      title: is_weak ? "Times as long" : "Speed-up",
+      help: "From the fewest ranks that ran it to the most",
+      key: gain,
+      show: (curve) => times(gain(curve)),
     },
     {
       title: "Stops scaling after",
@@ -130,7 +146,7 @@ export function scalingPage(scaling) {
     section(
       "parts",
       "Time and efficiency",
-      hint("The percentage beside a time is its efficiency."),
+      hint("The percentage beside a time is its efficiency, against the row's first time."),
       partTable(scaling),
       scaling.rows_left_out > 0 &&
         hint(

@@ -1,4 +1,5 @@
 // A table that can be sorted and searched. It shows its first rows until asked for more.
+import { onAddress, remember } from "./address.js";
 import { html, replace, searchBox, toolbar } from "./dom.js";
 import { counted, whole } from "./units.js";
 
@@ -31,6 +32,8 @@ export class Table {
   /** @type {Item | undefined} */
   #selected;
   #query = "";
+  /** @type {(item: Item) => boolean} */
+  #isWanted = () => true;
   #sign = -1;
   #limit;
   #body = html("tbody");
@@ -56,9 +59,16 @@ export class Table {
         html("button", { title: column.help, click: () => this.#sort(column) }, column.title),
       ),
     );
-    const search = searchBox(`Search ${options.noun}s`, (query) => {
+    const find = (/** @type {string} */ query) => {
       this.#query = query;
       this.#draw();
+    };
+    const search = searchBox(`Search ${options.noun}s`, (query) => {
+      find(query);
+      remember(`find-${options.noun}`, query || null);
+    });
+    onAddress(`find-${options.noun}`, (query) => {
+      if ((query ?? "") !== this.#query) find((search.value = query ?? ""));
     });
     this.element = html(
       "div",
@@ -80,6 +90,12 @@ export class Table {
     for (const [each, line] of this.#lines) line.classList.toggle("selected", each === item);
   }
 
+  /** @param {(item: Item) => boolean} isWanted */
+  filter(isWanted) {
+    this.#isWanted = isWanted;
+    this.#draw();
+  }
+
   /** @param {Column<Item>} column */
   #sort(column) {
     this.#sign = column === this.sortedBy ? -this.#sign : column.kind === "name" ? 1 : -1;
@@ -90,13 +106,14 @@ export class Table {
 
   #draw() {
     const names = this.columns.filter((column) => column.kind === "name");
-    const found = this.items.filter((item) =>
-      names.some((column) =>
-        String(column.key(item) ?? "")
-          .toLowerCase()
-          .includes(this.#query),
-      ),
-    );
+    const words = this.#query.split(/\s+/);
+    const found = this.items.filter((item) => {
+      const text = names
+        .map((column) => column.key(item) ?? "")
+        .join("\n")
+        .toLowerCase();
+      return this.#isWanted(item) && words.every((word) => text.includes(word));
+    });
     this.#lines = new Map(found.slice(0, this.#limit).map((item) => [item, this.#line(item)]));
     replace(this.#body, [...this.#lines.values()]);
     this.columns.forEach((column, i) => {
@@ -124,11 +141,11 @@ export class Table {
     const { select } = this.options;
     const cells = this.columns.map((column, i) => {
       const shown = column.show(item);
-      const title = column.kind === "name" ? String(column.key(item) ?? "") : undefined;
+      const inner = i === 0 && select ? "button" : column.kind === "name" && "div";
       return html(
         "td",
-        { class: column.kind ?? column.needs, title },
-        i === 0 && select ? html("button", {}, shown) : shown,
+        { class: column.kind ?? column.needs },
+        inner ? html(inner, {}, shown) : shown,
       );
     });
     const kinds = [select && "selects", item === this.#selected && "selected"];

@@ -57,7 +57,9 @@ export function change(fraction) {
   if (fraction === null) return unknown;
   if (fraction > infinite) return "from 0";
   if (fraction === 0) return "0%";
-  return `${fraction > 0 ? "+" : "−"}${Math.abs(100 * fraction).toFixed(1)}%`;
+  const percent = Math.abs(100 * fraction);
+  const digits = percent < 0.05 ? Math.min(Math.ceil(-Math.log10(percent)), 20) : 1;
+  return `${fraction > 0 ? "+" : "−"}${percent.toFixed(digits)}%`;
 }
 
 /** @type {(ratio: Figure) => string} */
@@ -65,7 +67,7 @@ export const times = (ratio) =>
   ratio === null
     ? unknown
     : ratio > infinite
-      ? "not on all"
+      ? "∞"
       : ratio >= 100
         ? `${scaled(ratio, [""])}×`
         : `${ratio.toFixed(1)}×`;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/rules.hpp"
+#include "analysis/stakes.hpp"
 
 namespace flopwatch::impl {
 namespace rules {
@@ -18,20 +18,9 @@ Rules table() {
   return all;
 }
 
-struct Match {
-  const Rule* rule;
-  Finding finding;
-
-  double stake() const { return known_or(finding.seconds, 0); }
-  std::pair<bool, double> sort_key() const {
-    return rule->priority == Priority::first ? std::pair{false, 0.0} : std::pair{true, -stake()};
-  }
-};
-
 // Applies the rules that take this kind of context.
 template <class Context>
-std::vector<Match> matches_in(const Context& context, const Rules& rules) {
-  std::vector<Match> matches;
+void add_matches(std::vector<Match>& matches, const Context& context, const Rules& rules) {
   for (const Rule& rule : rules) {
     const auto* find = std::get_if<Result (*)(const Context&)>(&rule.find);
     if (Result result = find != nullptr ? (*find)(context) : std::nullopt) {
@@ -39,21 +28,13 @@ std::vector<Match> matches_in(const Context& context, const Rules& rules) {
       matches.push_back({&rule, std::move(*result)});
     }
   }
-  return matches;
 }
 
-void add_unless_explained(std::vector<Match>& all, std::vector<Match> of_stage) {
-  double explained = 0;
-  for (const Match& match : of_stage) {
-    if (match.rule->overlap == Overlap::cause) explained = std::max(explained, match.stake());
-  }
-  for (Match& match : of_stage) {
-    if (match.rule->overlap == Overlap::symptom) {
-      if (match.stake() < 2 * explained) continue;
-      explained = match.stake();
-    }
-    all.push_back(std::move(match));
-  }
+void add_hottest_line(Finding& finding, const RunContext& context) {
+  if (finding.function.empty() || !finding.line.empty()) return;
+  const auto function = std::ranges::find(context.functions, finding.function,
+                                          [](const FunctionRow& row) { return row.scope->name; });
+  if (function != context.functions.end()) finding.line = function->place.text();
 }
 
 }  // namespace
@@ -61,27 +42,24 @@ void add_unless_explained(std::vector<Match>& all, std::vector<Match> of_stage) 
 
 std::vector<Finding> findings_of(const Profile& profile) {
   using rules::Match;
+  using rules::Priority;
   const rules::Rules table = rules::table();
   const rules::RunContext context{profile};
-  std::vector<Match> found = rules::matches_in(context, table);
-  for (const rules::StageContext& stage : context.stages)
-    rules::add_unless_explained(found, rules::matches_in(stage, table));
-
-  double delay = 0;
-  for (const Match& match : found) {
-    if (match.rule->lag == rules::Lag::delay) delay = std::max(delay, match.stake());
-  }
-  constexpr double least_share = 0.03;
-  std::erase_if(found, [&](const Match& match) {
-    if (match.rule->lag == rules::Lag::waiting && match.stake() < 2 * delay) return true;
-    return match.rule->priority == rules::Priority::by_stake &&
-           !(match.stake() > least_share * run_seconds(profile));
+  std::vector<Match> found;
+  rules::add_matches(found, context, table);
+  for (const rules::StageContext& stage : context.stages) rules::add_matches(found, stage, table);
+  rules::settle_stakes(found, context);
+  std::ranges::stable_sort(found, {}, [](const Match& match) {
+    const bool is_first = match.rule->priority == Priority::first;
+    return std::tuple{is_first                                 ? 0
+                      : match.rule->priority == Priority::last ? 2
+                                                               : 1,
+                      is_first ? 0 : -match.stake(), match.rule};
   });
-  std::stable_sort(found.begin(), found.end(),
-                   [](const Match& a, const Match& b) { return a.sort_key() < b.sort_key(); });
 
   std::vector<Finding> findings;
   for (Match& match : found) {
+    rules::add_hottest_line(match.finding, context);
     if (match.finding.hides_others) return {std::move(match.finding)};
     findings.push_back(std::move(match.finding));
   }

@@ -11,7 +11,7 @@
 namespace flopwatch::impl {
 
 struct Finding {
-  double seconds = unknown;  // at stake
+  double seconds = unknown;  // that mending it could save, and that no other finding counts
 
   // Printable sentences, which are only for people.
   std::string what;
@@ -22,7 +22,12 @@ struct Finding {
   std::string stage{};
   std::string event{};
   std::string function{};
+  std::string line{};  // as in "solver.c:12"
+  std::string file{};  // that the program reads or writes
+  std::string host{};
   RankSet ranks{};  // those at which to look for the cause
+  // The figure of that stage or event whose spread over ranks shows it.
+  MetricId metric = metric::time;
 
   bool hides_others = false;  // any other finding would only show its effects
   std::string_view id{};      // filled in from its rule's row

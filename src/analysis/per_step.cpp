@@ -4,6 +4,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "analysis/comparison.hpp"
 #include "analysis/over_time.hpp"
 #include "analysis/row.hpp"
 #include "analysis/wording.hpp"
@@ -100,7 +101,7 @@ Profile of_one_step(const Profile& run, std::int64_t warm_up) {
   const double seconds = mean_step(run.steps, warm_up);
   if (!is_known(seconds))
     throw std::invalid_argument{
-        formatted("a warm-up of {} leaves none of its {}", warm_up, steps_in_words(run.steps))};
+        formatted("none of its {} is left after the first {}", steps_in_words(run.steps), warm_up)};
   return StepProfileBuilder{run, warm_up}.build(seconds);
 }
 
@@ -113,8 +114,21 @@ std::string note_on_one_step(std::span<const Profile> runs, std::int64_t warm_up
   return note;
 }
 
+void require_sure_steps(std::span<const Profile> runs) {
+  if (!have_like_steps(runs) || runs.front().steps.are_inferred())
+    throw GateRefusal{
+        "unsure-steps",
+        "steps that are inferred, or not of one kind; mark them with flopwatch_step()"};
+}
+
 bool have_like_steps(std::span<const Profile> runs) {
+  // The same collective may end a step in one run, and an iteration in another.
+  const auto calls_per_step = [](const Profile& run) {
+    return Row{run}.mean(metric::reductions) / static_cast<double>(run.steps.most);
+  };
   return std::ranges::all_of(runs, [&](const Profile& run) {
+    const double ratio = calls_per_step(run) / calls_per_step(runs.front());
+    if (run.steps.are_inferred() && (ratio > 3 || ratio < 1.0 / 3)) return false;
     return run.steps.least > 1 && run.steps.source == runs.front().steps.source &&
            run.steps.collective == runs.front().steps.collective;
   });

@@ -17,6 +17,8 @@ Profile of_one_step(const Profile& run, std::int64_t warm_up);
 // A sentence on what those profiles stand for.
 std::string note_on_one_step(std::span<const Profile> runs, std::int64_t warm_up);
 
+// Throws GateRefusal unless a step is known to mean the same in all.
+void require_sure_steps(std::span<const Profile> runs);
 // Whether all have steps, and of the same kind.
 bool have_like_steps(std::span<const Profile> runs);
 // Of their mean steps.

@@ -42,6 +42,8 @@ class Row {
 
   // The time that every kind of log prints: a stage's mean, and otherwise the slowest rank's.
   double seconds() const;
+  // A log may withhold a row's time, and still give its share.
+  double seconds_or_estimate() const { return known_or(seconds(), mean(metric::time_on_host)); }
   double calls() const { return known_or((*this)[metric::count].max, mean(metric::count)); }
   // Of the whole job, each counted once.
   double messages() const;
@@ -76,6 +78,12 @@ inline double mean_run_seconds(const Profile& profile) {
   const Row run{profile};
   return known_or(run.mean(metric::process_time), run.mean(metric::time)) +
          profile.run.shut_down_seconds;
+}
+
+// A stage's mean is set against the run's mean, and an event's greatest time against the run's.
+inline double share_of_run(const Row& row) {
+  const bool is_mean = !row.stage_name().empty() && !row.is_event() && !row.is_of_shut_down();
+  return row.seconds_or_estimate() / (is_mean ? mean_run_seconds : run_seconds)(row.profile());
 }
 
 // The greatest over the least: infinite if only the least is zero, and 1 if both are.

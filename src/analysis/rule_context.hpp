@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "analysis/account.hpp"
+#include "analysis/code_places.hpp"
 #include "analysis/findings.hpp"
+#include "analysis/petsc_events.hpp"
 #include "analysis/row.hpp"
 #include "analysis/situation.hpp"
 
@@ -32,6 +34,13 @@ struct StageContext {
   const Row& event_or_stage(std::string_view name) const {
     return event(name) != nullptr ? *event(name) : stage;
   }
+  // 0 if there is none, or its time is unknown.
+  double mean_seconds(std::string_view event_name) const;
+  // An event's mean time without that in MPI. In a log, that is its share of the stage's exchanges.
+  double seconds_of_work(const Row& event) const;
+  std::vector<Row> events_of_kind(EventKind kind) const;
+  // Whether PETSc's event is known to run inside another of the stage's.
+  bool runs_inside_another(const Row& event) const;
   // Its longest solver, or else the stage.
   const Row& solve() const;
   bool is_parallel() const { return stage.profile().ranks() > 1; }
@@ -52,6 +61,7 @@ struct RunContext {
   const Profile& profile;
   Row run;
   std::vector<AccountPart> account;
+  std::vector<FunctionRow> functions;
   std::vector<StageContext> stages;
   std::optional<Situation> unfinished;  // where the ranks are, unless all have finished
 };
@@ -60,8 +70,8 @@ struct RunContext {
 Finding finding_in(const Row& row, double seconds, std::string what, std::string evidence,
                    std::string advice, Rank rank = unknown_rank);
 
-// By PETSc's name for it.
-bool waits_for_other_ranks(std::string_view event);
+// Names the first place in the finding, if it has a third of their seconds.
+void place_in(Finding& finding, const std::vector<CodePlace>& places);
 
 std::optional<Imbalance> imbalance_in(const StageContext& context);
 bool has_uneven_work(const StageContext& context);

@@ -19,15 +19,30 @@ enum class Priority : std::uint8_t {
   first,     // qualifies the rest, so it comes before them, in the table's order
   by_stake,  // by falling seconds at stake, and left out if those are few
   always,    // the same, but never left out
+  last,      // only describes the time that the others leave
 };
 
-// Several rules can see the same seconds of a stage. A symptom is told only if it has twice the
-// stake of each cause, and of each symptom above it in the table.
-enum class Overlap : std::uint8_t { none, cause, symptom };
+// Findings take their seconds from the account in this order, so none is counted twice.
+enum class Causality : std::uint8_t {
+  delay,  // holds some ranks or threads up, and so the others
+  cause,
+  effect,   // is told only if that leaves most of its seconds, and twice those of any delay
+  symptom,  // the same, and it says less than any other
+};
 
-// Likewise between the run and its stages: a rule that sees `waiting` ranks or threads needs twice
-// the stake of each that sees a `delay` of some of them.
-enum class Lag : std::uint8_t { none, delay, waiting };
+// The parts of the account from which a finding's seconds come, as flags. They are taken in this
+// order.
+namespace from {
+inline constexpr unsigned no_core = 1U << 0;
+inline constexpr unsigned files = 1U << 1;
+inline constexpr unsigned sleep = 1U << 2;
+inline constexpr unsigned threads = 1U << 3;
+inline constexpr unsigned transfer = 1U << 4;
+inline constexpr unsigned waiting = 1U << 5;
+inline constexpr unsigned work = 1U << 6;
+// It shortens its stage as a whole, and so the stakes after it by the same share.
+inline constexpr unsigned everything = 1U << 7;
+}  // namespace from
 
 // A row of the table of findings.
 struct Rule {
@@ -37,8 +52,8 @@ struct Rule {
   std::string_view id;
   std::variant<OfRun, OfStage> find;
   Priority priority = Priority::by_stake;
-  Overlap overlap = Overlap::none;
-  Lag lag = Lag::none;
+  unsigned parts = 0;  // with none, no other rule sees its seconds
+  Causality causality = Causality::cause;
 };
 using Rules = std::vector<Rule>;
 

@@ -43,16 +43,45 @@ struct Load {
     return alone ? std::optional{usual} : std::nullopt;
   }
 
+  // Without each rank's figures, a mean near the least shows that the slow ones are few.
+  bool has_few_slow_ranks() const {
+    return row.profile().bin_width > 1 && mean - time.min < (time.max - time.min) / 5 &&
+           mean > time.max / 4;
+  }
+
+  std::string absent_ranks() const {
+    const std::int32_t absent = row.profile().ranks() - row.cell().ranks;
+    if (absent == 0) return row[metric::count].min == 0 ? " Some ranks never ran it." : "";
+    if (row.profile().bin_width > 1) return formatted(" {} of the ranks never ran it.", absent);
+    RankSet ranks;
+    for (const Bin& bin : row.profile().total.bins) {
+      if (!std::ranges::binary_search(row.cell().bins, bin.first_rank, {}, &Bin::first_rank))
+        ranks.add(bin.first_rank, bin.first_rank);
+    }
+    return formatted(" It never ran on {}.", say::ranks(ranks));
+  }
+
   std::string slowest() const {
     return time.max_rank != unknown_rank ? formatted("rank {}", time.max_rank) : "the slowest rank";
   }
 
   std::string times() const {
     const double true_mean = time.sum / row.profile().ranks();
-    return formatted("{} takes {} on {}, {}{} on the fastest.",
-                     without_mpi ? "Outside MPI it" : "It", say::duration(time.max), slowest(),
-                     is_known(true_mean) ? say::duration(true_mean) + " on average and " : "and ",
+    const std::string most = formatted("{} takes {} on {}", without_mpi ? "Outside MPI it" : "It",
+                                       say::duration(time.max), slowest());
+    const std::string average = is_known(true_mean) ? say::duration(true_mean) + " on average" : "";
+    if (const std::string absent = absent_ranks(); !absent.empty())
+      return most + (average.empty() ? "" : ", and " + average) + '.' + absent;
+    return formatted("{}, {}and {} on the fastest.", most, average.empty() ? "" : average + ' ',
                      say::duration(time.min));
+  }
+
+  Finding finding(std::string what, std::string evidence, std::string advice) const {
+    Finding found = finding_in(row, excess(), std::move(what), std::move(evidence),
+                               std::move(advice), time.max_rank);
+    if (without_mpi) found.metric = metric::time_outside_mpi;
+    if (tells_waiting(row.profile())) found.function = latest_function(row);
+    return found;
   }
 
   const Row& row;
@@ -94,11 +123,13 @@ Finding uneven_work(const Load& load) {
       flops.min > 0
           ? formatted("{} does {:.1f} times the flops of {}", most, ratio_of(flops), least)
           : formatted("{} does {} flops and {} none", most, say::number(flops.max), least);
-  return finding_in(
-      load.row, load.excess(),
+  Finding finding = load.finding(
       formatted("The work of {} is split unevenly: {}.", say::place(load.row), split), load.times(),
-      "Repartition so that the ranks get equal work, weighting rows or cells by what they cost.",
-      flops.max_rank);
+      "Repartition so that the ranks get equal work, weighting rows or cells by what they cost.");
+  finding.metric = metric::flops;
+  finding.ranks = {};
+  if (flops.max_rank != unknown_rank) finding.ranks.add(flops.max_rank, flops.max_rank);
+  return finding;
 }
 
 std::string times_and_flops(const Load& load) {
@@ -108,32 +139,31 @@ std::string times_and_flops(const Load& load) {
 }
 
 Finding straggler(const Load& load) {
-  return finding_in(
-      load.row, load.excess(),
-      formatted("Rank {} straggles in {}: it takes {}, where the others take about {}.",
-                load.time.max_rank, say::place(load.row), say::duration(load.time.max),
-                say::duration(load.median_below_a_straggler().value_or(unknown))),
+  const std::optional<double> usual = load.median_below_a_straggler();
+  return load.finding(
+      usual ? formatted("Rank {} straggles in {}: it takes {}, where the others take about {}.",
+                        load.time.max_rank, say::place(load.row), say::duration(load.time.max),
+                        say::duration(*usual))
+            : formatted("A few ranks are slow in {}, and most are near the fastest.",
+                        say::place(load.row)),
       times_and_flops(load),
-      "See whether that rank has a job of its own, such as output. If not, check its node for a "
-      "shared core or another process, and whether it moves in another run.",
-      load.time.max_rank);
+      "Look for a job that only the slow rank has, such as output. If there is none, check its "
+      "node "
+      "for a shared core or another process, and whether it moves in another run.");
 }
 
 Finding few_busy_ranks(const Load& load) {
-  return finding_in(
-      load.row, load.excess(),
+  return load.finding(
       formatted("A few ranks spend long in {}, and the rest must wait for them.",
                 say::place(load.row)),
       times_and_flops(load),
       "Look for work that only some ranks do, such as reading a file or a serial step, and share "
-      "it out.",
-      load.time.max_rank);
+      "it out.");
 }
 
 Finding uneven_time(const Load& load) {
   const bool may_be_waiting = !load.without_mpi && load.row.messages() > 0;
-  return finding_in(
-      load.row, load.excess(),
+  return load.finding(
       formatted("Ranks take unequal times in {}{}.", say::place(load.row),
                 load.has_even_flops() ? " for equal work" : ""),
       times_and_flops(load),
@@ -142,8 +172,17 @@ Finding uneven_time(const Load& load) {
             "binding of ranks to cores and the network, and run again to rule out noise."
       : load.has_even_flops()
           ? "Check the binding of ranks to cores and memory, and run again to rule out noise."
-          : "Check whether the ranks have equal work there, and then their binding to cores.",
-      load.time.max_rank);
+          : "Check whether the ranks have equal work there, and then their binding to cores.");
+}
+
+// For ranks that never meet before MPI_Finalize, so that none is seen to be late.
+std::string_view most_uneven_function(const Stacks& stacks) {
+  const auto excess = [&](const Scope& scope) {
+    const bool is_named = scope.kind == ScopeKind::function || scope.kind == ScopeKind::python;
+    return is_named ? scope.seconds.max - scope.seconds.sum / stacks.ranks : 0;
+  };
+  const auto most = std::ranges::max_element(stacks.scopes, {}, excess);
+  return most != stacks.scopes.end() && excess(*most) > 0 ? most->name : std::string_view{};
 }
 
 Result lasting_lateness(const StageContext& context) {
@@ -151,16 +190,17 @@ Result lasting_lateness(const StageContext& context) {
     return std::nullopt;
   const Load load{context.imbalance->row};
   const std::string lateness = lateness_text(context.stage);
-  Finding finding =
-      finding_in(load.row, load.excess(),
-                 formatted("The same ranks take longer in {} throughout, {} most of all.",
-                           say::place(load.row), load.slowest()),
-                 load.times() + (lateness.empty() ? "" : ' ' + lateness),
-                 "Share that work out more evenly. If it is even already, check whether those "
-                 "ranks have slower "
-                 "cores or memory.",
-                 load.time.max_rank);
-  if (explains_waiting(context.stage)) finding.function = latest_function(context.stage);
+  Finding finding = load.finding(
+      formatted("The same ranks take longer{} throughout, {} most of all.",
+                load.row.is_event() || context.stage.profile().stages.size() > 1
+                    ? " in " + say::place(load.row)
+                    : "",
+                load.slowest()),
+      load.times() + (lateness.empty() ? "" : ' ' + lateness),
+      "Share that work out more evenly. If it is even already, check whether those ranks have "
+      "slower cores or memory.");
+  if (finding.function.empty() || !explains_waiting(context.stage))
+    finding.function = most_uneven_function(context.stage.profile().stacks);
   return finding;
 }
 
@@ -239,7 +279,8 @@ std::optional<Imbalance> imbalance_in(const StageContext& context) {
   }
   if (otherwise == nullptr) return std::nullopt;
   const Load load{*otherwise};
-  if (load.median_below_a_straggler()) return Imbalance{Imbalance::Kind::straggler, load.row};
+  if (load.median_below_a_straggler() || load.has_few_slow_ranks())
+    return Imbalance{Imbalance::Kind::straggler, load.row};
   const bool most_are_idle = load.mean < load.time.max / 4;
   return Imbalance{most_are_idle ? Imbalance::Kind::few_busy_ranks : Imbalance::Kind::time,
                    load.row};
@@ -247,16 +288,16 @@ std::optional<Imbalance> imbalance_in(const StageContext& context) {
 
 Rules balance_rules() {
   using Kind = Imbalance::Kind;
+  const auto effect = [](std::string_view id, Rule::OfStage find) {
+    return Rule{id, find, Priority::by_stake, from::waiting, Causality::effect};
+  };
   return {
-      {"uneven-work", if_imbalance_is<Kind::work, uneven_work>, Priority::by_stake, Overlap::cause},
-      {"uneven-work", lasting_lateness, Priority::by_stake, Overlap::cause, Lag::waiting},
-      {"straggler", if_imbalance_is<Kind::straggler, straggler>, Priority::by_stake, Overlap::cause,
-       Lag::waiting},
-      {"few-busy-ranks", if_imbalance_is<Kind::few_busy_ranks, few_busy_ranks>, Priority::by_stake,
-       Overlap::cause, Lag::waiting},
-      {"uneven-time", if_imbalance_is<Kind::time, uneven_time>, Priority::by_stake, Overlap::cause,
-       Lag::waiting},
-      {"waiting", waiting, Priority::by_stake, Overlap::symptom, Lag::waiting},
+      {"uneven-work", if_imbalance_is<Kind::work, uneven_work>, Priority::by_stake, from::waiting},
+      effect("uneven-work", lasting_lateness),
+      effect("straggler", if_imbalance_is<Kind::straggler, straggler>),
+      effect("few-busy-ranks", if_imbalance_is<Kind::few_busy_ranks, few_busy_ranks>),
+      effect("uneven-time", if_imbalance_is<Kind::time, uneven_time>),
+      {"waiting", waiting, Priority::by_stake, from::waiting, Causality::symptom},
   };
 }
 

@@ -6,30 +6,46 @@
 #include "analysis/rules.hpp"
 #include "profile/flag.hpp"
 #include "profile/formatted.hpp"
+#include "profile/printable.hpp"
 
 namespace flopwatch::impl::rules {
 namespace {
 
-// Mean seconds by stage. In the tree, it is a stage's self time where no event is open above it.
+// Mean seconds by stage. In the tree, it is a stage's self time where no event is open above it,
+// less that in MPI and in files.
 std::map<std::string_view, double> uncovered_by_tree(const Profile& profile) {
   std::map<std::string_view, double> seconds;
   std::vector<bool> is_bare;
   for (const TreeNode& node : profile.tree) {
     const bool below_bare = node.parent != no_parent && is_bare[node.parent];
     is_bare.push_back(node.kind == NodeKind::stage && (node.parent == no_parent || below_bare));
-    const double mean = node.cell[metric::time].sum / profile.ranks();
+    const auto sum = [&](MetricId id) { return known_or(node.cell[id].sum, 0); };
+    const double mean = (node.cell[metric::time].sum - sum(metric::mpi_time) -
+                         sum(metric::io_time) + sum(metric::mpi_io_time)) /
+                        profile.ranks();
     if (is_bare.back()) seconds[profile.stages[node.name].name] += mean;
     if (below_bare) seconds[profile.stages[profile.tree[node.parent].name].name] -= mean;
   }
   return seconds;
 }
 
-// Events that overlap cover less than their sum, so this is the least that it can be.
-double uncovered_by_table(const Row& stage) {
-  double seconds = stage.seconds();
-  for (const Row& event : stage.events())
-    seconds -= known_or(event.mean(metric::time), event.seconds());
+// Other events than PETSc's may overlap, and then cover less than their sum.
+double uncovered_by_table(const StageContext& context) {
+  const auto in_mpi = [](const Row& row) { return known_or(row.mean(metric::mpi_time), 0); };
+  double seconds = context.stage.seconds() - in_mpi(context.stage);
+  for (const Row& event : context.events) {
+    if (context.runs_inside_another(event)) continue;
+    // The mean of a very short event is unknown.
+    const double mean = known_or(event.mean(metric::time), event.seconds());
+    seconds -= known_or(mean, known_or(event.mean(metric::time_on_host), 0)) - in_mpi(event);
+  }
   return seconds;
+}
+
+bool has_only_petscs_events(const StageContext& context) {
+  return std::ranges::none_of(context.large, [](const Row& row) {
+    return petsc_event(row.event_name()).kind == EventKind::not_petscs;
+  });
 }
 
 // Such an event may be open around whole stages.
@@ -44,7 +60,7 @@ double spanning_seconds(const Row& run) {
   return seconds;
 }
 
-Result outside_any_event(const RunContext& context) {
+Result outside_any_event(const RunContext& context, double least_share) {
   const Profile& profile = context.profile;
   // With only MPI's events, or only samples, that is where the program computes.
   const auto is_the_programs = [](const EventInfo& event) { return event.class_name != mpi_class; };
@@ -56,29 +72,61 @@ Result outside_any_event(const RunContext& context) {
   auto by_tree = uncovered_by_tree(profile);
   std::multimap<double, std::string, std::greater<>> parts;
   double seconds = exact ? 0 : -spanning_seconds(run);
-  for (const Row& stage : run.stages()) {
+  for (const StageContext& each : context.stages) {
+    const Row& stage = each.stage;
     const double bare =
-        exact ? std::fmin(by_tree[stage.stage_name()], stage.seconds()) : uncovered_by_table(stage);
+        exact ? std::fmin(by_tree[stage.stage_name()], stage.seconds()) : uncovered_by_table(each);
     if (!(bare > 0)) continue;
     seconds += bare;
     const std::string part = bare < 0.99 * stage.seconds() ? say::duration(bare) + " of " : "";
     parts.emplace(
         bare, formatted("{}the {} of {}", part, say::duration(stage.seconds()), say::name(stage)));
   }
-  if (!(seconds > 0.1 * run_seconds(profile))) return std::nullopt;
+  if (!(seconds > least_share * run_seconds(profile))) return std::nullopt;
 
   std::vector<std::string> largest;
   for (const auto& [bare, words] : parts) {
     if (largest.size() < 3 && bare > seconds / 10) largest.push_back(words);
   }
   if (largest.empty()) largest.push_back(formatted("parts of {} stages", parts.size()));
+  const char* const bound = exact || seconds > 0.99 * run.seconds() ? ""
+                            : std::ranges::all_of(context.stages, has_only_petscs_events)
+                                ? "About "
+                                : "At least ";
   return Finding{
       seconds,
-      formatted("{}{} of the run is outside any event.",
-                exact || seconds > 0.99 * run.seconds() ? "" : "At least ",
+      formatted("{}{} of the run is outside any event.", bound,
                 say::share(seconds / run_seconds(profile))),
       formatted("No event covers {}.", say::list(largest)),
-      "Put events around the program's own code there, such as assembly, input and output."};
+      "Run under 'flopwatch run', whose samples name the functions, or put events around "
+      "the program's own code there, such as assembly, input and output."};
+}
+
+Result unexamined_time(const RunContext& context) {
+  return has_enough_samples(context.profile.stacks) ? std::nullopt
+                                                    : outside_any_event(context, 0.1);
+}
+
+Result sampled_time_outside_events(const RunContext& context) {
+  const Stacks& stacks = context.profile.stacks;
+  Result finding = has_enough_samples(stacks) ? outside_any_event(context, 0.3) : std::nullopt;
+  if (!finding) return std::nullopt;
+  const std::vector<CodePlace> places = places_of(stacks, [&](const StackNode& node) {
+    const bool is_outside = stacks.scope_of(node).kind != ScopeKind::mpi &&
+                            innermost_around(stacks, node, ScopeKind::event) == nullptr;
+    return is_outside ? node.own.seconds : 0;
+  });
+  std::vector<std::string> leading;
+  for (const CodePlace& place : std::span{places}.first(std::min<std::size_t>(places.size(), 3))) {
+    if (leading.empty() || place.seconds > finding->seconds / 10)
+      leading.push_back(
+          formatted("{} ({})", quote(place.scope->name), say::duration(place.seconds)));
+  }
+  if (!leading.empty()) print(finding->evidence, " It is led by {}.", say::list(leading));
+  finding->advice =
+      "Look at those functions in 'flopwatch view -f functions', or give them events.";
+  place_in(*finding, places);
+  return finding;
 }
 
 Result too_small_to_time(const StageContext& context) {
@@ -110,7 +158,7 @@ Result too_small_to_time(const StageContext& context) {
 Result debug_build(const RunContext& context) {
   if (!context.profile.run.debug_build) return std::nullopt;
   return Finding{
-      context.run.seconds() / 2, "This is a debug build, so none of its times can be trusted.",
+      unknown, "This is a debug build, so none of its times can be trusted.",
       "The log says that PETSc was compiled for debugging, which makes it two or three times "
       "slower.",
       "Configure PETSc with --with-debugging=0, and measure again before acting on anything else."};
@@ -124,43 +172,16 @@ Result added_barriers(const RunContext& context) {
                  "Leave it out to measure the run's real speed."};
 }
 
-Result added_gpu_waits(const RunContext& context) {
-  if (!context.profile.run.waits_for_gpu) return std::nullopt;
-  return Finding{
-      unknown, "PETSc waited for the GPU after every kernel.",
-      "-log_view_gpu_time gives true kernel times, but removes their overlap with the host.",
-      "Leave it out to measure the run's real speed."};
-}
-
-Result withheld_gpu_times(const RunContext& context) {
-  const Profile& profile = context.profile;
-  std::size_t withheld = 0;
-  for (const StageContext& stage : context.stages) {
-    for (const Row& event : stage.events) withheld += is_known(event.seconds()) ? 0U : 1U;
-  }
-  if (withheld == 0 || !profile.knows(metric::gpu_flops)) return std::nullopt;
-  const bool is_measured = profile.run.read_from.empty();
-  return Finding{
-      unknown,
-      formatted("The {} has no time for {} of its rows, so little can be judged.",
-                is_measured ? "profile" : "log", withheld),
-      formatted("{} withholds the times of events that may only have launched work on a GPU.",
-                is_measured ? "flopwatch" : "PETSc"),
-      is_measured ? "Run again with PETSc's own -log_view_gpu_time, or for Kokkos with "
-                    "-log_kokkos_fences. Both wait for each kernel."
-                  : "Run again with -log_view_gpu_time."};
-}
-
 }  // namespace
 
 Rules measurement_rules() {
   return {
       {"debug-build", debug_build, Priority::first},
-      {"outside-events", outside_any_event},
+      {"outside-events", unexamined_time, Priority::by_stake, from::work},
+      {"outside-events", sampled_time_outside_events, Priority::last, from::work,
+       Causality::effect},
       {"tiny-events", too_small_to_time},
       {"added-barriers", added_barriers, Priority::always},
-      {"added-gpu-waits", added_gpu_waits, Priority::always},
-      {"withheld-times", withheld_gpu_times, Priority::always},
   };
 }
 

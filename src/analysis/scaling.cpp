@@ -20,8 +20,8 @@ double ideal_gain(const Scaling& scaling, std::size_t from, std::size_t to) {
 
 // Caches can make more ranks more efficient, which must not hide a later fall.
 std::size_t best_point_before(const Curve& curve, std::size_t point) {
-  std::size_t best = 0;
-  for (std::size_t i = 1; i < point; ++i) {
+  std::size_t best = curve.base;
+  for (std::size_t i = best + 1; i < point; ++i) {
     if (curve.efficiency[i] > curve.efficiency[best]) best = i;
   }
   return best;
@@ -35,10 +35,11 @@ Curve curve_of(const Series& series, const std::vector<std::size_t>& starts,
     const double seconds = series.median_of(&Row::seconds, starts[i], starts[i + 1]);
     curve.seconds.push_back(seconds);
     curve.calls.push_back(series.median_of(&Row::calls, starts[i], starts[i + 1]));
+    const std::size_t base = curve.base = curve.seconds[curve.base] > 0 ? curve.base : i;
     const double efficiency =
-        seconds > 0 ? curve.seconds.front() / seconds / ideal_gain(scaling, 0, i) : unknown;
+        seconds > 0 ? curve.seconds[base] / seconds / ideal_gain(scaling, base, i) : unknown;
     curve.efficiency.push_back(efficiency);
-    curve.speedup.push_back(efficiency * scaling.ranks[i] / scaling.ranks.front());
+    curve.speedup.push_back(efficiency * scaling.ranks[i] / scaling.ranks[base]);
     curve.share =
         std::fmax(curve.share,
                   seconds / (scaling.curves.empty() ? curve : scaling.curves.front()).seconds[i]);
@@ -125,7 +126,8 @@ void explain_stop(Scaling& scaling, std::size_t to) {
   const std::size_t from = best_point_before(run, to);
   const ScalingLoss lost{scaling, from, to};
   scaling.verdict.push_back(
-      formatted("Scaling stops after {} {}: from {} to {} ranks the run {}, an efficiency of {}.",
+      formatted("Scaling stops after {} {}: from {} to {} ranks the run {}, an efficiency of {} "
+                "between those two.",
                 scaling.ranks[to - 1], scaling.ranks[to - 1] == 1 ? "rank" : "ranks",
                 scaling.ranks[from], scaling.ranks[to], lost.change_of_time(run),
                 say::share(run.efficiency[to] / run.efficiency[from])));
@@ -140,6 +142,7 @@ void explain_stop(Scaling& scaling, std::size_t to) {
                   ? formatted(", where {} {}.", quote(event->event), lost.change_of_time(*event))
                   : ", where no one event has a third of it.";
   scaling.verdict.push_back(sentence);
+  for (Curve& curve : scaling.curves) curve.is_blamed = &curve == stage || &curve == event;
   if (event != nullptr && is_known(event->calls[to] - event->calls[from]))
     scaling.verdict.push_back(lost.more_calls(*stage));
 }
@@ -147,17 +150,18 @@ void explain_stop(Scaling& scaling, std::size_t to) {
 // It is judged by the point at which it stops, so that what matters only later does not come first.
 void name_first_to_stop(Scaling& scaling, std::size_t before_point) {
   const Curve& run = scaling.curves.front();
-  const Curve* first = nullptr;
+  Curve* first = nullptr;
   const auto order = [](const Curve& curve) {
     return std::pair{*curve.stops_at, curve.efficiency[*curve.stops_at]};
   };
-  for (const Curve& curve : scaling.curves) {
+  for (Curve& curve : scaling.curves) {
     if (!curve.stops_at || *curve.stops_at >= before_point ||
         curve.seconds[*curve.stops_at] < 0.05 * run.seconds[*curve.stops_at])
       continue;
     if (first == nullptr || order(curve) < order(*first)) first = &curve;
   }
   if (first == nullptr) return;
+  first->is_blamed = true;
   const std::size_t point = *first->stops_at;
   scaling.verdict.push_back(
       formatted("The first large part to stop is {}: its efficiency falls from {} to {} on {} "

@@ -13,7 +13,7 @@ namespace flopwatch::impl {
 
 enum class ScalingKind { strong, weak };
 
-// One row at each number of ranks. Speed-up and efficiency are against the fewest.
+// One row at each number of ranks. Speed-up and efficiency are against the fewest that ran it.
 struct Curve {
   Series::Kind kind;
   std::string stage;
@@ -25,6 +25,8 @@ struct Curve {
   double share = 0;  // of the run, where that is greatest
   // The point from which efficiency stays below 70% of the best before.
   std::optional<std::size_t> stops_at;
+  std::size_t base = 0;    // the point of those fewest
+  bool is_blamed = false;  // in the verdict
 };
 
 // A sampled function's own time at each number of ranks.

@@ -1,11 +1,13 @@
 #include "analysis/series.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <set>
 #include <stdexcept>
 
 #include "analysis/per_step.hpp"
+#include "analysis/petsc_events.hpp"
 #include "analysis/situation.hpp"
 #include "analysis/wording.hpp"
 #include "profile/printable.hpp"
@@ -61,6 +63,7 @@ std::vector<Series> line_up(std::span<const Profile> profiles) {
         "each other"};
   const std::vector<std::optional<Row>> none(profiles.size());
   std::vector<Series> all{{Series::Kind::run, "", "", none}};
+  std::deque<std::string> indented;  // keys for names that differ only in that
   std::vector<Stage> stages;
   std::map<std::string_view, std::size_t> places;
 
@@ -77,8 +80,11 @@ std::vector<Series> line_up(std::span<const Profile> profiles) {
       Stage& stage = stages[place->second];
       stage.own.rows[i] = row;
       for (const Row& event : row.events()) {
-        const auto [inner, is_new_event] =
-            stage.places.try_emplace(event.event_name(), stage.events.size());
+        std::string_view key = without_indent(event.event_name());
+        if (const auto taken = stage.places.find(key);
+            taken != stage.places.end() && stage.events[taken->second].rows[i])
+          key = indented.emplace_back('\n' + std::string{event.event_name()});
+        const auto [inner, is_new_event] = stage.places.try_emplace(key, stage.events.size());
         if (is_new_event)
           stage.events.push_back(
               {Series::Kind::event, name, std::string{event.event_name()}, none});

@@ -1,12 +1,12 @@
 #include "analysis/waiting.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <functional>
 #include <map>
 #include <tuple>
 
+#include "analysis/code_places.hpp"
 #include "analysis/wording.hpp"
 #include "profile/formatted.hpp"
 #include "profile/printable.hpp"
@@ -14,34 +14,9 @@
 namespace flopwatch::impl {
 namespace {
 
-// Null if there is none around it.
-const Scope* innermost_around(const Stacks& stacks, const StackNode& node, ScopeKind kind) {
-  for (std::uint32_t up = node.parent; up != no_position; up = stacks.nodes[up].parent) {
-    if (stacks.scope_of(stacks.nodes[up]).kind == kind) return &stacks.scope_of(stacks.nodes[up]);
-  }
-  return nullptr;
-}
-
 std::string_view name_around(const Stacks& stacks, const StackNode& node, ScopeKind kind) {
   const Scope* const scope = innermost_around(stacks, node, kind);
   return scope != nullptr ? scope->name : std::string_view{};
-}
-
-// The node, or else its nearest caller, whose name tells the user something.
-const StackNode& telling_frame(const Stacks& stacks, const StackNode* innermost) {
-  const auto tells = [&](const Scope& scope) {
-    const std::string_view binary =
-        scope.binary != no_position ? stacks.binaries[scope.binary].name() : "";
-    return scope.kind != ScopeKind::unnamed && scope.kind != ScopeKind::gap &&
-           std::ranges::none_of(std::array{"libc.", "libc-", "libm.", "[vdso]", "MPI.cpython"},
-                                [=](const char* start) { return binary.starts_with(start); });
-  };
-  for (const StackNode* node = innermost; stacks.scope_of(*node).is_code();
-       node = &stacks.nodes[node->parent]) {
-    if (tells(stacks.scope_of(*node))) return *node;
-    if (node->parent == no_position) break;
-  }
-  return *innermost;
 }
 
 std::map<std::string_view, Values> mpi_sums_by_function(const Profile& profile) {
@@ -66,7 +41,7 @@ std::vector<CallSite> call_sites_of(const Profile& profile) {
     const StackNode& node = stacks.nodes[i];
     const Scope& scope = stacks.scope_of(node);
     if (scope.kind != ScopeKind::mpi || of_others[i] || node.parent == no_position) continue;
-    const StackNode& call = telling_frame(stacks, &stacks.nodes[node.parent]);
+    const StackNode& call = telling_frame(stacks, stacks.nodes[node.parent]);
     const Scope& caller = stacks.scope_of(call);
     times[{scope.name, name_around(stacks, node, ScopeKind::event),
            caller.is_code() ? &caller : nullptr,
@@ -102,7 +77,7 @@ std::vector<LateCode> late_code_of(const Profile& profile, std::string_view stag
   for (const StackNode& node : stacks.nodes) {
     if (node.own.late > 0 &&
         (stage.empty() || name_around(stacks, node, ScopeKind::stage) == stage))
-      seconds[{telling_frame(stacks, &node).scope, name_around(stacks, node, ScopeKind::event)}] +=
+      seconds[{telling_frame(stacks, node).scope, name_around(stacks, node, ScopeKind::event)}] +=
           node.own.late;
   }
   std::vector<LateCode> code;

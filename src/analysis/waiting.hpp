@@ -42,9 +42,13 @@ inline double network_seconds(const Row& row) {
                   row.mean(metric::mpi_transfer_time) + row.mean(metric::mpi_wait_time));
 }
 
-// Whether most of a row's waiting is for senders who need nothing back, as in a pipeline.
+// Whether most of a row's waiting is for senders who need nothing back, as in a pipeline. If a
+// collective follows each message at once, it is part of that, as in mpi4py's reductions of
+// objects.
 inline bool waits_one_way(const Row& row) {
-  return row[metric::late_sender_time].sum > row[metric::mpi_wait_time].sum / 2;
+  const double share = row[metric::late_sender_time].sum / row[metric::mpi_wait_time].sum;
+  const double sends = row[metric::sends].max;
+  return share > 0.5 && !(share > 0.95 && sends > 0 && row.mean(metric::reductions) >= 0.9 * sends);
 }
 
 // The calls of one MPI function from one line. Times are means over the ranks that were sampled.

@@ -19,6 +19,7 @@ struct ViewRequest {
   std::optional<Rank> rank;
   std::optional<Order> order;
   std::optional<std::size_t> top;
+  std::optional<std::size_t> depth;
 };
 
 // With a value, one step of each run is compared, and so many are left out at the start.

@@ -1,3 +1,4 @@
+#include "analysis/per_step.hpp"
 #include "cli/commands.hpp"
 
 namespace flopwatch::impl::cli {
@@ -6,6 +7,7 @@ ExitStatus diff(DiffRequest request, const CommonOptions& common) {
   std::vector<std::string> paths = request.old_inputs;
   paths.insert(paths.end(), request.new_inputs.begin(), request.new_inputs.end());
   std::vector<Profile> profiles = load_all(paths, common);
+  if (request.warm_up && request.gate) require_sure_steps(profiles);
   const std::string note =
       request.warm_up ? reduce_to_one_step(profiles, paths, *request.warm_up) : "";
   Comparison comparison = compare(profiles, request.old_inputs.size(), request.gate);

@@ -175,11 +175,14 @@ class CommandLine {
     command.option("-f,--format", "F", (format_names() + ", pprof; by default overview").c_str(),
                    [this](const auto& name) { view_.format = name; });
     command.option("--sort", "KEY",
-                   "time, count, flops, rate, messages, reductions, imbalance or name",
+                   "self, time, count, flops, rate, messages, reductions, imbalance or name",
                    [this](const auto& name) {
                      view_.order = choice_named<Order>(name, order_names, "--sort");
                    });
-    command.option("--top", "N", "How many functions, events and stages to show",
+    command.option("--depth", "N", "How many levels of the tree to show",
+                   [this](const auto& n) { view_.depth = whole_in<std::size_t>(n, 1, "--depth"); });
+    command.option("--top", "N",
+                   "How many functions, events and stages to show; in the tree, how many children",
                    [this](const auto& n) { view_.top = whole_in<std::size_t>(n, 1, "--top"); });
     command.option("--event,--name", "PATTERN",
                    "Only events with that in their name, or that match it if it has * or ?",

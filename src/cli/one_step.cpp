@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "analysis/over_time.hpp"
 #include "analysis/per_step.hpp"
 #include "cli/commands.hpp"
 
@@ -6,6 +9,8 @@ namespace flopwatch::impl::cli {
 std::string reduce_to_one_step(std::vector<Profile>& runs, const std::vector<std::string>& paths,
                                std::int64_t warm_up) {
   std::string note = note_on_one_step(runs, warm_up);
+  const bool have_spans = std::ranges::none_of(
+      runs, [=](const Profile& run) { return spans_within_steps(run, warm_up).empty(); });
   for (std::size_t i = 0; i < runs.size(); ++i) {
     try {
       runs[i] = of_one_step(runs[i], warm_up);
@@ -13,7 +18,11 @@ std::string reduce_to_one_step(std::vector<Profile>& runs, const std::vector<std
       throw std::runtime_error{shown_path(paths[i]) + ": " + problem.what()};
     }
   }
-  return note;
+  // One run's would look new beside a run whose spans are too long to tell.
+  if (have_spans) return note;
+  for (Profile& run : runs)
+    std::tie(run.stages, run.stacks) = std::pair{std::vector<StageProfile>{}, Stacks{}};
+  return note + " A run has too few steps left to tell of events and functions.";
 }
 
 }  // namespace flopwatch::impl::cli

@@ -3,6 +3,7 @@
 #include "analysis/selection.hpp"
 #include "cli/commands.hpp"
 #include "cli/pprof.hpp"
+#include "reports/branches.hpp"
 #include "reports/findings.hpp"
 #include "reports/formats.hpp"
 #include "reports/terminal.hpp"
@@ -20,6 +21,8 @@ const Format* format_for(const ViewRequest& request, const CommonOptions& common
                                         : &format_named(name);
   if (is_pprof && common.output.empty() && is_terminal(STDOUT_FILENO))
     throw std::invalid_argument{"pprof's format is binary, so name a file with -o"};
+  const bool is_tree = chosen != nullptr && chosen->name == "tree";
+  if (request.depth && !is_tree) throw std::invalid_argument{"--depth needs --format tree"};
   if (chosen == nullptr || chosen->name == "overview") return nullptr;
   const Format& format = *chosen;
   const auto refuse = [&](bool given, const char* options, const char* why) {
@@ -27,8 +30,9 @@ const Format* format_for(const ViewRequest& request, const CommonOptions& common
       throw std::invalid_argument{
           formatted("{} cannot be used with --format {}: {}", options, format.name, why)};
   };
-  refuse(request.order || request.top, "--sort and --top",
-         "they are for the overview, which is shown without --format");
+  refuse(request.order || (request.top && !is_tree), is_tree ? "--sort" : "--sort and --top",
+         is_tree ? "its rows fall by time"
+                 : "they are for the overview, which is shown without --format");
   refuse(format.needs == Format::tree && (request.stage || request.event), "--stage and --event",
          "a tree with holes would not add up");
   refuse(format.name == "findings" && (request.event || request.rank), "--event and --rank",
@@ -54,21 +58,25 @@ std::vector<Finding> findings_for(const Profile& whole, const ViewRequest& reque
   return findings;
 }
 
-std::string draw_overview(Profile profile, const ViewRequest& request, const Style& style) {
+std::string draw_overview(const Profile& profile, const ViewRequest& request, const Style& style) {
   OverviewChoices choices;
   choices.style = style;
-  choices.order = request.order.value_or(choices.order);
+  choices.order = request.order;
   if (request.top) choices.functions = choices.events = choices.stages = *request.top;
   const std::string findings =
       request.event || request.rank
           ? ""
           : overview_of_findings(findings_for(profile, request), profile, choices);
-  return overview(selected(std::move(profile), request), choices) + findings;
+  if (!request.rank && !request.stage && !request.event)
+    return overview(profile, OwnTimes{profile}, choices) + findings;
+  // Choosing stages or events takes the tree away.
+  const Profile of_ranks = request.rank ? only_rank(profile, *request.rank) : profile;
+  return overview(selected(of_ranks, request), OwnTimes{of_ranks}, choices) + findings;
 }
 
 std::string draw(Profile profile, const Format* format, const ViewRequest& request,
                  const Style& style) {
-  if (format == nullptr) return draw_overview(std::move(profile), request, style);
+  if (format == nullptr) return draw_overview(profile, request, style);
   if (format->name == "findings" && request.stage) {
     selected(profile, request);  // which refuses a stage that is not there
     return findings_text(findings_for(profile, request), profile);
@@ -77,6 +85,9 @@ std::string draw(Profile profile, const Format* format, const ViewRequest& reque
     throw std::invalid_argument{
         "it has no call tree; a profile saved by -log_view :run.json has one, as do PETSc's XML "
         "and flame graph"};
+  if (format->name == "tree")
+    return tree_report(selected(std::move(profile), request),
+                       {request.depth.value_or(SIZE_MAX), request.top.value_or(SIZE_MAX)});
   return format->draw(selected(std::move(profile), request));
 }
 

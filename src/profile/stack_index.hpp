@@ -27,9 +27,14 @@ class StackIndex {
   std::uint32_t scope(const Stacks& others, std::uint32_t position) {
     const Scope& theirs = others.scopes[position];
     return scope(
-        {theirs.kind, theirs.name,
+        {theirs.kind,
+         theirs.name,
          theirs.binary != no_position ? binary(others.binaries[theirs.binary]) : no_position,
-         theirs.file, theirs.line});
+         theirs.file,
+         theirs.line,
+         0,
+         {},
+         theirs.is_unoptimised});
   }
   std::uint32_t node(std::uint32_t parent, std::uint32_t scope, const CodeLocation& location = {}) {
     return reach(nodes_, stacks_.nodes, StackNode{parent, scope, location});

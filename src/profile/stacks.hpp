@@ -53,6 +53,7 @@ struct Scope {
   // The main thread's own time, with what was inlined, over the ranks that have any.
   std::int32_t ranks = 0;
   Spread seconds{};
+  bool is_unoptimised = false;  // as far as its machine code tells
 
   bool is_code() const { return kind > ScopeKind::other_threads; }
 
@@ -64,6 +65,7 @@ struct Scope {
     field("line", self.line, Form{.is_optional = true});
     field("ranks", self.ranks, Form{.is_optional = true});
     field("seconds", self.seconds, Form{.is_optional = true});
+    field("unoptimised", self.is_unoptimised, Form{.is_optional = true});
   }
   bool operator==(const Scope&) const = default;
 };

@@ -13,6 +13,7 @@ add_library(flopwatch_readers STATIC
   live_folder.cpp
   log_collector.cpp
   log_scanner.cpp
+  notebook.cpp
   path.cpp
   printed.cpp
   rank_file_search.cpp

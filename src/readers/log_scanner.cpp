@@ -2,12 +2,14 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <optional>
 
 #include "profile/formatted.hpp"
 #include "readers/decoration.hpp"
+#include "readers/event_row.hpp"
 #include "readers/line_reader.hpp"
 #include "readers/log_collector.hpp"
 #include "readers/words.hpp"
@@ -32,6 +34,26 @@ Signature signature_of_whole(std::string_view head) {
   return stacks > 0 ? Signature::flame_without_root : Signature::none;
 }
 
+// Rows that were pasted without any line by which a log is known, with what follows them.
+std::optional<Excerpt> bare_rows_in(std::string_view head) {
+  std::optional<Excerpt> rows;
+  std::uint64_t number = 0;
+  for (std::size_t end = 0; !head.empty(); head.remove_prefix(std::min(end, head.size() - 1) + 1)) {
+    end = head.find('\n');
+    const std::string plain = plain_text(head.substr(0, end));
+    const std::string_view text = unquoted(plain);
+    ++number;
+    if (!rows && read_event_row(text)) rows.emplace();
+    if (rows) rows->add(number, text);
+  }
+  return rows;
+}
+
+bool has_rows(const Excerpt& log) {
+  return std::ranges::any_of(
+      log.lines(), [](const Line& line) { return read_event_row(line.text).has_value(); });
+}
+
 // Looks through the input once, and keeps the log that is wanted. Ranks may write theirs at the
 // same time, so there is a collector for each label.
 class LogScanner {
@@ -42,6 +64,7 @@ class LogScanner {
     const std::string_view head = trimmed_left(lines.head());
     if (const Signature start = signature_of_whole(head); start != Signature::none)
       pending_.emplace("", PendingLog{LogCollector{start}, false, true});
+    head_ = lines.head();
     starts_as_xml_ = head.starts_with("<?xml") || head.starts_with("<root>");
     starts_with_nul_bytes_ = head.find('\0') != std::string_view::npos;
 
@@ -59,6 +82,10 @@ class LogScanner {
   }
 
   Excerpt chosen() && {
+    if (count_ == 0 && options_.log <= 1 &&
+        (!doubtful_ || (doubtful_->kind == Excerpt::Kind::text && !has_rows(*doubtful_)))) {
+      if (auto rows = bare_rows_in(head_)) return std::move(*rows);
+    }
     if (count_ == 0 && doubtful_ && options_.log <= 1) return std::move(*doubtful_);
     if (count_ == 0) throw ReadError{why_none()};
     if (!kept_) throw ReadError{formatted("there is no log {}; it holds {}", options_.log, count_)};
@@ -152,6 +179,7 @@ class LogScanner {
   }
 
   const ReadOptions& options_;
+  std::string head_;
   PendingLogs pending_;
   std::size_t count_ = 0;
   std::vector<std::string> starts_;

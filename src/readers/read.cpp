@@ -6,6 +6,7 @@
 #include "profile/formatted.hpp"
 #include "profile/json_text.hpp"
 #include "readers/log_scanner.hpp"
+#include "readers/notebook.hpp"
 #include "readers/words.hpp"
 
 namespace flopwatch::impl {
@@ -46,6 +47,9 @@ Profile read_profile(Source bytes, const ReadOptions& options) {
       if (trimmed(start.text).ends_with('}')) return read_json(start, options);
     } catch (const ReadError&) {  // more follows it, or the scanner will say what is wrong
     }
+  } else if (starts_as_notebook(start.text)) {
+    read_up_to(max_log_bytes, rest, start.text);
+    if (auto text = text_of_notebook(start.text)) start.text = std::move(*text);
   }
 
   const Excerpt log = find_log(preceded_by(std::move(start.text), std::move(rest)), options);

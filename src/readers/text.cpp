@@ -23,6 +23,11 @@ bool starts_trailer(std::string_view text) {
          text.starts_with("Memory usage is given");
 }
 
+// It precedes an event that is open around whole stages.
+bool is_petscs_warning(std::string_view text) {
+  return text.starts_with("Warning -- total time of even");
+}
+
 // What people put where they have left rows out, such as "..." or "[snip]".
 bool marks_an_omission(std::string_view text) {
   const std::string_view word = trimmed(text, " []()<>-*");
@@ -61,7 +66,7 @@ class SummaryReader {
 
   Profile read() {
     const auto first_stage = std::find_if(rest_.begin(), rest_.end(), [](const Line& line) {
-      return signature_in(line.text) == Signature::event_stage;
+      return signature_in(line.text) == Signature::event_stage || read_event_row(line.text);
     });
     const Lines top{rest_.begin(), first_stage};
     const bool has_table = first_stage != rest_.end();
@@ -72,18 +77,16 @@ class SummaryReader {
     ranks_ = read_heading(top, builder_, options_);
     if (ranks_ <= 0)
       throw ReadError{
-          "the top of the summary is cut off, and with it the number of ranks (give that with "
-          "--assume-ranks)",
+          std::string{"the top of the summary is cut off, and with it the number of ranks (give "
+                      "that with --assume-ranks"} +
+              (has_table && read_event_row(first_stage->text) ? ", and add --keep-going)" : ")"),
           all_.front().number};
     builder_.profile.run.job_size = ranks_;
     builder_.holds({metric::count, metric::time, metric::flops, metric::messages,
                     metric::message_bytes, metric::reductions});
-    if (!is_known(builder_.profile.total[metric::time].max))
-      options_.warn(ReadError{
-          "the top of the summary is cut off; rows may be missing, and the totals are unknown",
-          all_.front().number});
-
+    const bool lacks_totals = !is_known(builder_.profile.total[metric::time].max);
     read_stages(top);
+    if (lacks_totals) work_out_total_time();
     find_column_groups(top);
     if (has_table) {
       rest_ = {first_stage, rest_.end()};
@@ -133,6 +136,8 @@ class SummaryReader {
     bool is_old = false;
     while (!lines.empty() && !(is_rule(lines.front().text) && !stages_.empty())) {
       if (const auto listed = read_across_lines(lines, read_stage_row)) {
+        listed_seconds_ += listed->row[0].value;
+        listed_percent_ += listed->row[1].value;
         stages_[listed->number] = builder_.profile.stages.size();
         builder_.new_stage(listed->name).total =
             cell_of_stage(listed->row, builder_.profile.total, ranks_, is_old);
@@ -144,6 +149,18 @@ class SummaryReader {
         damage("this row of the stages cannot be read", line);
       lines = lines.subspan(1);
     }
+  }
+
+  void work_out_total_time() {
+    const bool can_tell = listed_percent_ >= 10;
+    if (can_tell)
+      set_spread(builder_.profile.total, metric::time,
+                 spread_of_sum(ranks_ * listed_seconds_ * 100 / listed_percent_));
+    options_.warn(ReadError{
+        std::string{
+            "the top of the summary is cut off; rows may be missing, and the totals are unknown"} +
+            (can_tell ? ", but for the time, which follows from the stages' shares" : ""),
+        all_.front().number});
   }
 
   void find_column_groups(Lines top) {
@@ -168,6 +185,7 @@ class SummaryReader {
   void add_row(StageProfile& stage, const EventRow& row) {
     builder_.new_row(stage, row.name) =
         cell_of_event(row, builder_.profile.total, stage.total, ranks_);
+    if (!is_known(row.time.value)) builder_.holds({metric::time_on_host});
     if (!row.memory.empty())
       builder_.holds({metric::heap_change, metric::passing_memory, metric::peak_rise,
                       metric::resident_change});
@@ -194,7 +212,12 @@ class SummaryReader {
                     options_, builder_.profile);
     }
 
-    for (StageProfile* stage = nullptr; !table.empty();) {
+    StageProfile* stage = nullptr;
+    if (!table.empty() && signature_in(table.front().text) != Signature::event_stage) {
+      damage("no stage heads these rows, so they are taken for the main stage's", table.front());
+      stage = &stage_headed_by("--- Event Stage 0: Main Stage");
+    }
+    while (!table.empty()) {
       const Line& line = table.front();
       if (signature_in(line.text) == Signature::event_stage) {
         stage = &stage_headed_by(line.text);
@@ -210,7 +233,7 @@ class SummaryReader {
         report_gap(ReadError{"the event table seems cut short here: " + quote_briefly(line.text),
                              line.number},
                    options_, builder_.profile);
-      } else if (!line.text.empty() && !is_rule(line.text)) {
+      } else if (!line.text.empty() && !is_rule(line.text) && !is_petscs_warning(line.text)) {
         options_.warn(ReadError{"this line in the event table is no row, and was passed over: " +
                                     quote_briefly(line.text),
                                 line.number});
@@ -238,6 +261,8 @@ class SummaryReader {
   Builder builder_{text_summary};
   std::int32_t ranks_ = 0;
   std::map<std::int32_t, std::size_t> stages_;  // their places, by their numbers in the log
+  double listed_seconds_ = 0;                   // of those that the table of stages has
+  double listed_percent_ = 0;
   std::set<std::int32_t> headed_;
   std::optional<ColumnGroups> groups_;
 };

@@ -73,6 +73,9 @@ Cell cell_of_event(const EventRow& row, const Cell& run, const Cell& stage, std:
       spread_of_ratio(row.time.value, row.time_ratio.value,
                       ranks == 1 || !is_known(row.time.value) ? row.time.value : time.middle()));
 
+  if (!is_known(row.time.value))
+    set_spread(cell, metric::time_on_host, spread_of_sum(time.middle()));
+
   Bounds flops;
   flops.narrow(row.mflops.bounds() * (1e6 * row.time.value))
       .narrow(possible_sum(row.flops, row.flop_ratio, ranks));

@@ -24,16 +24,18 @@ std::string bar_of(const std::vector<ShownPart>& parts, std::size_t width) {
 }
 
 // The key's entries are not broken.
-std::string key_of(const std::vector<ShownPart>& parts, std::size_t width) {
+std::string key_of(const std::vector<ShownPart>& parts, std::size_t width, bool are_means) {
   std::string lines;
   std::string line;
-  for (const ShownPart& each : parts) {
-    if (each.share < 0.005) continue;
-    const std::string entry =
-        formatted("  {} {} {}", each.mark, each.label, say::share(each.share));
+  const auto add = [&](const std::string& entry) {
     if (line.size() + entry.size() > width) lines += std::exchange(line, "") + '\n';
     line += entry;
+  };
+  for (const ShownPart& each : parts) {
+    if (each.share >= 0.005)
+      add(formatted("  {} {} {}", each.mark, each.label, say::share(each.share)));
   }
+  if (are_means) add("  (means over ranks)");
   return lines + line + '\n';
 }
 
@@ -98,7 +100,7 @@ std::string account_text(const Profile& profile, const Style& style) {
   std::string out;
   if (const std::vector<ShownPart> parts = shown_parts(profile); !parts.empty())
     out = "  " + bar_of(parts, std::clamp<std::size_t>(style.width, 12, 102) - 4) + '\n' +
-          key_of(parts, style.width);
+          key_of(parts, style.width, profile.ranks() > 1);
   if (const std::string hosts = sentence_on_hosts(profile); !hosts.empty())
     out += wrapped("  " + hosts, style.width, 2);
   return out.empty() ? out : '\n' + out;

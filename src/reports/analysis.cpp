@@ -27,6 +27,9 @@ void write_finding(JsonWriter& json, const Finding& finding) {
   write_name_or_null(json.key("stage"), finding.stage);
   write_name_or_null(json.key("event"), finding.event);
   write_name_or_null(json.key("function"), finding.function);
+  write_name_or_null(json.key("line"), finding.line);
+  write_name_or_null(json.key("file"), finding.file);
+  write_name_or_null(json.key("host"), finding.host);
   json.key("ranks").list(finding.ranks.ranges(), [&](const RankSet::Range& range) {
     for (std::int64_t rank = range.first; rank <= range.second; ++rank) json.value(rank);
   });

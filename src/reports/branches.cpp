@@ -50,7 +50,8 @@ class CellSum {
 
 class TreeBuilder {
  public:
-  explicit TreeBuilder(const Profile& profile) : profile_{profile}, children_(profile.tree.size()) {
+  TreeBuilder(const Profile& profile, std::size_t most_children)
+      : profile_{profile}, most_children_{most_children}, children_(profile.tree.size()) {
     double total = 0;
     for (std::uint32_t i = 0; i < profile.tree.size(); ++i) {
       const TreeNode& node = profile.tree[i];
@@ -97,11 +98,9 @@ class TreeBuilder {
 
   void build(Branch& branch, std::uint32_t node) {
     branch.cell = &profile_.tree[node].cell;
-    std::vector<std::uint32_t> kept = sort_out(branch, node);
-    std::stable_sort(kept.begin(), kept.end(), [this](std::uint32_t a, std::uint32_t b) {
-      return greatest_time(a) > greatest_time(b);
-    });
-    branch.children = build_all(kept);
+    std::ranges::stable_sort(children_[node], std::greater{},
+                             [this](std::uint32_t child) { return greatest_time(child); });
+    branch.children = build_all(sort_out(branch, node));
   }
 
   // Fills in `self` and `other`, and returns the children that are kept.
@@ -111,7 +110,7 @@ class TreeBuilder {
     std::vector<std::uint32_t> kept;
     for (const std::uint32_t child : children_[node]) {
       all.add(profile_.tree[child].cell);
-      if (greatest_time(child) >= least_time_) {
+      if (greatest_time(child) >= least_time_ && kept.size() < most_children_) {
         kept.push_back(child);
       } else {
         other.add(profile_.tree[child].cell);
@@ -127,6 +126,7 @@ class TreeBuilder {
   }
 
   const Profile& profile_;
+  std::size_t most_children_;
   std::vector<std::uint32_t> roots_;
   std::vector<std::vector<std::uint32_t>> children_;
   double least_time_ = 0;
@@ -134,7 +134,9 @@ class TreeBuilder {
 
 }  // namespace
 
-std::vector<Branch> branches_of(const Profile& profile) { return TreeBuilder{profile}.roots(); }
+std::vector<Branch> branches_of(const Profile& profile, std::size_t most_children) {
+  return TreeBuilder{profile, most_children}.roots();
+}
 
 double total_time(const std::vector<Branch>& roots) {
   return roots.empty() ? 0 : (*roots.front().cell)[metric::time].max;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -19,13 +20,17 @@ struct Branch {
 };
 
 // Main Stage, then the root of the other threads if they ran anything. They point into `profile`.
-std::vector<Branch> branches_of(const Profile& profile);
+std::vector<Branch> branches_of(const Profile& profile, std::size_t most_children = SIZE_MAX);
 
 // The greatest time of any rank's Main Stage.
 double total_time(const std::vector<Branch>& roots);
 
 std::string xml_report(const Profile& profile);
 std::string flame_graph_report(const Profile& profile);
-std::string tree_report(const Profile& profile);
+struct TreeLimits {
+  std::size_t depth = SIZE_MAX;  // of the levels below a root
+  std::size_t children = SIZE_MAX;
+};
+std::string tree_report(const Profile& profile, const TreeLimits& limits = {});
 
 }  // namespace flopwatch::impl

@@ -1,12 +1,36 @@
 #include "reports/findings.hpp"
 
 #include <algorithm>
+#include <functional>
 
+#include "analysis/account.hpp"
 #include "analysis/functions.hpp"
 #include "analysis/wording.hpp"
 #include "profile/printable.hpp"
+#include "reports/account.hpp"
 
 namespace flopwatch::impl {
+namespace {
+
+std::string sentence_on_busiest_function(const Profile& profile) {
+  const std::vector<FunctionRow> functions = functions_of(profile.stacks);
+  if (functions.empty() || !has_enough_samples(profile.stacks)) return {};
+  const auto on_a_core = [](const FunctionRow& row) { return row.of_all_threads() - row.asleep; };
+  return " Most time on a core goes to " +
+         quote(std::ranges::max_element(functions, {}, on_a_core)->scope->name) + '.';
+}
+
+std::string sentence_on_longest_event(const Profile& profile) {
+  std::vector<Row> events;
+  for (const Row& stage : Row{profile}.stages())
+    std::ranges::copy(stage.events(), std::back_inserter(events));
+  const Row* const longest = innermost_of_the_worst(events, std::mem_fn(&Row::seconds));
+  if (longest == nullptr) return {};
+  return formatted(" {} of it{} is in {}.", say::share(longest->seconds() / run_seconds(profile)),
+                   profile.ranks() > 1 ? ", on the slowest rank," : "", say::place(*longest));
+}
+
+}  // namespace
 
 std::string what_ran(const Profile& profile) {
   const std::string& path = profile.run.program;
@@ -22,18 +46,25 @@ std::string words_for_no_findings(const Profile& profile) {
   if (!profile.knows_stages() || profile.is_incomplete())
     return "In the little that this log holds, nothing stands out. A whole summary would tell "
            "more.";
-  const std::vector<FunctionRow> functions = functions_of(profile.stacks);
-  if (functions.empty() || !has_enough_samples(profile.stacks))
-    return "In this run, nothing stands out.";
-  const auto on_a_core = [](const FunctionRow& row) { return row.of_all_threads() - row.asleep; };
-  const FunctionRow& busiest = *std::ranges::max_element(functions, {}, on_a_core);
-  double asleep = 0;
-  for (const FunctionRow& row : functions) asleep += row.asleep;
-  const double share = asleep / Row{profile}.mean(metric::time);
-  if (share > 0.5 && on_a_core(busiest) < asleep / 10)
-    return "The program sleeps or waits for " + say::share(share) + " of the run.";
-  return "In this run, nothing stands out as a problem. Most time on a core goes to " +
-         quote(busiest.scope->name) + '.';
+  const std::vector<ShownPart> parts = shown_parts(profile);
+  if (parts.empty())
+    return "In this run's stages and events, nothing stands out." +
+           sentence_on_longest_event(profile) +
+           " Cores, files and waiting were not examined; 'flopwatch run' measures them.";
+  const auto rest = std::ranges::find(parts, part::rest, &ShownPart::name);
+  const ShownPart& most = *std::ranges::max_element(parts, {}, &ShownPart::seconds);
+  const std::string code = sentence_on_busiest_function(profile);
+  return formatted(
+      "In the {} of this run that was examined, nothing stands out. The largest part is {}, with "
+      "{}{}.{}",
+      say::share(1 - (rest != parts.end() ? rest->share : 0)), most.label, say::share(most.share),
+      profile.ranks() > 1 ? " on average" : "",
+      code.empty() ? sentence_on_longest_event(profile) : code);
+}
+
+std::string place_in_code(const Finding& finding) {
+  if (finding.function.empty()) return {};
+  return quote(finding.function) + (finding.line.empty() ? "" : " at " + finding.line);
 }
 
 std::string findings_text(std::span<const Finding> findings, const Profile& profile,
@@ -52,7 +83,10 @@ std::string findings_text(std::span<const Finding> findings, const Profile& prof
       return wrapped(std::string(indent, ' ') + text, style.width, indent);
     };
     out += style.bold(wrapped(formatted("{:3}. {}", ++number, finding.what), style.width, indent));
-    out += paragraph(stake + finding.evidence) + paragraph("Next: " + finding.advice);
+    out += paragraph(stake + finding.evidence);
+    if (const std::string place = place_in_code(finding); !place.empty())
+      out += paragraph("Where: " + place + '.');
+    out += paragraph("Next: " + finding.advice);
   }
   return out;
 }

@@ -19,4 +19,7 @@ std::string words_for_no_findings(const Profile& profile);
 // "PROGRAM on 4 ranks, 12.3 s".
 std::string what_ran(const Profile& profile);
 
+// "'relax' at solver.c:12", or nothing.
+std::string place_in_code(const Finding& finding);
+
 }  // namespace flopwatch::impl

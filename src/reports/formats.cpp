@@ -24,7 +24,7 @@ namespace flopwatch::impl {
 std::span<const Format> formats() {
   static constexpr std::array all{
       Format{"text", "ascii_info", text_report, Format::summary, Format::tells_of_failure},
-      Format{"tree", "", tree_report, Format::tree},
+      Format{"tree", "", [](const Profile& profile) { return tree_report(profile); }, Format::tree},
       Format{"overview", "", [](const Profile& profile) { return overview_report(profile, {}); },
              Format::all_there_is, Format::tells_of_failure},
       Format{"findings", "", findings_report, Format::all_there_is, Format::tells_of_failure},

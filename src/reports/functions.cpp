@@ -152,7 +152,8 @@ std::string leading_functions(const Profile& profile, std::size_t most, const St
   }
   std::string notes;
   for (const std::string& note : notes_on_sampling(profile)) notes += ' ' + note;
-  if (shown > 0) notes += " For all functions, see flopwatch view -f functions.";
+  if (shown > 0 && profile.stacks.ranks > 1) notes += " Times and shares are means over ranks.";
+  if (shown > 0) notes += " For all, see flopwatch view -f functions.";
   if (!notes.empty()) out += wrapped(' ' + notes, style.width, 2);
   return out.empty() ? out : '\n' + out;
 }

@@ -1,5 +1,7 @@
 // The figures on a run's page.
 #include <algorithm>
+#include <cmath>
+#include <functional>
 #include <map>
 
 #include "analysis/findings.hpp"
@@ -29,8 +31,9 @@ constexpr std::string_view any_stage;  // stands for the one in which an event t
 
 std::string title_of(const Metric& each, MetricId id) {
   if (id >= metric::first_counter) return printable(each.name);
-  if (id == metric::messages) return "sends + receives";
-  if (id == metric::message_bytes) return "sent + received";
+  if (id == metric::message_bytes) return "bytes in messages";
+  if (id == metric::time_outside_mpi) return "time outside MPI";
+  if (id == metric::no_core_time) return "time without a core";
   if (id == metric::reductions) return "collectives";
   if (id == metric::reduction_bytes) return "bytes put into collectives";
   std::string words = each.name;
@@ -43,6 +46,31 @@ std::string title_of(const Metric& each, MetricId id) {
 }
 
 double known_rank(Rank rank) { return rank != unknown_rank ? rank : unknown; }
+
+// A text summary gives an event's traffic with two digits.
+double as_printed(double value, const Profile& profile) {
+  if (profile.run.read_from != text_summary || !(value >= 100) || std::isinf(value)) return value;
+  const double unit = std::pow(10, std::floor(std::log10(value)) - 1);
+  return std::round(value / unit) * unit;
+}
+
+// A log has the GPU's figures only for events. For a stage or the run, those of each stage's event
+// with most stand in, which is the least that it can be.
+double gpu_sum(const Row& row, MetricId id) {
+  if (row.is_event() || row.profile().run.read_from != text_summary) return row[id].sum;
+  if (!row.profile().knows(metric::gpu_flops)) return unknown;
+  double sum = 0;
+  for (const Row& stage : row.stage_name().empty() ? row.stages() : std::vector{row}) {
+    double most = 0;
+    for (const Row& event : stage.events()) most = std::fmax(most, event[id].sum);
+    sum += most;
+  }
+  return id == metric::flops ? row[id].sum : sum;
+}
+
+bool is_of_traffic(MetricId id) {
+  return id == metric::messages || id == metric::message_bytes || id == metric::reductions;
+}
 
 class RunData {
  public:
@@ -57,7 +85,7 @@ class RunData {
       for (const Row& event : stage.events()) rows_.push_back(event);
     }
     std::stable_sort(rows_.begin(), rows_.end(), [](const Row& a, const Row& b) {
-      return known_or(a.seconds(), -1) > known_or(b.seconds(), -1);
+      return known_or(a.seconds_or_estimate(), -1) > known_or(b.seconds_or_estimate(), -1);
     });
     rows_.insert(rows_.begin(), run_);
     left_out_ = rows_.size() - std::min(rows_.size(), most_rows);
@@ -115,9 +143,48 @@ class RunData {
       json_.key("advice").value(finding.advice);
       write_number(json_, "seconds", finding.seconds);
       write_number(json_, "share", finding.seconds / run_seconds(profile_));
-      write_number(json_, "row", known_or(place_of(finding.stage, finding.event), 0));
+      const double place = known_or(place_of(finding.stage, finding.event), 0);
+      write_number(json_, "row", place);
+      json_.key("function").value(printable(finding.function));
+      json_.key("line").value(finding.line);
+      json_.key("file").value(printable(finding.file));
+      json_.key("host").value(printable(finding.host));
+      json_.key("measure").object(
+          [&] { write_measure(finding, rows_[static_cast<std::size_t>(place)]); });
     });
     json_.key("without_findings").value(words_for_no_findings(profile_));
+  }
+
+  void write_measure(const Finding& finding, const Row& row) {
+    const MetricId id = finding.metric;
+    const bool is_outside_mpi = id == metric::time_outside_mpi && has_mpi_times(row);
+    const Spread spread = is_outside_mpi ? time_outside_mpi(row) : row[id];
+    json_.key("name").value(title_of(profile_.metrics[id], id));
+    json_.key("unit").value(printable(profile_.metrics[id].unit));
+    for (const auto& [key, value] : {std::pair{"min", spread.min},
+                                     {"mean", spread.sum / profile_.ranks()},
+                                     {"max", spread.max},
+                                     {"min_rank", known_rank(spread.min_rank)},
+                                     {"max_rank", known_rank(spread.max_rank)}})
+      write_number(json_, key, value);
+    write_numbers(json_, "by_rank",
+                  is_outside_mpi ? columns_.seconds(row, RankColumns::Measure::outside_mpi)
+                                 : columns_.means(row, id));
+    json_.key("is_named").list(columns_.spans(), [&](const RankColumns::Span& span) {
+      json_.value(std::ranges::any_of(finding.ranks.ranges(), [&](const RankSet::Range& range) {
+        return range.first <= span.last && range.second >= span.first;
+      }));
+    });
+  }
+
+  // An event's cannot be more than its stage's.
+  double traffic_of(const Row& row, const std::function<double(const Row&)>& of) const {
+    const double value = of(row);
+    if (!row.is_event() || profile_.run.read_from != text_summary) return value;
+    const double stage = place_of(row.stage_name(), "");
+    const double most = is_known(stage) ? of(rows_[static_cast<std::size_t>(stage)]) : unknown;
+    const double printed = as_printed(value, profile_);
+    return printed > most && printed < 1.1 * most ? most : printed;
   }
 
   void write_row(const Row& row, std::size_t place) {
@@ -130,25 +197,34 @@ class RunData {
                 : row.is_event() ? Kind::event
                                  : Kind::stage,
                 row.stage_name(), row.event_name());
-    for (const auto& [key, value] : {std::pair{"seconds", row.seconds()},
-                                     {"share", row.seconds() / run_seconds(profile_)},
-                                     {"min", row.least(metric::time)},
-                                     {"mean", row.mean(metric::time)},
-                                     {"max", time.max},
-                                     {"min_rank", known_rank(time.min_rank)},
-                                     {"max_rank", known_rank(time.max_rank)},
-                                     {"ratio", ratio_of(time)},
-                                     {"work", std::max(row.mean(metric::time) - in_mpi, 0.0)},
-                                     {"mpi", in_mpi},
-                                     {"waiting", waiting_in(row)},
-                                     {"in_mpi", knows_mpi_ ? row.share_in_mpi() : unknown},
-                                     {"calls", row.calls()},
-                                     {"flop_rate", row.flop_rate()},
-                                     {"other_threads_share", share_of_other_threads(row)},
-                                     {"messages", row.messages()},
-                                     {"bytes", row.bytes_moved()},
-                                     {"reductions", row.mean(metric::reductions)}})
+    for (const auto& [key, value] :
+         {std::pair{"seconds", row.seconds()},
+          {"share", share_of_run(row)},
+          {"min", row.least(metric::time)},
+          {"mean", row.mean(metric::time)},
+          {"max", time.max},
+          {"min_rank", known_rank(time.min_rank)},
+          {"max_rank", known_rank(time.max_rank)},
+          {"ratio", ratio_of(time)},
+          {"work", std::max(row.mean(metric::time) - in_mpi, 0.0)},
+          {"mpi", in_mpi},
+          {"waiting", waiting_in(row)},
+          {"in_mpi", knows_mpi_ ? row.share_in_mpi() : unknown},
+          {"calls", row.calls()},
+          {"flop_rate", row.flop_rate()},
+          {"other_threads_share", share_of_other_threads(row)},
+          {"messages", traffic_of(row, &Row::messages)},
+          {"bytes", traffic_of(row, &Row::bytes_moved)},
+          {"reductions",
+           traffic_of(row, [](const Row& each) { return each.mean(metric::reductions); })},
+          {"gpu_share", gpu_sum(row, metric::gpu_flops) / gpu_sum(row, metric::flops)},
+          {"gpu_copies",
+           gpu_sum(row, metric::copies_to_gpu) + gpu_sum(row, metric::copies_from_gpu)},
+          {"gpu_bytes", gpu_sum(row, metric::bytes_to_gpu) + gpu_sum(row, metric::bytes_from_gpu)}})
       write_number(json_, key, value);
+    json_.key("is_on_all")
+        .value(row.cell().ranks == profile_.ranks() &&
+               !(row.is_event() && row[metric::count].min == 0));
     write_metrics(row);
     if (columns_.spans().empty() || place >= most_rows_by_rank) return;
     write_by_rank("time_by_rank", columns_.seconds(row, RankColumns::Measure::time));
@@ -185,8 +261,16 @@ class RunData {
     json_.key("metrics").objects(ids, [&](MetricId id) {
       json_.key("name").value(title_of(profile_.metrics[id], id));
       json_.key("unit").value(printable(profile_.metrics[id].unit));
-      write_numbers(json_, "spread",
-                    std::array{row.least(id), row.mean(id), row[id].max, row[id].sum});
+      // Each message is counted at both ends.
+      const double part = id == metric::messages || id == metric::message_bytes ? 0.5 : 1;
+      const auto shown = [&](const std::function<double(const Row&)>& of) {
+        const auto once = [&](const Row& each) { return part * of(each); };
+        return is_of_traffic(id) ? traffic_of(row, once) : of(row);
+      };
+      write_numbers(
+          json_, "spread",
+          std::array{part * row.least(id), shown([=](const Row& each) { return each.mean(id); }),
+                     part * row[id].max, shown([=](const Row& each) { return each[id].sum; })});
     });
   }
 

@@ -30,6 +30,8 @@ void write_change(JsonWriter& json, const Change& change) {
   json.key("cause").value(cause_of(change));
   json.key("fails").objects(change.failures, [&](Figure figure) {
     json.key("figure").value(figure_names[static_cast<std::size_t>(figure)]);
+    write_number(json, "old", change[figure].before);
+    write_number(json, "new", change[figure].after);
     write_number(json, "change", change[figure].fraction());
   });
 }
@@ -104,6 +106,7 @@ std::string scaling_page(const Scaling& scaling, std::size_t most_parts) {
   std::vector<const Curve*> curves = largest_parts(scaling, most_parts);
   curves.insert(curves.begin(), scaling.curves.data());
   return html::page("scaling", title, [&](JsonWriter& json) {
+    json.key("is_weak").value(is_weak);
     json.key("ranks").list(scaling.ranks, [&](std::int32_t ranks) { json.value(ranks); });
     json.key("rows_left_out").value(scaling.curves.size() - curves.size());
     html::write_tables(json, {scaling.seconds_per_step.empty() ? TitledTable{} : run_table(scaling),
@@ -116,8 +119,11 @@ std::string scaling_page(const Scaling& scaling, std::size_t most_parts) {
       std::vector<double> ideal;
       ideal.reserve(scaling.ranks.size());
       for (const double ranks : scaling.ranks)
-        ideal.push_back(curve->seconds.front() * (is_weak ? 1 : scaling.ranks.front() / ranks));
+        ideal.push_back(curve->seconds[curve->base] *
+                        (is_weak ? 1 : scaling.ranks[curve->base] / ranks));
       html::write_names(json, curve->kind, curve->stage, curve->event);
+      json.key("base").value(curve->base);
+      json.key("is_blamed").value(curve->is_blamed);
       html::write_number(json, "share", curve->share);
       html::write_numbers(json, "seconds", curve->seconds);
       html::write_numbers(json, "ideal", ideal);

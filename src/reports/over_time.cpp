@@ -15,7 +15,8 @@ namespace {
 
 // Neighbours share a bar if there is not room for all. With too few, there is no line.
 std::string line_of_bars(std::string_view label, const std::vector<double>& values,
-                         std::string (*words)(double), const Style& style) {
+                         std::string (*words)(double), const Style& style,
+                         std::pair<double, double> ends = {unknown, unknown}) {
   constexpr std::size_t room_for_words = 42;
   if (values.size() < 4 || !is_known(median(values))) return {};
   const std::size_t count = std::min(
@@ -27,8 +28,10 @@ std::string line_of_bars(std::string_view label, const std::vector<double>& valu
     for (const double value : shared) bars[bar] += value / static_cast<double>(shared.size());
   }
   const auto known = [](auto first, auto last) { return *std::find_if(first, last, is_known); };
-  return formatted("  {:<15}{:>8} {} {}\n", label, words(known(values.begin(), values.end())),
-                   style.small_bars(bars), words(known(values.rbegin(), values.rend())));
+  return formatted("  {:<15}{:>8} {} {}\n", label,
+                   words(known_or(ends.first, known(values.begin(), values.end()))),
+                   style.small_bars(bars),
+                   words(known_or(ends.second, known(values.rbegin(), values.rend()))));
 }
 
 // Of the spans between the first and the last.
@@ -110,7 +113,8 @@ std::string over_time_text(const Profile& profile, const Style& style) {
   std::string out;
   if (const std::string steps = sentences_on_steps(profile); !steps.empty()) {
     out = wrapped("  " + steps, style.width, 2) +
-          line_of_bars("Time per step", step_times(profile.steps), say::duration, style);
+          line_of_bars("Time per step", step_times(profile.steps), say::duration, style,
+                       first_and_last_step(profile.steps));
   } else {
     out = line_of_bars("Computing", inner_spans(spans, part::compute, share), say::share, style);
   }

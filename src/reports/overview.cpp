@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <stdexcept>
 #include <vector>
 
 #include "analysis/functions.hpp"
@@ -19,8 +20,10 @@
 namespace flopwatch::impl {
 namespace {
 
-double sort_key(const Row& row, Order order) {
+double sort_key(const Row& row, Order order, const OwnTimes& own) {
   switch (order) {
+    case Order::self:
+      return own.of(row);
     case Order::count:
       return row.calls();
     case Order::flops:
@@ -34,17 +37,18 @@ double sort_key(const Row& row, Order order) {
     case Order::imbalance:
       return row[metric::time].max - known_or(row.mean(metric::time), row[metric::time].min);
     default:
-      return row.seconds();
+      return row.seconds_or_estimate();
   }
 }
 
 // Keeps the first `count` in that order, and says how many others there are.
-std::string keep_first(std::vector<Row>& rows, std::size_t count, Order order,
+std::string keep_first(std::vector<Row>& rows, std::size_t count, Order order, const OwnTimes& own,
                        std::string_view noun) {
-  std::stable_sort(rows.begin(), rows.end(), [order](const Row& a, const Row& b) {
+  std::stable_sort(rows.begin(), rows.end(), [&](const Row& a, const Row& b) {
     if (order == Order::name) return a.event_name() < b.event_name();
-    const auto key = [order](const Row& row) {
-      return std::pair{known_or(sort_key(row, order), -1), known_or(row[metric::flops].max, 0)};
+    const auto key = [&](const Row& row) {
+      return std::pair{known_or(sort_key(row, order, own), -1),
+                       known_or(row[metric::flops].max, 0)};
     };
     return key(a) > key(b);
   });
@@ -69,11 +73,14 @@ class BarTable {
   }
 
   void add_times() {
-    const auto share = [](const Row& row) { return row.seconds() / run_seconds(row.profile()); };
     add("Time", [](const Row& row) { return say::duration(row.seconds()); });
-    add("Run", [&](const Row& row) { return say::share(share(row)); });
-    left_.push_back(cells_.front().size());
-    add("", [&](const Row& row) { return style_.bar(share(row), style_.width >= 100 ? 16 : 8); });
+    add_share(share_of_run);
+  }
+
+  void add_own_times(const OwnTimes& own) {
+    add("Own time", [&](const Row& row) { return say::duration(own.of(row)); });
+    add_share([&](const Row& row) { return own.of(row) / mean_run_seconds(row.profile()); });
+    add("Time", [](const Row& row) { return say::duration(row.seconds()); });
   }
 
   // It is left out if it would not fit, unless it is `needed`.
@@ -101,6 +108,13 @@ class BarTable {
   }
 
  private:
+  template <class Share>
+  void add_share(Share share) {
+    add("Run", [&](const Row& row) { return say::share(share(row)); });
+    left_.push_back(cells_.front().size());
+    add("", [&](const Row& row) { return style_.bar(share(row), style_.width >= 100 ? 16 : 8); });
+  }
+
   template <class Words>
   void add(std::string title, Words words) {
     cells_.front().push_back(std::move(title));
@@ -130,7 +144,7 @@ std::string heading(const Profile& profile, const Style& style) {
     title += ", " + say::number(rate) + " flop/s";
 
   if (const double share = Row{profile}.share_in_mpi(); share > 0 && shown_parts(profile).empty())
-    title += ", " + say::share(share) + " in MPI";
+    title += ", " + say::share(share) + " in MPI" + (profile.ranks() > 1 ? " on average" : "");
 
   std::string details = run.producer + ' ' + run.version;
   if (run.version.empty()) details.clear();
@@ -199,6 +213,16 @@ std::string notes_on_other_threads(const std::vector<Row>& events, const Style& 
   return out;
 }
 
+std::string caption_of_events(const Profile& profile, bool by_own_time) {
+  if (profile.ranks() == 1) return by_own_time ? "" : "Times include the events inside.";
+  if (by_own_time)
+    return "Own times and shares are means over ranks. Time is the slowest rank's, with the events "
+           "inside.";
+  return std::string{
+             "Time and its share of the run are the slowest rank's, with the events inside."} +
+         (Row{profile}.share_in_mpi() > 0 ? " Other shares are means." : "");
+}
+
 }  // namespace
 
 double share_of_other_threads(const Row& row) {
@@ -206,8 +230,13 @@ double share_of_other_threads(const Row& row) {
   return known_or(quotient(row[metric::other_threads_flops].sum, row[metric::flops].sum), 0);
 }
 
-std::string overview(const Profile& profile, const OverviewChoices& choices) {
+std::string overview(const Profile& profile, const OwnTimes& own, const OverviewChoices& choices) {
   const Style& style = choices.style;
+  const Order order = choices.order.value_or(own.are_known() ? Order::self : Order::time);
+  if (order == Order::self && !own.are_known() && !profile.events.empty())
+    throw std::invalid_argument{
+        "it has no call tree, which --sort self needs; a profile saved by 'flopwatch run' or by "
+        "-log_view :run.json has one"};
   std::string out = heading(profile, style);
   if (is_unfinished(profile))
     out += '\n' + situation_text(situation_of(profile.states), style, choices.stages);
@@ -230,23 +259,27 @@ std::string overview(const Profile& profile, const OverviewChoices& choices) {
 
   const bool several_stages = stages.size() > 1;
   if (several_stages || (stages.size() == 1 && stages.front().stage_name() != "Main Stage")) {
-    const std::string others = keep_first(stages, choices.stages, Order::time, "stage");
+    const std::string others = keep_first(stages, choices.stages, Order::time, own, "stage");
     BarTable table{stages, style};
     table.add_names("Stage", &Row::stage_name, style.width / 2);
     table.add_times();
     add_figures(table, profile, Order::time, false);
     out += table.text() + others;
+    if (profile.ranks() > 1) out += "  A stage's time and shares are means over ranks.\n";
   }
 
   if (events.empty())
     return has_enough_samples(profile.stacks) ? out : out + "\n  No event was recorded.\n";
-  const std::string others = keep_first(events, choices.events, choices.order, "event");
+  const std::string others = keep_first(events, choices.events, order, own, "event");
   BarTable table{events, style};
   table.add_names("Event", &Row::event_name, several_stages ? style.width / 4 : style.width / 2);
   if (several_stages) table.add_names("Stage", &Row::stage_name, style.width / 5);
-  table.add_times();
-  add_figures(table, profile, choices.order, true);
-  return out + table.text() + others + notes_on_other_threads(events, style);
+  order == Order::self ? table.add_own_times(own) : table.add_times();
+  add_figures(table, profile, order, true);
+  const std::string caption = caption_of_events(profile, order == Order::self);
+  return out + table.text() + others +
+         (caption.empty() ? "" : wrapped("  " + caption, style.width, 2)) +
+         notes_on_other_threads(events, style);
 }
 
 std::string overview_of_findings(std::span<const Finding> findings, const Profile& profile,
@@ -261,7 +294,8 @@ std::string overview_of_findings(std::span<const Finding> findings, const Profil
 
 std::string overview_report(const Profile& profile, const Style& style) {
   const OverviewChoices choices{.style = style};
-  return overview(profile, choices) + overview_of_findings(findings_of(profile), profile, choices);
+  return overview(profile, OwnTimes{profile}, choices) +
+         overview_of_findings(findings_of(profile), profile, choices);
 }
 
 }  // namespace flopwatch::impl

@@ -118,8 +118,9 @@ TitledTable efficiency_table(const Scaling& scaling) {
 std::vector<const Curve*> largest_parts(const Scaling& scaling, std::size_t most) {
   std::vector<const Curve*> parts;
   for (const Curve& curve : std::span{scaling.curves}.subspan(1)) parts.push_back(&curve);
-  std::stable_sort(parts.begin(), parts.end(),
-                   [](const Curve* a, const Curve* b) { return a->share > b->share; });
+  std::stable_sort(parts.begin(), parts.end(), [](const Curve* a, const Curve* b) {
+    return std::pair{a->is_blamed, a->share} > std::pair{b->is_blamed, b->share};
+  });
   parts.resize(std::min(parts.size(), most));
   std::set<std::string_view> stages;
   for (const Curve* part : parts) stages.insert(part->stage);

@@ -10,15 +10,17 @@ namespace {
 
 class TreeTable {
  public:
-  TreeTable(const Profile& profile, double run_seconds)
-      : profile_{profile}, run_seconds_{run_seconds}, table_{headings()} {}
+  TreeTable(const Profile& profile, double run_seconds, const TreeLimits& limits)
+      : profile_{profile}, limits_{limits}, run_seconds_{run_seconds}, table_{headings()} {}
 
   void add(const Branch& branch, std::size_t depth) {
     add_row(printable(branch.name), depth, *branch.cell, branch.self);
+    if (depth == limits_.depth) return;
     for (const Branch& child : branch.children) add(child, depth + 1);
     if (branch.pruned == 0) return;
-    add_row(formatted("other ({} below the threshold)", branch.pruned), depth + 1, branch.other,
-            branch.other);
+    add_row(formatted("other ({} {})", branch.pruned,
+                      branch.children.size() < limits_.children ? "below the threshold" : "more"),
+            depth + 1, branch.other, branch.other);
   }
 
   std::string text() const { return table_.text(); }
@@ -59,15 +61,16 @@ class TreeTable {
   }
 
   const Profile& profile_;
+  TreeLimits limits_;
   double run_seconds_;  // summed over ranks
   Table table_;
 };
 
 }  // namespace
 
-std::string tree_report(const Profile& profile) {
-  const std::vector<Branch> roots = branches_of(profile);
-  TreeTable table{profile, roots.empty() ? 0 : (*roots.front().cell)[metric::time].sum};
+std::string tree_report(const Profile& profile, const TreeLimits& limits) {
+  const std::vector<Branch> roots = branches_of(profile, limits.children);
+  TreeTable table{profile, roots.empty() ? 0 : (*roots.front().cell)[metric::time].sum, limits};
   for (const Branch& root : roots) table.add(root, 0);
 
   std::string out = formatted(

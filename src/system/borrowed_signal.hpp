@@ -9,8 +9,8 @@ namespace flopwatch::impl::borrowed_signal {
 // A stray one cannot kill, since it is ignored by default.
 inline constexpr int number = SIGURG;
 
-// The handler runs with all signals blocked. `stop_sending` is called before the program gets the
-// signal back. False if the program handles it.
+// The handler gets those of timers, with all signals blocked. `stop_sending` is called before the
+// program gets the signal back. False if the program handles it.
 bool borrow(void (*handler)(int, siginfo_t*, void*), void (*stop_sending)() noexcept) noexcept;
 // Those that are pending are discarded.
 void give_back() noexcept;

@@ -4,7 +4,17 @@ import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { flopwatch, folder, newPage, program, run, screenshot, solver, source } from "./tools.js";
+import {
+  flopwatch,
+  folder,
+  isFirefox,
+  newPage,
+  program,
+  run,
+  screenshot,
+  solver,
+  source,
+} from "./tools.js";
 
 const sample = (name) => path.join(source, "tests/samples", name);
 const read = (name) => JSON.parse(readFileSync(path.resolve(folder, name), "utf8"));
@@ -13,10 +23,10 @@ solver(3, "--n", 60, "--imbalance", 3, "-log_mpi_calls", "-log_view", ":run.html
 const profile = read("run.json");
 
 /** The page that the command writes, or without one the solver's. No use of it may cause a problem. */
-function pageTest(title, command, use) {
+function pageTest(title, command, use, options = {}) {
   test(title, async () => {
     if (command) flopwatch(...command, "--format", "html", "-o", "out.html");
-    const { page, problems } = await newPage();
+    const { page, problems } = await newPage(options);
     await page.goto(`file://${folder}/${command ? "out" : "run"}.html`);
     await use(page);
     assert.doesNotMatch(await page.locator("main").innerText(), /NaN|undefined|null|\[object/);
@@ -89,17 +99,20 @@ pageTest("waiting and traffic are drawn for each rank", null, async (page) => {
   );
   assert.ok(Math.abs(Math.max(...heights) - 160) <= 2, `${heights}`);
   assert.equal(await bars.count(), profile.total.ranks);
-  const [, waiting] = /: (.*) waiting/.exec(await bars.first().getAttribute("title"));
+  await page.getByLabel("Waiting and transfer").focus();
+  const [, waiting] = /^rank 0: (.*) waiting/.exec(
+    await page.locator(".waits .readout").innerText(),
+  );
   assertShows(waiting, profile.total.per_rank.mpi_wait_time[0], "s");
   const cells = page.locator("#communication .cells i");
   assert.equal(await cells.count(), profile.traffic.flows.length);
   await cells.first().hover();
-  const readout = await page.locator("#communication .readout").innerText();
+  const readout = await page.locator(".matrix .readout").innerText();
   const [, bytes] = /^From rank 0 to rank 1: (.*) in /.exec(readout);
   assertShows(bytes, profile.traffic.flows[0].bytes, "B");
 });
 
-run(program("stepped"), 20, "-log_view", ":stepped.json");
+run("env", "FLOPWATCH_OPTIONS=-log_view :stepped.json", program("stepped"), 20);
 
 pageTest("a chosen span shows its events", ["view", "stepped.json"], async (page) => {
   const overTime = page.locator("#over-time");
@@ -129,6 +142,7 @@ pageTest("the chosen event has its spread, callers and metrics", null, async (pa
   await button(page.locator("#events"), "HaloExchange").click();
   const { time, sent_bytes } = profile.events.find(({ name }) => name === "HaloExchange");
   const panel = page.locator("#chosen");
+  assert.equal(await panel.locator(".evidence").count(), 0);
   assert.equal(await panel.locator("h2").innerText(), "HaloExchange");
   await panel.getByText(`Most, rank ${time.max_rank}`).waitFor();
   assert.equal(await panel.locator(".bars i").count(), 3);
@@ -222,7 +236,7 @@ threaded.metrics.find(({ name }) => name === "other_threads_flops").known = true
 writeFileSync(path.join(folder, "threaded.json"), JSON.stringify(threaded));
 
 pageTest("other threads' share of an event's flops", ["view", "threaded.json"], async (page) => {
-  await page.locator(".findings li").first().getByRole("button").click();
+  await page.locator(".findings li").first().getByRole("button").first().click();
   assert.match(await page.locator("#chosen").innerText(), /25% of its flops/);
 });
 
@@ -235,6 +249,9 @@ pageTest("a finding leads to its evidence", ["view", sample("uneven.json")], asy
   await first.getByRole("button").click();
   const chosen = await page.locator("#chosen h2").innerText();
   assert.ok((await first.innerText()).includes(`'${chosen}'`));
+  const { flops } = read(sample("uneven.json")).events.find(({ name }) => name === chosen);
+  const most = page.locator(".evidence .tiles div", { hasText: `Most, rank ${flops.max_rank}` });
+  assertShows(await most.locator("dd").innerText(), flops.max, "flop");
 });
 
 pageTest(
@@ -335,9 +352,137 @@ pageTest("it has two themes, and fits any width", null, async (page) => {
   const light = await background();
   await button(page, "Dark theme").click();
   assert.notEqual(await background(), light);
-  for (const width of [700, 1280, 2560]) {
+  for (const width of [360, 700, 1280, 2560]) {
     await page.setViewportSize({ width, height: 800 });
     for (const part of ["html", "#chosen .scrolls", ...(width > 700 ? ["#events .scrolls"] : [])])
       assert.ok(await page.locator(part).evaluate((it) => it.scrollWidth <= it.clientWidth), part);
   }
+});
+
+const phone = { viewport: { width: 360, height: 640 }, hasTouch: true };
+const tap = (place, options) => (isFirefox ? place.click(options) : place.tap(options));
+
+pageTest(
+  "a tapped cell is read out, also after a change of figure",
+  null,
+  async (page) => {
+    const cells = page.getByLabel(/^MatMult.*by rank/);
+    const { width } = await cells.boundingBox();
+    assert.ok(width > 200);
+    await tap(cells, { position: { x: width - 3, y: 5 } });
+    await tap(button(page.locator("#chosen"), "Close"));
+    await tap(button(page, "All time"));
+    const readout = page.locator("#ranks .readout");
+    const { per_rank } = profile.events.find(({ name }) => name === "MatMult");
+    assertShows((await readout.innerText()).match(/on rank 2: (.*?),/)[1], per_rank.time[2], "s");
+    assert.ok(await readout.evaluate((it) => it.scrollWidth <= it.clientWidth));
+  },
+  phone,
+);
+
+pageTest(
+  "in a narrow window the reader keeps their place, and the names",
+  null,
+  async (page) => {
+    const row = button(page.locator("#events"), "HaloExchange");
+    await row.focus();
+    await page.locator("#events .scrolls").evaluate((it) => (it.scrollLeft = it.scrollWidth));
+    const before = await row.boundingBox();
+    assert.ok(before.x >= 0);
+    await page.keyboard.press("Enter");
+    assert.equal(await page.locator("#chosen h2").innerText(), "HaloExchange");
+    await page.keyboard.press("Escape");
+    assert.equal(await page.locator("#chosen").isVisible(), false);
+    assert.equal((await row.boundingBox()).y, before.y);
+    assert.ok(await row.evaluate((it) => it === document.activeElement));
+  },
+  phone,
+);
+
+pageTest("the view has an address", null, async (page) => {
+  const zoomed = (name) =>
+    page.locator("#calls .crumbs [aria-current=true]", { hasText: name }).waitFor();
+  await button(page, "Dark theme").click();
+  await button(page.locator("#events"), "VecDot").first().click();
+  await button(page.locator("#calls .flame"), "CGSolve").click();
+  await button(page.locator("#calls .flame"), "MatMult").click();
+  await page.evaluate(() => history.back());
+  await zoomed("CGSolve");
+  await page.goto("about:blank").then(() => page.goBack());
+  await zoomed("CGSolve");
+  await button(page, "Light theme").waitFor();
+});
+
+pageTest("events are found by several words, and by their stage", null, async (page) => {
+  const stages = async () => [...new Set(await column(page, "#events", "Stage"))];
+  await page.getByLabel("Search events").fill("solve vecaxpy");
+  assert.deepEqual(await column(page, "#events", "Event"), ["VecAXPY"]);
+  await page.getByLabel("Search events").fill("");
+  await button(page.locator("#stages"), "Setup").click();
+  assert.deepEqual(await stages(), ["Setup"]);
+  await button(page, "Show all stages").click();
+  assert.ok((await stages()).length > 1);
+});
+
+pageTest("a search's zoom, readout and panel agree", null, async (page) => {
+  const calls = page.locator("#calls");
+  const shown = () =>
+    Promise.all(
+      [".crumbs [aria-current=true]", ".readout b"]
+        .map((part) => calls.locator(part).innerText())
+        .concat(page.locator("#chosen h2").innerText()),
+    );
+  await page.getByLabel("Search calls").fill("matmult");
+  await page.keyboard.press("Enter");
+  assert.deepEqual(await shown(), Array(3).fill("MatMult"));
+  assert.equal(
+    await button(calls.locator(".flame"), "HaloExchange").evaluate(
+      (it) => getComputedStyle(it).opacity,
+    ),
+    "1",
+  );
+  await page.keyboard.press("Escape");
+  assert.deepEqual(await shown(), Array(3).fill("CGSolve"));
+});
+
+pageTest(
+  "a chart's points are read by keyboard and by touch",
+  ["scale", "run.json", "one.json"],
+  async (page) => {
+    const chart = page.locator("#stages .chart").first();
+    const readout = () => page.locator("#stages .readout").first().innerText();
+    assert.ok((await chart.locator("text").last().boundingBox()).height > 11);
+    await chart.focus();
+    await page.keyboard.press("ArrowRight");
+    assertShows(
+      (await readout()).match(/^Whole run on 3 ranks: (.*)/)[1],
+      profile.total.time.max,
+      "s",
+    );
+    await tap(button(page.locator("#stages"), "Solve"));
+    await tap(chart, { position: { x: 80, y: 40 } });
+    assert.match(await readout(), /^Solve on 1 rank: /);
+  },
+  phone,
+);
+
+const oneMore = read(sample("uneven.json"));
+for (const { count } of oneMore.events.slice(0, 20)) count.sum += 1;
+writeFileSync(path.join(folder, "one-more.json"), JSON.stringify(oneMore));
+
+test("a failed gate lists its failures first, with old and new values", async () => {
+  const gate = ["--fail-over", "0%", "--metric", "count", "-o", "gate.html"];
+  assert.throws(() => flopwatch("diff", sample("uneven.json"), "one-more.json", ...gate), {
+    status: 1,
+  });
+  const { page } = await newPage();
+  await page.goto(`file://${folder}/gate.html`);
+  assert.equal(await page.locator("section").first().getAttribute("id"), "failures");
+  const rows = await rowsOf(page, "#failures");
+  assert.match(await page.getByRole("note").first().innerText(), new RegExp(`${rows.length} rows`));
+  for (const row of rows) {
+    assert.equal(row.New.replace(",", "") - row.Old.replace(",", ""), 1);
+    assert.match(row.Change, /[1-9]/);
+  }
+  await page.close();
 });

@@ -1,11 +1,11 @@
-// What the browser tests share: the built programs, a folder to work in, and Chromium.
+// What the browser tests share: the built programs, a folder to work in, and the browser.
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { after } from "node:test";
 
-import { launch } from "./chromium.js";
+import { launch } from "./browsers.js";
 
 export const source = path.resolve(import.meta.dirname, "../..");
 export const folder = mkdtempSync(path.join(tmpdir(), "flopwatch-"));
@@ -35,6 +35,7 @@ export function solver(ranks, ...words) {
 }
 
 const browser = await launch();
+export const isFirefox = Boolean(process.env.FIREFOX);
 
 after(async () => {
   await browser.close();

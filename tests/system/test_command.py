@@ -5,6 +5,7 @@ import gzip
 import json
 import os
 import pty
+import re
 from pathlib import Path
 
 import pytest
@@ -235,3 +236,74 @@ def test_a_report_is_not_written_plain_under_the_name_of_a_compressed_file(run):
     result = run.flopwatch("view", "r.json", "-o", "again.json.gz", status=2)
     assert "not compressed" in result.stderr
     assert run.files() == ["r.json"]
+
+
+def sample_text(run, name="uneven.txt"):
+    return (run.source / "tests/samples" / name).read_text()
+
+
+def events_read(run, name, *options):
+    saved = json.loads(run.flopwatch("view", name, "-f", "json", *options).stdout)
+    return [(row["name"], row["time"]["max"]) for row in saved["events"]]
+
+
+def test_a_log_is_read_from_a_notebooks_cell(run):
+    (run.folder / "log").write_text(sample_text(run))
+    lines = sample_text(run).splitlines(keepends=True)
+    outputs = [{"text": lines[:20]}, {"text": "".join(lines[20:])}]
+    cells = [{"source": "# Results"}, {"source": ["!./app"], "outputs": outputs}]
+    (run.folder / "a.ipynb").write_text(json.dumps({"cells": cells, "nbformat": 4}, indent=1))
+    assert events_read(run, "a.ipynb") == events_read(run, "log")
+
+
+def test_bare_rows_are_read_with_the_options_that_the_message_names(run):
+    rows = [line for line in sample_text(run).splitlines() if line.startswith("MatMult ")][:1]
+    (run.folder / "rows").write_text("\n".join(["```", *rows, "```", ""]))
+    refusal = run.flopwatch("view", "rows", status=2).stderr
+    assert "--assume-ranks" in refusal
+    assert "--keep-going" in refusal
+    read = events_read(run, "rows", "--assume-ranks", 2, "--keep-going")
+    assert read == [("MatMult", float(rows[0].split()[3]))]
+
+
+def test_the_runs_time_follows_from_the_stages_shares(run):
+    text = sample_text(run)
+    (run.folder / "log").write_text(text[text.index("Summary of Stages") :])
+    result = run.flopwatch("view", "log", "--assume-ranks", 2, "-f", "analysis")
+    whole = float(re.search(r"Time \(sec\): +\S+ +\S+ +(\S+)", text)[1])
+    assert json.loads(result.stdout)["seconds"] == pytest.approx(whole, rel=0.002)
+
+
+def test_petscs_warning_in_its_table_draws_no_complaint(run):
+    warning = "Warning -- total time of event greater than time of entire stage -- something\n"
+    (run.folder / "log").write_text(sample_text(run).replace("MatMult ", warning + "MatMult ", 1))
+    assert run.flopwatch("view", "log").stderr == ""
+
+
+def test_an_indented_name_matches_the_logs(run):
+    indented = sample_text(run, "uneven.json").replace('"MatMult"', '"  MatMult"')
+    (run.folder / "own.json").write_text(indented)
+    (run.folder / "log").write_text(sample_text(run))
+    rows = json.loads(run.flopwatch("diff", "log", "own.json", "-f", "json").stdout)["rows"]
+    assert [(row.get("event") or "").strip() for row in rows].count("MatMult") == 1
+
+
+def test_the_overview_is_by_own_time_where_that_is_known(run):
+    def first_event(*words):
+        return re.search(r"Event .*\n +(\w+)", run.flopwatch("view", *words).stdout)[1]
+
+    profile, log = (run.source / f"tests/samples/uneven.{kind}" for kind in ("json", "txt"))
+    assert first_event(profile, "--sort", "time") == first_event(log) == "CGSolve"
+    assert first_event(profile) == first_event(profile, "--sort", "self") != "CGSolve"
+    assert "no call tree" in run.flopwatch("view", log, "--sort", "self", status=2).stderr
+
+
+def test_the_tree_is_cut_by_depth_and_by_children(run):
+    view = "view", run.source / "tests/samples/uneven.json", "-f", "tree"
+    shallow = run.flopwatch(*view, "--depth", 2).stdout
+    assert "CGSolve" in shallow
+    assert "MatMult" not in shallow
+    narrow = run.flopwatch(*view, "--top", 1).stdout
+    assert "other (1 more)" in narrow
+    assert "Setup" not in narrow
+    assert "--format tree" in run.flopwatch(*view[:2], "--depth", 2, status=2).stderr

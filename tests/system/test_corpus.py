@@ -63,36 +63,31 @@ def test_every_public_log_is_read_whole(run, entry):
 
 
 @public
-@pytest.mark.parametrize("log", ["strong_cpu_v3.5_np001.txt", "strong_cpu_v3.5_np016.txt"])
-def test_a_healthy_log_has_no_findings(run, log):
-    assert findings(run, CORPUS / log) == []
-
-
-@public
 @pytest.mark.parametrize(
-    ("log", "place", "wanted", "words"),
+    ("log", "wanted", "words"),
     [
-        (
-            "strong_cpu_v3.5_np064.txt",
-            3,
-            "uneven-time",
-            "'MatMult' in stage 'solvePoisson' for equal work",
-        ),
+        ("strong_cpu_v3.5_np001.txt", ["many-iterations"], "312 iterations"),
+        ("strong_cpu_v3.5_np016.txt", ["many-iterations"], "'solvePoisson'"),
         (
             "strong_cpu_v3.5_np128.txt",
-            0,
-            "communication",
+            ["communication", "many-iterations", "communication"],
             "99% of 'KSPSolve' in stage 'solveVelocity'",
         ),
-        ("strong_cuda_v3.20_np256.txt", 2, "gpu-copies", "'TSFunctionEval'"),
-        ("v3.5_debug_np128.txt", 0, "debug-build", ""),
-        ("v3.7_weak_np24576.txt", 1, "tiny-messages", ""),
+        (
+            "strong_cuda_v3.20_np256.txt",
+            ["callbacks", "communication", "gpu-copies", "added-gpu-waits"],
+            "'TSStep'",
+        ),
+        ("v3.20_weak_np0128.txt", [], ""),
+        ("v3.24_fracture_np04.txt", ["outside-events"], "About"),
+        ("v3.5_debug_np128.txt", ["debug-build", "many-iterations"], ""),
+        ("v3.7_weak_np24576.txt", ["tiny-messages", "outside-solvers"], "'SFBcastBegin'"),
     ],
 )
-def test_findings(run, log, place, wanted, words):
-    found = findings(run, CORPUS / log)[place]
-    assert found["id"] == wanted
-    assert words in found["what"]
+def test_findings(run, log, wanted, words):
+    found = findings(run, CORPUS / log)
+    assert [finding["id"] for finding in found] == wanted
+    assert all(words in finding["what"] for finding in found[:1])
 
 
 @public

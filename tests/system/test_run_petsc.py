@@ -32,6 +32,12 @@ def test_each_call_of_tsstep_is_a_step(run, prefix):
     assert steps == [(str(step), "2") for step in range(25)]
 
 
+def test_petscs_handler_for_all_signals_does_not_stop_the_sampling(run, prefix, solve):
+    run.profiled(solve, mpiexec=prefix / "bin/mpiexec")
+    stacks = Saved(run.folder / "run.json").whole["sampled_stacks"]
+    assert (stacks["ranks"], stacks["remarks"]) == (2, [])
+
+
 def by_rank(row, metric):
     values = row["per_rank"].get(metric, [0] * row["ranks"])
     return dict(zip(row["per_rank"]["rank"], values, strict=True))

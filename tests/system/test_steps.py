@@ -110,6 +110,10 @@ def test_the_gate_compares_runs_of_different_lengths_by_step(run):
     by_step = run.flopwatch("diff", "short.json", "long.json", "--warm-up", "9", "-f", "json")
     rows = {row.get("event"): row for row in json.loads(by_step.stdout)["rows"]}
     assert rows["Solve"]["flops"] == {"old": 1000, "new": 1000, "change": 0}
+    gate = "--per-step", "--fail-over", "5%"
+    assert (
+        "[unsure-steps]" in run.flopwatch("diff", "short.json", "none.json", *gate, status=2).stderr
+    )
     refusal = run.flopwatch("diff", "short.json", "none.json", "--per-step", status=2).stderr
     assert "none.json" in refusal and "it has no steps" in refusal
 

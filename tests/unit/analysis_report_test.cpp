@@ -36,7 +36,8 @@ TEST(AnalysisReport, HasTheAccountTheEfficienciesAndTheFindings) {
             R"(rank 0.", "evidence": "Outside MPI it takes 80 s on rank 1, 60 s on average and )"
             R"(40 s on the fastest.", "advice": "Repartition so that the ranks get equal work, )"
             R"(weighting rows or cells by what they cost.", "seconds": 20, "stage": "Main Stage", )"
-            R"("event": "Work", "function": null, "ranks": [1]}]}
+            R"("event": "Work", "function": null, "line": null, )"
+            R"("file": null, "host": null, "ranks": [1]}]}
 )");
 }
 

@@ -7,6 +7,12 @@
 #include "reports/findings.hpp"
 
 namespace flopwatch::impl {
+
+// NOLINTNEXTLINE(misc-use-internal-linkage): GoogleTest finds it by its argument
+std::ostream& operator<<(std::ostream& out, const Finding& finding) {
+  return out << finding.id << ' ' << finding.seconds << ' ' << finding.what;
+}
+
 namespace {
 
 // The sentence must carry `words`, which are its names and numbers.
@@ -60,10 +66,9 @@ TEST(Findings, RanksThatShareBinsKeepTheirSlowest) {
   };
   for (const Budget budget : {Budget{}, Budget::of_cells(200), Budget::of_cells(1)}) {
     const Profile profile = made_up_run(16, program, budget);
-    const char* const id = profile.bin_width == 1 ? "straggler" : "uneven-time";
     EXPECT_THAT(
         findings_of(profile),
-        ElementsAre(testing::AllOf(is_finding(id, 75, "'Work'"), is_at("Work", 5),
+        ElementsAre(testing::AllOf(is_finding("straggler", 75, "'Work'"), is_at("Work", 5),
                                    testing::Field(&Finding::evidence, HasSubstr("on rank 5, ")))));
   }
 }
@@ -124,10 +129,10 @@ TEST(Findings, ADebugBuildComesFirstAndTheRestByStake) {
   });
   profile.run.debug_build = true;
   profile.run.seconds_per_pair = 0.005;
-  EXPECT_THAT(
-      findings_of(profile),
-      ElementsAre(is_finding("debug-build", 50), is_finding("outside-events", 70, "70%"),
-                  is_finding("gpu-copies", 20, "'Step'"), is_finding("tiny-events", 5, "'Tiny'")));
+  EXPECT_THAT(findings_of(profile), ElementsAre(is_finding("debug-build", unknown),
+                                                is_finding("outside-events", 70, "70%"),
+                                                is_finding("tiny-events", 5, "'Tiny'"),
+                                                is_finding("gpu-copies", unknown, "'Step'")));
 }
 
 TEST(Findings, WhereASolversTimeGoes) {
@@ -153,7 +158,109 @@ TEST(Findings, MultigridsSetUpIsNotAlsoThePreconditioners) {
     own.main().end(own.event("PCSetUp"));
     own.spend("KSPSolve", {.seconds = 30});
   });
-  EXPECT_THAT(findings_of(profile), ElementsAre(is_finding("multigrid-set-up", 40)));
+  EXPECT_THAT(findings_of(profile), ElementsAre(is_finding("multigrid-set-up", 70)));
+}
+
+// As a text log has it: no tree, and no time in MPI.
+Profile as_a_log(Profile profile) {
+  profile.tree.clear();
+  profile.run.counts_mpi = false;
+  profile.run.read_from = text_summary;
+  return profile;
+}
+
+Profile solving(std::int32_t ranks, const std::function<void(MadeUpRank&)>& inside,
+                Ticks before = 0) {
+  return as_a_log(made_up_run(ranks, [&](MadeUpRank& own, Rank) {
+    Rig::pass(before);
+    own.main().begin(own.event("KSPSolve"));
+    inside(own);
+    own.main().end(own.event("KSPSolve"));
+  }));
+}
+
+TEST(Findings, ManyIterationsComeBeforeTheCommunicationThatTheyCause) {
+  const auto with_iterations = [](int iterations) {
+    return findings_of(solving(2, [=](MadeUpRank& own) {
+      own.spend("PCApply", {.seconds = 20, .count = iterations + 1});
+      own.spend("MatMult", {.seconds = 30, .count = iterations},
+                {{metric::sends, iterations}, {metric::sent_bytes, 8 * iterations}});
+      own.spend("VecNorm", {.seconds = 50, .count = iterations});
+    }));
+  };
+  EXPECT_THAT(with_iterations(300),
+              ElementsAre(is_finding("many-iterations", 90, "300 iterations")));
+  EXPECT_THAT(with_iterations(30), ElementsAre(is_finding("communication", 50)));
+}
+
+TEST(Findings, AnInnerSolversIterationsAreNotTheOuterOnes) {
+  EXPECT_THAT(findings_of(solving(1,
+                                  [](MadeUpRank& own) {
+                                    own.main().begin(own.event("MatMult"));
+                                    own.spend("PCApply", {.seconds = 100, .count = 500});
+                                    own.main().end(own.event("MatMult"));
+                                  })),
+              IsEmpty());
+}
+
+TEST(Findings, EventsInsideASolveCoverNoMoreThanIt) {
+  const auto iterate = [](MadeUpRank& own) {
+    own.main().begin(own.event("PCApply"));
+    own.spend("MatSolve", {.seconds = 15, .flops = 1});
+    own.main().end(own.event("PCApply"));
+    own.spend("MatMult", {.seconds = 15, .flops = 1});
+  };
+  EXPECT_THAT(findings_of(solving(1, iterate, 70)),
+              ElementsAre(is_finding("outside-events", 70, "About 70%")));
+}
+
+TEST(Findings, AFactorisationIsTheSolversCost) {
+  const Profile profile = as_a_log(made_up_run(1, [](MadeUpRank& own, Rank) {
+    own.main().begin(own.event("PCSetUp"));
+    own.spend("MatLUFactorSym", {.seconds = 80});
+    own.spend("MatLUFactorNum", {.seconds = 15, .flops = 1});
+    own.main().end(own.event("PCSetUp"));
+    own.spend("KSPSolve", {.seconds = 5});
+  }));
+  EXPECT_THAT(findings_of(profile), ElementsAre(is_finding("factorisation", 95)));
+  EXPECT_THAT(findings_report(profile), testing::Not(HasSubstr("reuse")));
+}
+
+TEST(Findings, ExplicitTimeSteppingHasNoSolverToTune) {
+  const Profile profile = as_a_log(made_up_run(1, [](MadeUpRank& own, Rank) {
+    own.main().begin(own.event("TSStep"));
+    own.spend("TSFunctionEval", {.seconds = 100});
+    own.main().end(own.event("TSStep"));
+  }));
+  EXPECT_THAT(findings_of(profile), ElementsAre(is_finding("callbacks", 100)));
+  EXPECT_THAT(findings_report(profile), testing::Not(HasSubstr("solver")));
+}
+
+TEST(Findings, ACrawlingVectorSumPointsAtTheMachine) {
+  const auto at_rate = [](double rate) {
+    return findings_of(as_a_log(made_up_run(1, [=](MadeUpRank& own, Rank) {
+      own.spend("VecAXPY", {.seconds = 10, .flops = 10 * rate, .count = 20});
+    })));
+  };
+  EXPECT_THAT(at_rate(2e7), ElementsAre(is_finding("slow-machine", unknown)));
+  EXPECT_THAT(at_rate(5e8), IsEmpty());
+}
+
+TEST(Findings, TimeInMpiIsNeverOutsideEvents) {
+  const Profile profile = made_up_run(1, [](MadeUpRank& own, Rank) {
+    own.spend("Work", {.seconds = 50});
+    own.main().add(metric::mpi_time, 50);
+    Rig::pass(50);
+  });
+  EXPECT_THAT(findings_of(profile), IsEmpty());
+}
+
+TEST(Findings, ARankThatNeverRanAnEventIsNamed) {
+  const Profile profile = made_up_run(2, [](MadeUpRank& own, Rank rank) {
+    if (rank == 0) own.spend("Output", {.seconds = 100, .flops = 1});
+    own.spend("VecNorm", {.seconds = Ticks{100} * rank, .in_mpi = Ticks{100} * rank});
+  });
+  EXPECT_THAT(findings_of(profile).at(0).evidence, HasSubstr("It never ran on rank 1."));
 }
 
 TEST(Findings, AFewBusyRanksAreNoStraggler) {

@@ -86,9 +86,10 @@ TEST(FileFindings, OneRankWritesSmallPiecesWhileTheOtherWaits) {
   });
   const std::vector<Finding> found = findings_of(job);
   ASSERT_THAT(ids_found(job), ElementsAre("small-io", "serial-io"));
-  EXPECT_EQ(found[0].what, "Rank 0 alone writes '/out', 8 B at a time.");
-  EXPECT_THAT(std::tie(found[0].seconds, found[0].event, found[1].seconds),
-              FieldsAre(80, "Work", 40));
+  EXPECT_EQ(found[0].what, "Rank 0 alone writes '/out', 8 B at a time, while the rest wait.");
+  EXPECT_THAT(std::tie(found[0].seconds, found[0].event, found[0].file),
+              FieldsAre(80, "Work", "/out"));
+  EXPECT_FALSE(is_known(found[1].seconds)) << "the first has counted them";
   EXPECT_THAT(format_named("analysis").draw(job), HasSubstr(R"("compute": 20, "io": 40,)"));
 }
 

@@ -199,7 +199,7 @@ TEST_F(Sampling, TheErrorIsThatOfABinomialShare) {
   work(36, {own("main"), own("a")});
   work(64, {own("main"), own("b")});
   EXPECT_DOUBLE_EQ(row_named(profile(), "a").error, 1.96 * std::sqrt(100 * 0.36 * 0.64));
-  EXPECT_THAT(overview(profile(), {}), testing::ContainsRegex("sampled.*\n  b +64 s +64%"));
+  EXPECT_THAT(overview_report(profile(), {}), testing::ContainsRegex("sampled.*\n  b +64 s +64%"));
 }
 
 TEST_F(Sampling, ChoosingAStageOrEventChoosesItsSamples) {

@@ -50,9 +50,10 @@ class Leader {
     bool will_report = false;
     with_host([&](const ToolHost& host) { will_report = host.will_report_provisional_log(); });
     if (will_report) return;
-    explain("nothing was recorded, so no profile was saved. ",
-            "Shells, launchers and the system's tools are not recorded, nor are programs that are "
-            "static, lack this environment, or take under 0.1 s and use no MPI");
+    explain(
+        "nothing was recorded, so no profile was saved. ",
+        "Shells, launchers and the system's tools are not recorded, nor are programs that are "
+        "static, lack this environment, end before MPI_Init, or take under 0.1 s and use no MPI");
   }
 
   // A script may hand over to the program without the variables that carry flopwatch.

@@ -54,7 +54,8 @@ Sampler::Sampler(Logger& logger, const Settings& settings)
       settings_{settings},
       period_{static_cast<Nanoseconds>(1e9 / settings.rate)},
       builder_{logger.registry(),
-               {symbols_at, [this](const RawFrame& frame) { return python_->read_code(frame); }}} {}
+               {symbols_at, [this](const RawFrame& frame) { return python_->read_code(frame); },
+                is_unoptimised}} {}
 
 void Sampler::start(const std::shared_ptr<Sampler>& self) {
   const std::lock_guard lock{mutex_};

@@ -87,7 +87,9 @@ void StackBuilder::learn_symbols(std::span<const Waiting> samples) {
     const std::vector<Address> addresses{functions.begin(), functions.end()};
     const std::vector<std::string> symbols = sources_.symbols(*object, addresses);
     for (std::size_t i = 0; i < addresses.size(); ++i)
-      names_[{object, addresses[i]}] = function_name(symbols[i]);
+      names_[{object, addresses[i]}] = {function_name(symbols[i]),
+                                        !symbols[i].empty() && sources_.is_unoptimised != nullptr &&
+                                            sources_.is_unoptimised(*object, addresses[i])};
   }
 }
 
@@ -152,8 +154,10 @@ StackBuilder::NamedFrame StackBuilder::name(const RawFrame& frame) const {
   }
   const CodeObject& object = *frame.object;
   if (object.role == Role::flopwatch) return {{ScopeKind::unnamed, "[flopwatch]"}};
-  const std::string& name = names_.at({&object, frame.function});
-  return {name.empty() ? unnamed_code_of(object) : Scope{ScopeKind::function, name},
+  const auto& [name, is_unoptimised] = names_.at({&object, frame.function});
+  return {name.empty()
+              ? unnamed_code_of(object)
+              : Scope{.kind = ScopeKind::function, .name = name, .is_unoptimised = is_unoptimised},
           &object,
           {object.is_generated() ? 0 : static_cast<std::int64_t>(frame.address)}};
 }
@@ -187,7 +191,7 @@ std::vector<StackBuilder::NamedFrame> StackBuilder::name_all(std::span<const Raw
 
   std::string call{mpi != nullptr ? mpi->name : ""};
   if (left > 0 && call.empty()) {
-    call = names_.at({frames[left - 1].object, frames[left - 1].function});
+    call = names_.at({frames[left - 1].object, frames[left - 1].function}).name;
     if (call.starts_with("PMPI_")) call.erase(0, 1);
     if (!call.starts_with("MPI_")) call = "[MPI]";
   } else if (left == 0 && !call.empty()) {

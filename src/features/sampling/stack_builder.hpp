@@ -20,6 +20,7 @@ class StackBuilder {
   struct NameSources {
     std::function<std::vector<std::string>(const CodeObject&, std::span<const Address>)> symbols;
     std::function<std::optional<PythonCode>(const RawFrame&)> python;
+    bool (*is_unoptimised)(const CodeObject&, Address function) = nullptr;
   };
 
   StackBuilder(const Registry& registry, NameSources sources)
@@ -38,6 +39,10 @@ class StackBuilder {
     SampleContext context;
     SampledTime time;
     std::vector<RawFrame> frames;
+  };
+  struct Function {
+    std::string name;
+    bool is_unoptimised;
   };
   struct NamedFrame {
     Scope scope;
@@ -59,7 +64,7 @@ class StackBuilder {
   // Samples wait, so that one pass over a symbol table serves many.
   std::vector<Waiting> waiting_;
   std::size_t waiting_frames_ = 0;
-  std::map<std::pair<const CodeObject*, Address>, std::string> names_;
+  std::map<std::pair<const CodeObject*, Address>, Function> names_;
   std::map<std::pair<Address, std::uint32_t>, std::optional<PythonCode>> python_code_;
   Stacks stacks_;
   std::uint64_t main_samples_ = 0;

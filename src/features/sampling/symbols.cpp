@@ -1,5 +1,6 @@
 #include "features/sampling/symbols.hpp"
 
+#include "features/sampling/machine_code.hpp"
 #include "system/elf_file.hpp"
 #include "system/files.hpp"
 
@@ -18,6 +19,13 @@ std::vector<std::string> symbols_at(const CodeObject& object, std::span<const Ad
     return file.symbols_at(addresses);
   }
   return std::vector<std::string>(addresses.size());
+}
+
+bool is_unoptimised(const CodeObject& object, Address function) {
+  std::array<std::uint8_t, 512> code{};
+  const Address start = object.bias + function;
+  const std::span own = std::span{code}.first(std::min<Address>(code.size(), object.end - start));
+  return ProcessMemory{}.copy(start, std::as_writable_bytes(own)) && looks_unoptimised(own);
 }
 
 }  // namespace flopwatch::impl::sampling

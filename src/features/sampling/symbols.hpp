@@ -12,4 +12,7 @@ namespace flopwatch::impl::sampling {
 // there is none, or if the file is no longer the one that was loaded.
 std::vector<std::string> symbols_at(const CodeObject& object, std::span<const Address> addresses);
 
+// Judged from its code in memory.
+bool is_unoptimised(const CodeObject& object, Address function);
+
 }  // namespace flopwatch::impl::sampling

@@ -55,8 +55,20 @@ double seconds_in_serial_io(const RunContext& context) {
   return excess > 0.45 * run[metric::io_time].max && waited > excess / 2 ? excess : 0;
 }
 
-Finding file_finding(const RunContext& context, Finding finding) {
+std::vector<CodePlace> users_of_files(const Stacks& stacks) {
+  const std::vector<SampledSleep::Kind> kinds = kinds_of_calls(stacks);
+  return places_of(stacks, [&](const StackNode& node) {
+    const bool is_of_files = kinds[static_cast<std::size_t>(&node - stacks.nodes.data())] ==
+                                 &SampledSleep::in_file_calls ||
+                             stacks.scope_of(node).name.starts_with("MPI_File_");
+    return is_of_files ? node.own.seconds : 0;
+  });
+}
+
+Finding file_finding(const RunContext& context, const FileUse& file, Finding finding) {
   context.locate(finding, metric::io_time);
+  finding.file = file.name;
+  place_in(finding, users_of_files(context.profile.stacks));
   const Rank slowest = context.run[metric::io_time].max_rank;
   if (seconds_in_serial_io(context) > 0 && slowest != unknown_rank)
     finding.ranks.add(slowest, slowest);
@@ -84,10 +96,11 @@ Result small_io(const RunContext& context) {
   const bool is_of_mpi =
       context.run[metric::mpi_io_time].sum > context.run[metric::io_time].sum / 2;
   return file_finding(
-      context,
+      context, file,
       {seconds,
-       formatted("{} {} {}, {} at a time.", who_uses(file, context.profile),
-                 mostly_writes ? "writes" : "reads", name_of_file(file), size),
+       formatted("{} {} {}, {} at a time{}.", who_uses(file, context.profile),
+                 mostly_writes ? "writes" : "reads", name_of_file(file), size,
+                 seconds_in_serial_io(context) > 0 ? ", while the rest wait" : ""),
        formatted("{} small calls take {} on all ranks together. In all, there is {}.",
                  say::number(small_calls), say::duration(file.small_seconds), traffic_of(file)),
        is_of_mpi ? "Describe each rank's pieces with a file view, and move them in one collective "
@@ -105,7 +118,7 @@ Result serial_io(const RunContext& context) {
                               ? formatted("Rank {} alone uses", file.slowest_rank)
                               : "A few ranks use";
   return file_finding(
-      context,
+      context, file,
       {seconds, formatted("{} {}, while the rest wait.", who, name_of_file(file)),
        formatted("Files take {} on rank {}, and {} on average, for {}.", say::duration(time.max),
                  time.max_rank, say::duration(context.run.mean(metric::io_time)), traffic_of(file)),
@@ -132,20 +145,21 @@ Result costly_io(const RunContext& context) {
       !(seconds > std::max(0.1, run_seconds(context.profile) / 10)))
     return std::nullopt;
   const FileUse file = file_with_most(context.profile.files, &FileUse::seconds);
-  return file_finding(
-      context, {seconds, formatted("Much time goes to using {}.", name_of_file(file)),
-                formatted("Files take {} on the slowest rank, for {}.", say::duration(longest),
-                          traffic_of(file)),
-                advice_on(file)});
+  return file_finding(context, file,
+                      {seconds, formatted("Much time goes to using {}.", name_of_file(file)),
+                       formatted("Files take {} on the slowest rank, for {}.",
+                                 say::duration(longest), traffic_of(file)),
+                       advice_on(file)});
 }
 
 }  // namespace
 
 Rules io_rules() {
+  constexpr unsigned idle = from::sleep | from::threads | from::waiting;
   return {
-      {"small-io", small_io},
-      {"serial-io", serial_io, Priority::by_stake, Overlap::none, Lag::delay},
-      {"io", costly_io},
+      {"small-io", small_io, Priority::by_stake, from::files | idle, Causality::delay},
+      {"serial-io", serial_io, Priority::by_stake, from::waiting, Causality::delay},
+      {"io", costly_io, Priority::by_stake, from::files | idle, Causality::delay},
   };
 }
 

@@ -2,6 +2,7 @@
 #include "analysis/rules.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "profile/formatted.hpp"
 #include "profile/printable.hpp"
@@ -120,10 +121,31 @@ Result thread_barriers(const RunContext& context) {
                   "as with nowait."});
 }
 
+// How often a stack enters OpenMP's runtime: once for a region, and again for a call from its body.
+int regions_around(const Stacks& stacks, const StackNode& innermost) {
+  int entries = 0;
+  bool was_in_runtime = false;
+  for (const StackNode* node = &innermost;; node = &stacks.nodes[node->parent]) {
+    const bool is_in_it = is_openmp_runtime(library_of(stacks, *node));
+    entries += is_in_it && !was_in_runtime ? 1 : 0;
+    was_in_runtime = is_in_it;
+    if (node->parent == no_position) return entries;
+  }
+}
+
+bool is_in_runtime(const Stacks& stacks, const StackNode& node) {
+  const StackNode* const frame = &telling_frame(stacks, node);
+  for (const StackNode* each = &node; each != frame; each = &stacks.nodes[each->parent]) {
+    if (is_openmp_runtime(library_of(stacks, *each))) return true;
+  }
+  return false;
+}
+
 Result idle_threads(const RunContext& context) {
   double seconds = 0;
   double thread_seconds = 0;
   for (const ParallelRegion& region : context.profile.regions) {
+    if (region.threads == 1) continue;
     seconds += region.seconds;
     thread_seconds += region.seconds * region.threads;
   }
@@ -133,21 +155,66 @@ Result idle_threads(const RunContext& context) {
                         seconds_of(context.account, part::thread_wait) - in_regions;
   if (!(in_regions > 0) || !(serial > std::max(0.1, 0.25 * run_seconds(context.profile))))
     return std::nullopt;
-  return Finding{
+  Finding finding{
       serial * (1 - 1 / threads), "All threads but one are idle between the parallel regions.",
       formatted("The main thread computes alone for {}, and regions of {} threads take {}.",
                 say::duration(serial), say::number(threads), say::duration(in_regions)),
       "Make the longest of the other functions parallel too, or use more ranks with fewer threads "
       "each."};
+  std::vector<CodePlace> places = places_of(context.profile.stacks, [&](const StackNode& node) {
+    const Stacks& stacks = context.profile.stacks;
+    return stacks.scope_of(node).kind != ScopeKind::mpi && regions_around(stacks, node) == 0
+               ? node.own.seconds
+               : 0;
+  });
+  place_in(finding, places);
+  return finding;
+}
+
+// GCC's runtime has no names for its waits, so they are told by being called from a region's body.
+// Barriers there are measured, and are taken off.
+Result lock_contention(const RunContext& context) {
+  const Stacks& stacks = context.profile.stacks;
+  if (std::ranges::any_of(context.profile.regions, &ParallelRegion::has_tasks)) return std::nullopt;
+  const auto seconds_in = [&](auto fits) {
+    return places_of(stacks,
+                     [&](const StackNode& node) { return fits(node) ? node.own.seconds : 0; });
+  };
+  const auto sum = [](const std::vector<CodePlace>& places) {
+    return std::accumulate(places.begin(), places.end(), 0.0,
+                           [](double all, const CodePlace& each) { return all + each.seconds; });
+  };
+  const std::vector<CodePlace> in_bodies = seconds_in([&](const StackNode& node) {
+    return is_in_runtime(stacks, node) && regions_around(stacks, node) > 1;
+  });
+  const double at_ends = sum(seconds_in([&](const StackNode& node) {
+    return is_in_runtime(stacks, node) && regions_around(stacks, node) == 1;
+  }));
+  const double in_barriers = known_or(context.run.mean(metric::thread_wait_time), 0);
+  const double seconds = sum(in_bodies) - std::max(in_barriers - at_ends, 0.0);
+  if (!has_enough_samples(stacks) || !(seconds > 0.15 * run_seconds(context.profile)))
+    return std::nullopt;
+  Finding finding{
+      seconds, "Threads get in each other's way inside a parallel region.",
+      formatted("Apart from barriers, the main thread spends {} in OpenMP's runtime, waiting for a "
+                "critical section or a lock, or fetching iterations.",
+                say::duration(seconds)),
+      "Let each thread gather its own results and combine them once, as with a reduction. With a "
+      "dynamic schedule, hand out larger chunks."};
+  place_in(finding, in_bodies);
+  return finding;
 }
 
 }  // namespace
 
 Rules openmp_rules() {
+  constexpr unsigned of_threads = from::threads | from::work;
   return {
-      {"uneven-threads", uneven_threads, Priority::by_stake, Overlap::none, Lag::waiting},
-      {"idle-threads", idle_threads},
-      {"thread-barriers", thread_barriers, Priority::by_stake, Overlap::none, Lag::waiting},
+      {"lock-contention", lock_contention, Priority::by_stake, from::sleep | from::work,
+       Causality::delay},
+      {"uneven-threads", uneven_threads, Priority::by_stake, of_threads, Causality::effect},
+      {"idle-threads", idle_threads, Priority::by_stake, from::work},
+      {"thread-barriers", thread_barriers, Priority::by_stake, of_threads, Causality::effect},
   };
 }
 

@@ -33,6 +33,26 @@ struct EarlyAndLate {
     return growths;
   }
 
+  std::string steps_in(const std::vector<std::size_t>& spans) const {
+    const std::vector<SpanPlace> places = places_of_spans(profile);
+    const SpanPlace& last = places[spans.back()];
+    return formatted("steps {:.0f}-{:.0f}", places[spans.front()].first_step,
+                     std::max(last.first_step + last.steps - 1, places[spans.front()].first_step));
+  }
+
+  // The rank that has far more of it than the mean at the end, if there is one.
+  void name_rank(Finding& finding, const std::vector<SpanSeries>& list,
+                 const Growth& growth) const {
+    const auto series = std::ranges::find_if(list, [&](const SpanSeries& each) {
+      return each.name == growth.name && each.stage == growth.stage;
+    });
+    const Spread spread = profile.spans.spread(*series, late.back());
+    if (finding.ranks.size() > 0 || !(spread.max > 1.4 * profile.spans.mean(*series, late.back())))
+      return;
+    finding.ranks.add(spread.max_rank, spread.max_rank);
+    print(finding.evidence, " Rank {} has most of that.", spread.max_rank);
+  }
+
   // All ranks wait for the one that has no core.
   double share_with_core(const std::vector<std::size_t>& spans) const {
     const SpanSeries* const no_core = profile.spans.figure(part::no_core);
@@ -85,10 +105,10 @@ void name_what_slows(Finding& finding, const EarlyAndLate& change) {
   const double whole = change.growth_of(*time).more;
   const double on_core = whole - (no_core != nullptr ? change.growth_of(*no_core).more : 0);
   const auto tell_of = [&](const Growth& growth, const char* kind) {
-    print(finding.evidence,
-          " Between the first and the last quarter of the run, {} {} goes from {} to {} a step.",
-          kind, quote(growth.name), say::duration(growth.seconds - growth.more),
-          say::duration(growth.seconds));
+    print(finding.evidence, " From {} to {}, {} {} goes from {} to {} a step{}.",
+          change.steps_in(change.early), change.steps_in(change.late), kind, quote(growth.name),
+          say::duration(growth.seconds - growth.more), say::duration(growth.seconds),
+          change.profile.ranks() > 1 ? ", as a mean over ranks" : "");
   };
   std::vector<Growth> events = change.growths_of(spans.events);
   std::vector<Growth> functions = change.growths_of(spans.functions);
@@ -99,6 +119,7 @@ void name_what_slows(Finding& finding, const EarlyAndLate& change) {
     event = nullptr;
   if (event != nullptr) {
     tell_of(*event, "event");
+    change.name_rank(finding, spans.events, *event);
     finding.stage = event->stage;
     finding.event = event->name;
     const auto series = std::ranges::find_if(spans.events, [&](const SpanSeries& each) {
@@ -109,6 +130,7 @@ void name_what_slows(Finding& finding, const EarlyAndLate& change) {
   }
   if (function == nullptr || function->name == finding.event) return;
   tell_of(*function, "function");
+  change.name_rank(finding, spans.functions, *function);
   finding.function = function->name;
 }
 
@@ -172,13 +194,15 @@ std::optional<Rise> lasting_rise(std::span<const std::size_t> spans, Level level
   return rise;
 }
 
-// Without the last, in which the program frees its memory.
+// Without the set-up, and the last, in which the program frees its memory.
 std::vector<std::size_t> spans_of_all_ranks(const Profile& profile) {
   if (std::vector<std::size_t> within = spans_within_steps(profile); within.size() >= 8)
     return within;
   const Spans& spans = profile.spans;
+  const std::vector<SpanPlace> places = places_of_spans(profile);
   std::vector<std::size_t> all;
   for (std::size_t span = 1; span + 1 < spans.size(); ++span) {
+    if (profile.steps.most > 1 && places[span].first_step < 1) continue;
     if (spans.ranks[span + 1] == spans.ranks[1] && spans.mean(span_figure::time, span) > 0)
       all.push_back(span);
   }
@@ -260,8 +284,8 @@ Result memory_growth(const RunContext& context) {
                 is_of_one_rank         ? formatted(" on rank {}", rank)
                 : profile.ranks() == 1 ? ""
                                        : " for each rank"),
-      formatted("It goes from {} to {}{}.{}", say::bytes(level(judged.front())),
-                say::bytes(level(judged.back())),
+      formatted("Without shared and mapped pages, it goes from {} to {}{}.{}",
+                say::bytes(level(judged.front())), say::bytes(level(judged.back())),
                 steps >= 1 ? ", in a run of " + steps_in_words(profile.steps) : "",
                 when_memory_runs_out(profile, rank, rise->bytes / seconds, of_mean / seconds,
                                      steps >= 1 ? seconds / steps : unknown)),
@@ -275,7 +299,8 @@ Result memory_growth(const RunContext& context) {
 }  // namespace
 
 Rules steps_rules() {
-  return {{"slowing-down", slowing_down}, {"memory-growth", memory_growth, Priority::always}};
+  return {{"slowing-down", slowing_down, Priority::by_stake, from::everything},
+          {"memory-growth", memory_growth, Priority::always}};
 }
 
 }  // namespace flopwatch::impl::rules

@@ -54,6 +54,8 @@ Result shared_cores(const RunContext& context) {
                             say::duration(wait(*host))),
                   "See what else runs there, or ask the scheduler for whole nodes."};
   finding.ranks = crowd.ranks;
+  finding.host = host->name;
+  finding.metric = metric::no_core_time;
   if (crowd.is_too_large()) {
     const bool has_threads = crowd.threads > crowd.ranks.size();
     finding.what = formatted(
@@ -103,6 +105,8 @@ Result slow_host(const RunContext& context) {
       "Run again without that host, as with sbatch --exclude. If the job is then faster, tell the "
       "machine's administrators."};
   finding.ranks.add(slowest->first_rank, slowest->first_rank);
+  finding.host = slowest->name;
+  finding.metric = metric::time_outside_mpi;
   return finding;
 }
 
@@ -111,7 +115,7 @@ Result slow_start_up(const RunContext& context) {
   const double on_core = context.run.mean(metric::start_up_cpu_time);
   if (!is_known(on_core) || !(seconds >= std::max(1.0, run_seconds(context.profile) / 10)))
     return std::nullopt;
-  return Finding{
+  Finding finding{
       seconds, formatted("{} pass before MPI has started.", say::duration(seconds)),
       formatted("Of that, a rank is on a core for {}.", say::duration(on_core)),
       on_core > seconds / 2
@@ -119,6 +123,14 @@ Result slow_start_up(const RunContext& context) {
             "less there, or do it once and share the result."
           : "The ranks mostly wait: for libraries and input from a file server, or for each other "
             "in MPI_Init. Put the software on a faster file system, or in one container image."};
+  finding.metric = metric::start_up_time;
+  const std::vector<CodePlace> places = places_of(
+      context.profile.start_up_stacks, [](const StackNode& node) { return node.own.seconds; });
+  if (places.empty() || places.front().seconds < seconds / 4) return finding;
+  place_in(finding, {places.front()});
+  print(finding.evidence, " About {} is in {}.", say::duration(places.front().seconds),
+        quote(finding.function));
+  return finding;
 }
 
 Result slow_shut_down(const RunContext& context) {
@@ -142,24 +154,37 @@ Result slow_shut_down(const RunContext& context) {
   return finding;
 }
 
+// Where one rank sleeps, the others wait as long.
 Result blocked(const RunContext& context) {
-  const double seconds = seconds_of(context.account, part::blocked);
+  const Stacks& stacks = context.profile.stacks;
+  const std::vector<SampledSleep::Kind> kinds = kinds_of_calls(stacks);
+  const auto asleep = [&](const StackNode& node) {
+    return kinds[static_cast<std::size_t>(&node - stacks.nodes.data())] == nullptr ? node.own.asleep
+                                                                                   : 0;
+  };
+  const double mean = seconds_of(context.account, part::blocked);
+  const auto most = std::ranges::max_element(stacks.nodes, {}, asleep);
+  const Spread of_call = most != stacks.nodes.end() && asleep(*most) > mean * stacks.ranks / 2
+                             ? stacks.scope_of(*most).seconds
+                             : Spread{};
+  const double excess = known_or(of_call.max * stacks.ranks / of_call.sum, 1);
+  const double seconds = mean * excess;
   if (!(seconds > std::max(0.25, run_seconds(context.profile) / 5))) return std::nullopt;
-  Finding finding{seconds, "The program sleeps, outside MPI.",
+  const bool is_of_some = excess > 1.5;
+  Finding finding{seconds,
+                  is_of_some ? formatted("Rank {} sleeps outside MPI, and holds the others up.",
+                                         of_call.max_rank)
+                             : "The program sleeps, outside MPI.",
                   "Its main thread neither runs nor is ready to.",
                   "See what it waits for: a timer, a pipe, a child process or a device, or whether "
-                  "the job was stopped. Under "
-                  "flopwatch run, the samples name the function."};
-  const std::vector<FunctionRow> functions = functions_of(context.profile.stacks);
-  const auto asleep = [](const FunctionRow& row) {
-    return row.scope->kind != ScopeKind::mpi ? row.asleep : 0;
-  };
-  const auto most = std::ranges::max_element(functions, {}, asleep);
-  if (most == functions.end() || asleep(*most) < seconds / 4) return finding;
-  finding.function = (most->sleeps_in != nullptr ? most->sleeps_in : most->scope)->name;
-  finding.evidence = formatted(
-      "It is asleep for {} in {}{}.", say::duration(most->asleep), quote(most->scope->name),
-      most->sleeps_in != nullptr ? ", mostly for " + quote(finding.function) : "");
+                  "the job was stopped. Under flopwatch run, the samples name the function."};
+  if (is_of_some) finding.ranks.add(of_call.max_rank, of_call.max_rank);
+  const std::vector<CodePlace> places = places_of(stacks, asleep);
+  if (places.empty() || places.front().seconds < mean / 4) return finding;
+  place_in(finding, {places.front()});
+  finding.evidence = formatted("It is asleep in {} for {}{}.", quote(finding.function),
+                               say::duration(places.front().seconds),
+                               stacks.ranks > 1 ? ", as a mean over ranks" : "");
   finding.advice =
       "If it waits for a GPU or another process, look for the time there. Otherwise take that wait "
       "out, or give the program other work to do meanwhile.";
@@ -169,12 +194,14 @@ Result blocked(const RunContext& context) {
 }  // namespace
 
 Rules system_rules() {
+  constexpr unsigned idle = from::threads | from::waiting;
   return {
-      {"shared-cores", shared_cores, Priority::first, Overlap::none, Lag::delay},
-      {"slow-host", slow_host},
+      {"shared-cores", shared_cores, Priority::first, from::no_core | from::sleep | idle,
+       Causality::delay},
+      {"slow-host", slow_host, Priority::by_stake, from::waiting, Causality::delay},
       {"start-up", slow_start_up},
       {"shut-down", slow_shut_down},
-      {"blocked", blocked},
+      {"blocked", blocked, Priority::by_stake, from::sleep | idle, Causality::delay},
   };
 }
 

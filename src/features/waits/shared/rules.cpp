@@ -32,6 +32,7 @@ Finding waiting_finding(const StageContext& context, MetricId waiting, double st
                 say::place(row), say::duration(row.mean(metric::mpi_wait_time)),
                 say::duration(row.mean(metric::mpi_transfer_time)), lateness_text(stage)),
       std::move(advice));
+  finding.metric = metric::mpi_wait_time;
   std::vector<LateRank> late = culprits_of(stage);
   std::ranges::sort(late, {}, &LateRank::rank);
   for (const LateRank& each : late) finding.ranks.add(each.rank, each.rank);
@@ -105,6 +106,7 @@ Result uneven_roles(const RunContext& context) {
                 role_text(context.profile, idlest)),
       std::move(evidence),
       "Give the waiting group fewer ranks or more of the work, or let all ranks do both jobs."};
+  finding.metric = metric::time_outside_mpi;
   finding.function = idlest.code_apart_from(busiest);
   finding.ranks = RankSet::from(idlest.first_ranks).value_or(RankSet{});
   return finding;
@@ -114,9 +116,9 @@ Result uneven_roles(const RunContext& context) {
 
 Rules waits_rules() {
   return {
-      {"uneven-roles", uneven_roles, Priority::by_stake, Overlap::none, Lag::delay},
-      {"late-sender", late_sender, Priority::by_stake, Overlap::cause, Lag::waiting},
-      {"moving-imbalance", moving_imbalance, Priority::by_stake, Overlap::cause, Lag::waiting},
+      {"uneven-roles", uneven_roles, Priority::by_stake, from::waiting, Causality::delay},
+      {"late-sender", late_sender, Priority::by_stake, from::waiting, Causality::effect},
+      {"moving-imbalance", moving_imbalance, Priority::by_stake, from::waiting, Causality::effect},
   };
 }
 

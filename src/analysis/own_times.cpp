@@ -1,0 +1,25 @@
+#include "analysis/own_times.hpp"
+
+#include <cstdint>
+
+#include "analysis/call_paths.hpp"
+
+namespace flopwatch::impl {
+
+OwnTimes::OwnTimes(const Profile& profile) {
+  for (const CallPath& path : call_paths_of({&profile, 1}, SIZE_MAX)) {
+    // Other threads' times are sums, and are in no stage.
+    if (path.kind != NodeKind::event || (profile.knows_stages() && path.stage.empty())) continue;
+    const std::string_view stage =
+        profile.knows_stages() ? path.stage : profile.stages.front().name;
+    seconds_[{stage, path.name}] += path.self_seconds.front();
+  }
+}
+
+double OwnTimes::of(const Row& event) const {
+  const auto found = seconds_.find({event.stage_name(), event.event_name()});
+  return found != seconds_.end() && is_known(event.seconds()) ? found->second
+                                                              : event.mean(metric::time);
+}
+
+}  // namespace flopwatch::impl
