@@ -40,7 +40,7 @@ inline constexpr unsigned threads = 1U << 3;
 inline constexpr unsigned transfer = 1U << 4;
 inline constexpr unsigned waiting = 1U << 5;
 inline constexpr unsigned work = 1U << 6;
-// It shortens its stage as a whole, and so the stakes after it by the same share.
+// It shortens its stage as a whole, and so the stage's waiting by the same share.
 inline constexpr unsigned everything = 1U << 7;
 }  // namespace from
 

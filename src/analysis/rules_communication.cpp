@@ -63,7 +63,8 @@ std::string advice_on_communication(const StageContext& context, const Row& most
   constexpr double large_bytes = 1e5;
   const double calls = std::max(most.messages(), known_or(most[metric::reductions].sum, 0));
   const bool is_large = most.bytes_moved() > large_bytes * std::max(calls, most[metric::count].sum);
-  const bool are_collectives = most[metric::reductions].sum > most.messages();
+  const bool are_collectives = most[metric::reductions].sum > most.messages() ||
+                               petsc_event(most.event_name()).kind == EventKind::reduction;
   if (is_all_to_all(most))
     return "All-to-alls, as in a distributed FFT, cost more the more ranks share them. Spread each "
            "such problem over fewer ranks, and let groups of ranks work on independent ones side "

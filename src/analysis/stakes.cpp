@@ -35,11 +35,13 @@ class Budget {
 
   // Returns how many of the finding's seconds were still there.
   double take(const Finding& finding, unsigned parts) {
-    const double share = std::min(share_left(""), share_left(finding.stage));
-    const double wanted = finding.seconds * share;
-    double taken = wanted;
+    // Work in another event than the one that is shortened stays as it is.
+    const double share =
+        parts == from::work ? 1 : std::min(share_left(""), share_left(finding.stage));
+    double taken = finding.seconds * share;
     if (parts == from::everything) {
-      shortened_[finding.stage] = std::max(share - wanted / seconds_of_stage(finding.stage), 0.0);
+      shortened_[finding.stage] = std::max(share - taken / seconds_of_stage(finding.stage), 0.0);
+      take_from_parts(finding, from::work);
     } else if (parts != 0) {
       taken = share * take_from_parts(finding, parts);
     }
@@ -106,9 +108,9 @@ void settle_stakes(std::vector<Match>& matches, const RunContext& context) {
     if (is_known(seen)) finding.seconds = budget.take(finding, rule.parts);
     if (rule.causality >= Causality::effect && finding.seconds < std::max(seen / 2, least))
       continue;
-    if (finding.seconds < std::min(seen / 2, least)) {
+    if (finding.seconds < seen / 2) {
       finding.seconds = unknown;
-      finding.evidence += " Those seconds are counted in another finding.";
+      finding.evidence += " Another finding counts most of those seconds.";
     }
     settled.push_back(std::move(match));
   }

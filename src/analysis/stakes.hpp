@@ -15,7 +15,7 @@ struct Match {
 };
 
 // Leaves out those with little at stake, and effects that the others explain. A cause whose seconds
-// another has taken stays, without a stake.
+// another has mostly taken stays, without a stake.
 void settle_stakes(std::vector<Match>& matches, const RunContext& context);
 
 }  // namespace flopwatch::impl::rules

@@ -26,7 +26,8 @@ std::string sentence_on_longest_event(const Profile& profile) {
     std::ranges::copy(stage.events(), std::back_inserter(events));
   const Row* const longest = innermost_of_the_worst(events, std::mem_fn(&Row::seconds));
   if (longest == nullptr) return {};
-  return formatted(" {} of it{} is in {}.", say::share(longest->seconds() / run_seconds(profile)),
+  return formatted(" {} of its time{} is in {}.",
+                   say::share(longest->seconds() / run_seconds(profile)),
                    profile.ranks() > 1 ? ", on the slowest rank," : "", say::place(*longest));
 }
 
@@ -47,19 +48,18 @@ std::string words_for_no_findings(const Profile& profile) {
     return "In the little that this log holds, nothing stands out. A whole summary would tell "
            "more.";
   const std::vector<ShownPart> parts = shown_parts(profile);
+  std::string place = sentence_on_busiest_function(profile);
+  if (place.empty()) place = sentence_on_longest_event(profile);
   if (parts.empty())
-    return "In this run's stages and events, nothing stands out." +
-           sentence_on_longest_event(profile) +
+    return "In what was measured of this run, nothing stands out." + place +
            " Cores, files and waiting were not examined; 'flopwatch run' measures them.";
   const auto rest = std::ranges::find(parts, part::rest, &ShownPart::name);
   const ShownPart& most = *std::ranges::max_element(parts, {}, &ShownPart::seconds);
-  const std::string code = sentence_on_busiest_function(profile);
   return formatted(
       "In the {} of this run that was examined, nothing stands out. The largest part is {}, with "
       "{}{}.{}",
       say::share(1 - (rest != parts.end() ? rest->share : 0)), most.label, say::share(most.share),
-      profile.ranks() > 1 ? " on average" : "",
-      code.empty() ? sentence_on_longest_event(profile) : code);
+      profile.ranks() > 1 ? " on average" : "", place);
 }
 
 std::string place_in_code(const Finding& finding) {

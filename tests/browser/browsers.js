@@ -8,6 +8,7 @@ const onPath = (...names) =>
     .flatMap((name) => process.env.PATH.split(":").map((place) => path.join(place, name)))
     .find(existsSync);
 
+// Playwright 1.65 sends a command that Firefox 153 lacks, so package.json keeps to the one before.
 /** Starts the Firefox that FIREFOX names, or the Chromium that CHROMIUM names, or one on the path. */
 export function launch() {
   const { FIREFOX, CHROMIUM } = process.env;

@@ -117,11 +117,11 @@ run("env", "FLOPWATCH_OPTIONS=-log_view :stepped.json", program("stepped"), 20);
 pageTest("a chosen span shows its events", ["view", "stepped.json"], async (page) => {
   const overTime = page.locator("#over-time");
   const title = () => overTime.locator(".span-details > h3").innerText();
-  assert.equal(await overTime.locator(".columns").first().locator("> div").count(), 20);
+  assert.equal(await overTime.locator(".columns").first().locator("> div").count(), 21);
   await overTime.locator(".columns > div").nth(3).click();
-  assert.match(await title(), /^Step 3\b/);
+  assert.match(await title(), /: step 3$/);
   await page.getByLabel("The chosen span").press("ArrowRight");
-  assert.match(await title(), /^Step 4\b/);
+  assert.match(await title(), /: step 4$/);
   assert.match(await overTime.locator(".span-details").innerText(), /Solve/);
 });
 
@@ -408,7 +408,7 @@ pageTest("the view has an address", null, async (page) => {
   await button(page.locator("#calls .flame"), "MatMult").click();
   await page.evaluate(() => history.back());
   await zoomed("CGSolve");
-  await page.goto("about:blank").then(() => page.goBack());
+  await page.reload();
   await zoomed("CGSolve");
   await button(page, "Light theme").waitFor();
 });

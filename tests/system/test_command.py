@@ -20,7 +20,8 @@ FORMATS = ["text", "tree", "findings", "analysis", "json", "csv", "python", "xml
 
 def names_in(overview):
     rows = overview.split("\n  Event ")[1].split("\n\n")[0].splitlines()[1:]
-    return [row.split()[0] for row in rows]
+    caption = next(i for i, row in enumerate(rows) if "slowest rank's" in row)
+    return [row.split()[0] for row in rows[:caption]]
 
 
 def holds(whole, part):
@@ -88,7 +89,7 @@ def test_the_findings_name_the_planted_imbalance_and_only_that(run):
 @pytest.mark.parametrize(
     ("options", "names"),
     [
-        ("--top 2", ["CGSolve", "VecDot", "and"]),
+        ("--sort time --top 2", ["CGSolve", "VecDot", "and"]),
         ("--sort name --stage chec", ["VecAXPY", "VecDot"]),
         ("--sort count --event vec*Y --stage Solve", ["VecAXPY"]),
         ("--sort messages --event halo", ["HaloExchange"]),
@@ -160,7 +161,7 @@ def test_the_same_run_in_another_kind_of_file_passes_an_exact_gate(run, other):
         ("view run.txt -f html --event Vec", "cannot be used with --format html"),
         ("view run.txt -f analysis --rank 0", "cannot be used with --format analysis"),
         ("view run.txt --event nothing", "no event matches 'nothing'"),
-        ("view run.txt --sort size", "--sort takes one of time,"),
+        ("view run.txt --sort size", "--sort takes one of self, time,"),
         ("view run.txt --top 0", "--top takes a whole number from 1 up"),
         ("view run.txt -o run.txt", "would be lost"),
         ("view run.txt -o no/folder", "cannot write to 'no/folder'"),
@@ -304,6 +305,6 @@ def test_the_tree_is_cut_by_depth_and_by_children(run):
     assert "CGSolve" in shallow
     assert "MatMult" not in shallow
     narrow = run.flopwatch(*view, "--top", 1).stdout
-    assert "other (1 more)" in narrow
+    assert "other (2 more)" in narrow
     assert "Setup" not in narrow
     assert "--format tree" in run.flopwatch(*view[:2], "--depth", 2, status=2).stderr

@@ -79,7 +79,7 @@ def test_every_public_log_is_read_whole(run, entry):
             "'TSStep'",
         ),
         ("v3.20_weak_np0128.txt", [], ""),
-        ("v3.24_fracture_np04.txt", ["outside-events"], "About"),
+        ("v3.24_fracture_np04.txt", ["outside-events", "communication"], "About"),
         ("v3.5_debug_np128.txt", ["debug-build", "many-iterations"], ""),
         ("v3.7_weak_np24576.txt", ["tiny-messages", "outside-solvers"], "'SFBcastBegin'"),
     ],

@@ -100,7 +100,7 @@ Result withheld_gpu_times(const RunContext& context) {
 
 }  // namespace
 
-Rules gpu_rules() {
+Rules device_rules() {
   return {
       {"gpu-copies", gpu_copies, Priority::always, from::work},
       {"left-on-cpu", left_on_the_cpu, Priority::by_stake, from::work},
