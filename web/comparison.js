@@ -71,11 +71,11 @@ function failureTable(rows) {
   /** @type {Column<Failure>[]} */
   const columns = [
     words("Event", ({ row }) => row.event ?? (row.stage ? "The whole stage" : "The whole run")),
-    words("Stage", ({ row }) => row.stage ?? ""),
-    words("Figure", (each) => each.figure),
     value("Old", "old"),
     value("New", "new"),
     { title: "Change", key: (each) => each.change, show: (each) => change(each.change) },
+    words("Figure", (each) => each.figure),
+    words("Stage", ({ row }) => row.stage ?? ""),
   ];
   return (
     failures.length > 0 &&

@@ -59,7 +59,9 @@ function spreadOverRanks(run, row) {
 /** The figure by which a finding judges. @type {(run: Run, finding: Finding) => Child} */
 function evidenceOf(run, { what, evidence, measure }) {
   const words = (/** @type {Figure} */ value) => amount(value, measure.unit);
-  const hasSpread = Number(run.ranks) > 1 && (measure.max ?? measure.mean) !== null;
+  // The time's own spread follows in any case.
+  const hasSpread =
+    Number(run.ranks) > 1 && measure.name !== "time" && (measure.max ?? measure.mean) !== null;
   const isNamed = (/** @type {number} */ column) => measure.is_named[column];
   return html(
     "div",

@@ -69,7 +69,7 @@ std::vector<Finding> findings_of(const Profile& profile) {
 std::vector<std::string_view> finding_ids() {
   std::vector<std::string_view> ids;
   for (const rules::Rule& rule : rules::table()) {
-    if (ids.empty() || ids.back() != rule.id) ids.push_back(rule.id);
+    if (std::ranges::count(ids, rule.id) == 0) ids.push_back(rule.id);
   }
   return ids;
 }

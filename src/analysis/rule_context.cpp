@@ -7,7 +7,7 @@
 namespace flopwatch::impl::rules {
 
 StageContext::StageContext(const Row& its_stage)
-    : stage{its_stage}, run_seconds{Row{stage.profile()}.seconds()}, events{stage.events()} {
+    : stage{its_stage}, run_seconds{impl::run_seconds(stage.profile())}, events{stage.events()} {
   constexpr double least_share = 0.02;
   std::copy_if(events.begin(), events.end(), std::back_inserter(large),
                [this](const Row& row) { return row.seconds() >= least_share * run_seconds; });
@@ -112,7 +112,9 @@ Finding finding_in(const Row& row, double seconds, std::string what, std::string
 void place_in(Finding& finding, const std::vector<CodePlace>& places) {
   double all = 0;
   for (const CodePlace& place : places) all += place.seconds;
-  if (places.empty() || places.front().seconds < all / 3) return;
+  if (places.empty() || places.front().seconds < all / 3 ||
+      places.front().scope->kind == ScopeKind::unnamed)
+    return;
   finding.function = places.front().scope->name;
   finding.line = places.front().line.text();
 }

@@ -26,7 +26,7 @@ enum class Priority : std::uint8_t {
 enum class Causality : std::uint8_t {
   delay,  // holds some ranks or threads up, and so the others
   cause,
-  effect,   // is told only if that leaves most of its seconds, and twice those of any delay
+  effect,   // is told only if the delays explain little of it, and leave most of its seconds
   symptom,  // the same, and it says less than any other
 };
 
@@ -39,9 +39,11 @@ inline constexpr unsigned sleep = 1U << 2;
 inline constexpr unsigned threads = 1U << 3;
 inline constexpr unsigned transfer = 1U << 4;
 inline constexpr unsigned waiting = 1U << 5;
-inline constexpr unsigned work = 1U << 6;
+inline constexpr unsigned beside_threads = 1U << 6;
+inline constexpr unsigned compute = 1U << 7;
+inline constexpr unsigned work = beside_threads | compute;
 // It shortens its stage as a whole, and so the stage's waiting by the same share.
-inline constexpr unsigned everything = 1U << 7;
+inline constexpr unsigned everything = 1U << 8;
 }  // namespace from
 
 // A row of the table of findings.

@@ -148,17 +148,15 @@ Finding straggler(const Load& load) {
                         say::place(load.row)),
       times_and_flops(load),
       "Look for a job that only the slow rank has, such as output. If there is none, check its "
-      "node "
-      "for a shared core or another process, and whether it moves in another run.");
+      "node for a shared core or another process, and whether it moves in another run.");
 }
 
 Finding few_busy_ranks(const Load& load) {
-  return load.finding(
-      formatted("A few ranks spend long in {}, and the rest must wait for them.",
-                say::place(load.row)),
-      times_and_flops(load),
-      "Look for work that only some ranks do, such as reading a file or a serial step, and share "
-      "it out.");
+  return load.finding(formatted("A few ranks spend long in {}, and the rest must wait for them.",
+                                say::place(load.row)),
+                      times_and_flops(load),
+                      "Look for work that only some ranks do, such as reading a file or a serial "
+                      "step, and share it out.");
 }
 
 Finding uneven_time(const Load& load) {
@@ -190,15 +188,15 @@ Result lasting_lateness(const StageContext& context) {
     return std::nullopt;
   const Load load{context.imbalance->row};
   const std::string lateness = lateness_text(context.stage);
-  Finding finding = load.finding(
-      formatted("The same ranks take longer{} throughout, {} most of all.",
-                load.row.is_event() || context.stage.profile().stages.size() > 1
-                    ? " in " + say::place(load.row)
-                    : "",
-                load.slowest()),
-      load.times() + (lateness.empty() ? "" : ' ' + lateness),
-      "Share that work out more evenly. If it is even already, check whether those ranks have "
-      "slower cores or memory.");
+  Finding finding =
+      load.finding(formatted("The same ranks take longer{}, {} most of all.",
+                             load.row.is_event() || context.stage.profile().stages.size() > 1
+                                 ? " in " + say::place(load.row)
+                                 : "",
+                             load.slowest()),
+                   load.times() + (lateness.empty() ? "" : ' ' + lateness),
+                   "Share that work out more evenly. If it is even already, check whether those "
+                   "ranks have slower cores or memory.");
   if (finding.function.empty() || !explains_waiting(context.stage))
     finding.function = most_uneven_function(context.stage.profile().stacks);
   return finding;
@@ -235,12 +233,11 @@ Result waiting(const StageContext& context) {
           "It takes {} on average, but only {} on {}, which arrives last.",
           say::duration(row->mean(metric::time)), say::duration(time.min),
           time.min_rank != unknown_rank ? formatted("rank {}", time.min_rank) : "the fastest rank"),
-      formatted(
-          "The cause is uneven work before it, not the event itself. {}",
-          profile.run.producer == "PETSc"
-              ? "Run with PETSc's -log_sync to see the wait apart, or under 'flopwatch run' to "
-                "see who was late, and doing what."
-              : "Run under 'flopwatch run', or with -log_waits, to see who was late."),
+      formatted("The cause is uneven work before it, not the event itself. {}",
+                profile.run.producer == "PETSc"
+                    ? "Run with PETSc's -log_sync to see the wait apart, or under 'flopwatch run' "
+                      "to see who was late, and doing what."
+                    : "Run under 'flopwatch run', or with -log_waits, to see who was late."),
       time.min_rank);
 }
 
@@ -272,9 +269,19 @@ std::optional<Imbalance> imbalance_in(const StageContext& context) {
     return Imbalance{Imbalance::Kind::work, *by_work};
   if (tells_waiting(context.stage.profile())) {
     if (waits_one_way(context.stage)) return std::nullopt;
-    if (context.stage[metric::flops].max == 0) {
-      if (excess_that_is_awaited(context.stage) == 0) return std::nullopt;
-      return Imbalance{Imbalance::Kind::lasting_lateness, *culprit(excess_that_is_awaited)};
+    // Flops say nothing of code that counts none.
+    const Row* const late = culprit(excess_that_is_awaited);
+    const bool has_no_flops =
+        late == nullptr ? context.stage[metric::flops].max == 0
+                        : (*late)[metric::flops].max == 0 ||
+                              (!late->is_event() && std::ranges::any_of(rows, [](const Row& row) {
+                                return row[metric::flops].max > 0;
+                              }));
+    if (has_no_flops) {
+      if (late == nullptr || Load{context.stage}.time.max - Load{context.stage}.mean <
+                                 excess_that_is_awaited(*late) / 2)
+        return std::nullopt;
+      return Imbalance{Imbalance::Kind::lasting_lateness, *late};
     }
   }
   if (otherwise == nullptr) return std::nullopt;

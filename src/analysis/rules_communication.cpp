@@ -68,8 +68,7 @@ std::string advice_on_communication(const StageContext& context, const Row& most
   if (is_all_to_all(most))
     return "All-to-alls, as in a distributed FFT, cost more the more ranks share them. Spread each "
            "such problem over fewer ranks, and let groups of ranks work on independent ones side "
-           "by "
-           "side. Many programs have an option for such pools or task groups.";
+           "by side. Many programs have an option for such pools or task groups.";
   if (is_large)
     return "Move less data: only what the other ranks need, and only when it has changed. Or "
            "overlap the exchange with computation.";
@@ -149,7 +148,8 @@ Result bound_by_transfer(const StageContext& context) {
                  : 0;
     };
     costliest = innermost_of_the_worst(context.large, cost);
-    if (costliest == nullptr) return std::nullopt;
+    if (costliest == nullptr || !(cost(*costliest) > 0.05 * context.run_seconds))
+      return std::nullopt;
     seconds = cost(*costliest);
   }
   const Row& most = costliest != nullptr ? *costliest : stage;
@@ -258,7 +258,9 @@ Result tiny_calls_of_mpi(const StageContext& context) {
                 say::bytes(most.bytes_moved() / most.profile().ranks() / operations_in(most))),
       are_collectives ? "Put values that are ready at the same time into one array and one call, "
                         "or make the call less often."
-                      : "Pack the data for each neighbour into one message.");
+      : most[metric::one_sided_bytes].sum > 0
+          ? "Move each neighbour's data in one access, as a block or with a derived datatype."
+          : "Pack the data for each neighbour into one message.");
   finding.metric = metric::count;
   place_in(finding, callers_of(calls));
   return finding;

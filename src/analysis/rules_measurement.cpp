@@ -93,13 +93,12 @@ Result outside_any_event(const RunContext& context, double least_share) {
                             : std::ranges::all_of(context.stages, has_only_petscs_events)
                                 ? "About "
                                 : "At least ";
-  return Finding{
-      seconds,
-      formatted("{}{} of the run is outside any event.", bound,
-                say::share(seconds / run_seconds(profile))),
-      formatted("No event covers {}.", say::list(largest)),
-      "Run under 'flopwatch run', whose samples name the functions, or put events around "
-      "the program's own code there, such as assembly, input and output."};
+  return Finding{seconds,
+                 formatted("{}{} of the run is outside any event.", bound,
+                           say::share(seconds / run_seconds(profile))),
+                 formatted("No event covers {}.", say::list(largest)),
+                 "Run under 'flopwatch run', whose samples name the functions, or put events "
+                 "around the program's own code there, such as assembly, input and output."};
 }
 
 Result unexamined_time(const RunContext& context) {
@@ -140,6 +139,8 @@ Result too_small_to_time(const StageContext& context) {
       });
   const auto cost = [&](const Row& row) {
     if (row.is_mpi_call() && (is_batching || !is_mpi_poll(row.event_name()))) return 0.0;
+    if (row.mean(metric::mpi_wait_time) > row.mean(metric::time) / 2)
+      return 0.0;  // it is idle anyway
     const double calls = row.calls() / std::fmax(row[metric::threads].max, 1);
     return row.seconds() < 10 * pair * calls ? std::min(pair * calls, context.run_seconds) : 0;
   };

@@ -68,21 +68,20 @@ Result many_iterations(const StageContext& context) {
       formatted("The linear solver converges slowly{}: {} iterations a solve.",
                 context.stage.profile().stages.size() > 1 ? " in " + say::name(context.stage) : "",
                 say::whole(std::llround(solver.iterations))),
-      formatted(
-          "The iterations of {} solve{} take {}. The stake is for those beyond {} a solve.{}{}",
-          say::number(solver.solve->calls()), solver.solve->calls() == 1 ? "" : "s",
-          say::duration(solver.iterating), few,
-          lacks_levels ? " The multigrid has built no coarse level." : "",
-          std::abs(solver.iterations - petscs_limit) < 0.04 * petscs_limit
-              ? " That is PETSc's default limit, so the solves may not have converged."
-              : ""),
+      formatted("The iterations of {} solve{} take {}. At most those beyond {} a solve could be "
+                "saved, and a stronger preconditioner costs more for each.{}{}",
+                say::number(solver.solve->calls()), solver.solve->calls() == 1 ? "" : "s",
+                say::duration(solver.iterating), few,
+                lacks_levels ? " The multigrid has built no coarse level." : "",
+                std::abs(solver.iterations - petscs_limit) < 0.04 * petscs_limit
+                    ? " That is PETSc's default limit, so the solves may not have converged."
+                    : ""),
       lacks_levels ? "Find out with -ksp_view why it does not coarsen, starting with a lower "
                      "-pc_gamg_threshold."
-      : has_levels
-          ? "Check the multigrid's levels and smoothers with -ksp_view, and give it the "
-            "near null space. Check that the tolerance is no tighter than needed."
-          : "Try a stronger preconditioner, such as -pc_type gamg or hypre for an elliptic "
-            "problem. -ksp_converged_reason shows how each solve ends.");
+      : has_levels ? "Check the multigrid's levels and smoothers with -ksp_view, and give it the "
+                     "near null space. Check that the tolerance is no tighter than needed."
+                   : "Try a stronger preconditioner, such as -pc_type gamg or hypre for an "
+                     "elliptic problem. -ksp_converged_reason shows how each solve ends.");
   finding.metric = metric::count;
   return finding;
 }
@@ -94,9 +93,7 @@ Result costly_factorisation(const StageContext& context) {
                                    [](const Row& each) { return known_or(each.seconds(), 0); });
   const bool is_symbolic = row.event_name().ends_with("Sym");
   return finding_in(
-      row, solver.factoring,
-      formatted("Factoring the matrix is the direct solver's cost, and {} of the run.",
-                say::share(solver.factoring / context.run_seconds)),
+      row, solver.factoring, "Factoring the matrix is the direct solver's cost.",
       formatted(
           "It takes {}, of which {} is in {}.{}", say::duration(solver.factoring),
           say::duration(context.mean_seconds(row.event_name())), say::place(row),
@@ -131,8 +128,8 @@ SetUpPart costliest_part_of_multigrid(const StageContext& context) {
         squaring,
         formatted(" Of GAMG's set-up, squaring the graph takes {}, and the coarse operators {}.",
                   say::duration(squaring), say::duration(products)),
-        "Let GAMG coarsen without squaring the graph, with -pc_gamg_aggressive_square_graph "
-        "false, or in older versions -pc_gamg_square_graph 0."};
+        "Let GAMG coarsen without squaring the graph, with -pc_gamg_aggressive_square_graph false, "
+        "or in older versions -pc_gamg_square_graph 0."};
   return {products,
           formatted(" Of that, the multigrid's coarse operators take {}.", say::duration(products)),
           "Coarsen faster, so that the coarse operators stay sparse, as with "
@@ -146,6 +143,10 @@ Result costly_set_up(const StageContext& context, bool of_multigrid) {
       !(solver.setting_up > std::max(solver.iterating, 0.15 * context.run_seconds)))
     return std::nullopt;
   const bool repeats = solver.is_set_up_again();
+  // Multigrid is meant to spend a while on one set-up.
+  if (of_multigrid && !repeats &&
+      !(part.seconds > std::max(solver.iterating / 2, 0.15 * context.run_seconds)))
+    return std::nullopt;
   return finding_in(
       *solver.set_up,
       repeats        ? solver.setting_up * (1 - 1 / solver.solve->calls())
@@ -162,6 +163,13 @@ Result costly_set_up(const StageContext& context, bool of_multigrid) {
                 "-ksp_reuse_preconditioner, or in a nonlinear solver -snes_lag_preconditioner."
       : of_multigrid ? part.advice
                      : "Try a preconditioner that is cheaper to build, or less fill.");
+}
+
+std::string sentence_on_communication(double seconds, double working) {
+  return working < 0.9 * seconds
+             ? formatted(" Of that, {} is communication, which the stake leaves out.",
+                         say::duration(seconds - working))
+             : "";
 }
 
 // A time stepper's callbacks run inside the nonlinear solver's, so only one family counts.
@@ -187,7 +195,7 @@ Result costly_callbacks(const StageContext& context) {
         solve, working,
         formatted("The program's own callbacks take {} of {}.",
                   say::share(seconds / solve.mean(metric::time)), say::place(solve)),
-        say::list(parts) + '.',
+        say::list(parts) + '.' + sentence_on_communication(seconds, working),
         is_explicit ? "The time stepping is explicit, so those are its cost. Optimise them, "
                       "starting with the events inside them, or take fewer and longer steps."
                     : "Optimise them before tuning the solver, starting with events inside them.");
@@ -225,7 +233,8 @@ Result outside_the_solvers(const RunContext& context) {
       formatted("Only {} of the run is in the solvers and their set-up.",
                 say::share(solving / run.seconds())),
       formatted("Of the other events that count no flops, {} takes most, {}.", say::place(*longest),
-                say::duration(longest->seconds())),
+                say::duration(longest->seconds())) +
+          sentence_on_communication(known_or(longest->mean(metric::time), working), working),
       "Start with that event, and not with the solver: do it less often, or save its result for "
       "the next run.");
 }

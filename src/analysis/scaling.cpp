@@ -193,11 +193,11 @@ void name_worst_function(Scaling& scaling) {
   if (worst.loss <= std::hypot(before.error, after.error) ||
       worst.loss < 0.05 * scaling.curves.front().seconds.back())
     return;
-  scaling.verdict.push_back(formatted(
-      "Of the sampled functions, {} loses most: its own time goes from {} to {}, which is {} more "
-      "than with perfect scaling.",
-      quote(worst.name), say::duration(before.seconds), say::duration(after.seconds),
-      say::duration(worst.loss)));
+  scaling.verdict.push_back(
+      formatted("Of the sampled functions, {} loses most: its own time goes from {} to {}, which "
+                "is {} more than with perfect scaling.",
+                quote(worst.name), say::duration(before.seconds), say::duration(after.seconds),
+                say::duration(worst.loss)));
 }
 
 void add_efficiencies(Scaling& scaling, const std::vector<Profile>& profiles,

@@ -9,60 +9,67 @@ namespace {
 // What is left of each part of the account.
 class Budget {
  public:
-  Budget(const RunContext& context, const std::vector<Match>& matches)
-      : context_{context}, left_of_run_{run_seconds(context.profile)} {
-    const auto seconds = [&](std::string_view name) { return seconds_of(context.account, name); };
-    const double untold = known_or(seconds(part::mpi), 0);
-    measured_ = {{from::no_core, seconds(part::no_core)},
-                 {from::files, seconds(part::io)},
-                 {from::sleep, seconds(part::blocked) + seconds(part::beside_threads)},
-                 {from::threads, seconds(part::thread_wait)},
-                 {from::transfer, seconds(part::mpi_transfer) + untold},
-                 {from::waiting, seconds(part::mpi_wait) + untold},
-                 {from::work, seconds(part::compute) + seconds(part::beside_threads)}};
-    std::erase_if(measured_, [](const auto& each) { return !is_known(each.second); });
-    measured_.try_emplace(from::files, known_or(context.run.mean(metric::io_time), 0));
-    for (const unsigned flag : {from::no_core, from::sleep, from::threads})
-      measured_.try_emplace(flag, 0);
-    // Where waiting is not told from transfer, all that see MPI in a stage see the same seconds.
-    const double in_mpi = mpi_seconds_of(context.profile);
+  Budget(const RunContext& context, const std::vector<Match>& matches) : context_{context} {
+    const auto seconds = [&](std::string_view name) {
+      return known_or(seconds_of(context.account, name), 0);
+    };
+    left_ = {{from::no_core, seconds(part::no_core)},
+             {from::files, known_or(seconds_of(context.account, part::io),
+                                    known_or(context.run.mean(metric::io_time), 0))},
+             {from::sleep, seconds(part::blocked)},
+             {from::threads, seconds(part::thread_wait)},
+             {from::transfer, seconds(part::mpi_transfer)},
+             {from::waiting, seconds(part::mpi_wait)},
+             {from::beside_threads, seconds(part::beside_threads)},
+             {from::compute, seconds(part::compute)}};
+    untold_[""] = seconds(part::mpi);
+    if (is_known(seconds_of(context.account, part::compute))) return;
+
+    // Without an account, all that look at MPI in a stage see the same seconds.
+    is_by_stage_ = true;
+    left_[from::compute] = run_seconds(context.profile);
     for (const Match& match : matches) {
-      double& most = in_mpi_of_stage_[match.finding.stage];
-      if ((match.rule->parts & (from::transfer | from::waiting)) != 0)
-        most = std::max(most, std::fmin(match.stake(), in_mpi));
+      double& most = untold_[match.finding.stage];
+      if (uses_mpi(match.rule->parts))
+        most = std::max(most, std::fmin(match.stake(), mpi_seconds_of(context.profile)));
     }
   }
 
   // Returns how many of the finding's seconds were still there.
   double take(const Finding& finding, unsigned parts) {
+    if (parts == 0) return finding.seconds;
     // Work in another event than the one that is shortened stays as it is.
     const double share =
         parts == from::work ? 1 : std::min(share_left(""), share_left(finding.stage));
-    double taken = finding.seconds * share;
-    if (parts == from::everything) {
-      shortened_[finding.stage] = std::max(share - taken / seconds_of_stage(finding.stage), 0.0);
-      take_from_parts(finding, from::work);
-    } else if (parts != 0) {
-      taken = share * take_from_parts(finding, parts);
-    }
-    taken = std::fmin(taken, left_of_run_);
-    left_of_run_ -= taken;
-    return taken;
+    if (parts != from::everything) return share * take_from_parts(finding, parts);
+    shortened_[finding.stage] =
+        share * std::max(1 - finding.seconds / seconds_of_stage(finding.stage), 0.0);
+    take_from_parts(finding, from::work);
+    return share * finding.seconds;
+  }
+
+  double taken_from(unsigned parts) const {
+    double seconds = 0;
+    for (const auto& [flag, taken] : taken_) seconds += (parts & flag) != 0 ? taken : 0;
+    return seconds;
   }
 
  private:
+  static bool uses_mpi(unsigned parts) { return (parts & (from::transfer | from::waiting)) != 0; }
+
   double take_from_parts(const Finding& finding, unsigned parts) {
-    double taken = 0;
-    for (unsigned part = 1; part < from::everything; part <<= 1) {
-      if ((parts & part) == 0) continue;
-      const auto known = measured_.find(part);
-      if (known == measured_.end() && part == from::work) return finding.seconds;
-      double& left = known != measured_.end() ? known->second : in_mpi_of_stage_[finding.stage];
-      const double amount = std::min(finding.seconds - taken, left);
+    double wanted = finding.seconds;
+    const auto draw = [&](unsigned flag, double& left) {
+      const double amount = std::min(wanted, left);
       left -= amount;
-      taken += amount;
+      wanted -= amount;
+      taken_[flag] += amount;
+    };
+    for (auto& [flag, left] : left_) {
+      if ((parts & flag) != 0) draw(flag, left);
     }
-    return taken;
+    if (uses_mpi(parts)) draw(from::waiting, untold_[is_by_stage_ ? finding.stage : ""]);
+    return finding.seconds - wanted;
   }
 
   double share_left(const std::string& stage) const {
@@ -77,9 +84,10 @@ class Budget {
   }
 
   const RunContext& context_;
-  double left_of_run_;
-  std::map<unsigned, double> measured_;
-  std::map<std::string, double> in_mpi_of_stage_;
+  std::map<unsigned, double> left_;
+  std::map<unsigned, double> taken_;
+  bool is_by_stage_ = false;
+  std::map<std::string, double> untold_;     // in MPI, and not known to be waiting or transfer
   std::map<std::string, double> shortened_;  // the share that is left of a stage, or of the run
 };
 
@@ -97,22 +105,31 @@ void settle_stakes(std::vector<Match>& matches, const RunContext& context) {
   });
 
   Budget budget{context, matches};
-  double delay = 0;
+  double lacking_cores = 0;
+  double explained = 0;  // of the waiting, by delays
   std::vector<Match> settled;
   for (Match& match : matches) {
     const Rule& rule = *match.rule;
     Finding& finding = match.finding;
     const double seen = finding.seconds;
-    if (rule.causality >= Causality::effect && seen < 2 * delay) continue;
-    if (rule.causality == Causality::delay) delay = std::max(delay, match.stake());
-    if (is_known(seen)) finding.seconds = budget.take(finding, rule.parts);
-    if (rule.causality >= Causality::effect && finding.seconds < std::max(seen / 2, least))
+    const bool is_effect = rule.causality >= Causality::effect;
+    if (is_effect &&
+        seen < 2 * std::max((rule.parts & from::waiting) != 0 ? explained : 0, lacking_cores))
       continue;
+    const double of_others = budget.taken_from(rule.parts);
+    if (is_known(seen)) finding.seconds = budget.take(finding, rule.parts);
+    if (rule.causality == Causality::delay) explained = budget.taken_from(from::waiting);
+    if ((rule.parts & from::no_core) != 0) lacking_cores = seen;
+
     if (finding.seconds < seen / 2) {
-      finding.seconds = unknown;
-      finding.evidence += " Another finding counts most of those seconds.";
+      if (is_effect) continue;
+      if (of_others > seen / 4) {
+        finding.seconds = unknown;
+        finding.evidence += " Another finding counts most of those seconds.";
+      }
     }
-    settled.push_back(std::move(match));
+    if (rule.priority != Priority::by_stake || !(finding.seconds < least))
+      settled.push_back(std::move(match));
   }
   matches = std::move(settled);
 }

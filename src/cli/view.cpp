@@ -32,7 +32,8 @@ const Format* format_for(const ViewRequest& request, const CommonOptions& common
   };
   refuse(request.order || (request.top && !is_tree), is_tree ? "--sort" : "--sort and --top",
          is_tree ? "its rows fall by time"
-                 : "they are for the overview, which is shown without --format");
+                 : "they are for the overview, which is shown without --format, and --top also for "
+                   "the tree");
   refuse(format.needs == Format::tree && (request.stage || request.event), "--stage and --event",
          "a tree with holes would not add up");
   refuse(format.name == "findings" && (request.event || request.rank), "--event and --rank",

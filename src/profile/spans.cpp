@@ -39,7 +39,8 @@ SpanTable regrouped(SpanTable table, Place place) {
     for (SpanSeries& series : table.*list) {
       const bool is_level =
           list == &SpanTable::figures &&
-          (series.name == span_figure::resident || series.name == span_figure::private_memory);
+          (series.name == span_figure::resident || series.name == span_figure::private_memory ||
+           series.name == span_figure::allocated);
       for (auto* values : {&series.sum, &series.min, &series.max})
         regroup(*values,
                 [=](double a, double b) { return is_level ? b : rounded_to_nanoseconds(a + b); });

@@ -23,9 +23,11 @@ inline constexpr std::string_view message_bytes = "message_bytes";
 inline constexpr std::string_view collectives = "collectives";
 inline constexpr std::string_view file_calls = "file_calls";
 inline constexpr std::string_view file_bytes = "file_bytes";
-// These two are levels at a span's end. The second leaves out mapped files and shared memory.
+// These three are levels at a span's end. The second leaves out mapped files and shared memory, and
+// the third has also the private pages that were never touched.
 inline constexpr std::string_view resident = "resident";
 inline constexpr std::string_view private_memory = "private_memory";
+inline constexpr std::string_view allocated = "allocated";
 }  // namespace span_figure
 
 // A figure, or the seconds of an event or a function, in each span.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/functions.hpp"
+#include "analysis/petsc_events.hpp"
 #include "analysis/waiting.hpp"
 #include "analysis/wording.hpp"
 #include "profile/printable.hpp"
@@ -68,8 +69,9 @@ class BarTable {
   template <class Name>
   void add_names(std::string title, Name name, std::size_t width) {
     left_.push_back(cells_.front().size());
-    add(std::move(title),
-        [&](const Row& row) { return shortened(printable(std::invoke(name, row)), width); });
+    add(std::move(title), [&](const Row& row) {
+      return shortened(printable(without_indent(std::invoke(name, row))), width);
+    });
   }
 
   void add_times() {

@@ -33,7 +33,8 @@ bool shows_a_use(const SignalAction& action) {
 
 void on_signal(int signal, siginfo_t* info, void* interrupted) {
   if (info->si_code == SI_TIMER) return borrowers_handler(signal, info, interrupted);
-  if (const SignalAction action = programs; is_a_handler(action)) action.sa_handler(signal);
+  const auto handler = __atomic_load_n(&programs.sa_handler, __ATOMIC_RELAXED);
+  if (handler != SIG_DFL && handler != SIG_IGN) handler(signal);
 }
 
 }  // namespace

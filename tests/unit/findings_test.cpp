@@ -263,6 +263,16 @@ TEST(Findings, ARankThatNeverRanAnEventIsNamed) {
   EXPECT_THAT(findings_of(profile).at(0).evidence, HasSubstr("It never ran on rank 1."));
 }
 
+TEST(Findings, ImbalancesThatCancelCostNothing) {
+  EXPECT_THAT(findings_of(made_up_run(
+                  2,
+                  [](MadeUpRank& own, Rank rank) {
+                    own.spend("Fluid", {.seconds = 20 + 60 * rank, .flops = 1e9 + 3e9 * rank});
+                    own.spend("Solid", {.seconds = 80 - 60 * rank, .flops = 4e9 - 3e9 * rank});
+                  })),
+              IsEmpty());
+}
+
 TEST(Findings, AFewBusyRanksAreNoStraggler) {
   std::vector<std::pair<Ticks, double>> ranks(10, {0, 0});
   ranks[3] = ranks[4] = {100, 0};

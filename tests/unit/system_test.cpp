@@ -5,6 +5,7 @@
 #include "analysis/account.hpp"
 #include "analysis/comparison.hpp"
 #include "analysis/findings.hpp"
+#include "features/system/ended_threads.hpp"
 #include "features/system/provenance.hpp"
 #include "features/system/usage.hpp"
 #include "made_up_runs.hpp"
@@ -16,6 +17,16 @@ namespace flopwatch::impl {
 namespace {
 
 using testing::FieldsAre;
+
+TEST(EndedThreads, ThoseThatRanOneAfterAnotherCountAsOne) {
+  constexpr std::int64_t second = 1'000'000'000;
+  kernel::EndedThreads ended;
+  ended.add({1, 2, 1 * second, 0});
+  ended.add({1, 5, 4 * second, 1 * second});
+  ended.add({6, 7, 1 * second, 0});
+  ended.add({3, 9, 6 * second, 0});
+  EXPECT_THAT(ended.threads(), ElementsAre(FieldsAre(false, 7, 0, ""), FieldsAre(false, 5, 1, "")));
+}
 
 TEST(SystemUsage, EachStageHasItsOwnTimeOnAndWithoutACore) {
   WatchedRank rank{{7, 5, 5, 1}};

@@ -103,6 +103,7 @@ ProcessUsage usage_from_kernel(const ProcessUsage* recent) {
   const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
   usage.resident = pages.number(1) > 0 ? page * pages.number(1) : unknown;
   usage.private_memory = usage.resident - page * pages.number(2);
+  usage.allocated = pages.number(5) > 0 ? page * pages.number(5) : unknown;
   return usage;
 }
 

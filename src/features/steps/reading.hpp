@@ -17,8 +17,9 @@ struct ProcessUsage {
   double main_no_core = 0;
   double resident = 0;
   double private_memory = 0;
+  double allocated = unknown;
 };
-// The last three take far longer to get. If there is a `recent` one, they are taken from that.
+// The last four take far longer to get. If there is a `recent` one, they are taken from that.
 using UsageProbe = ProcessUsage (*)(const ProcessUsage* recent);
 ProcessUsage usage_from_kernel(const ProcessUsage* recent);
 

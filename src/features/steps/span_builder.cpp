@@ -72,6 +72,8 @@ class SpanBuilder {
                [&](std::size_t span) { return readings_[span]->usage.resident; });
     add_figure(span_figure::private_memory,
                [&](std::size_t span) { return readings_[span]->usage.private_memory; });
+    add_figure(span_figure::allocated,
+               [&](std::size_t span) { return readings_[span]->usage.allocated; });
   }
 
   void add_account() {

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
+#include <tuple>
 
 #include "system/descriptors.hpp"
 #include "system/diversion.hpp"
@@ -25,26 +26,37 @@ struct ThreadStart {
 };
 
 constinit std::array<ThreadStart, 128> thread_starts;
-constinit std::atomic<std::uint64_t> nanoseconds_without_core{0};
+constinit EndedThreads ended;
 constinit pthread_key_t ending_key{};
 int (*real_pthread_create)(pthread_t*, const pthread_attr_t*, Routine, void*) = nullptr;
 
-void note_end_of_thread(void* /*unused*/) {
-  timespec ran{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &ran);
-  if (ran.tv_sec == 0 && ran.tv_nsec < 10'000'000) return;
-  const HostGuard guard;
-  std::array<char, 96> figures{};
-  read_start("/proc/thread-self/schedstat", {figures.data(), figures.size() - 1});
-  if (const char* const second = std::strchr(figures.data(), ' '))
-    nanoseconds_without_core += std::strtoull(second, nullptr, 10);
+std::int64_t nanoseconds_of(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+// Reading the wait for a core costs too much for a short thread.
+void note_end_of_thread(void* start) {
+  EndedThreads::Life life{reinterpret_cast<std::intptr_t>(start), nanoseconds_of(CLOCK_MONOTONIC),
+                          nanoseconds_of(CLOCK_THREAD_CPUTIME_ID)};
+  if (life.cpu < 1'000'000) return;
+  if (life.cpu >= 10'000'000) {
+    const HostGuard guard;
+    std::array<char, 96> figures{};
+    read_start("/proc/thread-self/schedstat", {figures.data(), figures.size() - 1});
+    if (const char* const second = std::strchr(figures.data(), ' '))
+      life.no_core = std::strtoll(second, nullptr, 10);
+  }
+  ended.add(life);
 }
 
 void* run_watched_thread(void* taken) {
   ThreadStart& start = *static_cast<ThreadStart*>(taken);
   void* const argument = start.argument;
   const Routine routine = start.routine.exchange(nullptr);
-  pthread_setspecific(ending_key, &ending_key);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the key holds the time of the start
+  pthread_setspecific(ending_key, reinterpret_cast<void*>(nanoseconds_of(CLOCK_MONOTONIC)));
   return routine(argument);
 }
 
@@ -67,6 +79,31 @@ int create_watched_thread(pthread_t* thread, const pthread_attr_t* attributes, R
 
 }  // namespace
 
+// A thread follows the one that ended last before it started.
+void EndedThreads::add(const Life& life) {
+  Succession* best = &successions_.back();
+  std::int64_t best_end = -1;
+  for (Succession& each : successions_) {
+    const std::int64_t end = each.end;
+    if (end <= life.start && end > best_end) std::tie(best, best_end) = std::pair{&each, end};
+    if (end == 0) break;
+  }
+  if (best_end >= 0 && !best->end.compare_exchange_strong(best_end, life.end)) return add(life);
+  best->cpu += life.cpu;
+  best->no_core += life.no_core;
+}
+
+std::vector<Thread> EndedThreads::threads() const {
+  std::vector<Thread> threads;
+  for (const Succession& each : successions_) {
+    if (each.end == 0) break;
+    threads.push_back({.cpu = 1e-9 * static_cast<double>(each.cpu.load()),
+                       .no_core = 1e-9 * static_cast<double>(each.no_core.load()),
+                       .cpus = {}});
+  }
+  return threads;
+}
+
 void watch_ending_threads() {
   static constinit std::atomic<bool> is_done{false};
   if (is_done.exchange(true) || pthread_key_create(&ending_key, note_end_of_thread) != 0) return;
@@ -75,8 +112,6 @@ void watch_ending_threads() {
   diversion.apply();
 }
 
-double seconds_without_core_of_ended_threads() {
-  return 1e-9 * static_cast<double>(nanoseconds_without_core.load());
-}
+std::vector<Thread> ended_threads() { return ended.threads(); }
 
 }  // namespace flopwatch::impl::kernel

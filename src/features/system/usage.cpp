@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <utility>
 
 #include "features/system/ended_threads.hpp"
@@ -24,8 +25,32 @@ double work_in(const Values& total) {
 }
 
 // A thread is busy if it wanted a core for a twentieth of the time, and did a tenth as much as the
-// busiest: on a crowded core, helpers wait long too. Of those that have ended only sums are
-// known, which give a least number and a mean wait.
+// busiest: on a crowded core, helpers wait long too. Those that have ended may have run before
+// the living ones, so the two are not added.
+void add_busy_threads_to(Host& host, const kernel::Usage& now) {
+  std::vector<kernel::Thread> threads = kernel::threads();
+  const std::size_t living = threads.size();
+  std::ranges::move(kernel::ended_threads(), std::back_inserter(threads));
+  double most = 0;
+  for (const kernel::Thread& thread : threads) most = std::fmax(most, thread.cpu);
+  std::string of_main;
+  std::int32_t main_and_ended = 0;
+  for (std::size_t i = 0; i < threads.size(); ++i) {
+    const kernel::Thread& thread = threads[i];
+    if (thread.is_main) of_main = thread.cpus;
+    const double wanted = thread.cpu + known_or(thread.no_core, 0);
+    if (!(wanted > now.elapsed / 20 && thread.cpu > most / 10)) continue;
+    if (!thread.is_main) host.longest_wait = std::fmax(host.longest_wait, thread.no_core);
+    if (thread.is_main || i >= living) ++main_and_ended;
+    if (i < living)
+      host.cpus = host.busy_threads++ == 0 ? thread.cpus : union_of_cpus(host.cpus, thread.cpus);
+  }
+  if (host.busy_threads == 0) host.cpus = of_main;
+  const double at_least = std::clamp(known_or(std::ceil(now.cpu / now.elapsed - 0.2), 0), 0.0, 1e6);
+  host.busy_threads =
+      std::max({host.busy_threads, main_and_ended, static_cast<std::int32_t>(at_least)});
+}
+
 Host host_of(Rank rank, const Values& total, const kernel::Usage& now) {
   utsname system{};
   uname(&system);
@@ -44,24 +69,7 @@ Host host_of(Rank rank, const Values& total, const kernel::Usage& now) {
             .work = work_in(total),
             .least_work = work_in(total),
             .flops = total[metric::flops]};
-  const std::vector<kernel::Thread> threads = kernel::threads();
-  double most = 0;
-  for (const kernel::Thread& thread : threads) most = std::fmax(most, thread.cpu);
-  std::string of_main;
-  for (const kernel::Thread& thread : threads) {
-    if (thread.is_main) of_main = thread.cpus;
-    const double wanted = thread.cpu + known_or(thread.no_core, 0);
-    if (!(wanted > now.elapsed / 20 && thread.cpu > most / 10)) continue;
-    host.cpus = host.busy_threads++ == 0 ? thread.cpus : union_of_cpus(host.cpus, thread.cpus);
-    if (!thread.is_main) host.longest_wait = std::fmax(host.longest_wait, thread.no_core);
-  }
-  if (host.busy_threads == 0) host.cpus = of_main;
-  const double of_ended = kernel::seconds_without_core_of_ended_threads();
-  const double at_least = known_or(std::ceil((now.cpu + of_ended) / now.elapsed - 0.2), 0);
-  host.busy_threads =
-      std::max(host.busy_threads, static_cast<std::int32_t>(std::clamp(at_least, 0.0, 1e6)));
-  if (of_ended > 0)
-    host.longest_wait = std::fmax(host.longest_wait, of_ended / std::max(host.busy_threads, 1));
+  add_busy_threads_to(host, now);
   return host;
 }
 

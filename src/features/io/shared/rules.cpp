@@ -9,17 +9,25 @@
 namespace flopwatch::impl::rules {
 namespace {
 
-// The file that has most of some seconds, if it has a third of them. Otherwise all files as one.
-FileUse file_with_most(const std::vector<FileUse>& files, double FileUse::*seconds) {
-  FileUse all = sum_of(files);
-  const auto most = std::ranges::max_element(files, {}, seconds);
-  return most != files.end() && !most->name.empty() && (*most).*seconds > all.*seconds / 3 ? *most
-                                                                                           : all;
-}
+// The file that has nearly all of some seconds, or else all files as one.
+struct FilesInQuestion : FileUse {
+  FilesInQuestion(const std::vector<FileUse>& files, double FileUse::*part)
+      : FileUse{sum_of(files)} {
+    const auto most = std::ranges::max_element(files, {}, part);
+    const double share =
+        most != files.end() && !most->name.empty() ? (*most).*part / this->*part : 0;
+    is_one = share > 0.75;
+    if (is_one) static_cast<FileUse&>(*this) = *most;
+    name = share > 0.1 ? most->name : "";
+  }
 
-std::string name_of_file(const FileUse& file) {
-  return file.name.empty() ? "many files" : quote(file.name);
-}
+  std::string words() const {
+    return name.empty() ? "many files" : (is_one ? "" : "files such as ") + quote(name);
+  }
+  bool is_of_one_rank() const { return is_one && ranks == 1; }
+
+  bool is_one;
+};
 
 std::string traffic_of(const FileUse& file) {
   std::vector<std::string> parts;
@@ -75,8 +83,8 @@ Finding file_finding(const RunContext& context, const FileUse& file, Finding fin
   return finding;
 }
 
-std::string who_uses(const FileUse& file, const Profile& profile) {
-  return file.ranks == 1 && !file.name.empty() && profile.ranks() > 1
+std::string who_uses(const FilesInQuestion& file, const Profile& profile) {
+  return file.is_of_one_rank() && profile.ranks() > 1
              ? formatted("Rank {} alone", file.slowest_rank)
              : "The program";
 }
@@ -84,9 +92,9 @@ std::string who_uses(const FileUse& file, const Profile& profile) {
 Result small_io(const RunContext& context) {
   const double seconds = seconds_in_small_calls(context);
   if (!(seconds > 0)) return std::nullopt;
-  const FileUse file = file_with_most(context.profile.files, &FileUse::small_seconds);
+  const FilesInQuestion file{context.profile.files, &FileUse::small_seconds};
   const double small_calls = file.calls_below(small_size_classes);
-  FileUse only_writes = file;
+  FileUse only_writes = static_cast<const FileUse&>(file);
   only_writes.reads.clear();
   const bool mostly_writes = only_writes.calls_below(small_size_classes) > small_calls / 2;
   const std::string size = small_calls == file.calls()
@@ -99,27 +107,29 @@ Result small_io(const RunContext& context) {
       context, file,
       {seconds,
        formatted("{} {} {}, {} at a time{}.", who_uses(file, context.profile),
-                 mostly_writes ? "writes" : "reads", name_of_file(file), size,
+                 mostly_writes ? "writes" : "reads", file.words(), size,
                  seconds_in_serial_io(context) > 0 ? ", while the rest wait" : ""),
        formatted("{} small calls take {} on all ranks together. In all, there is {}.",
                  say::number(small_calls), say::duration(file.small_seconds), traffic_of(file)),
        is_of_mpi ? "Describe each rank's pieces with a file view, and move them in one collective "
                    "call, such as MPI_File_write_at_all. In HDF5, ask for collective transfers."
-                 : "Gather the data in a buffer of a megabyte or more, and move that in one call. "
-                   "If a stream is flushed after every line, as by std::endl, leave that out."});
+       : !mostly_writes
+           ? "Read a megabyte or more in one call, or through a buffered stream, and take the "
+             "pieces from that."
+           : "Gather the data in a buffer of a megabyte or more, and move that in one call. If a "
+             "stream is flushed after every line, as by std::endl, leave that out."});
 }
 
 Result serial_io(const RunContext& context) {
   const double seconds = seconds_in_serial_io(context);
   if (!(seconds > 0.03 * run_seconds(context.profile))) return std::nullopt;
   const Spread time = context.run[metric::io_time];
-  const FileUse file = file_with_most(context.profile.files, &FileUse::seconds);
-  const std::string who = file.ranks == 1 && !file.name.empty()
-                              ? formatted("Rank {} alone uses", file.slowest_rank)
-                              : "A few ranks use";
+  const FilesInQuestion file{context.profile.files, &FileUse::seconds};
+  const std::string who = file.is_of_one_rank() ? formatted("Rank {} alone uses", file.slowest_rank)
+                                                : "A few ranks use";
   return file_finding(
       context, file,
-      {seconds, formatted("{} {}, while the rest wait.", who, name_of_file(file)),
+      {seconds, formatted("{} {}, while the rest wait.", who, file.words()),
        formatted("Files take {} on rank {}, and {} on average, for {}.", say::duration(time.max),
                  time.max_rank, say::duration(context.run.mean(metric::io_time)), traffic_of(file)),
        "Let all ranks read or write their own parts, as with MPI-IO or parallel HDF5, or do it "
@@ -144,9 +154,9 @@ Result costly_io(const RunContext& context) {
   if (seconds_in_serial_io(context) > 0 ||
       !(seconds > std::max(0.1, run_seconds(context.profile) / 10)))
     return std::nullopt;
-  const FileUse file = file_with_most(context.profile.files, &FileUse::seconds);
+  const FilesInQuestion file{context.profile.files, &FileUse::seconds};
   return file_finding(context, file,
-                      {seconds, formatted("Much time goes to using {}.", name_of_file(file)),
+                      {seconds, formatted("Much time goes to using {}.", file.words()),
                        formatted("Files take {} on the slowest rank, for {}.",
                                  say::duration(longest), traffic_of(file)),
                        advice_on(file)});
@@ -155,7 +165,7 @@ Result costly_io(const RunContext& context) {
 }  // namespace
 
 Rules io_rules() {
-  constexpr unsigned idle = from::sleep | from::threads | from::waiting;
+  constexpr unsigned idle = from::sleep | from::threads | from::waiting | from::beside_threads;
   return {
       {"small-io", small_io, Priority::by_stake, from::files | idle, Causality::delay},
       {"serial-io", serial_io, Priority::by_stake, from::waiting, Causality::delay},

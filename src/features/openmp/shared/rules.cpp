@@ -49,18 +49,17 @@ Result uneven_region(const RunContext& context) {
   const auto& works = region.work_by_thread;
   const auto busiest = std::ranges::max_element(works);
   const bool is_always_one = busiest != works.end() && *busiest > 0.9 * region.longest_work;
-  return region_finding(
-      context, region,
-      {loss.seconds,
-       formatted("The {} threads of the parallel region {} have unequal work.", region.threads,
-                 quote(region.name)),
-       formatted("{} works for {}, and the threads on average for {}.",
-                 is_always_one ? formatted("Thread {}", busiest - works.begin())
-                               : "The busiest thread of each call",
-                 say::duration(region.longest_work / region.ranks),
-                 say::duration(region.mean_work / region.ranks)),
-       "Share the iterations out by what they cost, as with schedule(dynamic) or schedule(guided), "
-       "and keep work that only one thread does short."});
+  return region_finding(context, region,
+                        {loss.seconds,
+                         formatted("The {} threads of the parallel region {} have unequal work.",
+                                   region.threads, quote(region.name)),
+                         formatted("{} works for {}, and the threads on average for {}.",
+                                   is_always_one ? formatted("Thread {}", busiest - works.begin())
+                                                 : "The busiest thread of each call",
+                                   say::duration(region.longest_work / region.ranks),
+                                   say::duration(region.mean_work / region.ranks)),
+                         "Share the iterations out by what they cost, as with schedule(dynamic) or "
+                         "schedule(guided), and keep work that only one thread does short."});
 }
 
 double excess_of_busiest_thread(const Row& event) {
@@ -141,6 +140,14 @@ bool is_in_runtime(const Stacks& stacks, const StackNode& node) {
   return false;
 }
 
+// Otherwise more work for them would save nothing.
+bool have_own_cores(const Profile& profile, double threads) {
+  return std::ranges::none_of(profile.hosts, [=](const Host& host) {
+    const auto cpus = static_cast<double>(count_of_cpus(host.cpus));
+    return cpus > 0 && host.ranks * threads > 1.25 * cpus;
+  });
+}
+
 Result idle_threads(const RunContext& context) {
   double seconds = 0;
   double thread_seconds = 0;
@@ -153,7 +160,8 @@ Result idle_threads(const RunContext& context) {
   const double threads = thread_seconds / seconds;
   const double serial = seconds_of(context.account, part::compute) +
                         seconds_of(context.account, part::thread_wait) - in_regions;
-  if (!(in_regions > 0) || !(serial > std::max(0.1, 0.25 * run_seconds(context.profile))))
+  if (!(in_regions > 0) || !have_own_cores(context.profile, threads) ||
+      !(serial > std::max(0.1, 0.25 * run_seconds(context.profile))))
     return std::nullopt;
   Finding finding{
       serial * (1 - 1 / threads), "All threads but one are idle between the parallel regions.",
@@ -194,13 +202,12 @@ Result lock_contention(const RunContext& context) {
   const double seconds = sum(in_bodies) - std::max(in_barriers - at_ends, 0.0);
   if (!has_enough_samples(stacks) || !(seconds > 0.15 * run_seconds(context.profile)))
     return std::nullopt;
-  Finding finding{
-      seconds, "Threads get in each other's way inside a parallel region.",
-      formatted("Apart from barriers, the main thread spends {} in OpenMP's runtime, waiting for a "
-                "critical section or a lock, or fetching iterations.",
-                say::duration(seconds)),
-      "Let each thread gather its own results and combine them once, as with a reduction. With a "
-      "dynamic schedule, hand out larger chunks."};
+  Finding finding{seconds, "Threads get in each other's way inside a parallel region.",
+                  formatted("Apart from barriers, the main thread spends {} in OpenMP's runtime, "
+                            "waiting for a critical section or a lock, or fetching iterations.",
+                            say::duration(seconds)),
+                  "Let each thread gather its own results and combine them once, as with a "
+                  "reduction. With a dynamic schedule, hand out larger chunks."};
   place_in(finding, in_bodies);
   return finding;
 }

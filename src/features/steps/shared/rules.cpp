@@ -252,6 +252,7 @@ void name_what_grows(Finding& finding, const RunContext& context, double bytes) 
   if (event == nullptr || change(*event) < bytes / 2) return;
   finding.stage = event->stage_name();
   finding.event = event->event_name();
+  finding.metric = metric::resident_change;
   print(finding.evidence, " It rises by {} in {}.", say::bytes(change(*event)), say::place(*event));
   finding.advice = "Free what that event allocates, or reuse it from one call to the next.";
 }
@@ -268,11 +269,16 @@ Result memory_growth(const RunContext& context) {
   const std::optional<Rise> of_greatest = lasting_rise(judged, greatest);
   const std::optional<Rise> rise = of_greatest ? of_greatest : lasting_rise(judged, mean);
   if (!rise) return std::nullopt;
+  const double of_mean = mean(rise->to) - mean(rise->from);
+  // What was allocated once may be touched only little by little.
+  if (spans.mean(span_figure::allocated, rise->to) -
+          spans.mean(span_figure::allocated, rise->from) <
+      of_mean / 4)
+    return std::nullopt;
 
   const std::vector<SpanPlace> places = places_of_spans(profile);
   const double seconds = places[rise->to + 1].start - places[rise->from + 1].start;
   const double steps = places[rise->to + 1].first_step - places[rise->from + 1].first_step;
-  const double of_mean = mean(rise->to) - mean(rise->from);
   const bool is_of_one_rank = of_greatest && of_mean < 0.75 * rise->bytes;
   const Rank rank = spans.spread(*memory, judged.back()).max_rank;
   const auto level = [&](std::size_t span) { return of_greatest ? greatest(span) : mean(span); };
@@ -291,6 +297,7 @@ Result memory_growth(const RunContext& context) {
                                      steps >= 1 ? seconds / steps : unknown)),
       "Look for what is allocated again and again and never freed, or for a list that only grows. "
       "-log_view_memory shows in which event it rises, and a heap profiler in which line."};
+  finding.metric = metric::peak_resident;
   if (is_of_one_rank) finding.ranks.add(rank, rank);
   name_what_grows(finding, context, rise->bytes);
   return finding;

@@ -18,6 +18,7 @@ struct Crowd {
   RankSet ranks;
   std::int64_t threads = 0;
   std::string cpus;
+  RankSet like_it{};  // these, and the host's other ranks that are in too large a crowd
 
   bool is_too_large() const { return !cpus.empty() && threads > count_of_cpus(cpus); }
 };
@@ -32,8 +33,14 @@ Crowd crowd_on(const Host& host, const Profile& profile) {
     crowd.threads += each.busy_threads;
     for (RankSet* ranks : {&crowd.ranks, &all.ranks}) ranks->add(each.rank, each.rank);
   }
-  for (const auto& [cpus, crowd] : by_mask) {
-    if (crowd.is_too_large()) return crowd;
+  const auto first =
+      std::ranges::find_if(by_mask, [](auto& each) { return each.second.is_too_large(); });
+  if (first != by_mask.end()) {
+    for (const Placement& each : profile.placements) {
+      if (each.host == host.name && by_mask[each.cpus].is_too_large())
+        first->second.like_it.add(each.rank, each.rank);
+    }
+    return first->second;
   }
   if (all.ranks.size() == 0) all.ranks.add(host.first_rank, host.first_rank);
   return all;
@@ -49,11 +56,13 @@ Result shared_cores(const RunContext& context) {
   Finding finding{std::min(wait(*host), run_seconds(profile)),
                   formatted("Other processes take the cores of {} on {}.", say::ranks(crowd.ranks),
                             quote(host->name)),
-                  formatted("A thread there was ready to run, but without a core, for {}. Time "
-                            "in MPI and uneven times may be only its effects.",
+                  formatted("A thread there was ready to run, but without a core, for {}. Time in "
+                            "MPI and uneven times may be only its effects.",
                             say::duration(wait(*host))),
                   "See what else runs there, or ask the scheduler for whole nodes."};
-  finding.ranks = crowd.ranks;
+  finding.ranks = crowd.like_it.size() > 0 ? crowd.like_it : crowd.ranks;
+  if (crowd.like_it.size() > crowd.ranks.size())
+    print(finding.evidence, " In all, {} have too few cores.", say::ranks(crowd.like_it));
   finding.host = host->name;
   finding.metric = metric::no_core_time;
   if (crowd.is_too_large()) {
@@ -68,8 +77,8 @@ Result shared_cores(const RunContext& context) {
                            "start fewer ranks on each host.";
   } else if (host->busy_threads > host->cpu_quota()) {
     finding.what = formatted(
-        "On {}, a control group gives the job only {} cores' worth of time, "
-        "and {} would be needed.",
+        "On {}, a control group gives the job only {} cores' worth of time, and {} would be "
+        "needed.",
         quote(host->name), say::number(host->cpu_quota()), host->busy_threads);
     finding.advice = "Raise the CPU limit of the container or job, or use fewer ranks and threads.";
   }
@@ -154,7 +163,36 @@ Result slow_shut_down(const RunContext& context) {
   return finding;
 }
 
-// Where one rank sleeps, the others wait as long.
+// A rank that sleeps between its polls of MPI is waiting. It takes a poll for each brief sleep.
+bool sleeps_between_polls(const RunContext& context, Rank rank, double seconds) {
+  constexpr double longest_nap = 0.02;
+  return std::ranges::any_of(context.stages, [=](const StageContext& stage) {
+    return std::ranges::any_of(stage.events, [=](const Row& row) {
+      const Spread calls = row[metric::count];
+      return row.is_mpi_call() && is_mpi_poll(row.event_name()) && calls.max_rank == rank &&
+             calls.max > std::max(2 * calls.min, seconds / longest_nap);
+    });
+  });
+}
+
+Finding waiting_asleep(const RunContext& context, Rank sleeper, double seconds) {
+  const Spread on_core = context.run[metric::main_cpu_time];
+  Finding finding{
+      on_core.max - context.run.mean(metric::main_cpu_time),
+      formatted("The same ranks take longer, rank {} most of all.", on_core.max_rank),
+      formatted("It is on a core for {}, while rank {} sleeps for {} between its polls of MPI.",
+                say::duration(on_core.max), sleeper, say::duration(seconds)),
+      "Share the work out more evenly."};
+  finding.ranks.add(on_core.max_rank, on_core.max_rank);
+  finding.metric = metric::main_cpu_time;
+  place_in(finding, places_of(context.profile.stacks, [](const StackNode& node) {
+             return node.own.seconds - node.own.asleep;
+           }));
+  return finding;
+}
+
+// Where one rank sleeps, the others wait as long, unless it is waiting for them.
+template <bool is_waiting>
 Result blocked(const RunContext& context) {
   const Stacks& stacks = context.profile.stacks;
   const std::vector<SampledSleep::Kind> kinds = kinds_of_calls(stacks);
@@ -171,13 +209,16 @@ Result blocked(const RunContext& context) {
   const double seconds = mean * excess;
   if (!(seconds > std::max(0.25, run_seconds(context.profile) / 5))) return std::nullopt;
   const bool is_of_some = excess > 1.5;
-  Finding finding{seconds,
-                  is_of_some ? formatted("Rank {} sleeps outside MPI, and holds the others up.",
-                                         of_call.max_rank)
-                             : "The program sleeps, outside MPI.",
-                  "Its main thread neither runs nor is ready to.",
-                  "See what it waits for: a timer, a pipe, a child process or a device, or whether "
-                  "the job was stopped. Under flopwatch run, the samples name the function."};
+  if (is_waiting != (is_of_some && sleeps_between_polls(context, of_call.max_rank, seconds)))
+    return std::nullopt;
+  if (is_waiting) return waiting_asleep(context, of_call.max_rank, seconds);
+  Finding finding{
+      seconds,
+      is_of_some ? formatted("Rank {} sleeps outside MPI, more than the others.", of_call.max_rank)
+                 : "The program sleeps, outside MPI.",
+      "Its main thread neither runs nor is ready to.",
+      "See what it waits for: a timer, a pipe, a child process or a device, or whether the job was "
+      "stopped. Under flopwatch run, the samples name the function."};
   if (is_of_some) finding.ranks.add(of_call.max_rank, of_call.max_rank);
   const std::vector<CodePlace> places = places_of(stacks, asleep);
   if (places.empty() || places.front().seconds < mean / 4) return finding;
@@ -201,7 +242,8 @@ Rules system_rules() {
       {"slow-host", slow_host, Priority::by_stake, from::waiting, Causality::delay},
       {"start-up", slow_start_up},
       {"shut-down", slow_shut_down},
-      {"blocked", blocked, Priority::by_stake, from::sleep | idle, Causality::delay},
+      {"blocked", blocked<false>, Priority::by_stake, from::sleep | idle, Causality::delay},
+      {"uneven-work", blocked<true>, Priority::by_stake, from::sleep | idle, Causality::delay},
   };
 }
 

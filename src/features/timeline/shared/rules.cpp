@@ -22,8 +22,8 @@ Result dropped_from_timeline(const RunContext& context) {
   if (!(dropped.sum > 0)) return std::nullopt;
   return finding_in(
       context.run, unknown, "The timeline stopped early.",
-      formatted("It reached its limit or could not be written, and dropped {} calls, "
-                "sends and receives, most on rank {}. This report has them all.",
+      formatted("It reached its limit or could not be written, and dropped {} calls, sends and "
+                "receives, most on rank {}. This report has them all.",
                 say::number(dropped.sum), dropped.max_rank),
       "Raise -log_timeline_limit, or choose what to record with -log_timeline_stages.",
       dropped.max_rank);

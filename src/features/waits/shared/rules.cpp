@@ -7,6 +7,7 @@
 #include "analysis/mpi_time.hpp"
 #include "analysis/waiting.hpp"
 #include "profile/formatted.hpp"
+#include "profile/printable.hpp"
 
 namespace flopwatch::impl::rules {
 namespace {
@@ -57,11 +58,10 @@ Result late_sender(const StageContext& context) {
           late.size() == 1 ? formatted("rank {} has", late.front().rank) : "other ranks have"),
       serves_others
           ? "The network is not the cause. If that rank only hands out or collects work, give it a "
-            "share of "
-            "the work, or let it share a core. Otherwise speed up what the senders do first."
+            "share of the work, or let it share a core. Otherwise speed up what the senders do "
+            "first."
           : "The network is not the cause. Speed up or share out what the sender does before it "
-            "sends, "
-            "send earlier and in pieces, or give the receiver other work meanwhile.");
+            "sends, send earlier and in pieces, or give the receiver other work meanwhile.");
 }
 
 // If the same rank always came last, it would never wait.
@@ -79,9 +79,56 @@ Result moving_imbalance(const StageContext& context) {
       "cores.");
 }
 
+// The roles inside its solvers are not the user's to change.
+bool is_mostly_in_petsc(const RunContext& context) {
+  double seconds = 0;
+  for (const StageContext& stage : context.stages)
+    seconds += std::max(stage.mean_seconds("PCSetUp"),
+                        stage.solve().is_event() ? stage.solve().seconds() : 0);
+  return seconds > context.run.seconds() / 2;
+}
+
+constexpr const char* advice_on_roles =
+    "Give the waiting group fewer ranks or more of the work, or let all ranks do both jobs.";
+
+// A group that waits in code which all share has too few samples of its own to get a role. It shows
+// in a function that has most of its time outside MPI, and that the busy ranks never run.
+Result uneven_functions(const RunContext& context) {
+  const Profile& profile = context.profile;
+  if (profile.roles.size() > 1 || context.unfinished || !tells_waiting(profile) ||
+      !has_mpi_times(context.run) || waits_one_way(context.run) || is_mostly_in_petsc(context))
+    return std::nullopt;
+  const Spread outside = time_outside_mpi(context.run);
+  const auto leading = [&](Rank rank, double seconds) {
+    return std::ranges::find_if(profile.stacks.scopes, [&](const Scope& scope) {
+      return (scope.kind == ScopeKind::function || scope.kind == ScopeKind::python) &&
+             scope.ranks < profile.stacks.ranks && scope.seconds.min > 0.7 * seconds &&
+             scope.seconds.max < 1.5 * seconds &&
+             (scope.ranks > 1 || scope.seconds.max_rank == rank);
+    });
+  };
+  const auto busy = leading(outside.max_rank, outside.max);
+  const auto idle = leading(outside.min_rank, outside.min);
+  if (!(outside.min < outside.max / 2) || busy == profile.stacks.scopes.end() ||
+      idle == profile.stacks.scopes.end() || busy->ranks + idle->ranks > profile.stacks.ranks)
+    return std::nullopt;
+  Finding finding{
+      outside.max - outside.sum / profile.ranks(),
+      formatted("Groups of ranks run different code, and one mostly waits: that of rank {}, in {}.",
+                outside.min_rank, quote(idle->name)),
+      formatted("It takes {} outside MPI, against {} for rank {} in {}.",
+                say::duration(outside.min), say::duration(outside.max), outside.max_rank,
+                quote(busy->name)),
+      advice_on_roles};
+  finding.metric = metric::time_outside_mpi;
+  finding.function = idle->name;
+  if (outside.min_rank != unknown_rank) finding.ranks.add(outside.min_rank, outside.min_rank);
+  return finding;
+}
+
 Result uneven_roles(const RunContext& context) {
   const std::vector<Role>& roles = context.profile.roles;
-  if (roles.size() < 2 || context.unfinished) return std::nullopt;
+  if (roles.size() < 2 || context.unfinished || is_mostly_in_petsc(context)) return std::nullopt;
   const auto mean = [](const Role& role) { return role.busy.sum / role.ranks; };
   const Role& idlest = *std::ranges::min_element(roles, {}, mean);
   const Role& busiest = *std::ranges::max_element(roles, {}, mean);
@@ -100,12 +147,10 @@ Result uneven_roles(const RunContext& context) {
                     ? formatted(" Among those, rank {} takes {}.", busiest.busy.max_rank,
                                 say::duration(busiest.busy.max))
                     : " Among those, the work is even.";
-  Finding finding{
-      mean(busiest) - busy / ranks,
-      formatted("Groups of ranks run different code, and one mostly waits: {}.",
-                role_text(context.profile, idlest)),
-      std::move(evidence),
-      "Give the waiting group fewer ranks or more of the work, or let all ranks do both jobs."};
+  Finding finding{mean(busiest) - busy / ranks,
+                  formatted("Groups of ranks run different code, and one mostly waits: {}.",
+                            role_text(context.profile, idlest)),
+                  std::move(evidence), advice_on_roles};
   finding.metric = metric::time_outside_mpi;
   finding.function = idlest.code_apart_from(busiest);
   finding.ranks = RankSet::from(idlest.first_ranks).value_or(RankSet{});
@@ -117,6 +162,7 @@ Result uneven_roles(const RunContext& context) {
 Rules waits_rules() {
   return {
       {"uneven-roles", uneven_roles, Priority::by_stake, from::waiting, Causality::delay},
+      {"uneven-roles", uneven_functions, Priority::by_stake, from::waiting, Causality::delay},
       {"late-sender", late_sender, Priority::by_stake, from::waiting, Causality::effect},
       {"moving-imbalance", moving_imbalance, Priority::by_stake, from::waiting, Causality::effect},
   };
