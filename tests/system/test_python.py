@@ -70,7 +70,7 @@ def test_a_script_is_profiled_and_read_back(run, python):
         "import flopwatch; p = flopwatch.load('run.json'); "
         "print(p.steps['most'], [row['flops'] for row in p.spans])"
     )
-    assert run(python, "-c", steps).stdout == "3 [1000.0, 0.0, 0.0]\n"
+    assert run(python, "-c", steps).stdout == "3 [1000.0, 0.0, 0.0, 0.0]\n"
     command = python.with_name("flopwatch")
     assert Report(run(command, "view", "run.json", "-f", "text").stdout)["Work"].flops == 1000
     run(command, "run", "-o", "again.json", "--", python, "-c", script)
