@@ -66,13 +66,22 @@ installed:
 	@$(call build,release) --target all simulated_job
 	@cmake --install build/release --prefix build/installed >/dev/null
 
-bench: installed
+# conda-forge's PETSc uses MPICH, so this installation has the layers for both.
+.PHONY: installed-with-petsc
+installed-with-petsc: installed
+	@scripts/need test petsc
+	@$(call configure,release) -B build/release-mpich -DMPI_EXECUTABLE_SUFFIX=.mpich -DPETSC_DIR=$(CURDIR)/build/petsc
+	@cmake --build build/release-mpich && cmake --install build/release-mpich --prefix build/with-petsc >/dev/null
+	@cmake --install build/release --prefix build/with-petsc >/dev/null
+
+bench: installed-with-petsc
 	@scripts/need wheel valgrind test applications node browser
 	@build/python/bin/python -m pip install --quiet --no-build-isolation --no-index --upgrade \
 	  --root-user-action=ignore --target build/package -Cbuild-dir=build/wheel .
 	python3 bench/run.py build/installed --package build/package --python build/python/bin/python $(with_petsc)
 	python3 bench/solver.py build/installed
 	python3 bench/unmodified.py build/installed
+	python3 bench/overhead.py build/with-petsc $(with_petsc)
 	python3 bench/sampling.py build/installed
 	python3 bench/applications.py build/installed
 	python3 bench/waiting.py build/installed
@@ -82,14 +91,9 @@ bench: installed
 	python3 bench/reading.py build/installed
 	python3 bench/page.py build/release
 
-# conda-forge's PETSc uses MPICH, so the installation gets the layers for both.
-clinic: export PETSC_PREFIX = $(CURDIR)/build/petsc
-clinic: installed
-	@scripts/need test petsc clinic
-	@$(call configure,release) -B build/release-mpich -DMPI_EXECUTABLE_SUFFIX=.mpich
-	@cmake --build build/release-mpich && cmake --install build/release-mpich --prefix build/clinic >/dev/null
-	@cmake --install build/release --prefix build/clinic >/dev/null
-	python3 clinic/clinic.py build/clinic --petsc build/petsc
+clinic: installed-with-petsc
+	@scripts/need clinic
+	python3 clinic/clinic.py build/with-petsc --petsc build/petsc
 
 scale: installed
 	python3 bench/scale.py build/installed build/release $(with_petsc)

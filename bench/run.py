@@ -45,6 +45,7 @@ def compile_programs(prefix: Path, petsc: Path | None, folder: Path) -> dict[str
         "mpi": [with_mpi, *SUMMARY],
         "everything": [with_mpi, *TREE, *live],
         "tree": [pairs, *TREE],
+        "budget": [pairs, *TREE, "-log_overhead", "1"],
         "trace": [pairs, "--brief", "-log_trace", str(folder / "trace")],
         "live": [pairs, *SUMMARY, *live],
         "live_tree": [pairs, *TREE, *live],
@@ -106,6 +107,10 @@ def print_results(times: Times) -> None:
     row("The same, 1,000 siblings", times["tree.in_turn"], 1.5, "petsc_tree.in_turn", 7)
     row("The same, nested 8 deep", times["tree.nested"], None, "petsc_tree.nested")
     row("The same, add_flops inside", times["tree.with_flops"], None, "petsc_tree.with_flops")
+    row("Tiny pair, -log_overhead 1", times["budget.one_event"], 0.3, "petsc_tree.one_event", 25)
+    row("The same, 1,000 siblings", times["budget.in_turn"], None, "petsc_tree.in_turn")
+    row("The same, nested 8 deep", times["budget.nested"], None, "petsc_tree.nested")
+    row("The same, add_flops inside", times["budget.with_flops"], None, "petsc_tree.with_flops")
     row("Pair, summary on, -log_live", times["live.one_event"], 1.25)
     row("Pair, summary and tree, -log_live", times["live_tree.one_event"], 1.5)
     row("The same, 1,000 siblings", times["live_tree.in_turn"], 1.5)

@@ -1,19 +1,17 @@
-"""Measures what `flopwatch run` adds to an MPI call, and so to LAMMPS and to HPC Challenge."""
+"""Measures what `flopwatch run` adds to an MPI call, and to the CPU time of HPC Challenge."""
 
 import argparse
-import json
 import re
 import subprocess
 import tempfile
 from pathlib import Path
 
-from common import build, verdict
+from common import build, children_seconds, verdict
 from run import measure
 
-MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
-MANNERS: dict[str, list[str]] = {"usual": [], "batched": ["-log_batch_polls"]}
-POLLS = ("MPI_Test", "MPI_Iprobe", "MPI_Improbe")
+MANNERS: dict[str, list[str]] = {"usual": [], "exact": ["-log_overhead", "0"]}
+ROUNDS = 7
 
 
 def costs_of_calls(flopwatch: Path, folder: Path) -> dict[str, float]:
@@ -22,15 +20,8 @@ def costs_of_calls(flopwatch: Path, folder: Path) -> dict[str, float]:
     quiet = [str(flopwatch), "run", "-o", "/dev/null", "-log_view", ":/dev/null"]
     runs = {manner: [*quiet, *options, "--", program] for manner, options in MANNERS.items()}
     times = measure(runs | {"bare": [program]}, 12)
-    cases = ("usual.sendrecv", "usual.allreduce", "usual.testany", "batched.testany")
+    cases = ("usual.sendrecv", "usual.allreduce", "usual.testany", "exact.testany")
     return {case: times[case] - times[f"bare.{case.split('.')[1]}"] for case in cases}
-
-
-def run_lammps(launch: list[str], folder: Path) -> list[str]:
-    """Returns the thermodynamic output."""
-    command = [*launch, "lmp", "-in", str(MELT), "-log", "none"]
-    output = subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
-    return re.findall(r"^ +\d+(?: +-?[\d.]+){5} *$", output, re.MULTILINE)
 
 
 def run_hpcc(launch: list[str], folder: Path) -> list[str]:
@@ -43,15 +34,26 @@ def run_hpcc(launch: list[str], folder: Path) -> list[str]:
     )
 
 
-def added_percent(
-    profile: Path, cost_of_a_poll: float, cost_of_others: float
-) -> tuple[float, float]:
-    """The busiest rank's calls, and their cost as a share of the run without it."""
-    saved = json.loads(profile.read_text())
-    calls = saved["total"]["mpi_calls"]["max"]
-    polls = sum(row["count"]["min"] for row in saved["events"] if row["name"].startswith(POLLS))
-    added = (polls * cost_of_a_poll + (calls - polls) * cost_of_others) / 1e9
-    return calls, 100 * added / (saved["total"]["time"]["max"] - added)
+def compare_hpcc(flopwatch: Path, folder: Path, size: int) -> None:
+    """On 2 ranks. The runs take turns, and the least CPU time of each kind counts."""
+    on_two_ranks = re.sub(r"(?m)^2( +Ps)", r"1\1", HPCC_INPUT.read_text())
+    (folder / "hpccinf.txt").write_text(re.sub(r"1000( +Ns)", rf"{size}\1", on_two_ranks))
+    run = [str(flopwatch), "run", "-o", "run.json"]
+    tools = {"bare": []} | {manner: [*run, *options, "--"] for manner, options in MANNERS.items()}
+    seconds: dict[str, list[float]] = {manner: [] for manner in tools}
+    results = set()
+    for _ in range(ROUNDS):
+        for manner, tool in tools.items():
+            before = children_seconds()
+            results.add(tuple(run_hpcc(["mpiexec", "-n", "2", *tool], folder)))
+            seconds[manner].append(children_seconds() - before)
+    bare = min(seconds["bare"])
+    added = {manner: 100 * (min(seconds[manner]) / bare - 1) for manner in MANNERS}
+    print(
+        f"hpcc, N = {size}, {bare:.1f} s of CPU time: {added['usual']:+.1f}% "
+        f"{verdict(added['usual'], 3)}; {added['exact']:+.1f}% with -log_overhead 0; "
+        f"results {'unchanged' if len(results) == 1 and all(results) else 'CHANGED'}"
+    )
 
 
 def main() -> None:
@@ -63,39 +65,10 @@ def main() -> None:
         costs = costs_of_calls(flopwatch, folder)
         print(f"\n{'Added by flopwatch run to':<48}{'ns':>7}")
         for case, cost in costs.items():
-            print(f"{case:<48}{cost:7.2f}")
-
-        print(f"\n{'':<40}{'calls':>10}{'added':>8}")
-        on_two_ranks = re.sub(r"^2( +Ps)", r"1\1", HPCC_INPUT.read_text(), flags=re.MULTILINE)
-        for title, ranks, application, hpcc_input in (
-            ("LAMMPS, melt", 2, run_lammps, ""),
-            ("hpcc, as shipped", 4, run_hpcc, HPCC_INPUT.read_text()),
-            ("hpcc, N = 1,000", 2, run_hpcc, on_two_ranks),
-            ("hpcc, N = 4,000", 2, run_hpcc, re.sub(r"1000( +Ns)", r"4000\1", on_two_ranks)),
-        ):
-            (folder / "hpccinf.txt").write_text(hpcc_input)
-            launch = ["mpiexec", "-n", str(ranks)]
-            expected = application(launch, folder)
-            for manner, options in MANNERS.items():
-                run = [
-                    str(flopwatch),
-                    "run",
-                    "-o",
-                    "run.json",
-                    "-log_view",
-                    ":/dev/null",
-                    *options,
-                    "--",
-                ]
-                same = expected and application([*launch, *run], folder) == expected
-                # Any call but a poll is taken to cost as much as the dearest.
-                calls, percent = added_percent(
-                    folder / "run.json", costs[f"{manner}.testany"], costs["usual.sendrecv"]
-                )
-                print(
-                    f"{f'{title}, {ranks} ranks, {manner}':<40}{calls:10.0f}{percent:7.2f}% "
-                    f"{verdict(percent, 2)}, results {'unchanged' if same else 'CHANGED'}"
-                )
+            print(f"{case:<48}{cost:7.2f} {verdict(cost, 8 if case == 'usual.testany' else None)}")
+        print()
+        for size in (1000, 3000):
+            compare_hpcc(flopwatch, folder, size)
 
 
 if __name__ == "__main__":

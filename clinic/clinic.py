@@ -136,9 +136,7 @@ def main() -> int:
         f"\nThe first finding is right in every run: {sum(planted)} of {len(planted)} (target 95%)"
     )
     print(f"Healthy programs without a finding: {sum(healthy)} of {len(healthy)} (target all)")
-    print(
-        f"Cures that saved what was said, within a quarter: {sum(cures)} of {len(cures)} (target 10)"
-    )
+    print(f"Cures within a quarter of what was said: {sum(cures)} of {len(cures)} (target 10)")
     return 0 if sum(planted) >= 0.95 * len(planted) and all(healthy) and sum(cures) >= 10 else 1
 
 

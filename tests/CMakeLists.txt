@@ -57,6 +57,7 @@ if(FLOPWATCH_UNIT_TESTS)
     unit/system_test.cpp
     unit/text_report_test.cpp
     unit/threads_test.cpp
+    unit/timing_budget_test.cpp
     unit/traffic_test.cpp
     unit/tree_test.cpp
     unit/unwinding_test.cpp
@@ -173,7 +174,7 @@ if(TARGET flopwatch_command AND FLOPWATCH_UNIT_TESTS)
   flopwatch_add_system_tests(clinic command corpus top)
 endif()
 if((TARGET flopwatch_command OR FLOPWATCH_TEST_COMMAND) AND FLOPWATCH_UNIT_TESTS)
-  flopwatch_add_system_tests(live sampling_linked timeline)
+  flopwatch_add_system_tests(live overhead sampling_linked timeline)
 endif()
 if(TARGET flopwatch_command AND TARGET flopwatch::mpi)
   flopwatch_add_system_tests(live_job timeline_job)

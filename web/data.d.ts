@@ -46,6 +46,8 @@ export interface Row extends Named, Spread {
   in_mpi: Figure;
   calls: Figure;
   flop_rate: Figure;
+  /** Above 0 if only some calls were timed. */
+  time_error: number;
   /** The part of an event's flops that other threads did. */
   other_threads_share: number;
   messages: Figure;

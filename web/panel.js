@@ -152,6 +152,8 @@ export function panelFor(run, row, show, finding) {
     html("h2", {}, nameOf(row)),
     html("p", { class: "hint" }, place + time),
     finding && evidenceOf(run, finding),
+    row.time_error > 0 &&
+      hint(`Only some calls were timed, so that is give or take ${duration(row.time_error)}.`),
     row.other_threads_share > 0 &&
       hint(`Other threads did ${share(row.other_threads_share)} of its flops.`),
     ...(Number(run.ranks) > 1

@@ -29,7 +29,12 @@ function figureColumn(title, field, words, help) {
     title,
     help,
     key,
-    show: (row) => (key(row) === 0 && field !== "seconds" ? "" : words(key(row))),
+    show: (row) =>
+      field === "seconds"
+        ? (row.time_error > 0 ? "~" : "") + words(key(row))
+        : key(row) === 0
+          ? ""
+          : words(key(row)),
   };
 }
 

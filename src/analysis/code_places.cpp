@@ -15,7 +15,8 @@ bool tells_the_user(const Stacks& stacks, const StackNode& node) {
   const std::string_view library = library_of(stacks, node);
   const std::string_view file = node.location.file.empty() ? scope.file : node.location.file;
   return scope.kind != ScopeKind::unnamed && scope.kind != ScopeKind::gap &&
-         !is_openmp_runtime(library) && !starts_with_one_of(scope.name, {"std::", "__gnu_cxx::"}) &&
+         !is_openmp_runtime(library) &&
+         !starts_with_one_of(scope.name, {"std::", "__gnu_cxx::", "__gthread_"}) &&
          !(node.location.is_inlined && file.starts_with("/usr/include/")) &&
          !starts_with_one_of(library, {"libc.", "libc-", "libm.", "libpthread", "libstdc++",
                                        "libgfortran", "ld-linux", "[vdso]", "vdso", "MPI.cpython"});

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "analysis/estimates.hpp"
 #include "analysis/per_step.hpp"
 #include "analysis/situation.hpp"
 #include "analysis/wording.hpp"
@@ -52,6 +53,8 @@ Change change_in(const Series& series, std::size_t split, bool has_sums) {
     change.figures[i] =
         shift([&](const Row& row) { return figure_of(row, static_cast<Figure>(i), has_sums); });
   change.calls = shift(&Row::calls);
+  const Shift error = shift(error_of_time);
+  change.time_error = std::hypot(error.before, error.after);
   for (auto row = middle; row != series.rows.end(); ++row) {
     if (*row) change.least_time_after = std::fmin(change.least_time_after, (*row)->seconds());
   }
@@ -67,10 +70,11 @@ bool calls_vary(const Series& series, std::size_t split) {
 }
 
 // Times are noisy: a row must matter, and be slower in every new run. A new row's time is judged
-// with its stage's, since it may only have been renamed.
+// with its stage's, since it may only have been renamed. An estimate gets the benefit of its error.
 bool fails(const Change& change, Figure figure, const Gate& gate, double rounding,
            double run_seconds) {
-  const Shift& shift = change[figure];
+  Shift shift = change[figure];
+  if (figure == Figure::time) shift.after -= change.time_error;
   if (figure == Figure::count && is_repeated_until_done(change.event)) return false;
   if (!(shift.fraction() > gate.tolerance + rounding)) return false;
   return figure != Figure::time ||

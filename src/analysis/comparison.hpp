@@ -38,6 +38,7 @@ struct Change {
   Shift calls;  // of the rank with most
   double least_time_after;
   std::vector<Figure> failures;  // the figures in which it fails the gate
+  double time_error = 0;         // of the difference, where a side has only estimates
 
   const Shift& operator[](Figure figure) const { return figures[static_cast<std::size_t>(figure)]; }
   Shift time_per_call() const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/estimates.hpp"
 #include "analysis/rules.hpp"
 #include "profile/flag.hpp"
 #include "profile/formatted.hpp"
@@ -133,12 +134,9 @@ Result too_small_to_time(const StageContext& context) {
   const Run& run = context.stage.profile().run;
   const double pair =
       run.seconds_per_pair > 0 || run.producer != "PETSc" ? run.seconds_per_pair : petscs_pair;
-  const bool is_batching =
-      std::any_of(run.options.begin(), run.options.end(), [](const Option& option) {
-        return option.name == "-log_batch_polls" && as_flag(option.value).value_or(true);
-      });
   const auto cost = [&](const Row& row) {
-    if (row.is_mpi_call() && (is_batching || !is_mpi_poll(row.event_name()))) return 0.0;
+    if (is_estimate(row)) return std::min(cost_of_counting(row), context.run_seconds);
+    if (row.is_mpi_call() && !is_mpi_poll(row.event_name())) return 0.0;
     if (row.mean(metric::mpi_wait_time) > row.mean(metric::time) / 2)
       return 0.0;  // it is idle anyway
     const double calls = row.calls() / std::fmax(row[metric::threads].max, 1);
@@ -146,14 +144,17 @@ Result too_small_to_time(const StageContext& context) {
   };
   const Row* row = innermost_of_the_worst(context.events, cost);
   if (row == nullptr) return std::nullopt;
+  const bool is_counted = is_estimate(*row);
+  const std::string_view action = is_counted ? "count" : "time";
+  const std::string cure =
+      row->is_mpi_call() ? "Poll less often" : "Mark the loop around it instead";
+  const bool has_budget = run.overhead_budget > 0 || run.producer == "PETSc";
   return finding_in(
-      *row, cost(*row), formatted("The calls of {} are too short to time.", say::place(*row)),
-      formatted("There are {} of {} each, and timing one costs about {}.",
+      *row, cost(*row), formatted("The calls of {} are too short to {}.", say::place(*row), action),
+      formatted("There are {} of {} each, and it costs about {} to {} one.",
                 say::number(row->calls()), say::duration(row->seconds() / row->calls()),
-                say::duration(pair)),
-      row->is_mpi_call()
-          ? "If the program works between its polls, -log_batch_polls disturbs it less."
-          : "Time the loop around it instead.");
+                say::duration(is_counted ? cost(*row) / row->calls() : pair), action),
+      cure + (has_budget ? "." : ", or have only some calls timed with -log_overhead 1."));
 }
 
 Result debug_build(const RunContext& context) {

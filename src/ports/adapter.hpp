@@ -15,7 +15,7 @@
 
 namespace flopwatch::impl {
 
-inline constexpr int adapter_version = 14;
+inline constexpr int adapter_version = 15;
 
 struct MpeCalls;
 struct ToolHost;

@@ -11,10 +11,9 @@ enum : int {
   asked_for = 4,                     // that is so because the user wants it, not just in case
   unknown = 8,                       // the options have not been read yet
   mpi_events = 16,                   // each MPI call is an event
-  batch_polls = 32,                  // and polls may be timed in batches
-  transfers = 64,                    // a timeline wants each MPI call and message
-  files = 128,                       // MPI's calls on files are wanted
-  partners = 256,                    // so are the peers of messages, and a sample of the calls
+  transfers = 32,                    // a timeline wants each MPI call and message
+  files = 64,                        // MPI's calls on files are wanted
+  partners = 128,                    // so are the peers of messages, and a sample of the calls
 };
 
 inline int get() { return __atomic_load_n(&flopwatch_internal_gate, __ATOMIC_RELAXED); }

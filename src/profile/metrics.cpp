@@ -65,6 +65,8 @@ void ticks_to_seconds(Values& values, double seconds_per_tick) {
   for (const MetricId id : metrics_in_ticks) {
     if (values[id] != 0) values.set(id, rounded_to_nanoseconds(values[id] * seconds_per_tick));
   }
+  if (const double squared = values[metric::time_error]; squared != 0)
+    values.set(metric::time_error, rounded_to_nanoseconds(std::sqrt(squared) * seconds_per_tick));
 }
 
 Values with_run_metrics(Values total) {

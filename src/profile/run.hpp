@@ -45,7 +45,9 @@ struct Run {
   std::string clock;
   double seconds_per_clock_read = 0;
   double seconds_per_pair = 0;
-  std::int32_t job_size = 1;  // can exceed the ranks in the profile; 0 if unknown
+  double seconds_per_untimed_pair = 0;
+  double overhead_budget = 0;  // percent of the run, from -log_overhead
+  std::int32_t job_size = 1;   // can exceed the ranks in the profile; 0 if unknown
   bool counts_mpi = false;
   bool synchronised = false;  // by -log_sync
   bool debug_build = false;
@@ -79,6 +81,8 @@ struct Run {
     field("clock", self.clock);
     field("seconds_per_clock_read", self.seconds_per_clock_read);
     field("seconds_per_pair", self.seconds_per_pair);
+    field("seconds_per_untimed_pair", self.seconds_per_untimed_pair, Form{.is_optional = true});
+    field("overhead_budget", self.overhead_budget, Form{.is_optional = true});
     field("job_size", self.job_size);
     field("counts_mpi", self.counts_mpi);
     field("synchronised", self.synchronised);

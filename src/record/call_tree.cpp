@@ -6,8 +6,8 @@
 namespace flopwatch::impl {
 namespace {
 
-// It ends each bucket, so that the fast path needs no test for an empty one.
-constinit Node end_of_bucket;
+// It stands in each empty bucket, so that the fast path needs no test for one.
+constinit Node no_entry;
 
 std::uint32_t hash_of(std::uint64_t number) {
   return static_cast<std::uint32_t>(number * 0x9e37'79b9'7f4a'7c15U >> 32);
@@ -46,17 +46,23 @@ void make_room_for(std::size_t size, std::vector<Item>& items) {
 // A reading of the clock belongs to a word only if that is the same before and after it.
 Ticks Timer::read(const Clock& clock) const {
   std::uint64_t word = word_.get();
-  for (int attempts_left = 64; (word & 1) != 0; --attempts_left) {
-    const auto now = static_cast<std::uint64_t>(clock.now());
-    if (std::exchange(word, word_.get()) == word || attempts_left == 0)
-      word += (word & 1) * (2 * now - 1);
+  for (int attempts_left = 64; (word & running) != 0; --attempts_left) {
+    const Ticks now = clock.now();
+    if (std::exchange(word, word_.get()) == word || attempts_left == 0) return ticks_at(word, now);
   }
-  return elapsed(0, static_cast<Ticks>(word) / 2);
+  return ticks_at(word, 0);
 }
 
-CallTree::CallTree(const NodeLabel& root, Ticks now) {
+CallTree::CallTree(const NodeLabel& root, Ticks now, CoarseClock& coarse_clock, std::uint64_t seed)
+    : budget_{coarse_clock, seed} {
   rehash(64);
   enter_root(reach(nullptr, root), now);
+}
+
+Ticks CallTree::ticks_of(const Node& node, const Clock& clock) const {
+  const Ticks ticks = node.timer.read(clock);
+  const Ticks tick = node.timer.is_untimed() ? budget_.missed_tick() : 0;
+  return ticks + (tick != 0 ? elapsed(tick, clock.now()) : 0);
 }
 
 void CallTree::enter_root(Node& root, Ticks now) {
@@ -65,6 +71,20 @@ void CallTree::enter_root(Node& root, Ticks now) {
 }
 
 // ---- Opening and closing ----
+
+CallTree::Begun CallTree::begin_in_budget(Tag tag, const TickSource& clock) {
+  const auto [node, mode] = find_quickly(tag);
+  if (node == nullptr) return Begun::no;
+  while (node->countdown.own() == 0) {
+    if (!budget_.renew_countdown(*node, clock)) continue;
+    node->tag |= tag::estimated;
+    node->calls.add(1);
+    const Ticks now = clock.now();
+    enter(*node, mode, now, now);
+    return Begun::timed;
+  }
+  return try_begin_in_budget(tag, clock);
+}
 
 void CallTree::push(const OpenCall& call, Ticks now) {
   Node* node = overflows() ? nullptr : find(&current(), call.label);
@@ -83,9 +103,14 @@ void CallTree::push(const OpenCall& call, Ticks now) {
 CallTree::OpenCall CallTree::pop(Ticks now) {
   if (overflows()) return remove_overflow(std::prev(overflow_.end()), now);
   Node& node = current();
-  const OpenCall call{node.label, node.start.own(), node.frame};
+  const bool is_untimed = node.timer.is_untimed();
+  const OpenCall call{node.label, is_untimed ? now : node.start.own(), node.frame};
   node.attach(nullptr);
-  leave(now);
+  if (is_untimed) {
+    leave_untimed(node);
+  } else {
+    (node.tag & tag::estimated) != 0 ? leave_estimated(node, now) : leave(node, now);
+  }
   return call;
 }
 
@@ -182,21 +207,33 @@ Node*& CallTree::bucket_of(const Node* parent, const NodeLabel& label) {
   return buckets_[(hash + static_cast<std::uint32_t>(ordinary_tag(label))) & bucket_mask_];
 }
 
+void CallTree::put_first(Node& node, Node*& bucket) {
+  node.next_in_bucket = std::exchange(bucket, &node)->number;
+}
+
 bool CallTree::prepare_begin(Tag tag) {
-  Node*& first = buckets_[(current().hash + static_cast<std::uint32_t>(tag)) & bucket_mask_];
-  for (Node** link = &first; *link != &end_of_bucket; link = &(*link)->next_in_bucket) {
-    Node* const node = *link;
-    if (node->parent != &current() || node->tag != tag) continue;
-    *link = node->next_in_bucket;
-    node->next_in_bucket = std::exchange(first, node);
-    return true;
+  Node*& bucket = first_in_bucket(current(), tag);
+  const auto is_wanted = [&](const Node& node) {
+    return node.parent == &current() && node.tag == tag;
+  };
+  if (is_wanted(*bucket)) return true;
+  for (Node* before = bucket; before->next_in_bucket != no_node;) {
+    Node& node = own(before->next_in_bucket);
+    if (is_wanted(node)) {
+      before->next_in_bucket = node.next_in_bucket;
+      put_first(node, bucket);
+      return true;
+    }
+    before = &node;
   }
   return false;
 }
 
 Node* CallTree::find(const Node* parent, const NodeLabel& label) {
-  for (Node* node = bucket_of(parent, label); node != &end_of_bucket; node = node->next_in_bucket) {
-    if (node->parent == parent && node->label == label) return node;
+  for (std::uint32_t number = bucket_of(parent, label)->number; number != no_node;) {
+    Node& node = own(number);
+    if (node.parent == parent && node.label == label) return &node;
+    number = node.next_in_bucket;
   }
   return nullptr;
 }
@@ -220,7 +257,7 @@ Node& CallTree::make(Node* parent, const NodeLabel& label) {
   node.number = number;
   node.hash = hash_of(number + 1);
   node.is_flat = parent == nullptr && row != nullptr;
-  node.next_in_bucket = std::exchange(bucket_of(parent, label), &node);
+  put_first(node, bucket_of(parent, label));
   if (parent != nullptr) {
     if (is_ordinary(label, *parent, root_->label)) node.tag = ordinary_tag(label);
     const bool is_hidden = label.role == NodeRole::hidden_stage;  // it is on the other stack too
@@ -239,12 +276,12 @@ Node& CallTree::make(Node* parent, const NodeLabel& label) {
 
 void CallTree::rehash(std::size_t buckets) {
   const HostGuard guard;
-  bucket_storage_ = std::vector<Node*>(buckets, &end_of_bucket);
+  bucket_storage_ = std::vector<Node*>(buckets, &no_entry);
   buckets_ = bucket_storage_.data();
   bucket_mask_ = static_cast<std::uint32_t>(buckets - 1);
   for (std::uint32_t number = 0; number < size_.own(); ++number) {
     Node& node = own(number);
-    node.next_in_bucket = std::exchange(bucket_of(node.parent, node.label), &node);
+    put_first(node, bucket_of(node.parent, node.label));
   }
 }
 

@@ -4,9 +4,11 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "record/node.hpp"
+#include "record/timing_budget.hpp"
 
 namespace flopwatch::impl {
 
@@ -29,7 +31,7 @@ class CallTree {
     std::uint32_t calls = 0;  // to be counted; none for one that only goes on in another place
   };
 
-  CallTree(const NodeLabel& root, Ticks now);
+  CallTree(const NodeLabel& root, Ticks now, CoarseClock& coarse_clock, std::uint64_t seed);
 
   // The fast path. These give null or false and do nothing unless they apply, and must not be
   // called while the tree overflows.
@@ -40,20 +42,15 @@ class CallTree {
   // What `prepare` does to the node is done while the processor waits for the clock.
   template <class Clock, class Prepare>
   [[gnu::always_inline]] Node* try_begin(Tag tag, const Clock& clock, Prepare prepare) {
-    Node* const parent = current_.own();
-    Node& node = *buckets_[(parent->hash + static_cast<std::uint32_t>(tag)) & bucket_mask_];
-    if (node.parent != parent || node.tag != tag) [[unlikely]] {
+    const auto [node, mode] = find_quickly(tag);
+    if (node == nullptr) [[unlikely]] {
       return nullptr;
     }
-    const SiteMode mode = node.label.site->mode.load(std::memory_order_relaxed);
-    if (mode == SiteMode::off_or_muted) [[unlikely]] {
-      return nullptr;
-    }
-    node.calls.add(1);
-    prepare(node);
+    node->calls.add(1);
+    prepare(*node);
     const Ticks now = clock.now();
-    enter(node, mode, now, now);
-    return &node;
+    enter(*node, mode, now, now);
+    return node;
   }
   template <class Clock>
   [[gnu::always_inline]] bool try_end(Tag tag, const Clock& clock) {
@@ -63,6 +60,52 @@ class CallTree {
     leave(clock.now());
     return true;
   }
+
+  // The same while the budget is on. Any call that it may have left untimed must end through them.
+  enum class Begun : std::uint8_t { no, timed, untimed };
+  template <class Clock>
+  [[gnu::always_inline]] Begun try_begin_in_budget(Tag tag, const Clock& clock) {
+    const auto [node, mode] = find_quickly(tag);
+    if (node == nullptr) [[unlikely]] {
+      return Begun::no;
+    }
+    const std::int32_t countdown = node->countdown.own();
+    if (countdown > 0) [[likely]] {
+      node->countdown.set(countdown - 1);
+      node->calls.add(1);
+      node->timer.open_untimed();
+      make_current(*node, mode);
+      return Begun::untimed;
+    }
+    if (countdown == 0) [[unlikely]] {
+      return Begun::no;
+    }
+    node->countdown.set(countdown + 1);
+    node->calls.add(1);
+    const Ticks now = clock.now();
+    enter(*node, mode, now, now);
+    return Begun::timed;
+  }
+  template <class Clock>
+  [[gnu::always_inline]] bool try_end_in_budget(Tag tag, const Clock& clock) {
+    Node& node = current();
+    if (node.tag != tag) [[unlikely]] {
+      return false;
+    }
+    node.timer.is_untimed() ? leave_untimed(node) : leave(node, clock.now());
+    return true;
+  }
+  // These two also take the calls that those leave to the budget.
+  Begun begin_in_budget(Tag tag, const TickSource& clock);
+  template <class Clock>
+  bool try_end_estimated(Tag tag, const Clock& clock) {
+    Node& node = current();
+    if (node.tag != (tag | tag::estimated)) return false;
+    leave_estimated(node, clock.now());
+    return true;
+  }
+  TimingBudget& budget() { return budget_; }
+
   // Returns whether try_begin may now succeed where it has failed.
   bool prepare_begin(Tag tag);
   [[gnu::always_inline]] void leave(Ticks now) { leave(current(), now); }
@@ -70,6 +113,14 @@ class CallTree {
   [[gnu::always_inline]] void leave(Node& node, Ticks now) {
     node.timer.stop(now);
     current_.set(node.parent);
+  }
+  [[gnu::always_inline]] void leave_untimed(Node& node) {
+    node.timer.close_untimed();
+    current_.set(node.parent);
+  }
+  void leave_estimated(Node& node, Ticks now) {
+    leave(node, now);
+    budget_.finish_call(node, now);
   }
 
   Node& current() { return *current_.own(); }
@@ -137,6 +188,9 @@ class CallTree {
   // The rest may be called from any thread. A parent's number is below its children's.
   std::uint32_t size() const { return size_.get(); }
   const Node& innermost() const { return *current_.get(); }
+  const TimingBudget& budget() const { return budget_; }
+  // With the running part. An untimed call has run at least since any tick that is unanswered.
+  Ticks ticks_of(const Node& node, const Clock& clock) const;
   const Node& operator[](std::uint32_t number) const {
     return (*chunks_.find(number / chunk_size))[number % chunk_size];
   }
@@ -168,9 +222,25 @@ class CallTree {
     std::uint64_t open_in_overflow = 0;  // equal to `overflows_` while its row is open
   };
 
+  // Null unless the ordinary child is first in its bucket, and on.
+  [[gnu::always_inline]] std::pair<Node*, SiteMode> find_quickly(Tag tag) {
+    Node* const parent = current_.own();
+    Node& node = *first_in_bucket(*parent, tag);
+    if (node.parent != parent || node.tag != tag) [[unlikely]] {
+      return {};
+    }
+    const SiteMode mode = node.label.site->mode.load(std::memory_order_relaxed);
+    return {mode != SiteMode::off_or_muted ? &node : nullptr, mode};
+  }
+  [[gnu::always_inline]] Node*& first_in_bucket(const Node& parent, Tag tag) {
+    return buckets_[(parent.hash + static_cast<std::uint32_t>(tag)) & bucket_mask_];
+  }
   [[gnu::always_inline]] void enter(Node& node, SiteMode mode, Ticks start, Ticks now) {
     node.start.set(start);
     node.timer.start(now);
+    make_current(node, mode);
+  }
+  [[gnu::always_inline]] void make_current(Node& node, SiteMode mode) {
     current_.set(&node);
     last_entered_[static_cast<std::size_t>(mode)].set(&node);
   }
@@ -189,6 +259,7 @@ class CallTree {
   void move_between_hidden_stages(Node& next, Ticks now);
 
   Node*& bucket_of(const Node* parent, const NodeLabel& label);
+  void put_first(Node& node, Node*& bucket);
   Node* find(const Node* parent, const NodeLabel& label);
   Node& reach(Node* parent, const NodeLabel& label);
   Node& make(Node* parent, const NodeLabel& label);
@@ -214,6 +285,7 @@ class CallTree {
   PublishedTable<Chunk> chunks_;
   std::uint64_t overflows_ = 0;  // how often it has begun to overflow
   PublishedVector<SiteEntry> sites_;
+  TimingBudget budget_;
 };
 
 }  // namespace flopwatch::impl

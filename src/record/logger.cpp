@@ -118,6 +118,20 @@ void Logger::synchronise(bool on) {
   change_settings([on](Settings& settings) { settings.synchronises = on; });
 }
 
+void Logger::limit_timing(const TimingTerms& terms) {
+  if (terms.share > 0) has_limited_timing_ = true;
+  change_settings([&](Settings& settings) { settings.timing = terms; });
+}
+
+// A thread hears of it through the word that each of its calls tests anyway.
+void Logger::tick() {
+  const Ticks now = clock_.now();
+  const Ticks before = coarse_clock_.tick(now);
+  for_each_thread([=](const Recorder& thread) {
+    if (thread.tree().budget().note_tick(before, now)) thread.invalidate();
+  });
+}
+
 void Logger::close() {
   closed_ = true;
   invalidate_threads();
@@ -158,7 +172,10 @@ Profile Logger::snapshot(Rank rank, const std::vector<std::shared_ptr<Handler>>&
   Profile profile;
   profile.run.clock = clock_.source().name;
   profile.run.synchronised = current->synchronises;
+  profile.run.overhead_budget = 100 * current->timing.share;
   profile.metrics = standard_metrics();
+  for (MetricId id = metric::timed_calls; id <= metric::io_time_error; ++id)
+    profile.metrics[id].known = has_limited_timing_;
   for (CounterId id = 0, count = registry_.counters.size(); id < count; ++id) {
     const Names::Entry& counter = registry_.counters[id];
     profile.metrics.push_back({counter.name, counter.unit});

@@ -58,6 +58,11 @@ class Logger {
   // Pauses or resumes. They nest.
   Status pause(bool pausing);
   void synchronise(bool on);
+  // A share above zero needs someone to call `tick` while the coarse clock runs.
+  void limit_timing(const TimingTerms& terms);
+  bool has_limited_timing() const { return has_limited_timing_; }
+  CoarseClock& coarse_clock() { return coarse_clock_; }
+  void tick();
   // After this no recorder counts as up to date again.
   void close();
   bool closed() const { return closed_; }
@@ -107,6 +112,9 @@ class Logger {
   std::atomic<const Settings*> current_settings_;
   const Registry& registry_;
   const Clock& clock_;
+
+  alignas(128) CoarseClock coarse_clock_;
+  std::atomic<bool> has_limited_timing_{false};
 
   alignas(128) mutable std::recursive_mutex mutex_;
   std::shared_ptr<const Settings> settings_;

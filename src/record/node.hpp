@@ -63,6 +63,7 @@ namespace tag {
 inline constexpr Tag mpi = Tag{1} << 32;
 inline constexpr Tag none = Tag{1} << 33;
 inline constexpr Tag has_frame = Tag{1} << 34;
+inline constexpr Tag estimated = Tag{1} << 35;  // the TimingBudget has to hear of its end
 
 constexpr Tag of_event(EventId event) { return position(event); }
 constexpr Tag of_mpi_event(EventId event) { return mpi | position(event); }
@@ -70,17 +71,33 @@ inline constexpr Tag of_mpi_call = mpi | (UINT32_MAX - 1);
 }  // namespace tag
 
 // The ticks for which a node has been open. It is one word, so that any thread can read it whole:
-// twice the ticks, and while open, less twice the start and plus one.
+// four times the ticks, and while running, less four times the start. The two low bits say how it
+// is open.
 class Timer {
  public:
-  void start(Ticks now) { word_.add(1 - 2 * static_cast<std::uint64_t>(now)); }
-  void stop(Ticks now) { word_.add(2 * static_cast<std::uint64_t>(now) - 1); }
+  void start(Ticks now) { word_.add(running - in_word(now)); }
+  void stop(Ticks now) { word_.add(in_word(now) - running); }
+  void open_untimed() { word_.add(untimed); }
+  void close_untimed() { word_.add(-untimed); }
+  // For a call that was opened untimed.
+  void start_late(Ticks now) { word_.add(running - untimed - in_word(now)); }
+  void add(Ticks ticks) { word_.add(in_word(ticks)); }
+  Ticks own_ticks_at(Ticks now) const { return ticks_at(word_.own(), now); }
 
   // From any thread.
-  bool is_running() const { return (word_.get() & 1) != 0; }
+  bool is_open() const { return (word_.get() & (running | untimed)) != 0; }
+  bool is_untimed() const { return (word_.get() & untimed) != 0; }
   Ticks read(const Clock& clock) const;
 
  private:
+  static constexpr std::uint64_t running = 1;
+  static constexpr std::uint64_t untimed = 2;
+
+  static std::uint64_t in_word(Ticks ticks) { return 4 * static_cast<std::uint64_t>(ticks); }
+  static Ticks ticks_at(std::uint64_t word, Ticks now) {
+    return elapsed(0, static_cast<Ticks>(word + (word & running) * in_word(now)) / 4);
+  }
+
   Published<std::uint64_t> word_;
 };
 
@@ -89,19 +106,23 @@ inline constexpr std::uint32_t no_node = UINT32_MAX;
 // While it is open, it is also the call's frame. Other threads poll the first cache line, and work
 // is added to the second.
 struct alignas(64) Node {
+  static constexpr std::int32_t calls_between_reviews = 1024;
+
   void attach(Frame* attached) {
     frame = attached;
     tag = attached != nullptr ? tag | tag::has_frame : tag & ~tag::has_frame;
   }
 
   Node* parent = nullptr;
-  Tag tag = tag::none;  // for the owner only, as are `next_in_bucket` and `frame`
-  Timer timer;          // with the children
-  Published<Ticks> start;
+  Tag tag = tag::none;     // for the owner only, as are `next_in_bucket` and `frame`
+  Timer timer;             // with the children
+  Published<Ticks> start;  // of the latest call that was timed
   Published<std::uint64_t> calls;
-  Node* next_in_bucket = nullptr;
+  // Under a TimingBudget: so many calls go untimed or, if negative, timed, before that is asked.
+  Published<std::int32_t> countdown{-calls_between_reviews};
+  std::uint32_t next_in_bucket = no_node;
   std::uint32_t hash = 0;  // its children's buckets count on from this
-  std::uint32_t number = 0;
+  std::uint32_t number = no_node;
   NodeLabel label;
 
   Published<double> flops;  // these two are without the children

@@ -24,7 +24,10 @@ auto call_of(EventId event, const Handler* only) {
 }  // namespace
 
 Recorder::Recorder(Logger& logger, std::uint32_t slot, const Recorder* main)
-    : tree_{{.stage = main_stage, .credited = main_stage}, logger.clock().now()},
+    : tree_{{.stage = main_stage, .credited = main_stage},
+            logger.clock().now(),
+            logger.coarse_clock(),
+            static_cast<std::uint64_t>(logger.clock().now()) + slot},
       ticks_{logger.clock().source()},
       keeps_totals_{main != nullptr},
       work_for_main_{main != nullptr ? main->tree_ : tree_},
@@ -72,6 +75,8 @@ Status Recorder::begin_slow(EventId event, const Objects* objects) {
 // The fast path once more, for a node that was not first in its bucket or a call that is heard.
 bool Recorder::begin_known(Tag tag, const Objects* objects) {
   if (tree_.overflows() || !tree_.prepare_begin(tag)) return false;
+  if (is_in_budget() && (tag & tag::mpi) == 0)
+    return tree_.begin_in_budget(tag, ticks_) != Begun::no;
   if (listener_ == nullptr || tag == tag::of_mpi_call)
     return tree_.try_begin(tag, ticks_) != nullptr;
   frames_.prepare_one();
@@ -139,7 +144,9 @@ void Recorder::after_change_of_tree() {
 
 Status Recorder::end_slow(EventId event, const Objects* objects) {
   const Tag tag = tag::of_event(event);
-  if (!tree_.overflows() && (tree_.try_end(tag, ticks_) || try_end_heard(tag, objects, ticks_)))
+  if (!tree_.overflows() &&
+      (tree_.try_end_in_budget(tag, ticks_) || try_end_heard(tag, objects, ticks_) ||
+       tree_.try_end_estimated(tag, ticks_)))
     return FLOPWATCH_OK;
   const SampledCost::Scope cost{cost_of_slow_paths_};
   return end_any(event, objects, nullptr);

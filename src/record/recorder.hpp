@@ -14,7 +14,6 @@
 #include "record/call_tree.hpp"
 #include "record/frames.hpp"
 #include "record/listener_list.hpp"
-#include "record/poll_batches.hpp"
 #include "record/sampled_cost.hpp"
 #include "record/settings.hpp"
 #include "record/totals.hpp"
@@ -31,10 +30,12 @@ class FastPaths {
   // Finite and not negative, found without a comparison that would trap on a NaN.
   static constexpr std::uint64_t ordinary_amounts = 0x7ff0'0000'0000'0000;
 
-  // For these two, the tree has room and the clock is the processor's. They differ in whether
-  // anyone listens to calls.
-  bool takes_calls() const { return calls_.load(std::memory_order_relaxed) == Calls::plain; }
-  bool takes_heard_calls() const { return calls_.load(std::memory_order_relaxed) == Calls::heard; }
+  // For these, the tree has room and the clock is the processor's. Nobody listens to calls for the
+  // first, which is either of the next two.
+  bool takes_calls() const { return (static_cast<int>(calls()) & 1) != 0; }
+  bool takes_exact_calls() const { return calls() == Calls::exact; }
+  bool takes_calls_in_budget() const { return calls() == Calls::in_budget; }
+  bool takes_heard_calls() const { return calls() == Calls::heard; }
   // The current node is all that has to hear of them.
   bool takes_flops(double flops) const {
     return std::bit_cast<std::uint64_t>(flops) < flops_limit_.load(std::memory_order_relaxed);
@@ -52,7 +53,9 @@ class FastPaths {
   }
 
  protected:
-  enum class Calls : std::uint8_t { closed, plain, heard };
+  enum class Calls : std::uint8_t { closed, exact, heard, in_budget };
+
+  Calls calls() const { return calls_.load(std::memory_order_relaxed); }
 
   mutable std::atomic<std::uint64_t> flops_limit_{0};
   mutable std::atomic<Calls> calls_{Calls::closed};
@@ -80,6 +83,18 @@ class alignas(128) Recorder : public FastPaths {
   template <class Clock>
   [[gnu::always_inline]] bool try_end(EventId event, const Clock& clock) {
     return tree_.try_end(tag::of_event(event), clock);
+  }
+  template <class Clock>
+  [[gnu::always_inline]] bool try_begin_in_budget(EventId event, const Clock& clock) {
+    return tree_.try_begin_in_budget(tag::of_event(event), clock) != Begun::no;
+  }
+  template <class Clock>
+  [[gnu::always_inline]] bool try_end_in_budget(EventId event, const Clock& clock) {
+    return tree_.try_end_in_budget(tag::of_event(event), clock);
+  }
+  template <class Clock>
+  bool try_end_estimated(EventId event, const Clock& clock) {
+    return tree_.try_end_estimated(tag::of_event(event), clock);
   }
   template <class Clock>
   [[gnu::always_inline]] bool try_begin_heard(Tag tag, const Objects* objects, const Clock& clock) {
@@ -136,6 +151,17 @@ class alignas(128) Recorder : public FastPaths {
     tree_.leave(mpi_left_ = clock.now());
     return true;
   }
+  template <class Clock>
+  [[gnu::always_inline]] bool try_enter_poll_in_budget(Tag tag, const Clock& clock) {
+    return !is_inside_mpi() && note_entry(tree_.try_begin_in_budget(tag, clock));
+  }
+  [[gnu::always_inline]] bool try_leave_untimed_poll() {
+    Node& node = tree_.current();
+    if (!node.timer.is_untimed() || node.tag >> 32 != tag::mpi >> 32) return false;
+    inside_mpi_.set(MpiCall::none);
+    tree_.leave_untimed(node);
+    return true;
+  }
   template <MetricId times>
   [[gnu::always_inline]] bool try_add_message(double bytes) {
     const auto [count, volume] = tree_.current().amounts.find_two_quickly(times);
@@ -150,10 +176,10 @@ class alignas(128) Recorder : public FastPaths {
   // ---- Events ----
 
   Status begin(EventId event) {
-    return is_plain_ && try_begin(event, ticks_) ? FLOPWATCH_OK : begin_slow(event, nullptr);
+    return is_exact() && try_begin(event, ticks_) ? FLOPWATCH_OK : begin_slow(event, nullptr);
   }
   Status end(EventId event) {
-    return is_plain_ && try_end(event, ticks_) ? FLOPWATCH_OK : end_slow(event, nullptr);
+    return is_exact() && try_end(event, ticks_) ? FLOPWATCH_OK : end_slow(event, nullptr);
   }
   // The same with objects. The first one's barrier is used for -log_sync.
   Status begin(EventId event, const Objects& objects);
@@ -217,8 +243,9 @@ class alignas(128) Recorder : public FastPaths {
   }
   // Brackets a call of MPI. Inside one, entering fails, and must not be followed by leaving.
   // With no event, it is only timed. The second makes it one for subscribers to `mpi_calls` alone.
-  Status enter_mpi(EventId event = no_id, bool may_be_batched = false);
-  Status enter_mpi_for_subscribers(EventId event);
+  // Only polls may go untimed, since waiting is worked out from the times of the others.
+  Status enter_mpi(EventId event = no_id, bool is_poll = false);
+  Status enter_mpi_for_subscribers(EventId event, bool is_poll = false);
   Status leave_mpi();
   // For a post, it returns the ticket that is to come with the receive.
   Ticket tell(Transfer transfer);
@@ -237,17 +264,8 @@ class alignas(128) Recorder : public FastPaths {
   void add_own_cost(double seconds) { told_cost_.add(seconds); }
   Ticks latest_return_from_mpi() const { return mpi_left_; }
   const MpiFunction* latest_mpi_function() const { return mpi_function_.own(); }
-  // These come first, and need not be up to date. If one succeeds, the above is not to be called.
-  bool enter_batched_poll(EventId event) {
-    if (is_inside_mpi() || !polls_.takes(event)) return false;
-    inside_mpi_.set(MpiCall::batched_poll);
-    return true;
-  }
-  bool leave_batched_poll() {
-    if (inside_mpi_.own() != MpiCall::batched_poll) return false;
-    inside_mpi_.set(MpiCall::none);
-    return true;
-  }
+  // For an untimed poll, it is the time at which this is first asked.
+  Ticks entry_to_mpi();
 
   // ---- Stages ----
 
@@ -294,7 +312,6 @@ class alignas(128) Recorder : public FastPaths {
     return inside_mpi_.get() != MpiCall::none ? mpi_function_.get() : nullptr;
   }
   Ticks latest_entry_to_mpi() const { return mpi_entered_.get(); }
-  std::uint64_t batched_polls() const { return polls_.batched(); }
   std::uint64_t additions_of_work() const { return additions_.get(); }
   // The part of flopwatch's cost that does not follow from the numbers of calls and additions.
   double measured_cost() const {
@@ -303,11 +320,21 @@ class alignas(128) Recorder : public FastPaths {
 
  private:
   using OpenCall = CallTree::OpenCall;
+  using Begun = CallTree::Begun;
 
-  enum class MpiCall : std::uint8_t { none, timed, timed_poll, batched_poll };
+  // An untimed call is dated once somebody has asked for its entry.
+  enum class MpiCall : std::uint8_t { none, timed, untimed, dated };
 
   bool is_main() const { return slot_ == 0; }
   bool is_inside_mpi() const { return inside_mpi_.own() != MpiCall::none; }
+  bool is_in_budget() const { return is_plain_ && tree_.budget().is_on(); }
+  bool is_exact() const { return is_plain_ && !tree_.budget().is_on(); }
+  [[gnu::always_inline]] bool note_entry(Begun begun) {
+    if (begun == Begun::no) return false;
+    if (begun == Begun::timed) mpi_entered_.set(tree_.current().start.own());
+    inside_mpi_.set(begun == Begun::timed ? MpiCall::timed : MpiCall::untimed);
+    return true;
+  }
 
   Status begin_slow(EventId event, const Objects* objects);
   Status end_slow(EventId event, const Objects* objects);
@@ -336,8 +363,6 @@ class alignas(128) Recorder : public FastPaths {
 
   Status check_odd_amount(const char* call, double amount);
   void pass_to_main(MetricId id, double amount);
-
-  void close_batch_of_polls();
 
   NodeLabel label_for_stage(StageId stage, NodeRole role) const;
   StageId credited_for(StageId stage) const;
@@ -373,8 +398,6 @@ class alignas(128) Recorder : public FastPaths {
   SampledCost cost_of_slow_paths_;
   SampledCost cost_of_listeners_;
   Published<double> told_cost_;
-  PollBatches polls_;
-  EventId mpi_event_ = no_id;
 
   bool keeps_totals_;
   bool holds_work_ = false;

@@ -9,9 +9,13 @@ constexpr NodeLabel plain_mpi_call{.role = NodeRole::mpi_call};
 
 }  // namespace
 
-Status Recorder::enter_mpi(EventId event, bool may_be_batched) {
+Status Recorder::enter_mpi(EventId event, bool is_poll) {
   if (is_inside_mpi()) return FLOPWATCH_NOT_RECORDING;
-  if (begin_known(event != no_id ? tag::of_mpi_event(event) : tag::of_mpi_call, nullptr)) {
+  const Tag tag = event != no_id ? tag::of_mpi_event(event) : tag::of_mpi_call;
+  if (is_poll && is_in_budget() && tree_.prepare_begin(tag) &&
+      note_entry(tree_.begin_in_budget(tag, ticks_)))
+    return FLOPWATCH_OK;
+  if (begin_known(tag, nullptr)) {
     mpi_entered_.set(tree_.current().start.own());
   } else if (event == no_id) {
     mpi_entered_.set(open(plain_mpi_call, nullptr, nullptr));
@@ -21,13 +25,12 @@ Status Recorder::enter_mpi(EventId event, bool may_be_batched) {
     mpi_entered_.set(
         open(label, frame_if_heard(site, label.row, site.on ? listener_ : nullptr), nullptr));
   }
-  mpi_event_ = event;
-  inside_mpi_.set(may_be_batched ? MpiCall::timed_poll : MpiCall::timed);
+  inside_mpi_.set(MpiCall::timed);
   return FLOPWATCH_OK;
 }
 
-Status Recorder::enter_mpi_for_subscribers(EventId event) {
-  if (is_inside_mpi() || event == no_id) return enter_mpi();
+Status Recorder::enter_mpi_for_subscribers(EventId event, bool is_poll) {
+  if (is_inside_mpi() || event == no_id) return enter_mpi(no_id, is_poll);
   const Site& site = site_of(event, stage_, NodeRole::mpi_event);
   if (!site.on) return enter_mpi();
   mpi_entered_.set(open(
@@ -38,16 +41,13 @@ Status Recorder::enter_mpi_for_subscribers(EventId event) {
 
 // A callback from inside the call may have left an event of its own open.
 Status Recorder::leave_mpi() {
-  const MpiCall inside = inside_mpi_.own();
-  if (inside == MpiCall::none || (is_plain_ && try_leave_mpi(ticks_))) return FLOPWATCH_OK;
-  inside_mpi_.set(MpiCall::none);
+  if (!is_inside_mpi() || (is_plain_ && (try_leave_untimed_poll() || try_leave_mpi(ticks_))))
+    return FLOPWATCH_OK;
   const Ticks now = mpi_left_ = ticks_.now();
-  const Node& node = tree_.current();
-  if (is_plain_ && inside == MpiCall::timed_poll && node.tag == tag::of_mpi_event(mpi_event_)) {
-    tree_.leave(now);
-    // Being out of date makes whatever the thread records next close the batch first.
-    if (polls_.begins_after(mpi_event_, &node, mpi_entered_.own(), now, logger_.clock()))
-      invalidate();
+  inside_mpi_.set(MpiCall::none);
+  if (Node& node = tree_.current();
+      is_plain_ && node.tag >> 32 == (tag::mpi | tag::estimated) >> 32) {
+    tree_.leave_estimated(node, now);
     return FLOPWATCH_OK;
   }
   const SampledCost::Scope cost{cost_of_slow_paths_};
@@ -58,11 +58,20 @@ Status Recorder::leave_mpi() {
   return FLOPWATCH_OK;
 }
 
+Ticks Recorder::entry_to_mpi() {
+  if (inside_mpi_.own() == MpiCall::untimed) {
+    mpi_entered_.set(ticks_.now());
+    inside_mpi_.set(MpiCall::dated);
+  }
+  return mpi_entered_.own();
+}
+
 Ticket Recorder::tell(Transfer transfer) {
   if (subscribers().transfers.empty()) return 0;
+  const Ticks entered = entry_to_mpi();
   const Ticks now = ticks_.now();
   for (const auto& tell : subscribers().transfers)
-    tell(transfer, is_inside_mpi() ? mpi_entered_.own() : now, now);
+    tell(transfer, is_inside_mpi() ? entered : now, now);
   return transfer.ticket;
 }
 
@@ -75,13 +84,13 @@ void Recorder::tell(const FileCall& call, std::string_view path) {
 sample::Threshold Recorder::tell(const CallPart& part) {
   if (!is_inside_mpi()) return sample::all;
   sample::Threshold threshold = 0;
-  for (const auto& tell : subscribers().call_parts)
-    tell(part, mpi_entered_.own(), ticks_.now(), threshold);
+  const Ticks entered = entry_to_mpi();
+  for (const auto& tell : subscribers().call_parts) tell(part, entered, ticks_.now(), threshold);
   return threshold;
 }
 
 void Recorder::tell_of_receives(std::int32_t receives) {
-  for (const auto& tell : subscribers().receives_of_call) tell(receives, mpi_entered_.own());
+  for (const auto& tell : subscribers().receives_of_call) tell(receives, entry_to_mpi());
 }
 
 // If the thread moves on to another call meanwhile, it is in none that is worth telling of.
@@ -93,31 +102,16 @@ OpenMpiCall Recorder::open_mpi_call() const {
   const Ticks now = ticks_.now();
   if (function == nullptr || inside_mpi_.get() == MpiCall::none || mpi_entered_.get() != entered)
     return {};
+  const bool is_untimed = inside_mpi_.get() == MpiCall::untimed;
+  const Ticks since = is_untimed ? std::max(entered, tree_.budget().missed_tick()) : entered;
   OpenMpiCall call{std::string{function->name},
-                   static_cast<double>(elapsed(entered, now)) * logger_.clock().seconds_per_tick(),
+                   static_cast<double>(elapsed(since, now)) * logger_.clock().seconds_per_tick(),
                    function->peer};
   if (call.role == PeerRole::none) return call;
   call.peer = envelope.peer();
   call.in_world = envelope.in_world();
   if (call.role != PeerRole::root) call.tag = envelope.tag();
   return call;
-}
-
-// The batch becomes one stay in its node. If its last poll is under way, that stays open.
-void Recorder::close_batch_of_polls() {
-  const Ticks now = ticks_.now();
-  const auto [polls, inside] = polls_.close(now);
-  if (polls == 0) return;
-  const Site& site = site_of(polls_.event(), stage_, NodeRole::mpi_event);
-  const NodeLabel label{
-      .site = &site, .row = &site, .observers = settings_->observers, .role = NodeRole::mpi_event};
-  mpi_entered_.set(now - inside);
-  tree_.push({label, now - inside, nullptr, polls}, now - inside);
-  if (inside_mpi_.own() == MpiCall::batched_poll) {
-    inside_mpi_.set(MpiCall::timed);
-  } else {
-    tree_.leave(now);
-  }
 }
 
 }  // namespace flopwatch::impl

@@ -33,14 +33,15 @@ Recorder& Recorder::updated() {
     throw;
   }
   is_plain_ = listener_ == nullptr && !tree_.overflows();
-  if (ticks_.is_processor() && !tree_.overflows()) calls_ = is_plain_ ? Calls::plain : Calls::heard;
+  if (ticks_.is_processor() && !tree_.overflows())
+    calls_ = is_exact() ? Calls::exact : is_plain_ ? Calls::in_budget : Calls::heard;
   flops_limit_ = keeps_totals_ || tree_.overflows() ? 0 : ordinary_amounts;
   if (!is_up_to_date_ || logger_.closed()) invalidate();
   return *this;
 }
 
 void Recorder::catch_up() {
-  if (polls_.is_open()) close_batch_of_polls();
+  tree_.budget().catch_up(tree_.current(), ticks_);
   if (stray_ends_seen_ != logger_.stray_ends()) take_stray_ends();
   const bool has_new_settings = !logger_.is_current(*settings_);
   if (has_new_settings) adopt(logger_.settings());
@@ -64,6 +65,7 @@ void Recorder::adopt(std::shared_ptr<const Settings> settings) {
     });
   });
   listener_ = subscribers_.emplace_back(std::move(next))->to_calls.as_one();
+  tree_.budget().set_terms(listener_ == nullptr ? settings_->timing : TimingTerms{}, ticks_);
   const auto& to_collectives = subscribers().collectives;
   to_collectives_ = to_collectives.empty() ? &null_listener_ : to_collectives.front();
 

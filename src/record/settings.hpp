@@ -8,6 +8,7 @@
 #include "record/handler.hpp"
 #include "record/ids.hpp"
 #include "record/node.hpp"
+#include "record/time_estimate.hpp"
 
 namespace flopwatch::impl {
 
@@ -35,6 +36,7 @@ struct Settings {
   StageFlags visible;
   std::int64_t pauses = 0;
   bool synchronises = false;
+  TimingTerms timing;
   Ticks since = 0;  // when the handlers, the active stages or the pause last changed
 };
 

@@ -53,15 +53,55 @@ TreeReading::TreeReading(const Recorder& thread, const Node& top)
 
 // Children are read before their parent, so that it is not the smaller while the thread goes on.
 void TreeReading::read_values() {
-  const Clock& clock = thread_.logger().clock();
+  const Logger& logger = thread_.logger();
+  const CallTree& tree = thread_.tree();
+  std::vector<Ticks> ticks(entries_.size());
+  for (std::size_t i = entries_.size(); i-- > 0;)
+    ticks[i] = tree.ticks_of(*entries_[i].node, logger.clock());
+  if (tree.budget().may_have_estimates()) fit_estimates(ticks);
+
   std::vector<Ticks> in_children(entries_.size());
   for (std::size_t i = entries_.size(); i-- > 0;) {
     Entry& entry = entries_[i];
-    const Ticks ticks = std::max(entry.node->timer.read(clock), in_children[i]);
-    entry.values = own_work_of(*entry.node, static_cast<double>(ticks));
-    thread_.logger().tallies().add_to(*entry.node, entry.values);
-    entry.values.set(metric::time, static_cast<double>(ticks - in_children[i]));
-    if (entry.parent != no_node) in_children[entry.parent] += ticks;
+    const Ticks whole = std::max(ticks[i], in_children[i]);
+    entry.values = own_work_of(*entry.node, static_cast<double>(whole));
+    logger.tallies().add_to(*entry.node, entry.values);
+    entry.values.set(metric::time, static_cast<double>(whole - in_children[i]));
+    if (entry.parent != no_node) in_children[entry.parent] += whole;
+    if (!logger.has_limited_timing() || !entry.node->label.is_event()) continue;
+    const auto [untimed, error] = tree.budget().uncertainty_of(*entry.node);
+    const double timed = entry.values[metric::count] - static_cast<double>(untimed);
+    entry.values.set(metric::timed_calls, std::max(timed, 0.0));
+    entry.values.set(metric::time_error, error * error);
+  }
+}
+
+// An estimate grows to hold its children, and shrinks to fit into a parent that was timed exactly.
+void TreeReading::fit_estimates(std::vector<Ticks>& ticks) const {
+  struct Fit {
+    Ticks exact = 0;  // the part of its ticks that cannot shrink
+    Ticks children = 0;
+    Ticks exact_in_children = 0;
+  };
+  std::vector<Fit> fits(entries_.size());
+  for (std::size_t i = entries_.size(); i-- > 0;) {
+    Fit& fit = fits[i];
+    const bool is_estimate =
+        thread_.tree().budget().uncertainty_of(*entries_[i].node).untimed_calls > 0;
+    ticks[i] = std::max(ticks[i], is_estimate ? fit.children : fit.exact_in_children);
+    fit.exact = is_estimate ? fit.exact_in_children : ticks[i];
+    if (entries_[i].parent == no_node) continue;
+    fits[entries_[i].parent].children += ticks[i];
+    fits[entries_[i].parent].exact_in_children += fit.exact;
+  }
+  for (std::size_t i = 0; i < entries_.size(); ++i) {
+    const std::uint32_t parent = entries_[i].parent;
+    if (parent == no_node || fits[parent].children <= ticks[parent]) continue;
+    const Fit& around = fits[parent];
+    const double share = static_cast<double>(ticks[parent] - around.exact_in_children) /
+                         static_cast<double>(around.children - around.exact_in_children);
+    ticks[i] =
+        fits[i].exact + static_cast<Ticks>(share * static_cast<double>(ticks[i] - fits[i].exact));
   }
 }
 
@@ -85,9 +125,9 @@ void TreeReading::add_up(const WorkOfOthers& of_others) {
     const Entry& entry = entries_[i];
     if (entry.parent == no_node) continue;
     Values& parent = entries_[entry.parent].values;
-    const double calls = parent[metric::count];
-    parent.add(entry.values);
-    parent.set(metric::count, calls);
+    entry.values.for_each([&](MetricId id, double value) {
+      if (!is_of_calls_alone(id)) parent.add(id, value);
+    });
     if (!of_others_.empty()) of_others_[entry.parent].add(of_others_[i]);
   }
 }
@@ -121,7 +161,7 @@ Values work_of(const Recorder& thread) {
     node.amounts.add_to(sums);
     if (node.label.is_mpi()) {
       sums.add(metric::mpi_calls, static_cast<double>(node.calls.get()));
-      sums.add(metric::mpi_time, static_cast<double>(node.timer.read(clock)));
+      sums.add(metric::mpi_time, static_cast<double>(tree.ticks_of(node, clock)));
     }
   }
   return sums;

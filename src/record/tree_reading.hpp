@@ -13,6 +13,11 @@ namespace flopwatch::impl {
 using WorkOfOthers = std::unordered_map<const Node*, Values>;
 WorkOfOthers work_of_others_for(const Recorder& thread);
 
+// Whether a metric is about a node's own calls, and so is no part of its parent's or its stage's.
+constexpr bool is_of_calls_alone(MetricId id) {
+  return id == metric::count || id == metric::timed_calls || id == metric::time_error;
+}
+
 class TreeReading {
  public:
   struct Entry {
@@ -25,7 +30,7 @@ class TreeReading {
   explicit TreeReading(const Recorder& thread);
   TreeReading(const Recorder& thread, const Node& top);
 
-  // Makes all values but the counts include the children's.
+  // Makes all other values include the children's.
   void add_up(const WorkOfOthers& of_others);
   // After that: what other threads did for an entry of the main thread, added to its values.
   void add_work_of_others(std::uint32_t entry, Values& values) const;
@@ -34,6 +39,7 @@ class TreeReading {
 
  private:
   void read_values();
+  void fit_estimates(std::vector<Ticks>& ticks) const;
 
   const Recorder& thread_;
   std::vector<Entry> entries_;

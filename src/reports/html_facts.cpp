@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "analysis/estimates.hpp"
 #include "analysis/situation.hpp"
 #include "analysis/wording.hpp"
 #include "profile/printable.hpp"
@@ -113,6 +114,16 @@ Pairs calls_left_open(const Profile& profile) {
   return pairs;
 }
 
+Pairs times_estimated(const Profile& profile) {
+  Pairs pairs;
+  for (const std::string& note : notes_on_budget(profile))
+    pairs.emplace_back("-log_overhead", note);
+  for (const Row& event : estimated_events(profile))
+    pairs.emplace_back(formatted("{} in {}", event.event_name(), event.stage_name()),
+                       words_on_estimate(event));
+  return pairs;
+}
+
 Pairs misuses_found(const Profile& profile) {
   Pairs pairs;
   for (const Misuse& misuse : profile.misuses)
@@ -149,12 +160,19 @@ std::vector<std::string> alerts_for(const Profile& profile) {
 void write_facts(JsonWriter& json, const Profile& profile) {
   constexpr std::size_t most_pairs = 500;
   std::vector<std::pair<std::string_view, Pairs>> groups{
-      {"The run", about_the_run(profile)},     {"Options", options_given(profile)},
-      {"Metadata", metadata_given(profile)},   {"Misuse", misuses_found(profile)},
-      {"Not ended", calls_left_open(profile)}, {"Sampled values", sampled_values(profile)},
-      {"Objects", objects_counted(profile)},   {"Environment", variables_set(profile)},
-      {"Hosts", hosts_used(profile)},          {"Placement", ranks_placed(profile)},
-      {"Files", with_details(profile.files)},  {"Parallel regions", with_details(profile.regions)}};
+      {"The run", about_the_run(profile)},
+      {"Options", options_given(profile)},
+      {"Metadata", metadata_given(profile)},
+      {"Misuse", misuses_found(profile)},
+      {"Not ended", calls_left_open(profile)},
+      {"Sampled values", sampled_values(profile)},
+      {"Objects", objects_counted(profile)},
+      {"Environment", variables_set(profile)},
+      {"Hosts", hosts_used(profile)},
+      {"Placement", ranks_placed(profile)},
+      {"Files", with_details(profile.files)},
+      {"Parallel regions", with_details(profile.regions)},
+      {"Estimated times", times_estimated(profile)}};
   std::erase_if(groups, [](const auto& group) { return group.second.empty(); });
   for (auto& [title, pairs] : groups) {
     if (const std::size_t all = pairs.size(); all > most_pairs) {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 
+#include "analysis/estimates.hpp"
 #include "analysis/findings.hpp"
 #include "analysis/functions.hpp"
 #include "analysis/rank_columns.hpp"
@@ -212,6 +213,7 @@ class RunData {
           {"in_mpi", knows_mpi_ ? row.share_in_mpi() : unknown},
           {"calls", row.calls()},
           {"flop_rate", row.flop_rate()},
+          {"time_error", error_of_time(row)},
           {"other_threads_share", share_of_other_threads(row)},
           {"messages", traffic_of(row, &Row::messages)},
           {"bytes", traffic_of(row, &Row::bytes_moved)},
@@ -254,7 +256,7 @@ class RunData {
                                               known_or(spread.max, 0) == 0 &&
                                               known_or(spread.sum, 0) == 0;
       const bool repeats =
-          id == metric::annotated ||
+          id == metric::annotated || (id == metric::timed_calls && !is_estimate(row)) ||
           ((id == metric::threads || id == metric::thread_time) && !(row[metric::threads].max > 1));
       if (!says_nothing && !repeats) ids.push_back(id);
     });

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "analysis/estimates.hpp"
 #include "analysis/functions.hpp"
 #include "analysis/petsc_events.hpp"
 #include "analysis/waiting.hpp"
@@ -60,6 +61,10 @@ std::string keep_first(std::vector<Row>& rows, std::size_t count, Order order, c
   return "  and " + others + " (see flopwatch view --top)\n";
 }
 
+std::string marked(const Row& row, double seconds) {
+  return (is_estimate(row) ? "~" : "") + say::duration(seconds);
+}
+
 // A table of rows with bars. Columns that say nothing are left out.
 class BarTable {
  public:
@@ -75,14 +80,14 @@ class BarTable {
   }
 
   void add_times() {
-    add("Time", [](const Row& row) { return say::duration(row.seconds()); });
+    add("Time", [](const Row& row) { return marked(row, row.seconds()); });
     add_share(share_of_run);
   }
 
   void add_own_times(const OwnTimes& own) {
-    add("Own time", [&](const Row& row) { return say::duration(own.of(row)); });
+    add("Own time", [&](const Row& row) { return marked(row, own.of(row)); });
     add_share([&](const Row& row) { return own.of(row) / mean_run_seconds(row.profile()); });
-    add("Time", [](const Row& row) { return say::duration(row.seconds()); });
+    add("Time", [](const Row& row) { return marked(row, row.seconds()); });
   }
 
   // It is left out if it would not fit, unless it is `needed`.
@@ -215,6 +220,19 @@ std::string notes_on_other_threads(const std::vector<Row>& events, const Style& 
   return out;
 }
 
+std::string notes_on_estimates(const std::vector<Row>& events, const Style& style) {
+  std::vector<std::string> errors;
+  for (const Row& event : events) {
+    if (is_estimate(event))
+      errors.push_back(formatted("{} for {}", say::duration(error_of_time(event)),
+                                 quote(without_indent(event.event_name()))));
+  }
+  if (errors.empty()) return {};
+  return wrapped(
+      formatted("  With ~, only some calls were timed. The error is {}.", say::list(errors)),
+      style.width, 4);
+}
+
 std::string caption_of_events(const Profile& profile, bool by_own_time) {
   if (profile.ranks() == 1) return by_own_time ? "" : "Times include the events inside.";
   if (by_own_time)
@@ -249,6 +267,7 @@ std::string overview(const Profile& profile, const OwnTimes& own, const Overview
       out += wrapped(printable(fact.key.substr(uncounted_prefix.size()) + ": " + fact.value),
                      style.width, 2);
   }
+  for (const std::string& note : notes_on_budget(profile)) out += wrapped(note, style.width, 2);
   out += account_text(profile, style) + communication_text(profile, style);
   out += over_time_text(profile, style);
   out += leading_functions(profile, choices.functions, style);
@@ -281,7 +300,7 @@ std::string overview(const Profile& profile, const OwnTimes& own, const Overview
   const std::string caption = caption_of_events(profile, order == Order::self);
   return out + table.text() + others +
          (caption.empty() ? "" : wrapped("  " + caption, style.width, 2)) +
-         notes_on_other_threads(events, style);
+         notes_on_estimates(events, style) + notes_on_other_threads(events, style);
 }
 
 std::string overview_of_findings(std::span<const Finding> findings, const Profile& profile,

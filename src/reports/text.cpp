@@ -1,5 +1,7 @@
 #include "reports/text.hpp"
 
+#include "analysis/estimates.hpp"
+#include "analysis/wording.hpp"
 #include "profile/printable.hpp"
 #include "reports/layout.hpp"
 #include "reports/situation.hpp"
@@ -61,6 +63,9 @@ void add_own_cost(std::string& out, const Profile& profile) {
         "Estimated cost of flopwatch: {:.2e} s on the rank that paid most, {:.3f}% of the run "
         "({:.1f} ns for a begin and its end)\n",
         overhead, percent(overhead, profile.total[metric::time].max), 1e9 * run.seconds_per_pair);
+  for (const std::string& note : notes_on_budget(profile)) out += note + '\n';
+  for (const Row& event : estimated_events(profile))
+    print(out, "Estimated time of {}: {}\n", say::place(event), words_on_estimate(event));
   if (const Spread wait = profile.total[metric::timeline_wait]; wait.max > 0)
     print(out,
           "Waiting for the timeline to be written: {:.2e} s on rank {}, which waited longest\n",

@@ -1,6 +1,7 @@
 // The call tree for a terminal.
 #include <algorithm>
 
+#include "analysis/estimates.hpp"
 #include "profile/printable.hpp"
 #include "reports/branches.hpp"
 #include "reports/layout.hpp"
@@ -11,7 +12,11 @@ namespace {
 class TreeTable {
  public:
   TreeTable(const Profile& profile, double run_seconds, const TreeLimits& limits)
-      : profile_{profile}, limits_{limits}, run_seconds_{run_seconds}, table_{headings()} {}
+      : profile_{profile},
+        limits_{limits},
+        run_seconds_{run_seconds},
+        has_estimates_{!estimated_events(profile).empty()},
+        table_{headings()} {}
 
   void add(const Branch& branch, std::size_t depth) {
     add_row(printable(branch.name), depth, *branch.cell, branch.self);
@@ -30,6 +35,7 @@ class TreeTable {
     Table::Row row{"Stage or event", "Time", "Share", "Self", "Calls", "Mflop/s"};
     if (profile_.ranks() > 1) row.insert(row.end(), {"Ranks", "Max/mean", "Slowest"});
     if (profile_.run.counts_mpi) row.emplace_back("In MPI");
+    if (has_estimates_) row.emplace_back("Error");
     return row;
   }
 
@@ -57,12 +63,15 @@ class TreeTable {
     if (profile_.run.counts_mpi) {
       row.push_back(percentage(cell[metric::mpi_time].sum, time.sum));
     }
+    if (const double error = cell[metric::time_error].sum; has_estimates_)
+      row.push_back(error > 0 ? figures("{:.6f}", error / ranks) : "");
     table_.add(row);
   }
 
   const Profile& profile_;
   TreeLimits limits_;
   double run_seconds_;  // summed over ranks
+  bool has_estimates_;
   Table table_;
 };
 
@@ -79,6 +88,8 @@ std::string tree_report(const Profile& profile, const TreeLimits& limits) {
   print(out,
         "Times are seconds, as a mean over all ranks. Calls are those of the rank with most. ");
   print(out, "The threshold is {}%.\n", profile.run.threshold);
+  if (!estimated_events(profile).empty())
+    out += "A time with an error is an estimate, since only some calls were timed.\n";
   if (roots.size() > 1) out += "Under 'Other threads', times are summed over the threads.\n";
   return out + '\n' + table.text();
 }

@@ -26,30 +26,34 @@ EventId event_of(MpiFunction& function) {
   return event;
 }
 
-[[gnu::noinline]] bool enter_slow(MpiFunction& function, Envelope envelope, int bits) {
+[[gnu::noinline]] bool enter_slow(MpiFunction& function, Envelope envelope, int bits,
+                                  bool is_poll = false) {
   const bool needs_event = (bits & (gate::mpi_events | gate::transfers)) != 0;
   const EventId event = needs_event ? event_of(function) : no_id;
-  return record([&function, envelope, bits, event](Recorder& recorder) {
+  return record([&function, envelope, bits, event, is_poll](Recorder& recorder) {
            recorder.announce_mpi_call(function, envelope);
            return (bits & gate::mpi_events) != 0
-                      ? recorder.enter_mpi(event, (bits & gate::batch_polls) != 0)
-                      : recorder.enter_mpi_for_subscribers(event);
+                      ? recorder.enter_mpi(event, is_poll)
+                      : recorder.enter_mpi_for_subscribers(event, is_poll);
          }) == FLOPWATCH_OK;
+}
+
+Tag tag_of(const MpiFunction& function, int bits) {
+  return (bits & gate::mpi_events) != 0
+             ? tag::of_mpi_event(function.event.load(std::memory_order_relaxed))
+             : tag::of_mpi_call;
 }
 
 bool enter_call(MpiFunction& function, Envelope envelope) {
   const int bits = gate::get();
   if (FastPaths& paths = *this_thread::paths; paths.takes_calls()) [[likely]] {
     Recorder& recorder = this_thread::recorder_behind(paths);
-    const Tag wanted = (bits & gate::mpi_events) != 0
-                           ? tag::of_mpi_event(function.event.load(std::memory_order_relaxed))
-                           : tag::of_mpi_call;
     recorder.announce_mpi_call(function, envelope);
-    if (recorder.try_enter_mpi(wanted, ProcessorTicks{})) [[likely]] {
+    if (recorder.try_enter_mpi(tag_of(function, bits), ProcessorTicks{})) [[likely]] {
       return true;
     }
   }
-  return enter_slow(function, envelope, bits & ~gate::batch_polls);
+  return enter_slow(function, envelope, bits);
 }
 
 void leave_call() {
@@ -79,17 +83,23 @@ void leave_collective(std::uintptr_t call_site) {
 }
 
 bool enter_poll(MpiFunction& function, Envelope envelope) {
-  if ((gate::get() & gate::batch_polls) == 0) return enter_call(function, envelope);
-  Recorder* const bound = this_thread::bound_recorder();
-  return (bound != nullptr &&
-          bound->enter_batched_poll(function.event.load(std::memory_order_relaxed))) ||
-         enter_slow(function, envelope, gate::get());
+  FastPaths& paths = *this_thread::paths;
+  if (paths.takes_exact_calls()) return enter_call(function, envelope);
+  const int bits = gate::get();
+  if (paths.takes_calls_in_budget()) [[likely]] {
+    Recorder& recorder = this_thread::recorder_behind(paths);
+    recorder.announce_mpi_call(function, envelope);
+    if (recorder.try_enter_poll_in_budget(tag_of(function, bits), ProcessorTicks{})) [[likely]] {
+      return true;
+    }
+  }
+  return enter_slow(function, envelope, bits, true);
 }
 
 void leave_poll() {
   FastPaths& paths = *this_thread::paths;
-  if (paths.takes_calls() || &paths == &this_thread::unbound ||
-      !this_thread::recorder_behind(paths).leave_batched_poll())
+  if (!paths.takes_calls_in_budget() ||
+      !this_thread::recorder_behind(paths).try_leave_untimed_poll())
     leave_call();
 }
 
@@ -230,8 +240,8 @@ constexpr AdapterHost host{
         },
     .entered =
         [] {
-          const Recorder* const bound = this_thread::bound_recorder();
-          return bound != nullptr ? bound->latest_entry_to_mpi() : 0;
+          Recorder* const bound = this_thread::bound_recorder();
+          return bound != nullptr ? bound->entry_to_mpi() : 0;
         },
     .tools = &tool_host,
 };

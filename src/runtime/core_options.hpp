@@ -47,7 +47,6 @@ inline constexpr FlagOption mpi_calls{{.name = "-log_mpi_calls",
                                        .argument = "[bool]",
                                        .help = "Makes each MPI function an event",
                                        .under_run = ""}};
-inline constexpr FlagOption batch_polls{{"-log_batch_polls", "[bool]", "Times polls in batches"}};
 inline constexpr FlagOption kokkos_fences{
     {"-log_kokkos_fences", "[bool]", "Makes Kokkos fence around each kernel and region"}};
 inline constexpr TypedOption<parse_names> exclude{
@@ -79,23 +78,10 @@ inline constexpr FlagOption threadsafe_events{
     {"-log_handler_default_use_threadsafe_events", "[bool]", only_for_petsc}};
 
 inline OptionSpecs of_core() {
-  return {&view,
-          &threshold,
-          &label,
-          &system,
-          &mpi_calls,
-          &batch_polls,
-          &kokkos_fences,
-          &exclude,
-          &sync,
-          &preload,
-          &total_flops,
-          &rank_budget,
-          &per_rank,
-          &strict,
-          &exclude_actions,
-          &exclude_objects,
-          &threadsafe_events};
+  return {&view,      &threshold,       &label,           &system,
+          &mpi_calls, &kokkos_fences,   &exclude,         &sync,
+          &preload,   &total_flops,     &rank_budget,     &per_rank,
+          &strict,    &exclude_actions, &exclude_objects, &threadsafe_events};
 }
 
 }  // namespace flopwatch::impl::option

@@ -27,6 +27,7 @@ double seconds_for(const Clock& clock, Action action) {
 struct Prices {
   double clock_read;
   double pair;
+  double untimed_pair;
   double addition;
 };
 
@@ -35,33 +36,40 @@ Prices measure_prices(const Clock& clock) {
   const EventId event = names.events.add({"empty"});
   Logger scratch{names, clock, [](const std::string&) {}};
   Recorder& recorder = scratch.main_thread().updated();
-  return {seconds_for(clock, [&] { clock.now(); }),
-          seconds_for(clock, [&] { recorder.begin(event), recorder.end(event); }),
+  const double clock_read = seconds_for(clock, [&] { clock.now(); });
+  return {clock_read, seconds_for(clock, [&] { recorder.begin(event), recorder.end(event); }),
+          TimingTerms{.clock_read = clock_read}.counting_cost(),
           seconds_for(clock, [&] { recorder.add_flops_to_node(1); })};
 }
 
-double calls_of(const CallTree& tree) {
-  std::uint64_t calls = 0;
-  for (std::uint32_t number = 0, size = tree.size(); number < size; ++number)
-    calls += tree[number].calls.get();
-  return static_cast<double>(calls);
+// The MPI layer's own work cannot be tried without MPI. By `make bench`, it costs about half a pair
+// for a timed call, and as much again for a message. It doubles the cost of an untimed poll.
+double cost_of_calls(const CallTree& tree, const Prices& prices) {
+  const TimingTerms terms{.clock_read = prices.clock_read};
+  double cost =
+      static_cast<double>(tree.budget().samples()) * (terms.sample_cost() - terms.exact_cost());
+  for (std::uint32_t number = 0, size = tree.size(); number < size; ++number) {
+    const Node& node = tree[number];
+    const auto untimed = static_cast<double>(tree.budget().uncertainty_of(node).untimed_calls);
+    const double timed = std::max(static_cast<double>(node.calls.get()) - untimed, 0.0);
+    cost += timed * prices.pair * (node.label.is_mpi() ? 1.5 : 1) +
+            untimed * prices.untimed_pair * (node.label.is_mpi() ? 2 : 1);
+  }
+  return cost;
 }
 
-// The MPI layer's own work cannot be tried without MPI. By `make bench`, it costs about half a pair
-// for a call, and as much again for a message. A batched poll costs a quarter of one in all.
 double cost_to(const Recorder& thread, const Prices& prices) {
   const Values work = work_of(thread);
   const double messages = work[metric::sends] + work[metric::receives] + work[metric::reductions];
-  const double pairs = calls_of(thread.tree()) + (work[metric::mpi_calls] + messages) / 2 -
-                       1.25 * static_cast<double>(thread.batched_polls());
-  return pairs * prices.pair + static_cast<double>(thread.additions_of_work()) * prices.addition +
-         thread.measured_cost();
+  return cost_of_calls(thread.tree(), prices) + messages / 2 * prices.pair +
+         static_cast<double>(thread.additions_of_work()) * prices.addition + thread.measured_cost();
 }
 
 // By `make bench` too. Those of all threads are charged to one.
 double cost_of_wrappers(const Profile& profile, const Prices& prices) {
   const FileUse files = sum_of(profile.files);
-  double pairs = 3 * (files.calls() + files.syncs) + 25 * files.opens;
+  double pairs = 3 * (files.calls() + files.syncs) + 25 * files.opens -
+                 profile.total[metric::untimed_file_calls].sum;
   for (const ParallelRegion& region : profile.regions) pairs += 5 * region.calls;
   return pairs * prices.pair;
 }
@@ -73,16 +81,11 @@ void add_overhead_estimate(Profile& profile, const Logger& logger) {
   const Prices prices = measure_prices(logger.clock());
   profile.run.seconds_per_clock_read = prices.clock_read;
   profile.run.seconds_per_pair = prices.pair;
+  if (logger.has_limited_timing()) profile.run.seconds_per_untimed_pair = prices.untimed_pair;
 
   double most = 0;
-  bool batched = false;
-  logger.for_each_thread([&](const Recorder& thread) {
-    most = std::max(most, cost_to(thread, prices));
-    batched |= thread.batched_polls() > 0;
-  });
-  if (batched)
-    profile.metadata.push_back(
-        {"MPI polls", "counted exactly, but their time is an estimate (-log_batch_polls)"});
+  logger.for_each_thread(
+      [&](const Recorder& thread) { most = std::max(most, cost_to(thread, prices)); });
   Values overhead;
   overhead.set(metric::overhead, most + cost_of_wrappers(profile, prices));
   profile.total.add(overhead);

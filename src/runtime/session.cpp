@@ -43,8 +43,7 @@ void Session::take_options(const std::vector<Option>& options, const Membership&
   }
   strict_ = options_[option::strict];
   for (Feature* feature : features()) feature->configure(*this, configuration);
-  mpi_bits_ = configuration.gate | (options_[option::mpi_calls] ? gate::mpi_events : 0) |
-              (options_[option::batch_polls] ? gate::batch_polls : 0);
+  mpi_bits_ = configuration.gate | (options_[option::mpi_calls] ? gate::mpi_events : 0);
   decide_on_barriers();
   if (std::ranges::any_of(changed, &OptionInfo::needs_summary)) start_what_reports_need();
   if (handlers_.first_running(Summary::type) != no_id) let_features_add_to_summary();
@@ -193,6 +192,7 @@ Profile Session::snapshot(Rank rank, const Run& process,
   const Run measured = std::exchange(profile.run, process);
   profile.run.clock = measured.clock;
   profile.run.synchronised = measured.synchronised;
+  profile.run.overhead_budget = measured.overhead_budget;
   profile.run.counts_mpi |= profile.total[metric::mpi_calls].sum > 0;
   profile.run.threshold = threshold_;
   profile.run.is_of_plain_program = is_of_plain_program_;

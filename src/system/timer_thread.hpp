@@ -1,7 +1,8 @@
-// The one helper thread for periodic work. Waking costs more than most of that work, so each time
-// that the thread wakes, all tasks get a turn. It runs only while there are tasks.
+// The one helper thread for periodic work. Waking costs more than most of that work, so when
+// one task is due, the others get a turn too. It runs only while there are tasks.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <system_error>
@@ -16,8 +17,12 @@ using Time = FutexEvent::Clock::time_point;
 // program's own threads have all ended. It must not throw, nor write a file.
 using Task = std::function<std::optional<Time>(bool is_last)>;
 
+// The thread may be on the program's core, so a task that reads the time there goes last. Its turns
+// bring no other task's forward.
+enum class Turn : std::uint8_t { any, last };
+
 // Its first turn comes at once.
-std::error_code add(Task task);
+std::error_code add(Task task, Turn turn = Turn::any);
 
 // Notifying it gives all tasks a turn, also from a signal handler.
 FutexEvent& wake_event() noexcept;

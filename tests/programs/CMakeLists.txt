@@ -17,6 +17,9 @@ add_executable(counted_pairs counted_pairs.c)
 target_compile_options(counted_pairs PRIVATE -O2)
 target_link_libraries(counted_pairs PRIVATE flopwatch::flopwatch Threads::Threads)
 
+add_executable(tiny_events tiny_events.c)
+target_link_libraries(tiny_events PRIVATE flopwatch::flopwatch Threads::Threads)
+
 add_executable(stepped stepped.c)
 target_link_libraries(stepped PRIVATE flopwatch::flopwatch)
 
@@ -113,7 +116,8 @@ if(TARGET flopwatch::mpi)
               ${PROJECT_SOURCE_DIR}/bench/mpi_calls.c ${PROJECT_SOURCE_DIR}/bench/pairs.c
               ${PROJECT_SOURCE_DIR}/bench/long_timeline.c ${PROJECT_SOURCE_DIR}/bench/long_run.c
               ${PROJECT_SOURCE_DIR}/bench/many_events.c ${PROJECT_SOURCE_DIR}/bench/sized.c
-              ${PROJECT_SOURCE_DIR}/bench/costly.c ${PROJECT_SOURCE_DIR}/bench/wrapped_calls.c)
+              ${PROJECT_SOURCE_DIR}/bench/costly.c ${PROJECT_SOURCE_DIR}/bench/wrapped_calls.c
+              ${PROJECT_SOURCE_DIR}/bench/known_lengths.c)
   target_compile_options(built_by_scripts PRIVATE -Wno-unknown-pragmas)
   target_compile_definitions(built_by_scripts PRIVATE WITH_MPI WORK=work)
   target_link_libraries(built_by_scripts PRIVATE flopwatch::mpi flopwatch::perfstubs)

@@ -32,6 +32,7 @@ def instructions(run, function, *command, before=(), options=None):
         ("empty_pairs", ("beside a thread",), TREE, 68),
         ("under_several_parents", (), TREE, 69),
         ("pairs_with_flops", (), f"{TREE} -log_live live", 85),
+        ("empty_pairs", (), f"{TREE} -log_overhead 0.001", 75),
         ("empty_pairs", (), "-log_timeline timeline", 216),
     ],
 )

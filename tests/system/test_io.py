@@ -151,3 +151,11 @@ def test_one_rank_that_writes_for_all(run, output):
     analysis = json.loads(run.flopwatch("view", "run.json", "-f", "analysis").stdout)
     assert analysis["account"]["io"] > 0
     assert sum(analysis["account"].values()) == pytest.approx(analysis["seconds"])
+
+
+@pytest.mark.without_mpi
+def test_tiny_calls_are_all_counted_though_only_some_are_timed(run):
+    writing = "dd", "if=/dev/zero", "of=out", "bs=2", "count=150000"
+    files = files_of(run, *writing, before=("-log_overhead", "0.001"))
+    assert counts(files["out"]) == (0, 0, 150_000, 300_000)
+    assert Saved(run.folder / "run.json").whole["total"]["untimed_file_calls"]["sum"] > 50_000

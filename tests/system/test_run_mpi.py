@@ -75,7 +75,7 @@ def test_a_linked_program_is_counted_once_with_or_without_run(run):
         assert under_run.sums(metric) == linked.sums(metric) != {}
 
 
-@pytest.mark.parametrize("options", [[], ["-log_batch_polls"]])
+@pytest.mark.parametrize("options", [[], ["-log_overhead", "0"], ["-log_overhead", "0.001"]])
 def test_every_poll_is_counted(run, options):
     result = run.profiled(run.compile("unmodified/polling.c"), ranks=1, before=options)
     profile = Saved(run.folder / "run.json")
@@ -86,7 +86,8 @@ def test_every_poll_is_counted(run, options):
         == polls
     )
     assert profile.sums("received_bytes") == {"MPI_Test": 400}
-    assert options or not profile.whole["metadata"]
+    assert not profile.whole["metadata"]
+    assert "0.001" not in options or profile.sums("timed_calls")["MPI_Test"] < polls / 10
 
 
 def test_naming_the_mpi(run, traffic):

@@ -106,7 +106,8 @@ def test_the_gate_compares_runs_of_different_lengths_by_step(run):
     for name, steps in (("short", 50), ("long", 3000), ("none", 0)):
         run(run.program("stepped"), steps, options=f"-log_view :{name}.json")
     whole = run.flopwatch("diff", "short.json", "long.json").stdout
-    assert "--per-step" in whole and "A step went from" in whole
+    assert "--per-step" in whole
+    assert "A step went from" in whole
     by_step = run.flopwatch("diff", "short.json", "long.json", "--warm-up", "9", "-f", "json")
     rows = {row.get("event"): row for row in json.loads(by_step.stdout)["rows"]}
     assert rows["Solve"]["flops"] == {"old": 1000, "new": 1000, "change": 0}
@@ -115,7 +116,8 @@ def test_the_gate_compares_runs_of_different_lengths_by_step(run):
         "[unsure-steps]" in run.flopwatch("diff", "short.json", "none.json", *gate, status=2).stderr
     )
     refusal = run.flopwatch("diff", "short.json", "none.json", "--per-step", status=2).stderr
-    assert "none.json" in refusal and "it has no steps" in refusal
+    assert "none.json" in refusal
+    assert "it has no steps" in refusal
 
 
 @pytest.mark.without_mpi

@@ -279,19 +279,13 @@ TEST(Findings, AFewBusyRanksAreNoStraggler) {
   EXPECT_THAT(findings_of(in_step(ranks)), ElementsAre(is_finding("few-busy-ranks", 80)));
 }
 
-TEST(Findings, PollsAreTooShortUnlessTheyAreBatched) {
+TEST(Findings, PollsThatAreAllTimedAreToldOfTheBudget) {
   Profile profile = made_up_run(
       1, [](MadeUpRank& own, Rank) { own.spend("MPI_Test", {.seconds = 10, .count = 1000}); });
   for (EventInfo& event : profile.events) event.class_name = mpi_class;
   profile.run.seconds_per_pair = 0.005;
-  for (const char* off : {"0", "No"}) {
-    profile.run.options = {{"-log_batch_polls", off, ""}};
-    EXPECT_THAT(findings_of(profile), ElementsAre(is_finding("tiny-events", 5)));
-  }
-  for (const char* on : {"", "1"}) {
-    profile.run.options = {{"-log_batch_polls", on, ""}};
-    EXPECT_THAT(findings_of(profile), IsEmpty());
-  }
+  ASSERT_THAT(findings_of(profile), ElementsAre(is_finding("tiny-events", 5)));
+  EXPECT_THAT(findings_of(profile)[0].advice, HasSubstr("-log_overhead 1"));
 }
 
 TEST(Findings, ABadEndComesFirstAndCaveatsLast) {

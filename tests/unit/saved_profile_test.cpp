@@ -75,6 +75,8 @@ Profile any_profile(unsigned seed) {
              bytes(),
              1e-8 / 3,
              2e-8 / 7,
+             4e-9 / 3,
+             1.5,
              job.ranks(),
              random() % 2 == 0,
              random() % 2 == 0,

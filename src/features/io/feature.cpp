@@ -29,6 +29,8 @@ class IoFeature final : public Feature {
     const std::lock_guard lock{changing_};
     if (log->logger().closed()) return;
     if (!log->options()[files_option]) return stop_counting();
+    const auto running = log->handlers().standard<FileCounter>();
+    if (running && log->logger().settings()->timing.share == 0) running->timing().switch_off();
     if (is_counting() || !can_count(log->logger().clock().source())) return;
     log->handlers().start_one(FileCounter::type,
                               [&] { return std::make_shared<FileCounter>(log->logger()); });

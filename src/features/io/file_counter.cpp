@@ -50,7 +50,12 @@ Subscriptions FileCounter::subscribe(Recorder& thread) {
 void FileCounter::contribute(Profile& profile, Rank rank) const {
   for (MetricId id = metric::io_time; id <= metric::written_bytes; ++id)
     profile.metrics[id].known = true;
-  profile.files = files_.uses(rank, logger_.clock().seconds_per_tick());
+  const double seconds_per_tick = logger_.clock().seconds_per_tick();
+  profile.files = files_.uses(rank, seconds_per_tick);
+  if (timing_.untimed_calls() == 0 || profile.ranks() == 0) return;
+  profile.total.add(
+      {{metric::untimed_file_calls, static_cast<double>(timing_.untimed_calls())},
+       {metric::io_time_error, rounded_to_nanoseconds(timing_.error() * seconds_per_tick)}});
 }
 
 }  // namespace flopwatch::impl::io

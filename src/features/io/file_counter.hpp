@@ -1,6 +1,7 @@
 #pragma once
 
 #include "features/io/file_table.hpp"
+#include "features/io/file_timing.hpp"
 #include "record/logger.hpp"
 
 namespace flopwatch::impl::io {
@@ -11,9 +12,13 @@ class FileCounter final : public Handler {
   static constexpr const char* type = "files";
 
   explicit FileCounter(Logger& logger)
-      : logger_{logger}, main_{logger.main_thread()}, tallies_{logger.reserve_tallies()} {}
+      : logger_{logger},
+        main_{logger.main_thread()},
+        tallies_{logger.reserve_tallies()},
+        timing_{logger.clock().source(), logger.coarse_clock(), logger.settings()->timing} {}
 
   FileTable& files() { return files_; }
+  FileTiming& timing() { return timing_; }
 
   // The rest of these are safe in a signal handler. This one is null for a thread other than the
   // main one that has recorded nothing.
@@ -30,6 +35,7 @@ class FileCounter final : public Handler {
   const Logger& logger_;
   const Recorder& main_;
   NodeTallies& tallies_;
+  FileTiming timing_;
   FileTable files_;
 };
 

@@ -40,25 +40,41 @@ FileTable::Handle file_of(int descriptor, FileTable& files, Ticks start, Ticks e
 // What MPI does with files is counted by its own calls, or is not the program's.
 // Just after a system call, the processor predicts jumps badly, so this makes few.
 template <class FindFile>
-[[gnu::flatten]] void count(const FileCall& call, Ticks start, FindFile find_file) {
-  const Ticks end = tick_source.now();
+[[gnu::flatten]] void count(const FileCall& call, const FileTiming::Call& timing,
+                            FindFile find_file) {
+  const Ticks end = timing.chance == 1 ? tick_source.now() : timing.start;
   counter_slot.use([&](FileCounter& counter) {
+    const Ticks ticks =
+        timing.chance == 1 ? elapsed(timing.start, end) : counter.timing().end(timing);
     const Recorder* const thread = counter.recorder_of_this_thread();
     const bool is_in_mpi = thread != nullptr && thread->mpi_function() != nullptr;
     if (is_in_mpi && call.kind == Kind::open) return;
-    const FileTable::Handle file = find_file(counter.files(), end);
-    if (file != DescriptorTable::no_file && !is_in_mpi)
-      counter.count(thread, file, call, elapsed(start, end));
+    const FileTable::Handle file = find_file(counter.files(), timing.start + ticks);
+    if (file != DescriptorTable::no_file && !is_in_mpi) counter.count(thread, file, call, ticks);
   });
+}
+
+FileTiming::Call timed_from(Ticks start) { return {.start = start}; }
+
+template <Kind kind>
+FileTiming::Call begin_call(int descriptor, FileTable::Handle file) {
+  if (kind == Kind::sync || file == DescriptorTable::not_known || !started_as_main_thread())
+    return timed_from(tick_source.now());
+  FileTiming::Call timing{.chance = 0};
+  counter_slot.use(
+      [&](FileCounter& counter) { timing = counter.timing().begin(descriptor, file); });
+  return timing.chance > 0 ? timing : timed_from(tick_source.now());
 }
 
 template <Kind kind, class Call>
 auto counted(int descriptor, Call call) {
-  if (descriptors[descriptor] == DescriptorTable::no_file || !is_the_programs_call()) return call();
-  const Ticks start = tick_source.now();
+  const FileTable::Handle file = descriptors[descriptor];
+  if (file == DescriptorTable::no_file || !is_the_programs_call()) return call();
+  const FileTiming::Call timing = begin_call<kind>(descriptor, file);
   const auto result = call();
   count(result >= 0 ? FileCall{kind, static_cast<std::uint64_t>(result)} : FileCall{Kind::other},
-        start, [=](FileTable& files, Ticks end) { return file_of(descriptor, files, start, end); });
+        timing,
+        [&](FileTable& files, Ticks end) { return file_of(descriptor, files, timing.start, end); });
   return result;
 }
 
@@ -81,7 +97,7 @@ auto opening(const char* name, Call call) {
   const int descriptor = descriptor_of(result);
   descriptors.forget(descriptor);
   if (is_counted)
-    count({Kind::open}, start, [=](FileTable& files, Ticks /*end*/) {
+    count({Kind::open}, timed_from(start), [=](FileTable& files, Ticks /*end*/) {
       return descriptor >= 0 ? descriptors.look_up(descriptor, files, name) : FileTable::of_others;
     });
   return result;
@@ -97,7 +113,8 @@ int closing(int descriptor, Call call) {
   const int result = call();
   descriptors.forget(descriptor);
   if (is_counted)
-    count({Kind::other}, start, [=](FileTable& /*files*/, Ticks /*end*/) { return file; });
+    count({Kind::other}, timed_from(start),
+          [=](FileTable& /*files*/, Ticks /*end*/) { return file; });
   return result;
 }
 

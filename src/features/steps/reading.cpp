@@ -54,7 +54,7 @@ void add_thread(const Recorder& thread, const Summary& summary, Reading& reading
   Values tallies;
   for (auto number = static_cast<std::uint32_t>(flops.size()); number-- > 0;) {
     const Node& node = tree[number];
-    const Ticks ticks = node.timer.read(logger.clock());
+    const Ticks ticks = tree.ticks_of(node, logger.clock());
     if (!node.is_flat) add_work(node, ticks, is_main, reading);
     logger.tallies().add_to(node, tallies);
     const auto [own, of_others] =

@@ -22,6 +22,9 @@ namespace {
 
 [[gnu::noinline]] Status end_heard_or_slow(EventId event, FastPaths& paths) noexcept {
   try {
+    if (paths.takes_calls_in_budget() &&
+        recorder_behind(paths).try_end_estimated(event, ProcessorTicks{}))
+      return FLOPWATCH_OK;
     if (paths.takes_heard_calls() &&
         recorder_behind(paths).try_end_heard(tag::of_event(event), nullptr, ProcessorTicks{}))
       return FLOPWATCH_OK;
@@ -36,7 +39,12 @@ namespace {
 // The parentheses keep the header's macros from applying.
 flopwatch_status(flopwatch_event_begin)(flopwatch_event event) {
   FastPaths& paths = *this_thread::paths;
-  if (paths.takes_calls() && recorder_behind(paths).try_begin(event, ProcessorTicks{})) [[likely]] {
+  if (paths.takes_exact_calls()) [[likely]] {
+    if (recorder_behind(paths).try_begin(event, ProcessorTicks{})) [[likely]] {
+      return FLOPWATCH_OK;
+    }
+  } else if (paths.takes_calls_in_budget() &&
+             recorder_behind(paths).try_begin_in_budget(event, ProcessorTicks{})) [[likely]] {
     return FLOPWATCH_OK;
   }
   return begin_heard_or_slow(event, paths);
@@ -44,7 +52,12 @@ flopwatch_status(flopwatch_event_begin)(flopwatch_event event) {
 
 flopwatch_status(flopwatch_event_end)(flopwatch_event event) {
   FastPaths& paths = *this_thread::paths;
-  if (paths.takes_calls() && recorder_behind(paths).try_end(event, ProcessorTicks{})) [[likely]] {
+  if (paths.takes_exact_calls()) [[likely]] {
+    if (recorder_behind(paths).try_end(event, ProcessorTicks{})) [[likely]] {
+      return FLOPWATCH_OK;
+    }
+  } else if (paths.takes_calls_in_budget() &&
+             recorder_behind(paths).try_end_in_budget(event, ProcessorTicks{})) [[likely]] {
     return FLOPWATCH_OK;
   }
   return end_heard_or_slow(event, paths);
