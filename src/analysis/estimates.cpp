@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/petsc_events.hpp"
 #include "analysis/wording.hpp"
 #include "profile/formatted.hpp"
 
@@ -31,12 +32,14 @@ std::string words_on_estimate(const Row& event) {
                    say::share(timed_share_of(event)), say::number(event.calls()));
 }
 
-// The MPI layer doubles it, as in the run's own estimate of its cost.
+// By `make bench`, the MPI layer doubles it, and PETSc's way to its handlers triples it.
 double cost_of_counting(const Row& event) {
   if (!is_estimate(event) || event.mean(metric::mpi_wait_time) > event.mean(metric::time) / 2)
     return 0;
   const double calls = event.calls() / std::fmax(event[metric::threads].max, 1);
-  return known_or(calls * (1 - timed_share_of(event)), 0) * (event.is_mpi_call() ? 2 : 1) *
+  const bool is_petscs = petsc_event(event.event_name()).kind != EventKind::not_petscs;
+  const double factor = event.is_mpi_call() ? 2 : is_petscs ? 3 : 1;
+  return known_or(calls * (1 - timed_share_of(event)), 0) * factor *
          event.profile().run.seconds_per_untimed_pair;
 }
 

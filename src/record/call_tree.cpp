@@ -55,6 +55,7 @@ Ticks Timer::read(const Clock& clock) const {
 
 CallTree::CallTree(const NodeLabel& root, Ticks now, CoarseClock& coarse_clock, std::uint64_t seed)
     : budget_{coarse_clock, seed} {
+  recent_.fill(&no_entry);
   rehash(64);
   enter_root(reach(nullptr, root), now);
 }
@@ -73,14 +74,15 @@ void CallTree::enter_root(Node& root, Ticks now) {
 // ---- Opening and closing ----
 
 CallTree::Begun CallTree::begin_in_budget(Tag tag, const TickSource& clock) {
-  const auto [node, mode] = find_quickly(tag);
-  if (node == nullptr) return Begun::no;
-  while (node->countdown.own() == 0) {
-    if (!budget_.renew_countdown(*node, clock)) continue;
-    node->tag |= tag::estimated;
-    node->calls.add(1);
+  Node& node = likely_child(tag);
+  SiteMode mode{};
+  if (!can_enter(node, tag, mode)) return Begun::no;
+  while (node.countdown.own() == 0) {
+    if (!budget_.renew_countdown(node, clock)) continue;
+    node.tag |= tag::estimated;
+    node.calls.add(1);
     const Ticks now = clock.now();
-    enter(*node, mode, now, now);
+    enter(node, mode, now, now);
     return Begun::timed;
   }
   return try_begin_in_budget(tag, clock);

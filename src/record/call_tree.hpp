@@ -42,22 +42,24 @@ class CallTree {
   // What `prepare` does to the node is done while the processor waits for the clock.
   template <class Clock, class Prepare>
   [[gnu::always_inline]] Node* try_begin(Tag tag, const Clock& clock, Prepare prepare) {
-    const auto [node, mode] = find_quickly(tag);
-    if (node == nullptr) [[unlikely]] {
+    Node& node = likely_child(tag);
+    SiteMode mode{};
+    if (!can_enter(node, tag, mode)) [[unlikely]] {
       return nullptr;
     }
-    node->calls.add(1);
-    prepare(*node);
+    node.calls.add(1);
+    prepare(node);
     const Ticks now = clock.now();
-    enter(*node, mode, now, now);
-    return node;
+    enter(node, mode, now, now);
+    return &node;
   }
   template <class Clock>
   [[gnu::always_inline]] bool try_end(Tag tag, const Clock& clock) {
-    if (current().tag != tag) [[unlikely]] {
+    Node& node = current();
+    if (node.tag != tag) [[unlikely]] {
       return false;
     }
-    leave(clock.now());
+    leave(node, clock.now());
     return true;
   }
 
@@ -65,25 +67,30 @@ class CallTree {
   enum class Begun : std::uint8_t { no, timed, untimed };
   template <class Clock>
   [[gnu::always_inline]] Begun try_begin_in_budget(Tag tag, const Clock& clock) {
-    const auto [node, mode] = find_quickly(tag);
-    if (node == nullptr) [[unlikely]] {
-      return Begun::no;
+    // Finding it by its parent would make each call wait for the one before.
+    Node*& recent = recent_[static_cast<std::uint8_t>(tag)];
+    Node* found = recent;
+    SiteMode mode{};
+    if (!can_enter(*found, tag, mode)) [[unlikely]] {
+      recent = found = &likely_child(tag);
+      if (!can_enter(*found, tag, mode)) return Begun::no;
     }
-    const std::int32_t countdown = node->countdown.own();
+    Node& node = *found;
+    const std::int32_t countdown = node.countdown.own();
     if (countdown > 0) [[likely]] {
-      node->countdown.set(countdown - 1);
-      node->calls.add(1);
-      node->timer.open_untimed();
-      make_current(*node, mode);
+      node.countdown.set(countdown - 1);
+      node.calls.add(1);
+      node.timer.open_untimed();
+      make_current(node, mode);
       return Begun::untimed;
     }
     if (countdown == 0) [[unlikely]] {
       return Begun::no;
     }
-    node->countdown.set(countdown + 1);
-    node->calls.add(1);
+    node.countdown.set(countdown + 1);
+    node.calls.add(1);
     const Ticks now = clock.now();
-    enter(*node, mode, now, now);
+    enter(node, mode, now, now);
     return Begun::timed;
   }
   template <class Clock>
@@ -222,15 +229,14 @@ class CallTree {
     std::uint64_t open_in_overflow = 0;  // equal to `overflows_` while its row is open
   };
 
-  // Null unless the ordinary child is first in its bucket, and on.
-  [[gnu::always_inline]] std::pair<Node*, SiteMode> find_quickly(Tag tag) {
-    Node* const parent = current_.own();
-    Node& node = *first_in_bucket(*parent, tag);
-    if (node.parent != parent || node.tag != tag) [[unlikely]] {
-      return {};
+  [[gnu::always_inline]] Node& likely_child(Tag tag) { return *first_in_bucket(current(), tag); }
+  // Whether it is the current node's ordinary child for the tag, and is on, in that mode.
+  [[gnu::always_inline]] bool can_enter(const Node& node, Tag tag, SiteMode& mode) {
+    if (node.parent != &current() || node.tag != tag) [[unlikely]] {
+      return false;
     }
-    const SiteMode mode = node.label.site->mode.load(std::memory_order_relaxed);
-    return {mode != SiteMode::off_or_muted ? &node : nullptr, mode};
+    mode = node.label.site->mode.load(std::memory_order_relaxed);
+    return mode != SiteMode::off_or_muted;
   }
   [[gnu::always_inline]] Node*& first_in_bucket(const Node& parent, Tag tag) {
     return buckets_[(parent.hash + static_cast<std::uint32_t>(tag)) & bucket_mask_];
@@ -286,6 +292,7 @@ class CallTree {
   std::uint64_t overflows_ = 0;  // how often it has begun to overflow
   PublishedVector<SiteEntry> sites_;
   TimingBudget budget_;
+  std::array<Node*, 256> recent_{};  // by the low byte of the tag
 };
 
 }  // namespace flopwatch::impl

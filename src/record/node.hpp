@@ -71,17 +71,17 @@ inline constexpr Tag of_mpi_call = mpi | (UINT32_MAX - 1);
 }  // namespace tag
 
 // The ticks for which a node has been open. It is one word, so that any thread can read it whole:
-// four times the ticks, and while running, less four times the start. The two low bits say how it
-// is open.
+// four times their negative, and while running, plus four times the start. The two low bits say how
+// it is open.
 class Timer {
  public:
-  void start(Ticks now) { word_.add(running - in_word(now)); }
-  void stop(Ticks now) { word_.add(in_word(now) - running); }
+  void start(Ticks now) { word_.add(in_word(now) + running); }
+  void stop(Ticks now) { word_.subtract(in_word(now) + running); }
   void open_untimed() { word_.add(untimed); }
-  void close_untimed() { word_.add(-untimed); }
+  void close_untimed() { word_.subtract(untimed); }
   // For a call that was opened untimed.
-  void start_late(Ticks now) { word_.add(running - untimed - in_word(now)); }
-  void add(Ticks ticks) { word_.add(in_word(ticks)); }
+  void start_late(Ticks now) { word_.add(in_word(now) + running - untimed); }
+  void add(Ticks ticks) { word_.subtract(in_word(ticks)); }
   Ticks own_ticks_at(Ticks now) const { return ticks_at(word_.own(), now); }
 
   // From any thread.
@@ -95,7 +95,7 @@ class Timer {
 
   static std::uint64_t in_word(Ticks ticks) { return 4 * static_cast<std::uint64_t>(ticks); }
   static Ticks ticks_at(std::uint64_t word, Ticks now) {
-    return elapsed(0, static_cast<Ticks>(word + (word & running) * in_word(now)) / 4);
+    return elapsed(0, static_cast<Ticks>((word & running) * in_word(now) - (word & ~std::uint64_t{3})) / 4);
   }
 
   Published<std::uint64_t> word_;

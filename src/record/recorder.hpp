@@ -30,12 +30,11 @@ class FastPaths {
   // Finite and not negative, found without a comparison that would trap on a NaN.
   static constexpr std::uint64_t ordinary_amounts = 0x7ff0'0000'0000'0000;
 
-  // For these, the tree has room and the clock is the processor's. Nobody listens to calls for the
-  // first, which is either of the next two.
+  // Unless it is closed, the tree has room and the clock is the processor's.
+  enum class Calls : std::uint8_t { closed, exact, heard, in_budget };
+  Calls calls() const { return calls_.load(std::memory_order_relaxed); }
+  // Whether it is `exact` or `in_budget`, in which nobody listens to calls.
   bool takes_calls() const { return (static_cast<int>(calls()) & 1) != 0; }
-  bool takes_exact_calls() const { return calls() == Calls::exact; }
-  bool takes_calls_in_budget() const { return calls() == Calls::in_budget; }
-  bool takes_heard_calls() const { return calls() == Calls::heard; }
   // The current node is all that has to hear of them.
   bool takes_flops(double flops) const {
     return std::bit_cast<std::uint64_t>(flops) < flops_limit_.load(std::memory_order_relaxed);
@@ -53,10 +52,6 @@ class FastPaths {
   }
 
  protected:
-  enum class Calls : std::uint8_t { closed, exact, heard, in_budget };
-
-  Calls calls() const { return calls_.load(std::memory_order_relaxed); }
-
   mutable std::atomic<std::uint64_t> flops_limit_{0};
   mutable std::atomic<Calls> calls_{Calls::closed};
   mutable std::atomic<bool> is_up_to_date_{false};
@@ -131,9 +126,10 @@ class alignas(128) Recorder : public FastPaths {
     tree_.current().flops.add(flops);
     additions_.add(1);
   }
+  // This and the one for polls need a call that has been announced.
   template <class Clock>
   [[gnu::always_inline]] bool try_enter_mpi(Tag tag, const Clock& clock) {
-    const Node* const node = is_inside_mpi() ? nullptr : tree_.try_begin(tag, clock);
+    const Node* const node = tree_.try_begin(tag, clock);
     if (node == nullptr) [[unlikely]] {
       return false;
     }
@@ -143,17 +139,17 @@ class alignas(128) Recorder : public FastPaths {
   }
   template <class Clock>
   [[gnu::always_inline]] bool try_leave_mpi(const Clock& clock) {
-    if (inside_mpi_.own() != MpiCall::timed || tree_.current().tag >> 32 != tag::mpi >> 32)
-        [[unlikely]] {
+    Node& node = tree_.current();
+    if (inside_mpi_.own() != MpiCall::timed || node.tag >> 32 != tag::mpi >> 32) [[unlikely]] {
       return false;
     }
     inside_mpi_.set(MpiCall::none);
-    tree_.leave(mpi_left_ = clock.now());
+    tree_.leave(node, mpi_left_ = clock.now());
     return true;
   }
   template <class Clock>
   [[gnu::always_inline]] bool try_enter_poll_in_budget(Tag tag, const Clock& clock) {
-    return !is_inside_mpi() && note_entry(tree_.try_begin_in_budget(tag, clock));
+    return note_entry(tree_.try_begin_in_budget(tag, clock));
   }
   [[gnu::always_inline]] bool try_leave_untimed_poll() {
     Node& node = tree_.current();
@@ -233,13 +229,14 @@ class alignas(128) Recorder : public FastPaths {
 
   // ---- MPI ----
 
-  // Says which call is about to be entered, for live snapshots.
-  void announce_mpi_call(const MpiFunction& function, Envelope envelope) {
+  // Says which call is about to be entered, for live snapshots. False inside another.
+  bool announce_mpi_call(const MpiFunction& function, Envelope envelope) {
     if (is_inside_mpi()) [[unlikely]] {
-      return;
+      return false;
     }
     mpi_function_.set(&function);
     mpi_envelope_.set(envelope);
+    return true;
   }
   // Brackets a call of MPI. Inside one, entering fails, and must not be followed by leaving.
   // With no event, it is only timed. The second makes it one for subscribers to `mpi_calls` alone.

@@ -21,7 +21,7 @@ TimingTerms TimingTerms::measured(const Clock& clock, double share) {
   const double read = static_cast<double>(best) / repeats;
   const double period =
       CoarseClock::mean_period_in_seconds / std::max(clock.seconds_per_tick(), 1e-12);
-  return {share, read, read / 2, period};
+  return {share, read, read, period};
 }
 
 // The least chance keeps the cutoff above the interruption that a tick itself can cause.

@@ -17,7 +17,7 @@ struct TimingTerms {
   // By `make bench`: an exact call, one that is timed among untimed ones, and one of those.
   double exact_cost() const { return 2 * clock_read; }
   double sample_cost() const { return 6 * clock_read; }
-  double counting_cost() const { return clock_read / 3; }
+  double counting_cost() const { return 0.7 * clock_read; }
   // For calls that come at this rate, if timing them may take that share of the run. It rises from
   // the earlier one by steps, so that calls which come in bursts are not all timed in each.
   double chance_for(double calls_per_tick, double allowed, double earlier) const;

@@ -98,7 +98,9 @@ void TimingBudget::finish_call(Node& node, Ticks now) {
   const Ticks measured = now - node.start.own();
   node.tag &= ~tag::estimated;
   if (!call.is_sample) {
-    const auto cutoff = static_cast<Ticks>(TimeEstimate::cutoff(call.chance, terms_));
+    // Catching up with the tick has made the call longer by two readings.
+    const auto cutoff =
+        static_cast<Ticks>(TimeEstimate::cutoff(call.chance, terms_) + terms_.exact_cost());
     const Ticks excess = entry.estimate.add_long_call(call.coarse_begin, node.start.own(),
                                                       coarse_clock_.as_of(now - cutoff), terms_);
     return node.timer.add(excess - measured);

@@ -39,17 +39,18 @@ EventId event_of(MpiFunction& function) {
 }
 
 Tag tag_of(const MpiFunction& function, int bits) {
-  return (bits & gate::mpi_events) != 0
-             ? tag::of_mpi_event(function.event.load(std::memory_order_relaxed))
-             : tag::of_mpi_call;
+  if ((bits & gate::mpi_events) == 0) [[unlikely]] {
+    return tag::of_mpi_call;
+  }
+  return tag::of_mpi_event(function.event.load(std::memory_order_relaxed));
 }
 
 bool enter_call(MpiFunction& function, Envelope envelope) {
   const int bits = gate::get();
   if (FastPaths& paths = *this_thread::paths; paths.takes_calls()) [[likely]] {
     Recorder& recorder = this_thread::recorder_behind(paths);
-    recorder.announce_mpi_call(function, envelope);
-    if (recorder.try_enter_mpi(tag_of(function, bits), ProcessorTicks{})) [[likely]] {
+    if (recorder.announce_mpi_call(function, envelope) &&
+        recorder.try_enter_mpi(tag_of(function, bits), ProcessorTicks{})) [[likely]] {
       return true;
     }
   }
@@ -84,12 +85,13 @@ void leave_collective(std::uintptr_t call_site) {
 
 bool enter_poll(MpiFunction& function, Envelope envelope) {
   FastPaths& paths = *this_thread::paths;
-  if (paths.takes_exact_calls()) return enter_call(function, envelope);
+  const FastPaths::Calls calls = paths.calls();
+  if (calls == FastPaths::Calls::exact) return enter_call(function, envelope);
   const int bits = gate::get();
-  if (paths.takes_calls_in_budget()) [[likely]] {
+  if (calls == FastPaths::Calls::in_budget) [[likely]] {
     Recorder& recorder = this_thread::recorder_behind(paths);
-    recorder.announce_mpi_call(function, envelope);
-    if (recorder.try_enter_poll_in_budget(tag_of(function, bits), ProcessorTicks{})) [[likely]] {
+    if (recorder.announce_mpi_call(function, envelope) &&
+        recorder.try_enter_poll_in_budget(tag_of(function, bits), ProcessorTicks{})) [[likely]] {
       return true;
     }
   }
@@ -98,7 +100,7 @@ bool enter_poll(MpiFunction& function, Envelope envelope) {
 
 void leave_poll() {
   FastPaths& paths = *this_thread::paths;
-  if (!paths.takes_calls_in_budget() ||
+  if (paths.calls() != FastPaths::Calls::in_budget ||
       !this_thread::recorder_behind(paths).try_leave_untimed_poll())
     leave_call();
 }

@@ -38,6 +38,14 @@ class Published {
 #endif
     set(own() + amount);
   }
+  void subtract(T amount) {
+#if defined(__x86_64__) && !FLOPWATCH_THREAD_SANITIZER
+    static_assert(std::is_integral_v<T> && sizeof(T) == 8);
+    asm volatile("subq %1, %0" : "+m"(value_) : "er"(amount));
+#else
+    set(own() - amount);
+#endif
+  }
 
  private:
   std::atomic<T> value_{};

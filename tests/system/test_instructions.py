@@ -22,7 +22,8 @@ def instructions(run, function, *command, before=(), options=None):
     return int(re.search(r"Collected : (\d+)", result.stderr)[1]) // CALLS
 
 
-# The limits are a twentieth above what GCC 12 gives.
+# The limits are a twentieth above what GCC 12 gives. The budget's is a tenth above, since it has
+# some work for each tick of a real clock.
 @pytest.mark.parametrize(
     ("loop", "arguments", "options", "most"),
     [
@@ -32,7 +33,7 @@ def instructions(run, function, *command, before=(), options=None):
         ("empty_pairs", ("beside a thread",), TREE, 68),
         ("under_several_parents", (), TREE, 69),
         ("pairs_with_flops", (), f"{TREE} -log_live live", 85),
-        ("empty_pairs", (), f"{TREE} -log_overhead 0.001", 75),
+        ("empty_pairs", (), f"{TREE} -log_overhead 0.001", 80),
         ("empty_pairs", (), "-log_timeline timeline", 216),
     ],
 )

@@ -48,7 +48,9 @@ struct BudgetRig : Rig {
     for (; next_tick <= end; next_tick += std::uniform_int_distribution<Ticks>{
                                  period * 3 / 4, period * 5 / 4}(random)) {
       time = std::max(time, next_tick);
+      const Ticks cost = std::exchange(reading, 0);  // another thread pays for this one
       if (logger.coarse_clock().is_running()) logger.tick();
+      reading = cost;
     }
     time = std::max(time, end);
   }
@@ -83,16 +85,16 @@ struct BudgetRig : Rig {
   const EventId other = event("Other");
 };
 
-struct Budget : testing::Test, BudgetRig {};
+struct Timing : testing::Test, BudgetRig {};
 
-TEST_F(Budget, FewCallsAreAllTimedHoweverTiny) {
+TEST_F(Timing, FewCallsAreAllTimedHoweverTiny) {
   repeat(tiny, 10'000, 100);
   EXPECT_EQ(untimed(tiny), 0);
   EXPECT_EQ(figure(tiny, metric::time_error), 0);
   EXPECT_NEAR(figure(tiny, metric::time), 10'000 * 300e-9, 1e-9);
 }
 
-TEST_F(Budget, LongCallsAreAllTimedBesideTinyOnes) {
+TEST_F(Timing, LongCallsAreAllTimedBesideTinyOnes) {
   for (int i = 0; i < 5000; ++i) {
     call(other, 100 * microsecond);
     repeat(tiny, 20, 100);
@@ -101,29 +103,29 @@ TEST_F(Budget, LongCallsAreAllTimedBesideTinyOnes) {
   EXPECT_GT(untimed(tiny), 75'000);
 }
 
-TEST_F(Budget, CountsAndFlopsStayExact) {
+TEST_F(Timing, CountsAndFlopsStayExact) {
   for (int i = 0; i < 200'000; ++i) call(tiny, 100, 3);
   EXPECT_EQ(figure(tiny, metric::count), 200'000);
   EXPECT_EQ(figure(tiny, metric::flops), 600'000);
   EXPECT_GT(untimed(tiny), 180'000);
 }
 
-TEST_F(Budget, ReadingTheClockStaysWithinTheBudgetHoweverManyEventsShareIt) {
+TEST_F(Timing, ReadingTheClockStaysWithinTheBudgetHoweverManyEventsShareIt) {
   std::vector<EventId> events;
   for (int i = 0; i < 10; ++i) events.push_back(event("E" + std::to_string(i)));
   for (int round = 0; round < 40'000; ++round) {
     for (const EventId id : events) call(id, 15 * microsecond);
   }
-  EXPECT_LT(static_cast<double>(readings) * reading / static_cast<double>(time), 0.01);
+  EXPECT_LT(static_cast<double>(readings) * static_cast<double>(reading) / static_cast<double>(time), 0.01);
 }
 
-TEST_F(Budget, TheCostOfTimingIsNotMultipliedUp) {
+TEST_F(Timing, TheCostOfTimingIsNotMultipliedUp) {
   repeat(tiny, 400'000, 100);
   const double timed = figure(tiny, metric::timed_calls);
   EXPECT_NEAR(figure(tiny, metric::time), 400'000 * 100e-9 + timed * 200e-9, 1e-4);
 }
 
-TEST_F(Budget, CallsThatHaveGrownAreAllTimedAgain) {
+TEST_F(Timing, CallsThatHaveGrownAreAllTimedAgain) {
   make_untimed(tiny);
   repeat(tiny, 500, 200 * microsecond);
   const double before = untimed(tiny);
@@ -131,7 +133,7 @@ TEST_F(Budget, CallsThatHaveGrownAreAllTimedAgain) {
   EXPECT_EQ(untimed(tiny), before);
 }
 
-TEST_F(Budget, AnUntimedCallThatTakesLongIsReadFromTheCoarseClock) {
+TEST_F(Timing, AnUntimedCallThatTakesLongIsReadFromTheCoarseClock) {
   for (const Ticks length : {50 * millisecond, 60 * second}) {
     make_untimed(tiny);
     const double before = figure(tiny, metric::time);
@@ -140,7 +142,7 @@ TEST_F(Budget, AnUntimedCallThatTakesLongIsReadFromTheCoarseClock) {
   }
 }
 
-TEST_F(Budget, APauseBetweenCallsIsNoPartOfThem) {
+TEST_F(Timing, APauseBetweenCallsIsNoPartOfThem) {
   make_untimed(tiny);
   const double before = figure(tiny, metric::time);
   wait(second);
@@ -148,7 +150,7 @@ TEST_F(Budget, APauseBetweenCallsIsNoPartOfThem) {
   EXPECT_NEAR(figure(tiny, metric::time), before, 1e-4);
 }
 
-TEST_F(Budget, ASnapshotFromAnotherThreadShowsAnUntimedCallThatHangs) {
+TEST_F(Timing, ASnapshotFromAnotherThreadShowsAnUntimedCallThatHangs) {
   make_untimed(tiny);
   const double before = figure(tiny, metric::time);
   main().begin(tiny);
@@ -160,7 +162,7 @@ TEST_F(Budget, ASnapshotFromAnotherThreadShowsAnUntimedCallThatHangs) {
   EXPECT_FALSE(logger.coarse_clock().is_running());
 }
 
-TEST_F(Budget, AnUntimedCallMayOverlapOthersAndOutlastItsStage) {
+TEST_F(Timing, AnUntimedCallMayOverlapOthersAndOutlastItsStage) {
   const StageId inner = stage("Inner");
   make_untimed(tiny);
   const double calls = figure(tiny, metric::count);
@@ -178,7 +180,7 @@ TEST_F(Budget, AnUntimedCallMayOverlapOthersAndOutlastItsStage) {
   EXPECT_THAT(warnings, IsEmpty());
 }
 
-TEST_F(Budget, ATraceGetsEveryCallEvenIfItStartsInAnUntimedOne) {
+TEST_F(Timing, ATraceGetsEveryCallEvenIfItStartsInAnUntimedOne) {
   make_untimed(tiny);
   main().begin(tiny);
   int lines = 0;
@@ -191,7 +193,7 @@ TEST_F(Budget, ATraceGetsEveryCallEvenIfItStartsInAnUntimedOne) {
   EXPECT_LT(figure(tiny, metric::time), 0.02);
 }
 
-TEST_F(Budget, AnotherThreadsWorkIsCreditedToAnUntimedCall) {
+TEST_F(Timing, AnotherThreadsWorkIsCreditedToAnUntimedCall) {
   Recorder& worker = logger.admit_thread();
   for (int i = 0; i < 50'000; ++i) {
     main().begin(tiny);
@@ -204,7 +206,7 @@ TEST_F(Budget, AnotherThreadsWorkIsCreditedToAnUntimedCall) {
   EXPECT_EQ(figure(tiny, metric::flops), 100'000);
 }
 
-TEST_F(Budget, OnlyPollsAmongTheCallsOfMpiGoUntimed) {
+TEST_F(Timing, OnlyPollsAmongTheCallsOfMpiGoUntimed) {
   for (int i = 0; i < 50'000; ++i) {
     for (const bool is_poll : {true, false}) {
       main().enter_mpi(is_poll ? tiny : other, is_poll);
@@ -285,7 +287,7 @@ TEST_P(Accuracy, TheTrueTimeIsWithinAnErrorOfUnderFivePercent) {
     const double error = rig.figure(rig.tiny, metric::time_error);
     within += std::abs(rig.figure(rig.tiny, metric::time) - truth) <= error ? 1 : 0;
     worst = std::max(worst, error / truth);
-    EXPECT_GT(rig.untimed(rig.tiny), 100'000);
+    EXPECT_GT(rig.untimed(rig.tiny), rig.figure(rig.tiny, metric::count) / 2);
   }
   EXPECT_GE(within, cases * 95 / 100);
   EXPECT_LT(worst, 0.05);
@@ -294,7 +296,7 @@ TEST_P(Accuracy, TheTrueTimeIsWithinAnErrorOfUnderFivePercent) {
 }
 
 INSTANTIATE_TEST_SUITE_P(
-    Budget, Accuracy,
+    Timing, Accuracy,
     testing::Values(
         Pattern{"constant", [](int, double) { return 20; }},
         Pattern{"periodic", [](int call, double) { return call % 100 == 0 ? 400 : 20 + call % 4; }},
@@ -356,7 +358,7 @@ TEST(Estimates, TheOverviewMarksThemAndNamesTheEventWhoseCountingExceedsTheBudge
   const std::string text = overview_report(profile, {.width = 200});
   EXPECT_THAT(text, HasSubstr("~100 s"));
   EXPECT_THAT(text, HasSubstr("The error is 4 s for 'Tiny'."));
-  EXPECT_THAT(text, HasSubstr("Counting calls alone took about 4.5% of the run, which is more than "
+  EXPECT_THAT(text, HasSubstr("Counting calls alone took about 4% of the run, which is more than "
                               "the 1% of -log_overhead. Most of that went to 'Tiny'."));
   EXPECT_THAT(findings_of(profile), testing::Contains(testing::AllOf(
                                         testing::Field(&Finding::id, "tiny-events"),

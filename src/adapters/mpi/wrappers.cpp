@@ -77,7 +77,8 @@ int after_making(const MPI_Request* handle, int result) {
     OBSERVE(name, parameters, PMPI_##name, __VA_ARGS__);                                    \
   }                                                                                         \
   FLOPWATCH_WRAPPER(name, parameters) {                                                     \
-    return ((when) ? observe_##name : PMPI_##name)parameters;                               \
+    if (when) return observe_##name parameters;                                             \
+    return PMPI_##name parameters;                                                          \
   }                                                                                         \
   FLOPWATCH_CHAINED_WRAPPER(name, parameters) {                                             \
     if (!(when)) return real parameters;                                                    \

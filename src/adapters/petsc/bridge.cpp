@@ -66,6 +66,16 @@ void pass_on_work() {
   pass_on(totals.from_gpu, petsc_gtoc_ct_th, petsc_gtoc_sz_th, flopwatch_add_copy_from_gpu);
 }
 
+bool has_used_gpu() {
+  return petsc_gflops_th + petsc_gtime_th + petsc_ctog_ct_th + petsc_gtoc_ct_th != 0;
+}
+
+// The same, for less, until a GPU has been used.
+void pass_on_flops() {
+  if (const double flops = totals.flops.gain_until(petsc_TotalFlops_th); flops > 0)
+    flopwatch_add_flops(flops);
+}
+
 // PETSc times a GPU, and so waits for it, only under its own -log_view_gpu_time.
 bool only_launches_kernels() { return petsc_gflops_th > 0 && petsc_gtime_th == 0; }
 
@@ -87,6 +97,15 @@ class Bridge {
     if (index >= events_.size()) events_.resize(index + 1, FLOPWATCH_INVALID);
     if (events_[index] == FLOPWATCH_INVALID) events_[index] = new_event(id);
     return events_[index];
+  }
+
+  // Null unless it is registered, and needs nothing but its begin and end.
+  const flopwatch_event* plain_event(PetscLogEvent id) const {
+    const auto index = static_cast<std::size_t>(id);
+    const bool is_plain = !PetscDefined(HAVE_THREADSAFETY) && index < events_.size() &&
+                          events_[index] != FLOPWATCH_INVALID &&
+                          id != step_event_.load(std::memory_order_relaxed);
+    return is_plain ? &events_[index] : nullptr;
   }
 
   // A stepper may use others inside its steps, as a multirate method does.
@@ -175,7 +194,7 @@ class Bridge {
   std::unordered_map<PetscObject, flopwatch_object> objects_;
 };
 
-// Every callback goes through here. None fails, since that would end the program.
+// Callbacks go through here. None fails, since that would end the program.
 template <class Work>
 PetscErrorCode relay(PetscLogHandler handler, Work work) noexcept {
   pass_on_work();
@@ -183,22 +202,33 @@ PetscErrorCode relay(PetscLogHandler handler, Work work) noexcept {
   return PETSC_SUCCESS;
 }
 
-PetscErrorCode on_begin(PetscLogHandler handler, PetscLogEvent id, PetscObject, PetscObject,
-                        PetscObject, PetscObject) {
+[[gnu::noinline]] PetscErrorCode on_any_begin(PetscLogHandler handler, PetscLogEvent id) {
   return relay(handler, [id](Bridge& bridge) {
     flopwatch_event_begin(bridge.event(id));
     bridge.note_begin(id);
   });
 }
 
-PetscErrorCode on_end(PetscLogHandler handler, PetscLogEvent id, PetscObject, PetscObject,
-                      PetscObject, PetscObject) {
+[[gnu::noinline]] PetscErrorCode on_any_end(PetscLogHandler handler, PetscLogEvent id) {
   return relay(handler, [id](Bridge& bridge) {
     flopwatch_event_end(bridge.event(id));
     if (bridge.ends_a_step(id)) with_host([](const ToolHost& host) { host.end_step(); });
     if (only_launches_kernels())
       with_host([&](const ToolHost& host) { bridge.withhold_launch_times(host); });
   });
+}
+
+template <bool begins>
+PetscErrorCode on_event(PetscLogHandler handler, PetscLogEvent id, PetscObject, PetscObject,
+                        PetscObject, PetscObject) {
+  const flopwatch_event* const plain = Bridge::of(handler).plain_event(id);
+  if (plain == nullptr || has_used_gpu()) [[unlikely]] {
+    return begins ? on_any_begin(handler, id) : on_any_end(handler, id);
+  }
+  const flopwatch_event event = *plain;
+  pass_on_flops();
+  begins ? flopwatch_event_begin(event) : flopwatch_event_end(event);
+  return PETSC_SUCCESS;
 }
 
 template <flopwatch_status (*call)(flopwatch_event, flopwatch_stage)>
@@ -272,8 +302,8 @@ PetscErrorCode construct_bridge(PetscLogHandler handler) {
   handler->data = new (std::nothrow) Bridge{handler};
   if (handler->data == nullptr) return PETSC_ERR_MEM;
   auto& ops = *handler->ops;
-  ops.eventbegin = on_begin;
-  ops.eventend = on_end;
+  ops.eventbegin = on_event<true>;
+  ops.eventend = on_event<false>;
   ops.stagepush = [](PetscLogHandler self, PetscLogStage id) {
     return relay(self, [id](Bridge& bridge) { bridge.push(id); });
   };

@@ -9,29 +9,43 @@ using this_thread::recorder_behind;
 
 namespace {
 
-[[gnu::noinline]] Status begin_heard_or_slow(EventId event, FastPaths& paths) noexcept {
-  try {
-    if (paths.takes_heard_calls() &&
-        recorder_behind(paths).try_begin_heard(tag::of_event(event), nullptr, ProcessorTicks{}))
-      return FLOPWATCH_OK;
-  } catch (...) {
-    return report_failure();
-  }
+using Calls = FastPaths::Calls;
+
+[[gnu::noinline]] Status begin_slow(EventId event) noexcept {
   return record([event](Recorder& recorder) { return recorder.begin(event); });
 }
 
-[[gnu::noinline]] Status end_heard_or_slow(EventId event, FastPaths& paths) noexcept {
+[[gnu::noinline]] Status end_slow(EventId event) noexcept {
+  return record([event](Recorder& recorder) { return recorder.end(event); });
+}
+
+[[gnu::noinline]] Status begin_heard(EventId event, Recorder& recorder) noexcept {
   try {
-    if (paths.takes_calls_in_budget() &&
-        recorder_behind(paths).try_end_estimated(event, ProcessorTicks{}))
-      return FLOPWATCH_OK;
-    if (paths.takes_heard_calls() &&
-        recorder_behind(paths).try_end_heard(tag::of_event(event), nullptr, ProcessorTicks{}))
+    if (recorder.try_begin_heard(tag::of_event(event), nullptr, ProcessorTicks{}))
       return FLOPWATCH_OK;
   } catch (...) {
     return report_failure();
   }
-  return record([event](Recorder& recorder) { return recorder.end(event); });
+  return begin_slow(event);
+}
+
+[[gnu::noinline]] Status end_heard(EventId event, Recorder& recorder) noexcept {
+  try {
+    if (recorder.try_end_heard(tag::of_event(event), nullptr, ProcessorTicks{}))
+      return FLOPWATCH_OK;
+  } catch (...) {
+    return report_failure();
+  }
+  return end_slow(event);
+}
+
+[[gnu::noinline]] Status end_estimated(EventId event, Recorder& recorder) noexcept {
+  try {
+    if (recorder.try_end_estimated(event, ProcessorTicks{})) return FLOPWATCH_OK;
+  } catch (...) {
+    return report_failure();
+  }
+  return end_slow(event);
 }
 
 }  // namespace
@@ -39,28 +53,37 @@ namespace {
 // The parentheses keep the header's macros from applying.
 flopwatch_status(flopwatch_event_begin)(flopwatch_event event) {
   FastPaths& paths = *this_thread::paths;
-  if (paths.takes_exact_calls()) [[likely]] {
+  const Calls calls = paths.calls();
+  if (calls == Calls::exact) [[likely]] {
     if (recorder_behind(paths).try_begin(event, ProcessorTicks{})) [[likely]] {
       return FLOPWATCH_OK;
     }
-  } else if (paths.takes_calls_in_budget() &&
-             recorder_behind(paths).try_begin_in_budget(event, ProcessorTicks{})) [[likely]] {
-    return FLOPWATCH_OK;
+  } else if (calls == Calls::in_budget) [[likely]] {
+    if (recorder_behind(paths).try_begin_in_budget(event, ProcessorTicks{})) [[likely]] {
+      return FLOPWATCH_OK;
+    }
+  } else if (calls == Calls::heard) {
+    return begin_heard(event, recorder_behind(paths));
   }
-  return begin_heard_or_slow(event, paths);
+  return begin_slow(event);
 }
 
 flopwatch_status(flopwatch_event_end)(flopwatch_event event) {
   FastPaths& paths = *this_thread::paths;
-  if (paths.takes_exact_calls()) [[likely]] {
+  const Calls calls = paths.calls();
+  if (calls == Calls::exact) [[likely]] {
     if (recorder_behind(paths).try_end(event, ProcessorTicks{})) [[likely]] {
       return FLOPWATCH_OK;
     }
-  } else if (paths.takes_calls_in_budget() &&
-             recorder_behind(paths).try_end_in_budget(event, ProcessorTicks{})) [[likely]] {
-    return FLOPWATCH_OK;
+  } else if (calls == Calls::in_budget) [[likely]] {
+    if (recorder_behind(paths).try_end_in_budget(event, ProcessorTicks{})) [[likely]] {
+      return FLOPWATCH_OK;
+    }
+    return end_estimated(event, recorder_behind(paths));
+  } else if (calls == Calls::heard) {
+    return end_heard(event, recorder_behind(paths));
   }
-  return end_heard_or_slow(event, paths);
+  return end_slow(event);
 }
 
 flopwatch_status(flopwatch_add_flops)(double flops) {

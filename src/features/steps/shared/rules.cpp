@@ -147,6 +147,11 @@ Result slowing_down(const RunContext& context) {
                                   1.5 * early * change.share_with_core(change.early)))
     return std::nullopt;
 
+  // A jump at the end of inferred steps is more likely another phase that uses the same call.
+  const double midway =
+      median({times.begin() + std::ssize(times) / 2, times.end() - std::ssize(times) / 4});
+  if (steps.are_inferred() && midway - early < (late - early) / 10) return std::nullopt;
+
   const auto [first, last] = first_and_last_step(steps);
   double lost = 0;
   for (std::size_t i = 0; i < times.size(); ++i)
