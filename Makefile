@@ -89,6 +89,7 @@ bench: installed-with-petsc
 	python3 bench/estimate.py build/installed
 	python3 bench/timeline.py build/installed
 	python3 bench/reading.py build/installed
+	python3 bench/comparing.py build/installed build/release
 	python3 bench/page.py build/release
 
 clinic: installed-with-petsc

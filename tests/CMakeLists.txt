@@ -35,7 +35,9 @@ if(FLOPWATCH_UNIT_TESTS)
     unit/file_thread_test.cpp
     unit/files_test.cpp
     unit/findings_test.cpp
+    unit/gate_test.cpp
     unit/gpu_test.cpp
+    unit/history_test.cpp
     unit/host_guard_test.cpp
     unit/io_test.cpp
     unit/layout_test.cpp
@@ -171,7 +173,7 @@ if(BUILD_SHARED_LIBS AND NOT FLOPWATCH_SANITIZE) # a sanitizer has its own alloc
   endif()
 endif()
 if(TARGET flopwatch_command AND FLOPWATCH_UNIT_TESTS)
-  flopwatch_add_system_tests(clinic command corpus top)
+  flopwatch_add_system_tests(clinic command comparing corpus top)
 endif()
 if((TARGET flopwatch_command OR FLOPWATCH_TEST_COMMAND) AND FLOPWATCH_UNIT_TESTS)
   flopwatch_add_system_tests(live overhead sampling_linked timeline)

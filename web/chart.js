@@ -1,9 +1,9 @@
-// Lines against ranks, on logarithmic axes.
+// Lines against ranks, threads or cores, on logarithmic axes.
 import { html, svg } from "./dom.js";
 import { readoutOf } from "./readout.js";
-import { counted, infinite, whole } from "./units.js";
+import { infinite, whole } from "./units.js";
 
-/** @import { Figure } from "./data.d.ts" */
+/** @import { Figure, Scaling } from "./data.d.ts" */
 
 /** Lines differ in their markers as well as their colours. */
 const markers = [
@@ -46,12 +46,13 @@ const logScale = (from, to, start, end) => (value) =>
 
 /**
  * @param {string} title
- * @param {number[]} ranks
+ * @param {Scaling} scaling
  * @param {{name: string, values: Figure[], ideal: Figure[]}[]} lines Only the ideal of the `stressed` one is drawn, or of the first.
  * @param {(value: number) => string} words
  * @param {number | undefined} stressed
  */
-export function chart(title, ranks, lines, words, stressed) {
+export function chart(title, { noun, points: places }, lines, words, stressed) {
+  const sizes = places.map(({ size }) => size);
   // In a narrow window it is drawn narrower, and not shrunk, so that its text stays legible.
   const width = Math.min(560, document.documentElement.clientWidth - 44);
   const [height, left, right, top, bottom] = [340, 68, 24, 30, 46];
@@ -60,16 +61,16 @@ export function chart(title, ranks, lines, words, stressed) {
     .map(Number)
     .filter((value) => value > 0 && value < infinite);
   const ticks = ticksAround(positive.length > 0 ? positive : [1]);
-  const x = logScale(ranks[0], ranks[ranks.length - 1], left + 12, width - right);
+  const x = logScale(sizes[0], sizes[sizes.length - 1], left + 12, width - right);
   const y = logScale(ticks[0], ticks[ticks.length - 1], height - bottom, top);
 
   /** A gap in the figures is a gap in the line. @param {Figure[]} values */
   const through = (values) =>
     values
-      .map((value, i) => (value ? `${values[i - 1] ? "L" : "M"}${x(ranks[i])},${y(value)}` : ""))
+      .map((value, i) => (value ? `${values[i - 1] ? "L" : "M"}${x(sizes[i])},${y(value)}` : ""))
       .join("");
   let lastLabel = -Infinity;
-  const rankTicks = ranks.flatMap((count) => {
+  const sizeTicks = sizes.flatMap((count) => {
     const hasRoom = x(count) - lastLabel > 44;
     if (hasRoom) lastLabel = x(count);
     return [
@@ -90,8 +91,8 @@ export function chart(title, ranks, lines, words, stressed) {
     values.flatMap((value, i) =>
       value
         ? {
-            element: marker(line, x(ranks[i]), y(value)),
-            words: `${name} on ${counted(ranks[i], "rank")}: ${words(value)}`,
+            element: marker(line, x(sizes[i]), y(value)),
+            words: `${name} on ${places[i].words}: ${words(value)}`,
           }
         : [],
     ),
@@ -113,8 +114,12 @@ export function chart(title, ranks, lines, words, stressed) {
     "svg",
     { class: "chart", viewBox: `0 0 ${width} ${height}` },
     svg("text", { class: "title", x: 0, y: 14 }, title),
-    svg("text", { x: (left + width - right) / 2, y: height - 6, "text-anchor": "middle" }, "Ranks"),
-    ...rankTicks,
+    svg(
+      "text",
+      { x: (left + width - right) / 2, y: height - 6, "text-anchor": "middle" },
+      `${noun[0].toUpperCase()}${noun.slice(1)}s`,
+    ),
+    ...sizeTicks,
     ...valueTicks,
     svg("path", { class: "ideal", d: through(ideal) }),
     ...drawn,
@@ -124,6 +129,6 @@ export function chart(title, ranks, lines, words, stressed) {
     "div",
     {},
     picture,
-    readoutOf(picture, `${title} against ranks`, () => readable),
+    readoutOf(picture, `${title} against ${noun}s`, () => readable),
   );
 }

@@ -1,12 +1,13 @@
 // The page of a comparison.
 import { diverging, divergingKey } from "./colours.js";
+import { textTable } from "./communication.js";
 import { choice, hint, html, notice, percentOf, section, swatch } from "./dom.js";
 import { FlameGraph } from "./flame.js";
 import { changedFunctions } from "./functions.js";
 import { Table } from "./table.js";
-import { change, counted, duration, nameOf, whole } from "./units.js";
+import { amount, change, counted, duration, nameOf, share, whole } from "./units.js";
 
-/** @import { Change, Comparison, Figure } from "./data.d.ts" */
+/** @import { Change, Comparison, Figure, Objection } from "./data.d.ts" */
 /** @import { Child } from "./dom.js" */
 /** @import { Column } from "./table.js" */
 
@@ -29,6 +30,17 @@ function changeTable(rows) {
     const key = (/** @type {Change} */ row) => /** @type {Figure} */ (row[field]);
     return { title, key, show: (row) => key(row) !== null && words(Number(key(row))) };
   };
+  /** @type {(title: string, field: "old" | "new", spread: "old_spread" | "new_spread") => Column<Change>} */
+  const side = (title, field, spread) => ({
+    title,
+    key: (row) => row[field],
+    show: (row) =>
+      row[field] !== null &&
+      duration(row[field]) + (row[spread] === null ? "" : ` ±${share(row[spread])}`),
+  });
+  const gain = (/** @type {number} */ seconds) => (seconds > 0 ? "+" : "") + duration(seconds);
+  /** @type {Column<Change>} */
+  const interval = { title: "90% interval", key: (row) => row.change, show: (row) => row.interval };
   /** @type {Column<Change>[]} */
   const columns = [
     {
@@ -43,11 +55,13 @@ function changeTable(rows) {
       key: (row) => row.stage ?? "",
       show: (row) => html("small", {}, nameOf({ kind: "stage", stage: row.stage })),
     },
-    figure("Old", "old", duration),
-    figure("New", "new", duration),
+    side("Old", "old", "old_spread"),
+    side("New", "new", "new_spread"),
     { title: "Size of change", kind: "bar", key: size, show: bar },
-    figure("Difference", "difference", (seconds) => (seconds > 0 ? "+" : "") + duration(seconds)),
+    figure("Difference", "difference", gain),
     figure("Change", "change", change),
+    ...(rows.some((row) => row.interval) ? [interval] : []),
+    ...(rows.some((row) => row.own !== null) ? [figure("Own time", "own", gain)] : []),
     figure("Calls", "calls", change),
     figure("Per call", "per_call", change),
     { title: "Why", kind: "name", key: (row) => row.cause, show: (row) => row.cause },
@@ -56,33 +70,39 @@ function changeTable(rows) {
   return new Table(rows, columns, { noun: "row", sortedBy: "Size of change", key }).element;
 }
 
-/** @param {Change[]} rows */
-function failureTable(rows) {
-  const failures = rows.flatMap((row) => row.fails.map((failure) => ({ row, ...failure })));
-  /** @typedef {(typeof failures)[number]} Failure */
-  /** @type {(title: string, key: (each: Failure) => string) => Column<Failure>} */
+/** @param {Objection[]} objections */
+function failureTable(objections) {
+  /** @type {(title: string, key: (each: Objection) => string) => Column<Objection>} */
   const words = (title, key) => ({ title, kind: "name", key, show: key });
-  /** @type {(title: string, side: "old" | "new") => Column<Failure>} */
+  /** @type {(title: string, side: "old" | "new") => Column<Objection>} */
   const value = (title, side) => ({
     title,
     key: (each) => each[side],
-    show: (each) => (each.figure === "time" ? duration : whole)(each[side]),
+    show: (each) =>
+      each.unit || !Number.isInteger(each[side])
+        ? amount(each[side], each.unit)
+        : whole(each[side]),
   });
-  /** @type {Column<Failure>[]} */
+  const noise = [
+    words("90% interval", (each) => each.interval),
+    words("Verdict", (each) => each.verdict),
+  ];
+  /** @type {Column<Objection>[]} */
   const columns = [
-    words("Event", ({ row }) => row.event ?? (row.stage ? "The whole stage" : "The whole run")),
+    words("Event", (each) => each.event ?? (each.stage ? "The whole stage" : "The whole run")),
     value("Old", "old"),
     value("New", "new"),
     { title: "Change", key: (each) => each.change, show: (each) => change(each.change) },
+    ...(objections.some((each) => each.interval) ? noise : []),
     words("Figure", (each) => each.figure),
-    words("Stage", ({ row }) => row.stage ?? ""),
+    words("Stage", (each) => each.stage ?? ""),
   ];
   return (
-    failures.length > 0 &&
+    objections.length > 0 &&
     section(
       "failures",
-      "Failures",
-      new Table(failures, columns, { noun: "failure", limit: 100 }).element,
+      "Rows that do not pass",
+      new Table(objections, columns, { noun: "row", limit: 100 }).element,
     )
   );
 }
@@ -129,10 +149,15 @@ export function comparisonPage(comparison) {
       "div",
       { class: "top" },
       html("dl", { class: "facts" }, ...listed("Old", old_runs), ...listed("New", new_runs)),
-      notice(comparison.passed ? "good" : "bad", gate ? [gate] : []),
+      gate &&
+        notice(
+          gate.verdict === "pass" ? "good" : gate.verdict === "fail" ? "bad" : "caution",
+          gate.sentences,
+        ),
+      ...comparison.explanation.map((sentence) => html("p", {}, sentence)),
       notice("caution", comparison.warnings),
     ),
-    failureTable(rows),
+    failureTable(gate?.objections ?? []),
     section(
       "changes",
       "Largest changes",
@@ -144,6 +169,8 @@ export function comparisonPage(comparison) {
         hint(`The smallest changes, ${counted(rows_left_out, "row")}, are left out.`),
     ),
     changedFunctions(comparison),
+    comparison.tables.length > 0 &&
+      section("further", "Further figures", ...comparison.tables.map(textTable)),
     section("calls", "Call tree", changedCalls(comparison)),
   ];
 }

@@ -201,7 +201,21 @@ export interface Change extends Named {
   calls: Figure;
   per_call: Figure;
   cause: string;
-  fails: { figure: string; old: Figure; new: Figure; change: Figure }[];
+  own: Figure;
+  /** Half of the range of a side's runs, over their median. */
+  old_spread: Figure;
+  new_spread: Figure;
+  interval: string;
+}
+
+export interface Objection extends Named {
+  figure: string;
+  unit: string;
+  verdict: string;
+  interval: string;
+  old: Figure;
+  new: Figure;
+  change: Figure;
 }
 
 export interface Comparison {
@@ -210,8 +224,13 @@ export interface Comparison {
   old_runs: string[];
   new_runs: string[];
   warnings: string[];
-  gate?: string;
-  passed?: boolean;
+  explanation: string[];
+  tables: TextTable[];
+  gate?: {
+    verdict: "pass" | "inconclusive" | "fail";
+    sentences: string[];
+    objections: Objection[];
+  };
   /** The whole run, and then the largest changes first. */
   rows: Change[];
   rows_left_out: number;
@@ -228,19 +247,47 @@ export interface Curve extends Named {
   ideal: Figure[];
   speedup: Figure[];
   efficiency: Figure[];
+  /** A point. */
   stops_after: Figure;
+}
+
+export interface Point {
+  size: number;
+  label: string;
+  words: string;
 }
 
 export interface Scaling {
   kind: "scaling";
   is_weak: boolean;
   title: string;
-  ranks: number[];
+  noun: string;
+  points: Point[];
   verdict: string[];
   tables: TextTable[];
   warnings: string[];
   /** The whole run, and then each stage before its events. */
   curves: Curve[];
   functions: { name: string; own_time: number[]; error: number[]; lost: number }[];
+  rows_left_out: number;
+}
+
+export interface Course extends Named {
+  metric: string;
+  unit: string;
+  /** By run. */
+  values: Figure[];
+  /** The fit, over the runs from `first` up to `last`. */
+  segments: { first: number; last: number; start: number; end: number }[];
+  steps: { run: number; by: Figure }[];
+}
+
+export interface History {
+  kind: "history";
+  title: string;
+  warnings: string[];
+  tables: TextTable[];
+  runs: { run: string; date: string; labels: string }[];
+  courses: Course[];
   rows_left_out: number;
 }

@@ -195,23 +195,25 @@ export function changedFunctions({ functions }) {
 }
 
 /** @type {(scaling: Scaling) => Child} */
-export function scaledFunctions({ functions, ranks }) {
+export function scaledFunctions({ functions, points }) {
   /** @typedef {Scaling["functions"][number]} Item */
   /** @type {Column<Item>[]} */
   const columns = [
     textColumn("Function", (each) => each.name),
-    ...ranks.map((count, i) =>
-      secondsColumn(`On ${count}`, (/** @type {Item} */ each) => each.own_time[i]),
+    ...points.map(({ label }, i) =>
+      secondsColumn(`On ${label}`, (/** @type {Item} */ each) => each.own_time[i]),
     ),
-    secondsColumn("Lost", (each) => each.lost, "On the most ranks, against perfect scaling"),
-    secondsColumn("Error", (each) => Math.hypot(each.error[0], each.error[ranks.length - 1])),
+    secondsColumn("Lost", (each) => each.lost, "At the last size, against perfect scaling"),
+    secondsColumn("Error", (each) => Math.hypot(each.error[0], each.error[points.length - 1])),
   ];
   return (
     functions.length > 0 &&
     section(
       "functions",
       "Functions",
-      hint("These are sampled own times, summed over each rank's threads."),
+      hint(
+        "These are sampled own times: the slowest main thread's, or the mean over threads if that is more.",
+      ),
       new Table(functions, columns, { noun: "function", sortedBy: "Lost" }).element,
     )
   );

@@ -2,10 +2,11 @@
 import { onAddress, remember, restoreFromAddress } from "./address.js";
 import { comparisonPage } from "./comparison.js";
 import { goTo, html } from "./dom.js";
+import { historyPage } from "./history.js";
 import { runPage } from "./run.js";
 import { scalingPage } from "./scaling.js";
 
-/** @import { Comparison, Run, Scaling } from "./data.d.ts" */
+/** @import { Comparison, History, Run, Scaling } from "./data.d.ts" */
 
 function themeSwitch() {
   const { dataset } = document.documentElement;
@@ -41,14 +42,16 @@ function linksInto(main) {
   );
 }
 
-/** @type {Run | Comparison | Scaling} */
+/** @type {Run | Comparison | Scaling | History} */
 const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
 const parts =
   data.kind === "run"
     ? runPage(data)
     : data.kind === "comparison"
       ? comparisonPage(data)
-      : scalingPage(data);
+      : data.kind === "scaling"
+        ? scalingPage(data)
+        : historyPage(data);
 const content = html("main", { class: data.kind }, html("h1", {}, data.title), ...parts);
 document.title = `${data.title} · flopwatch`;
 document.body.append(

@@ -6,12 +6,13 @@ import { scaledFunctions } from "./functions.js";
 import { Table } from "./table.js";
 import { counted, duration, exactShare, nameOf, share, times } from "./units.js";
 
-/** @import { Curve, Scaling } from "./data.d.ts" */
+/** @import { Curve, Point, Scaling } from "./data.d.ts" */
 /** @import { Child } from "./dom.js" */
 /** @import { Column } from "./table.js" */
 
-/** Time and efficiency. Choosing a line in the key stresses it. @type {(ranks: number[], all: Curve[]) => Child[]} */
-function chartsOf(ranks, all) {
+/** Time and efficiency. Choosing a line in the key stresses it. @type {(scaling: Scaling, all: Curve[]) => Child[]} */
+function chartsOf(scaling, all) {
+  const { points } = scaling;
   const weight = (/** @type {Curve} */ { kind, is_blamed, share }) =>
     kind === "run" ? Infinity : Number(is_blamed) + Number(share);
   const curves = all.toSorted((a, b) => weight(b) - weight(a)).slice(0, mostLines);
@@ -20,7 +21,7 @@ function chartsOf(ranks, all) {
   const names = curves.map(
     (curve) =>
       (isAmbiguous(curve) ? `${nameOf(curve)} in ${curve.stage}` : nameOf(curve)) +
-      (curve.base > 0 ? ` (from ${ranks[curve.base]})` : ""),
+      (curve.base > 0 ? ` (from ${points[curve.base].label})` : ""),
   );
   const charts = html("div", { class: "charts" });
   const idealKey = html("span", { class: "swatch" });
@@ -36,17 +37,11 @@ function chartsOf(ranks, all) {
     const efficiency = curves.map((curve, i) => ({
       name: names[i],
       values: curve.efficiency,
-      ideal: ranks.map(() => 1),
+      ideal: points.map(() => 1),
     }));
     replace(charts, [
-      chart("Time", ranks, seconds, duration, stressed),
-      chart(
-        `Efficiency, against ${counted(ranks[0], "rank")}`,
-        ranks,
-        efficiency,
-        exactShare,
-        stressed,
-      ),
+      chart("Time", scaling, seconds, duration, stressed),
+      chart(`Efficiency, against ${points[0].words}`, scaling, efficiency, exactShare, stressed),
     ]);
     replace(idealKey, [html("i", { class: "dashed" }), `Ideal for ${names[stressed ?? 0]}`]);
     buttons.forEach((button, line) =>
@@ -76,14 +71,14 @@ function chartsOf(ranks, all) {
 }
 
 /** @param {Scaling} scaling */
-function partTable({ ranks, curves, is_weak }) {
+function partTable({ points, curves, is_weak }) {
   const gain = (/** @type {Curve} */ { speedup, efficiency }) => {
-    const last = (is_weak ? efficiency : speedup)[ranks.length - 1];
+    const last = (is_weak ? efficiency : speedup)[points.length - 1];
     return is_weak && last ? 1 / last : last;
   };
-  /** @type {(count: number, i: number) => Column<Curve>} */
-  const onRanks = (count, i) => ({
-    title: counted(count, "rank"),
+  /** @type {(point: Point, i: number) => Column<Curve>} */
+  const atPoint = (point, i) => ({
+    title: point.words,
     help: "Time and efficiency. Sorts by time",
     key: (curve) => curve.seconds[i],
     show: (curve) =>
@@ -109,17 +104,17 @@ function partTable({ ranks, curves, is_weak }) {
       key: (curve) => curve.stage ?? "",
       show: (curve) => html("small", {}, curve.stage),
     },
-    ...ranks.map(onRanks),
+    ...points.map(atPoint),
     {
       title: is_weak ? "Times as long" : "Speed-up",
-      help: "From the fewest ranks that ran it to the most",
+      help: "From the first that ran it to the last",
       key: gain,
       show: (curve) => times(gain(curve)),
     },
     {
       title: "Stops scaling after",
       key: (curve) => curve.stops_after,
-      show: (curve) => curve.stops_after !== null && counted(curve.stops_after, "rank"),
+      show: (curve) => curve.stops_after !== null && points[curve.stops_after].words,
     },
   ];
   return new Table(curves, columns, { noun: "row", key: [], limit: 100 }).element;
@@ -127,7 +122,7 @@ function partTable({ ranks, curves, is_weak }) {
 
 /** @type {(scaling: Scaling) => Child[]} */
 export function scalingPage(scaling) {
-  const { ranks, curves } = scaling;
+  const { curves } = scaling;
   const events = curves.filter(({ kind }) => kind === "event");
   const stages = curves.filter(({ kind }) => kind === "stage");
   return [
@@ -141,8 +136,8 @@ export function scalingPage(scaling) {
       ),
       notice("caution", scaling.warnings),
     ),
-    section("stages", "The run and its stages", ...chartsOf(ranks, [curves[0], ...stages])),
-    events.length > 0 && section("events", "Top events", ...chartsOf(ranks, events)),
+    section("stages", "The run and its stages", ...chartsOf(scaling, [curves[0], ...stages])),
+    events.length > 0 && section("events", "Top events", ...chartsOf(scaling, events)),
     section(
       "parts",
       "Time and efficiency",
@@ -154,7 +149,7 @@ export function scalingPage(scaling) {
         ),
     ),
     scaling.tables.length > 0 &&
-      section("ratios", "Parallel efficiency", ...scaling.tables.map(textTable)),
+      section("ratios", "Further figures", ...scaling.tables.map(textTable)),
     scaledFunctions(scaling),
   ];
 }

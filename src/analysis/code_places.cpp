@@ -49,6 +49,20 @@ const StackNode& telling_frame(const Stacks& stacks, const StackNode& innermost)
   return innermost;
 }
 
+std::map<const Scope*, const Scope*> telling_callers(const Stacks& stacks) {
+  std::map<const Scope*, std::map<const Scope*, double>> seconds;
+  for (const StackNode& node : stacks.nodes) {
+    if (const StackNode& frame = telling_frame(stacks, node); &frame != &node)
+      seconds[&stacks.scope_of(node)][&stacks.scope_of(frame)] += node.own.seconds;
+  }
+  std::map<const Scope*, const Scope*> callers;
+  for (const auto& [scope, by_caller] : seconds)
+    callers[scope] = std::ranges::max_element(by_caller, {}, [](const auto& each) {
+                       return each.second;
+                     })->first;
+  return callers;
+}
+
 std::vector<CodePlace> places_of(const Stacks& stacks,
                                  const std::function<double(const StackNode&)>& seconds) {
   using Line = std::pair<std::string_view, std::int32_t>;

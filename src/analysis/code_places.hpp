@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -19,6 +20,9 @@ const Scope* innermost_around(const Stacks& stacks, const StackNode& node, Scope
 // The node, or else its nearest caller, whose name tells the user something. The libraries of a
 // language, and code without a name, do not.
 const StackNode& telling_frame(const Stacks& stacks, const StackNode& innermost);
+
+// For each function that tells the user nothing, the telling one under which it took longest.
+std::map<const Scope*, const Scope*> telling_callers(const Stacks& stacks);
 
 struct CodePlace {
   const Scope* scope;

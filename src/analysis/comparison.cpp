@@ -4,146 +4,72 @@
 #include <cmath>
 #include <set>
 
-#include "analysis/estimates.hpp"
+#include "analysis/account.hpp"
+#include "analysis/own_times.hpp"
 #include "analysis/per_step.hpp"
-#include "analysis/situation.hpp"
-#include "analysis/wording.hpp"
-#include "profile/printable.hpp"
 
 namespace flopwatch::impl {
 namespace {
 
-// A text summary prints an event's count and flops for the rank with most, and not their sums.
-double figure_of(const Row& row, Figure figure, bool has_sums) {
-  const auto most_or_sum = [&](MetricId id) {
-    return has_sums || !row.is_event() ? row[id].sum : row[id].max;
-  };
-  switch (figure) {
-    case Figure::time:
-      return row.seconds();
-    case Figure::count:
-      return most_or_sum(metric::count);
-    case Figure::flops:
-      return most_or_sum(metric::flops);
-    case Figure::messages:
-      return row.messages();
-    case Figure::bytes:
-      return row.message_bytes();
-    case Figure::reductions:
-      return row.mean(metric::reductions);
-  }
-  return unknown;
-}
+// A smaller change of a noisy figure is not worth a word.
+constexpr double least_notable_change = 0.02;
 
-Change change_in(const Series& series, std::size_t split, bool has_sums) {
-  const auto middle = series.rows.begin() + static_cast<std::ptrdiff_t>(split);
-  const auto is_there = [](const auto& row) { return row.has_value(); };
-  const bool before = std::any_of(series.rows.begin(), middle, is_there);
-  const bool after = std::any_of(middle, series.rows.end(), is_there);
-
-  Change change{series.kind, series.stage, series.event, Change::Presence::both,
-                {},          {},           unknown,      {}};
-  if (before != after)
-    change.presence = after ? Change::Presence::added : Change::Presence::vanished;
-  const auto shift = [&](auto figure) {
-    return Shift{before ? series.median_of(figure, 0, split) : 0,
-                 after ? series.median_of(figure, split, series.rows.size()) : 0};
-  };
-  for (std::size_t i = 0; i < change.figures.size(); ++i)
-    change.figures[i] =
-        shift([&](const Row& row) { return figure_of(row, static_cast<Figure>(i), has_sums); });
-  change.calls = shift(&Row::calls);
-  const Shift error = shift(error_of_time);
-  change.time_error = std::hypot(error.before, error.after);
-  for (auto row = middle; row != series.rows.end(); ++row) {
-    if (*row) change.least_time_after = std::fmin(change.least_time_after, (*row)->seconds());
-  }
-  return change;
-}
-
-bool calls_vary(const Series& series, std::size_t split) {
-  const auto calls = [&](std::size_t i) { return series.rows[i] ? series.rows[i]->calls() : 0; };
-  for (std::size_t i = 0; series.kind == Series::Kind::event && i < series.rows.size(); ++i) {
-    if (!same(calls(i), calls(i < split ? 0 : split))) return true;
-  }
-  return false;
-}
-
-// Times are noisy: a row must matter, and be slower in every new run. A new row's time is judged
-// with its stage's, since it may only have been renamed. An estimate gets the benefit of its error.
-bool fails(const Change& change, Figure figure, const Gate& gate, double rounding,
-           double run_seconds) {
-  Shift shift = change[figure];
-  if (figure == Figure::time) shift.after -= change.time_error;
-  if (figure == Figure::count && is_repeated_until_done(change.event)) return false;
-  if (!(shift.fraction() > gate.tolerance + rounding)) return false;
-  return figure != Figure::time ||
-         (change.presence == Change::Presence::both &&
-          shift.after >= gate.least_share * run_seconds && change.least_time_after > shift.before);
-}
-
-// By how much a figure can grow only because one side has printed it with few digits.
-double rounding_of(Figure figure, std::span<const Profile> profiles) {
-  const bool has_summary =
-      std::any_of(profiles.begin(), profiles.end(),
-                  [](const Profile& profile) { return profile.run.read_from == text_summary; });
-  const bool are_alike = std::all_of(profiles.begin(), profiles.end(), [&](const Profile& profile) {
-    return profile.run.read_from == profiles.front().run.read_from;
+template <class Items, class ShiftOf>
+void sort_by_size(Items&& items, ShiftOf shift_of) {
+  std::ranges::stable_sort(items, std::greater{}, [&](const auto& item) {
+    return known_or(std::abs(std::invoke(shift_of, item).difference()), -1);
   });
-  if (are_alike || figure == Figure::count) return 1e-9;
-  // By Figure. Half of the last digit is at most 0.5% of flops, which have three, and 5% of
-  // messages and reductions, which have two. Bytes are the product of two such figures.
-  constexpr std::array<double, figure_names.size()> in_a_summary{1e-3,  0,    0.0051,
-                                                                 0.053, 0.11, 0.053};
-  // A CSV gives the run's time only as the sum of its stages'.
-  return has_summary || figure == Figure::time ? in_a_summary[static_cast<std::size_t>(figure)]
-                                               : 1e-5;
 }
 
-// Work that a profile lacks would pass a gate as a gain.
-void require_whole(std::span<const Profile> profiles) {
-  if (std::any_of(profiles.begin(), profiles.end(), std::mem_fn(&Profile::is_incomplete)))
-    throw GateRefusal{"incomplete", "a log of which a part could not be read"};
-  if (std::any_of(profiles.begin(), profiles.end(), is_unfinished))
-    throw GateRefusal{"unfinished", "a run that did not finish"};
-  const bool same_ranks = std::all_of(profiles.begin(), profiles.end(), [&](const Profile& each) {
-    return each.ranks() == profiles.front().ranks();
-  });
-  for (const Profile& profile : profiles) {
-    if (const int status = profile.run.exit_status.value_or(0); status != 0)
-      throw GateRefusal{"failed", "a run that failed, with exit status " + std::to_string(status)};
-    if (profile.run.is_cut_short)
-      throw GateRefusal{"cut-short", "a run that " + printable(early_end_text(profile.run))};
-    if (profile.ranks() < profile.run.job_size && !same_ranks)
-      throw GateRefusal{"missing-ranks", "a profile that lacks some of its job's ranks"};
-    if (std::any_of(profile.misuses.begin(), profile.misuses.end(),
-                    [](const Misuse& misuse) { return misuse.id == failed_call_id; }))
-      throw GateRefusal{"failed-calls", "a run in which calls of flopwatch failed"};
-  }
+Interval growth_of(const Sides& values) {
+  if (values.before.empty() || values.after.empty()) return {};
+  return WelchTest{values.before, values.after}.interval(risk_of_an_end);
 }
 
-void apply_gate(Comparison& comparison, const Gate& gate, std::span<const Profile> profiles) {
-  require_whole(profiles);
-  const double run_seconds = known_or(comparison.changes.front()[Figure::time].after, 0);
-  for (const Figure figure : gate.figures) {
-    const std::string name{figure_names[static_cast<std::size_t>(figure)]};
-    const double rounding = rounding_of(figure, profiles);
-    std::size_t judged = 0;
-    std::size_t unjudged_events = 0;
-    for (Change& change : comparison.changes) {
-      const bool is_judged = is_known(change[figure].difference());
-      if (is_judged && change.presence == Change::Presence::both) ++judged;
-      if (!is_judged && change.kind == Series::Kind::event) ++unjudged_events;
-      if (fails(change, figure, gate, rounding, run_seconds)) change.failures.push_back(figure);
-    }
-    if (judged == 0)
-      throw GateRefusal{"missing-metric",
-                        name + ": the two sides have no row for which both give it"};
-    if (unjudged_events > 0)
-      comparison.warnings.push_back("The gate cannot see the " + name + " of " +
-                                    std::to_string(unjudged_events) +
-                                    " events, which a log does not give.");
+bool is_notable(const Shift& medians, const Interval& growth) {
+  return std::abs(medians.fraction()) > least_notable_change &&
+         !(growth.low <= 0 && growth.high >= 0);
+}
+
+std::vector<Change> changes_of_rows(std::span<const Profile> profiles, std::size_t split,
+                                    const std::vector<Series>& rows) {
+  std::vector<Measure> figures;
+  figures.reserve(figure_names.size());
+  for (const std::string_view name : figure_names) figures.emplace_back(name, profiles);
+  const std::vector<OwnTimes> own(profiles.begin(), profiles.end());
+  const bool has_trees = std::ranges::all_of(own, &OwnTimes::are_known);
+
+  std::vector<Change> changes;
+  for (const Series& series : rows) {
+    Change& change = changes.emplace_back(Change{series, series.presence(split)});
+    const auto shift = [&](auto figure) {
+      const Shift medians = series.sides(split, figure).medians();
+      return Shift{change.presence != Presence::added ? medians.before : 0,
+                   change.presence != Presence::vanished ? medians.after : 0};
+    };
+    for (std::size_t i = 0; i < figures.size(); ++i)
+      change.figures[i] = shift([&](const Row& row) { return figures[i].of(row); });
+    change.calls = shift(&Row::calls);
+    if (has_trees && series.kind != Series::Kind::run)
+      change.own_time = shift([&](const Row& row) {
+        return own[static_cast<std::size_t>(&row.profile() - profiles.data())].of(row);
+      });
+    change.times = series.sides(split, &Row::seconds);
+    change.growth = growth_of(change.times);
   }
+  sort_by_size(std::span{changes}.subspan(1),
+               [](const Change& each) { return each[Figure::time]; });
+  return changes;
+}
+
+// Half of the interval of the difference, or 0 if that is not known.
+double margin_of(const FunctionSeries& series, std::size_t split, double before) {
+  std::vector<double> all(series.of_all_threads.size());
+  std::ranges::transform(series.of_all_threads, all.begin(), &Estimate::seconds);
+  const std::span seconds{all};
+  const Interval growth = WelchTest{seconds.first(split), seconds.subspan(split)}.interval(0.025);
+  const double margin = (growth.high - growth.low) / 2 * before;
+  return std::isfinite(margin) ? margin : 0;
 }
 
 std::vector<FunctionChange> changes_of_functions(std::span<const Profile> profiles,
@@ -151,19 +77,79 @@ std::vector<FunctionChange> changes_of_functions(std::span<const Profile> profil
   const Stacks& first = profiles.front().stacks;
   std::vector<FunctionChange> changes;
   for (const FunctionSeries& series : line_up_functions(profiles)) {
-    const Estimate before = mean_of(series, 0, split);
-    const Estimate after = mean_of(series, split, profiles.size());
+    const Estimate before = mean_of(series.of_all_threads, 0, split);
+    const Estimate after = mean_of(series.of_all_threads, split, profiles.size());
     // One that a side never sampled may still have taken a few periods there.
     const double least_error = first.rate > 0 ? 4 / first.rate / first.ranks : 0;
     changes.push_back({series.name,
                        series.library,
+                       series.caller,
                        {before.seconds, after.seconds},
-                       std::max(std::hypot(before.error, after.error), least_error)});
+                       std::max({std::hypot(before.error, after.error), least_error,
+                                 margin_of(series, split, before.seconds)})});
   }
-  std::ranges::stable_sort(changes, std::greater{}, [](const FunctionChange& change) {
-    return std::abs(change.seconds.difference());
-  });
+  sort_by_size(changes, &FunctionChange::seconds);
   return changes;
+}
+
+// Only where all runs have measured the same, so that a part which one lacks took no time there.
+std::vector<PartChange> changes_of_account(std::span<const Profile> profiles, std::size_t split) {
+  const auto measured = [](const Profile& run) {
+    return std::tuple{is_known(Row{run}[metric::process_time].max), run.knows(metric::io_time),
+                      run.knows(metric::mpi_wait_time) || run.ranks() == 1};
+  };
+  std::vector<PartChange> changes;
+  for (std::size_t i = 0; i < profiles.size(); ++i) {
+    const std::vector<AccountPart> parts = account_of(profiles[i]);
+    if (!is_known(seconds_of(parts, part::compute)) ||
+        measured(profiles[i]) != measured(profiles[0]))
+      return {};
+    for (const AccountPart& each : parts) {
+      auto change = std::ranges::find(changes, each.name, &PartChange::name);
+      if (change == changes.end()) change = changes.insert(change, {each.name, {}});
+      (i < split ? change->seconds.before : change->seconds.after) +=
+          each.seconds / static_cast<double>(i < split ? split : profiles.size() - split);
+    }
+  }
+  sort_by_size(changes, &PartChange::seconds);
+  return changes;
+}
+
+std::vector<MetricChange> changes_of_metrics(std::span<const Profile> profiles, std::size_t split,
+                                             const Series& run) {
+  std::vector<std::string> names = exact_metrics_of(profiles);
+  std::erase(names, "count");  // the run's is its ranks
+  names.insert(names.end(), {"read_bytes", "written_bytes", "cpu_time", "peak_resident"});
+  std::vector<MetricChange> changes;
+  for (const std::string& name : names) {
+    const Measure measure{name, profiles};
+    const Sides values = run.sides(split, [&](const Row& row) { return measure.of(row); });
+    const Shift medians = values.medians();
+    if (measure.is_exact() ? std::abs(medians.fraction()) > measure.rounding()
+                           : is_notable(medians, growth_of(values)))
+      changes.push_back({name, measure.unit(), measure.is_exact(), medians});
+  }
+  return changes;
+}
+
+std::vector<std::string> warnings_of(std::span<const Profile> profiles, std::size_t split,
+                                     const std::vector<Series>& rows) {
+  std::vector<std::string> warnings;
+  std::set<std::int32_t> sizes;
+  for (const Profile& profile : profiles) {
+    if (profile.knows_ranks()) sizes.insert(profile.ranks());
+  }
+  if (sizes.size() > 1)
+    warnings.push_back("The runs have from " + std::to_string(*sizes.begin()) + " to " +
+                       std::to_string(*sizes.rbegin()) +
+                       " ranks; 'flopwatch scale' is made for that.");
+  std::ranges::move(warnings_on(profiles), std::back_inserter(warnings));
+  if (std::ranges::any_of(rows, [&](const Series& series) {
+        return series.kind == Series::Kind::event && !is_repeated_until_done(series.event) &&
+               series.sides(split, &Row::calls, 0).vary();
+      }))
+    warnings.emplace_back("The runs on one side differ in their calls, which the medians hide.");
+  return warnings;
 }
 
 }  // namespace
@@ -173,48 +159,30 @@ Shift Change::time_per_call() const {
   return {time.before / calls.before, time.after / calls.after};
 }
 
-std::size_t Comparison::failures() const {
-  return static_cast<std::size_t>(
-      std::count_if(changes.begin(), changes.end(),
-                    [](const Change& change) { return !change.failures.empty(); }));
+bool Comparison::has_changed() const {
+  return is_notable(changes.front()[Figure::time], changes.front().growth);
 }
 
 Comparison compare(std::span<const Profile> profiles, std::size_t runs_before,
                    const std::optional<Gate>& gate) {
-  Comparison comparison{
-      runs_before, profiles.size() - runs_before, {}, differences_in_setup(profiles), gate};
-  std::set<std::int32_t> sizes;
-  bool has_sums = true;
-  for (const Profile& profile : profiles) {
-    if (profile.knows_ranks()) sizes.insert(profile.ranks());
-    has_sums = has_sums && profile.run.read_from != text_summary;
-  }
-  if (sizes.size() > 1) {
-    comparison.warnings.insert(comparison.warnings.begin(),
-                               "The runs have from " + std::to_string(*sizes.begin()) + " to " +
-                                   std::to_string(*sizes.rbegin()) +
-                                   " ranks; 'flopwatch scale' is made for that.");
-  }
-
-  const std::vector<Series> all = line_up(profiles);
-  for (const Series& series : all)
-    comparison.changes.push_back(change_in(series, runs_before, has_sums));
-  if (std::any_of(all.begin(), all.end(),
-                  [&](const Series& series) { return calls_vary(series, runs_before); }))
-    comparison.warnings.emplace_back(
-        "The runs on one side differ in their calls, which the medians hide.");
-  const auto size = [](const Change& change) {
-    return known_or(std::abs(change[Figure::time].difference()), -1);
-  };
-  std::stable_sort(comparison.changes.begin() + 1, comparison.changes.end(),
-                   [&](const Change& a, const Change& b) { return size(a) > size(b); });
+  const std::vector<Series> rows = line_up(profiles);
+  Comparison comparison;
+  comparison.runs_before = runs_before;
+  comparison.runs_after = profiles.size() - runs_before;
+  comparison.gate = gate;
+  if (gate) comparison.result = judge(*gate, profiles, runs_before, rows);
+  comparison.changes = changes_of_rows(profiles, runs_before, rows);
   comparison.functions = changes_of_functions(profiles, runs_before);
+  comparison.account = changes_of_account(profiles, runs_before);
+  comparison.metrics = changes_of_metrics(profiles, runs_before, rows.front());
+  comparison.differences = differences_of(profiles);
+  comparison.warnings = warnings_of(profiles, runs_before, rows);
+  std::ranges::copy(comparison.result.warnings, std::back_inserter(comparison.warnings));
   if (have_like_steps(profiles)) {
     comparison.seconds_per_step = {median_step(profiles.first(runs_before)),
                                    median_step(profiles.subspan(runs_before))};
     comparison.steps_are_inferred = profiles.front().steps.are_inferred();
   }
-  if (gate) apply_gate(comparison, *gate, profiles);
   return comparison;
 }
 

@@ -5,6 +5,8 @@
 #include <map>
 #include <tuple>
 
+#include "analysis/code_places.hpp"
+#include "analysis/setup.hpp"
 #include "profile/formatted.hpp"
 #include "profile/printable.hpp"
 #include "profile/stack_index.hpp"
@@ -201,29 +203,40 @@ Stacks by_function(const Stacks& stacks) {
 
 std::vector<FunctionSeries> line_up_functions(std::span<const Profile> profiles) {
   if (!std::ranges::all_of(profiles, has_enough_samples, &Profile::stacks)) return {};
+  const auto add = [](Estimate& sum, double seconds, double error) {
+    sum = {sum.seconds + seconds, std::hypot(sum.error, error)};
+  };
   std::vector<FunctionSeries> all;
   std::map<std::string_view, std::size_t> places;
   for (std::size_t i = 0; i < profiles.size(); ++i) {
-    for (const FunctionRow& row : functions_of(profiles[i].stacks)) {
+    const Stacks& stacks = profiles[i].stacks;
+    const auto callers = telling_callers(stacks);
+    const bool has_threads = threads_of(profiles[i]) > 1;
+    for (const FunctionRow& row : functions_of(stacks)) {
       if (row.of_all_threads() == 0) continue;
       const auto [place, is_new] = places.try_emplace(row.scope->name, all.size());
-      const std::vector<double> zeros(profiles.size());
+      const std::vector<Estimate> zeros(profiles.size());
       if (is_new) all.push_back({row.scope->name, std::string{row.library}, zeros, zeros});
       FunctionSeries& series = all[place->second];
-      series.seconds[i] += row.of_all_threads();
-      series.errors[i] = std::hypot(series.errors[i], row.error);
+      const double asleep = has_threads ? row.asleep : 0;
+      const double slowest = (row.over_ranks ? row.over_ranks->max : row.own) - asleep;
+      add(series.of_all_threads[i], row.of_all_threads(), row.error);
+      add(series.of_slowest_main_thread[i], slowest,
+          row.error * std::sqrt(stacks.ranks * std::max(slowest, 0.0) / row.of_all_threads()));
+      if (const auto caller = callers.find(row.scope); caller != callers.end())
+        series.caller = caller->second->name;
+      series.only_waits = row.scope->kind == ScopeKind::mpi || row.scope->kind == ScopeKind::gap ||
+                          is_openmp_runtime(row.library) || asleep > row.of_all_threads() / 2;
     }
   }
   return all;
 }
 
-Estimate mean_of(const FunctionSeries& series, std::size_t first, std::size_t last) {
+Estimate mean_of(std::span<const Estimate> times, std::size_t first, std::size_t last) {
   const auto runs = static_cast<double>(last - first);
   Estimate mean;
-  for (std::size_t i = first; i < last; ++i) {
-    mean.seconds += series.seconds[i] / runs;
-    mean.error = std::hypot(mean.error, series.errors[i] / runs);
-  }
+  for (const Estimate& time : times.subspan(first, last - first))
+    mean = {mean.seconds + time.seconds / runs, std::hypot(mean.error, time.error / runs)};
   return mean;
 }
 

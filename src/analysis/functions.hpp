@@ -62,21 +62,23 @@ inline bool has_enough_samples(const Stacks& stacks) { return coverage_of(stacks
 // The same without locations, so that the calls of a function from one caller are one node.
 Stacks by_function(const Stacks& stacks);
 
-// One function's own time in several runs.
-struct FunctionSeries {
-  std::string name;
-  std::string library;
-  std::vector<double> seconds;  // by profile
-  std::vector<double> errors;
-};
-// Empty unless all have enough samples. Functions match by name, so they do across builds.
-std::vector<FunctionSeries> line_up_functions(std::span<const Profile> profiles);
-
-// The mean over the profiles from `first` up to `last`.
 struct Estimate {
   double seconds = 0;
   double error = 0;
 };
-Estimate mean_of(const FunctionSeries& series, std::size_t first, std::size_t last);
+// Of those from `first` up to `last`.
+Estimate mean_of(std::span<const Estimate> times, std::size_t first, std::size_t last);
+
+// One function's own time in several runs, by profile.
+struct FunctionSeries {
+  std::string name;
+  std::string library;
+  std::vector<Estimate> of_all_threads;
+  std::vector<Estimate> of_slowest_main_thread;  // without its sleep beside other threads
+  std::string caller{};     // for one in the language's libraries, its usual one in the last run
+  bool only_waits = false;  // it is MPI's, or OpenMP's runtime
+};
+// Empty unless all have enough samples. Functions match by name, so they do across builds.
+std::vector<FunctionSeries> line_up_functions(std::span<const Profile> profiles);
 
 }  // namespace flopwatch::impl

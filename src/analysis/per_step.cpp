@@ -4,7 +4,7 @@
 #include <map>
 #include <stdexcept>
 
-#include "analysis/comparison.hpp"
+#include "analysis/gate.hpp"
 #include "analysis/over_time.hpp"
 #include "analysis/row.hpp"
 #include "analysis/wording.hpp"
@@ -25,6 +25,10 @@ class StepProfileBuilder {
     step_.states = run_.states;
     step_.misuses = run_.misuses;
     step_.metadata = run_.metadata;
+    step_.provenance = run_.provenance;
+    step_.hosts = run_.hosts;
+    step_.placements = run_.placements;
+    step_.regions = run_.regions;
     step_.bin_width = run_.ranks() > 1 ? all_ranks : 1;
     step_.metrics = standard_metrics();
     const bool is_exact = run_.spans.are_steps && !spans_.empty();

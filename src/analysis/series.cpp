@@ -3,50 +3,58 @@
 #include <algorithm>
 #include <deque>
 #include <map>
-#include <set>
 #include <stdexcept>
 
-#include "analysis/per_step.hpp"
 #include "analysis/petsc_events.hpp"
-#include "analysis/situation.hpp"
-#include "analysis/wording.hpp"
+#include "analysis/selection.hpp"
 #include "profile/printable.hpp"
 
 namespace flopwatch::impl {
-namespace {
 
-// Those that only name the run, or say where reports go, do not count.
-std::map<std::string, std::string> options_of(const Profile& profile) {
-  std::map<std::string, std::string> options;
-  for (const Option& option : profile.run.options) {
-    if (option.name != "-log_view" && option.name != "-log_summary" && option.name != "-log_label")
-      options[option.name] = option.value;
-  }
-  return options;
+std::string RowName::words() const {
+  if (kind == Kind::run) return "the run";
+  return (kind == Kind::event ? quote(event) + " in " : "") + "stage " + quote(stage);
 }
 
-std::vector<std::string> differing_options(std::span<const Profile> profiles) {
-  std::set<std::string> names;
-  std::optional<std::map<std::string, std::string>> first;
-  for (const Profile& profile : profiles) {
-    if (profile.run.options.empty()) continue;  // its log does not list them
-    const auto own = options_of(profile);
-    if (!first) first = own;
-    std::vector<std::pair<std::string, std::string>> differing;
-    std::set_symmetric_difference(first->begin(), first->end(), own.begin(), own.end(),
-                                  std::back_inserter(differing));
-    for (const auto& [name, value] : differing) names.insert(printable(name));
-  }
-  constexpr std::size_t most = 6;
-  std::vector<std::string> listed{names.begin(), names.end()};
-  if (listed.size() > most) {
-    listed.resize(most - 1);
-    listed.push_back(std::to_string(names.size() - listed.size()) + " more");
-  }
-  return listed;
+bool RowChoice::includes(const RowName& row) const {
+  const auto allow = [](const std::vector<std::string>& patterns, bool has_name,
+                        std::string_view name) {
+    return patterns.empty() || (has_name && std::ranges::any_of(patterns, [=](const auto& pattern) {
+                                  return matches(pattern, name);
+                                }));
+  };
+  return allow(stages, row.kind != RowName::Kind::run, row.stage) &&
+         allow(events, row.kind == RowName::Kind::event, without_indent(row.event));
 }
 
-}  // namespace
+bool RowChoice::names(const RowName& row) const {
+  return (!events.empty() || (!stages.empty() && row.kind == RowName::Kind::stage)) &&
+         includes(row);
+}
+
+std::string RowChoice::unmatched(const std::vector<RowName>& rows) const {
+  const auto is_empty = [&](const RowChoice& choice) {
+    return std::ranges::none_of(rows, [&](const RowName& row) { return choice.includes(row); });
+  };
+  for (const std::string& pattern : stages) {
+    if (is_empty({{pattern}, {}})) return "--stage " + quote(pattern);
+  }
+  for (const std::string& pattern : events) {
+    if (is_empty({stages, {pattern}})) return "--event " + quote(pattern);
+  }
+  return {};
+}
+
+bool Sides::vary() const {
+  return std::ranges::adjacent_find(before, std::not_equal_to{}) != before.end() ||
+         std::ranges::adjacent_find(after, std::not_equal_to{}) != after.end();
+}
+
+Presence Series::presence(std::size_t split) const {
+  const Sides there = sides(split, [](const Row& /*row*/) { return 1.0; });
+  if (there.before.empty()) return Presence::added;
+  return there.after.empty() ? Presence::vanished : Presence::both;
+}
 
 std::vector<Series> line_up(std::span<const Profile> profiles) {
   struct Stage {
@@ -62,7 +70,7 @@ std::vector<Series> line_up(std::span<const Profile> profiles) {
         "XML and flame graphs do not tell stages from events, so they can be compared only with "
         "each other"};
   const std::vector<std::optional<Row>> none(profiles.size());
-  std::vector<Series> all{{Series::Kind::run, "", "", none}};
+  std::vector<Series> all{{{}, none}};
   std::deque<std::string> indented;  // keys for names that differ only in that
   std::vector<Stage> stages;
   std::map<std::string_view, std::size_t> places;
@@ -76,7 +84,7 @@ std::vector<Series> line_up(std::span<const Profile> profiles) {
     for (const Row& row : all.front().rows[i]->stages()) {
       const std::string name{row.stage_name()};
       const auto [place, is_new] = places.try_emplace(row.stage_name(), stages.size());
-      if (is_new) stages.push_back({{Series::Kind::stage, name, "", none}, {}, {}});
+      if (is_new) stages.push_back({{{Series::Kind::stage, name, ""}, none}, {}, {}});
       Stage& stage = stages[place->second];
       stage.own.rows[i] = row;
       for (const Row& event : row.events()) {
@@ -87,7 +95,7 @@ std::vector<Series> line_up(std::span<const Profile> profiles) {
         const auto [inner, is_new_event] = stage.places.try_emplace(key, stage.events.size());
         if (is_new_event)
           stage.events.push_back(
-              {Series::Kind::event, name, std::string{event.event_name()}, none});
+              {{Series::Kind::event, name, std::string{event.event_name()}}, none});
         stage.events[inner->second].rows[i] = event;
       }
     }
@@ -98,46 +106,6 @@ std::vector<Series> line_up(std::span<const Profile> profiles) {
     std::move(stage.events.begin(), stage.events.end(), std::back_inserter(all));
   }
   return all;
-}
-
-std::vector<std::string> differences_in_setup(std::span<const Profile> profiles) {
-  // What a log leaves empty is unknown.
-  const auto differ = [&](auto describe) {
-    std::set<std::string> kinds;
-    for (const Profile& profile : profiles) kinds.insert(describe(profile.run));
-    kinds.erase("");
-    return kinds.size() > 1;
-  };
-  std::vector<std::string> sentences;
-  if (std::any_of(profiles.begin(), profiles.end(), std::mem_fn(&Profile::is_incomplete)))
-    sentences.emplace_back("Part of a log could not be read, so rows may be missing.");
-  if (std::any_of(profiles.begin(), profiles.end(), is_unfinished))
-    sentences.emplace_back("A run did not finish, so its figures cover only a part of it.");
-  if (std::any_of(profiles.begin(), profiles.end(), [](const Profile& profile) {
-        return std::ranges::any_of(profile.metadata, tells_of_uncounted_calls, &Metadata::key);
-      }))
-    sentences.emplace_back("A run left some MPI calls uncounted; 'flopwatch view' says which.");
-  for (const Profile& profile : profiles) {
-    if (std::string failure = failure_of(profile.run, "A run"); !failure.empty()) {
-      sentences.push_back(std::move(failure));
-      break;
-    }
-  }
-  if (differ([](const Run& run) { return '.' + run.read_from; }))
-    sentences.emplace_back(
-        "They come from different kinds of file, which round their figures differently.");
-  if (differ([](const Run& run) { return run.debug_build ? "yes" : "no"; })) {
-    sentences.emplace_back("Only some of the runs are debug builds.");
-  } else if (differ([](const Run& run) { return run.build; })) {
-    sentences.emplace_back("PETSc was configured differently for them.");
-  }
-  if (differ([](const Run& run) { return run.version.empty() ? "" : run.producer + run.version; }))
-    sentences.emplace_back("They were measured by different versions of PETSc or flopwatch.");
-  if (std::string lengths = warning_of_different_lengths(profiles); !lengths.empty())
-    sentences.push_back(std::move(lengths));
-  if (const auto options = differing_options(profiles); !options.empty())
-    sentences.push_back("Their options differ: " + say::list(options) + '.');
-  return sentences;
 }
 
 }  // namespace flopwatch::impl

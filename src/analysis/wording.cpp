@@ -67,6 +67,15 @@ std::string list(const std::vector<std::string>& items) {
   return text;
 }
 
+std::string some_of(std::vector<std::string> items) {
+  constexpr std::size_t most = 3;
+  if (const std::size_t count = items.size(); count > most) {
+    items.resize(most);
+    items.back() = formatted("{} more", count - most + 1);
+  }
+  return list(items);
+}
+
 std::string ranks(const RankSet& set) {
   constexpr std::size_t most_ranges = 4;
   if (set.size() == 1) return formatted("rank {}", set.front());

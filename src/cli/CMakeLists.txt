@@ -1,5 +1,5 @@
-add_executable(flopwatch_command console.cpp debug_info.cpp diff.cpp executable.cpp main.cpp one_step.cpp
-               pprof.cpp progress_bar.cpp run.cpp scale.cpp source_lines.cpp view.cpp)
+add_executable(flopwatch_command console.cpp debug_info.cpp diff.cpp executable.cpp history.cpp main.cpp
+               one_step.cpp pprof.cpp progress_bar.cpp run.cpp scale.cpp source_lines.cpp view.cpp)
 flopwatch_library_code(flopwatch_command)
 target_link_libraries(flopwatch_command PRIVATE flopwatch_readers flopwatch_reports CLI11::CLI11)
 target_compile_definitions(flopwatch_command PRIVATE FLOPWATCH_HAS_LIBDW=$<BOOL:${flopwatch_has_libdw}>

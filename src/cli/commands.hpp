@@ -29,13 +29,21 @@ struct DiffRequest {
   std::vector<std::string> old_inputs;
   std::vector<std::string> new_inputs;
   std::optional<Gate> gate;
+  ExitStatus if_inconclusive = inconclusive;
   WarmUp warm_up;
   StudyChoices choices;
 };
 
 struct ScaleRequest {
   std::vector<std::string> inputs;
-  bool weak = false;
+  ScalingChoices study;
+  WarmUp warm_up;
+  StudyChoices choices;
+};
+
+struct HistoryRequest {
+  std::vector<std::string> inputs;
+  HistoryChoices figures;
   WarmUp warm_up;
   StudyChoices choices;
 };
@@ -59,5 +67,6 @@ ExitStatus run(const RunRequest& request);
 ExitStatus view(const ViewRequest& request, const CommonOptions& common);
 ExitStatus diff(DiffRequest request, const CommonOptions& common);
 ExitStatus scale(ScaleRequest request, const CommonOptions& common);
+ExitStatus history(HistoryRequest request, const CommonOptions& common);
 
 }  // namespace flopwatch::impl::cli

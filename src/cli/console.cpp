@@ -7,11 +7,14 @@
 #include <filesystem>
 #include <utility>
 
+#include "analysis/setup.hpp"
 #include "analysis/situation.hpp"
+#include "analysis/wording.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/source_lines.hpp"
 #include "profile/printable.hpp"
 #include "readers/live_folder.hpp"
+#include "readers/read.hpp"
 #include "reports/formats.hpp"
 #include "reports/terminal.hpp"
 #include "system/files.hpp"
@@ -43,20 +46,32 @@ bool goes_to_a_file(const CommonOptions& common) {
   return !common.output.empty() && common.output != "-";
 }
 
+void refuse_if_output(const std::string& path, const CommonOptions& common) {
+  if (std::error_code none;
+      goes_to_a_file(common) && std::filesystem::equivalent(path, common.output, none))
+    throw std::invalid_argument{shown_path(path) + ": it is the output too, and would be lost"};
+}
+
 }  // namespace
 
 Profile load(const std::vector<std::string>& paths, const CommonOptions& common) {
-  for (const std::string& path : paths) {
-    if (std::error_code none;
-        goes_to_a_file(common) && std::filesystem::equivalent(path, common.output, none))
-      throw std::runtime_error{shown_path(path) + ": it is the output too, and would be lost"};
-  }
+  for (const std::string& path : paths) refuse_if_output(path, common);
   return reading(paths.size() == 1 ? paths.front() : "the inputs", common.reading,
                  [&](const ReadOptions& options, const Progress& progress) {
                    Profile profile = read_paths(paths, options, progress);
                    add_source_lines(profile);
                    return profile;
                  });
+}
+
+Profile load_one_of_many(const std::string& path, const CommonOptions& common) {
+  refuse_if_output(path, common);
+  return reading(path, common.reading, [&](const ReadOptions& options, const Progress& progress) {
+    std::error_code none;
+    return std::filesystem::is_regular_file(path, none)
+               ? read_profile(open_source(path, progress), options)
+               : read_path(path, options, progress);
+  });
 }
 
 std::vector<RankState> load_states(const std::string& folder, std::size_t job) {
@@ -101,6 +116,19 @@ void deliver(std::string_view report, const CommonOptions& common) {
     throw std::runtime_error{"cannot write to " +
                              (to_file ? quote(common.output) : "standard output") + ": " +
                              error.message()};
+}
+
+void add_warning_of_disturbance(std::vector<std::string>& warnings,
+                                const std::vector<Profile>& runs,
+                                const std::vector<std::string>& paths) {
+  std::vector<std::string> disturbed;
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    if (const std::optional<double> share = disturbance_of(runs[i]))
+      disturbed.push_back(formatted("{} for {} of its time", quote(paths[i]), say::share(*share)));
+  }
+  if (!disturbed.empty())
+    warnings.push_back(
+        "Some runs were disturbed, and waited for a core: " + say::some_of(disturbed) + '.');
 }
 
 Style style_of_output(const CommonOptions& common) {

@@ -55,10 +55,36 @@ class Subcommand final : public SubcommandOptions {
                   "Reads what it can of a damaged or cut-off log");
   }
 
-  void add_study(StudyChoices& choices) {
-    option("-f,--format", "F", "text, markdown, json or html", [&](const auto& name) {
-      choices.format = choice_named<StudyFormat>(name, study_format_names, "--format");
-    });
+  // Unlike an option's, each use of it counts.
+  void patterns(const char* name, const char* help, std::vector<std::string>& values) {
+    app_.add_option(name, values, help)->type_name("PATTERN")->allow_extra_args(false);
+  }
+
+  void add_rows(std::vector<std::string>& metrics, RowChoice& rows, double& least_share) {
+    option(
+        "--metric", "M,...",
+        "time (the default), count, flops, messages, bytes, reductions, any saved metric such as "
+        "cpu_time, mpi_calls or peak_resident, or a counter",
+        [&](const std::string& names) { metrics = CLI::detail::split(names, ','); });
+    patterns("--event", "Only events with that in their name, or that match it if it has * or ?",
+             rows.events);
+    patterns("--stage", "Only such stages, with their events", rows.stages);
+    option("--ignore-below", "PERCENT",
+           "The share of the run below which a row's time does not matter; by default 2%",
+           [&](const auto& text) {
+             least_share = fraction_in(text, "--ignore-below");
+             if (least_share >= 1)
+               throw std::invalid_argument{"--ignore-below takes less than 100%"};
+           });
+  }
+
+  void add_study(StudyChoices& choices, bool has_csv = false) {
+    const auto names =
+        std::span{study_format_names}.first(study_format_names.size() - (has_csv ? 0 : 1));
+    option("-f,--format", "F", formatted("{}", fmt::join(names, ", ")).c_str(),
+           [&choices, names](const auto& name) {
+             choices.format = choice_named<StudyFormat>(name, names, "--format");
+           });
     option("--top", "N", "How many rows to show; by default 20",
            [&](const auto& n) { choices.rows = whole_in<std::size_t>(n, 1, "--top"); });
   }
@@ -88,12 +114,14 @@ class CommandLine {
         "Examples:\n  mpiexec -n 4 flopwatch run -- ./app\n  flopwatch view slurm-1234.out\n  "
         "flopwatch diff main.json branch.json "
         "--fail-over 5%\n  flopwatch scale run-*.log\n\n"
-        "Exit status: 0 done, 1 the gate failed, 2 bad usage or input; for run, the program's.");
+        "Exit status: 0 done, 1 the gate failed, 2 bad usage or input, 3 noise hides the gate's "
+        "answer;\nfor run, the program's.");
     app_.require_subcommand(0, 1);
     add_run();
     add_view();
     add_diff();
     add_scale();
+    add_history();
 #define FEATURE_COMMAND(name) add(name##_command());
 #include "features/list.def"
   }
@@ -118,6 +146,7 @@ class CommandLine {
     }
     infer_format("diff", diff_.choices);
     infer_format("scale", scale_.choices);
+    infer_format("history", history_.choices);
     if (app_.got_subcommand("run")) return cli::run(run_);
     for (const auto& [name, perform] : of_features_) {
       if (app_.got_subcommand(name)) return perform();
@@ -125,6 +154,7 @@ class CommandLine {
     if (app_.got_subcommand("view")) return view(view_, common_);
     if (app_.got_subcommand("diff")) return diff(diff_request(), common_);
     if (app_.got_subcommand("scale")) return scale(scale_, common_);
+    if (app_.got_subcommand("history")) return history(history_, common_);
     write_all(STDERR_FILENO, app_.help());
     return bad_input;
   }
@@ -135,7 +165,7 @@ class CommandLine {
     if (app_.get_subcommand(command)->count("--format") > 0) return;
     const auto* const found = std::find(study_format_names.begin(), study_format_names.end(),
                                         format_name_of_file(common_.output));
-    if (found != study_format_names.end())
+    if (found != study_format_names.end() && (*found != "csv" || &choices == &history_.choices))
       choices.format = static_cast<StudyFormat>(found - study_format_names.begin());
   }
 
@@ -198,7 +228,7 @@ class CommandLine {
     Subcommand command{app_, "diff", "Compares two runs, or two sets of runs, and can gate CI",
                        "  flopwatch diff old.log new.log\n  flopwatch diff --old main-*.json --new "
                        "branch-*.json --fail-over 5% --format markdown\n  flopwatch diff old.json "
-                       "new.json --fail-over 0% --metric count,flops,messages"};
+                       "new.json --fail-on-change"};
     command->add_option("OLD_NEW", pair_, "The old run and the new one")->type_name("");
     command->add_option("--old", diff_.old_inputs, "Several old runs, of which the median counts")
         ->type_name("FILE");
@@ -206,23 +236,20 @@ class CommandLine {
     command.option(
         "--fail-over", "PERCENT", "Exits with 1 if the run, a stage or an event grew by more",
         [this](const auto& text) { gate_.tolerance = fraction_in(text, "--fail-over"); });
-    command.option(
-        "--metric", "M,...",
-        "What the gate looks at: time (the default), count, flops, messages, bytes, reductions",
-        [this](const std::string& names) {
-          gate_.figures.clear();
-          for (const std::string& name : CLI::detail::split(names, ','))
-            gate_.figures.push_back(choice_named<Figure>(name, figure_names, "--metric"));
-        });
-    command.option("--ignore-below", "PERCENT",
-                   "The share of the run below which the gate ignores a row's time; by default 2%",
-                   [this](const auto& text) {
-                     gate_.least_share = fraction_in(text, "--ignore-below");
-                     if (gate_.least_share >= 1)
-                       throw std::invalid_argument{"--ignore-below takes less than 100%"};
+    command.flag(
+        "--fail-on-change",
+        "Exits with 1 if an exact metric rose or fell; by default any count, flop, message "
+        "or counter",
+        gate_.fails_on_change);
+    command.option("--inconclusive", "pass|fail",
+                   "Exits with 0 or 1, not 3, if noise hides the answer", [this](const auto& name) {
+                     constexpr std::array<std::string_view, 2> names{"pass", "fail"};
+                     diff_.if_inconclusive =
+                         choice_named<ExitStatus>(name, names, "--inconclusive");
                    });
-    for (const char* name : {"--metric", "--ignore-below"})
-      command->get_option(name)->needs("--fail-over");
+    command.add_rows(gate_.metrics, gate_.rows, gate_.least_share);
+    command.flag("--allow-unlike", "Gates even different programs",
+                 gate_.allows_different_programs);
     command.add_per_step(diff_.warm_up);
     command.add_study(diff_.choices);
     command.add_common(common_);
@@ -236,22 +263,50 @@ class CommandLine {
       throw std::invalid_argument{
           "diff takes OLD NEW, or several runs as --old FILE... --new FILE..."};
     }
-    if (app_.get_subcommand("diff")->count("--fail-over") > 0) diff_.gate = gate_;
+    if (gate_.tolerance || gate_.fails_on_change) diff_.gate = gate_;
+    for (const char* name :
+         {"--metric", "--event", "--stage", "--ignore-below", "--inconclusive"}) {
+      if (!diff_.gate && app_.get_subcommand("diff")->count(name) > 0)
+        throw std::invalid_argument{formatted("{} requires --fail-over or --fail-on-change", name)};
+    }
     return diff_;
   }
 
   void add_scale() {
     Subcommand command{
-        app_, "scale", "Shows speed-up and efficiency over ranks, and what stops scaling",
+        app_, "scale", "Shows speed-up and efficiency over cores, and what stops scaling",
         "  flopwatch scale run-*.log\n  flopwatch scale --weak 128.json 1024.json 8192.json"};
     command
-        ->add_option("INPUT", scale_.inputs, "Runs with different numbers of ranks, in any order")
+        ->add_option("INPUT", scale_.inputs,
+                     "Runs with different numbers of ranks or threads, in any order")
         ->required()
         ->type_name("");
-    command->add_flag("--weak", scale_.weak,
-                      "The work grows with the ranks, so the ideal time is constant");
+    command->add_flag_callback(
+        "--weak", [this] { scale_.study.kind = ScalingKind::weak; },
+        "The work grows with the cores, so the ideal time is constant");
+    command.option("--by", "cores|ranks|threads", "By default cores: ranks times busy threads",
+                   [this](const auto& name) {
+                     scale_.study.axis =
+                         choice_named<ScalingAxis>(name, scaling_axis_names, "--by");
+                   });
+    command.flag("--allow-unlike", "Goes on even with different programs or problems",
+                 scale_.study.allows_unlike_runs);
     command.add_per_step(scale_.warm_up);
     command.add_study(scale_.choices);
+    command.add_common(common_);
+  }
+
+  void add_history() {
+    Subcommand command{app_, "history", "Shows many runs in order of date, and where they changed",
+                       "  flopwatch history nightly/\n  flopwatch history run-*.json --metric "
+                       "time,peak_resident -o history.html"};
+    command
+        ->add_option("INPUT", history_.inputs, "Runs of one program, or a folder of saved profiles")
+        ->required()
+        ->type_name("");
+    command.add_rows(history_.figures.metrics, history_.figures.rows, history_.figures.least_share);
+    command.add_per_step(history_.warm_up);
+    command.add_study(history_.choices, true);
     command.add_common(common_);
   }
 
@@ -263,8 +318,9 @@ class CommandLine {
   ViewRequest view_;
   DiffRequest diff_;
   std::vector<std::string> pair_;
-  Gate gate_;
+  Gate gate_{.tolerance = std::nullopt};
   ScaleRequest scale_;
+  HistoryRequest history_;
 };
 
 }  // namespace

@@ -17,11 +17,12 @@ ExitStatus scale(ScaleRequest request, const CommonOptions& common) {
       refuse("it covers only some of its job's ranks");
     if (!(Row{profile}.seconds() > 0)) refuse("it does not give the time of the run");
   }
-  const std::string note =
-      request.warm_up ? reduce_to_one_step(profiles, request.inputs, *request.warm_up) : "";
-  Scaling scaling =
-      scaling_of(std::move(profiles), request.weak ? ScalingKind::weak : ScalingKind::strong);
-  if (request.warm_up) scaling.warnings.insert(scaling.warnings.begin(), note);
+  std::vector<std::string> notes;
+  add_warning_of_disturbance(notes, profiles, request.inputs);
+  if (request.warm_up)
+    notes.push_back(reduce_to_one_step(profiles, request.inputs, *request.warm_up));
+  Scaling scaling = scaling_of(std::move(profiles), request.study);
+  scaling.warnings.insert(scaling.warnings.begin(), notes.begin(), notes.end());
   request.choices.style = style_of_output(common);
   deliver(scaling_report(scaling, request.choices), common);
   return done;

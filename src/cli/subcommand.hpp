@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <span>
 #include <stdexcept>
 #include <string>
 
@@ -43,10 +44,10 @@ struct FeatureCommand {
 #include "features/list.def"
 #include "profile/formatted.hpp"
 
-template <class Choice, std::size_t count>
-Choice choice_named(const std::string& name, const std::array<std::string_view, count>& names,
+template <class Choice>
+Choice choice_named(const std::string& name, std::span<const std::string_view> names,
                     const char* option) {
-  const auto* const found = std::find(names.begin(), names.end(), name);
+  const auto found = std::find(names.begin(), names.end(), name);
   if (found == names.end())
     throw std::invalid_argument{
         formatted("{} takes one of {}, not {}", option, fmt::join(names, ", "), quote(name))};

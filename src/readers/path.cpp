@@ -17,10 +17,15 @@ Profile merged(const FilesByRank& files, const ReadOptions& options, const Progr
 
 }  // namespace
 
+bool has_snapshots(const std::string& folder) {
+  std::error_code none;
+  return !rank_files_by_job(folder, snapshot_ending, none).empty();
+}
+
 Profile read_path(const std::string& path, const ReadOptions& options, const Progress& progress) {
   if (std::error_code none; std::filesystem::is_directory(path, none)) {
-    const bool has_snapshots = !rank_files_by_job(path, snapshot_ending, none).empty();
-    const FilesByRank files = has_snapshots ? FilesByRank{} : find_rank_files_in(path, options);
+    const FilesByRank files =
+        has_snapshots(path) ? FilesByRank{} : find_rank_files_in(path, options);
     return files.empty() ? read_live_folder(path, options, progress)
                          : merged(files, options, progress);
   }

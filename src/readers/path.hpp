@@ -8,6 +8,8 @@
 
 namespace flopwatch::impl {
 
+bool has_snapshots(const std::string& folder);
+
 // Reads a file or the ranks' files that stand in for it, a folder of those or of live snapshots, or
 // for "-" standard input. Both throw ReadError.
 Profile read_path(const std::string& path, const ReadOptions& options, const Progress& progress);

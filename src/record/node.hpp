@@ -95,7 +95,8 @@ class Timer {
 
   static std::uint64_t in_word(Ticks ticks) { return 4 * static_cast<std::uint64_t>(ticks); }
   static Ticks ticks_at(std::uint64_t word, Ticks now) {
-    return elapsed(0, static_cast<Ticks>((word & running) * in_word(now) - (word & ~std::uint64_t{3})) / 4);
+    return elapsed(
+        0, static_cast<Ticks>((word & running) * in_word(now) - (word & ~std::uint64_t{3})) / 4);
   }
 
   Published<std::uint64_t> word_;

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "analysis/comparison.hpp"
+#include "analysis/history.hpp"
 #include "analysis/scaling.hpp"
 
 namespace flopwatch::impl {
@@ -18,5 +19,6 @@ std::string run_page(const Profile& profile);
 // `profiles` are those that were compared.
 std::string comparison_page(const Comparison& comparison, std::span<const Profile> profiles);
 std::string scaling_page(const Scaling& scaling, std::size_t most_parts);
+std::string history_page(const History& history, std::size_t most_courses);
 
 }  // namespace flopwatch::impl

@@ -74,7 +74,7 @@ void write_sentences(JsonWriter& json, std::string_view key,
 
 void write_names(JsonWriter& json, Series::Kind kind, std::string_view stage,
                  std::string_view event) {
-  write_place(json, kind, printable(stage), printable(event));
+  write_place(json, {kind, printable(stage), printable(event)});
 }
 
 void write_shape(JsonWriter& json, const std::vector<CallPath>& paths) {

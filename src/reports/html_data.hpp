@@ -1,4 +1,4 @@
-// What the three kinds of page share.
+// What the kinds of page share.
 #pragma once
 
 #include <functional>

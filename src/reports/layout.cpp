@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <locale>
 #include <numeric>
 
 #include "reports/text_digits.hpp"
@@ -237,11 +238,46 @@ std::string Table::markdown() const {
   return out;
 }
 
+namespace {
+
+bool is_letter_or_digit(char letter) { return std::isalnum(letter, std::locale::classic()); }
+
+bool may_become_a_link(std::string_view word) {
+  for (std::size_t i = 0; i + 1 < word.size(); ++i) {
+    if (std::string_view{"@#!%"}.find(word[i]) != std::string_view::npos &&
+        is_letter_or_digit(word[i + 1]))
+      return true;
+    // An emoji, but not a time of day.
+    if (word[i] == ':' && !std::isdigit(word[i + 1], std::locale::classic()) &&
+        word[i + 1] != ':' && word.find(':', i + 1) != std::string_view::npos)
+      return true;
+  }
+  return word.find("://") != std::string_view::npos || word.starts_with("www.") ||
+         word.starts_with("GH-") || word.starts_with("gh-");
+}
+
+}  // namespace
+
+// GitHub and GitLab make links and emoji of such words even after a backslash, but not in code.
 std::string markdown_text(std::string_view text) {
+  const auto is_in_word = [](char letter) {
+    return is_letter_or_digit(letter) ||
+           std::string_view{"_@#!%:/.-+"}.find(letter) != std::string_view::npos;
+  };
   std::string out;
-  for (const char letter : text) {
-    if (std::string_view{"\\`*_[]<>|~&$"}.find(letter) != std::string_view::npos) out += '\\';
-    out += letter;
+  while (!text.empty()) {
+    const auto length =
+        static_cast<std::size_t>(std::ranges::find_if_not(text, is_in_word) - text.begin());
+    const std::string_view word = text.substr(0, std::max<std::size_t>(length, 1));
+    text.remove_prefix(word.size());
+    if (may_become_a_link(word)) {
+      print(out, "`{}`", word);
+      continue;
+    }
+    for (const char letter : word) {
+      if (std::string_view{"\\`*_[]<>|~&$"}.find(letter) != std::string_view::npos) out += '\\';
+      out += letter;
+    }
   }
   return out;
 }

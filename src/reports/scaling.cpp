@@ -18,18 +18,24 @@ std::string scaling_json(const Scaling& scaling) {
     json.key("format").value(std::string_view{"flopwatch-scaling"});
     json.key("version").value(1);
     json.key("kind").value(name_of(scaling.kind));
-    json.key("ranks").list(scaling.ranks, write);
+    json.key("by").value(scaling.noun() + 's');
+    json.key("ranks").list(scaling.points, [&](const ScalingPoint& at) { write(at.ranks); });
+    json.key("threads").list(scaling.points, [&](const ScalingPoint& at) { write(at.threads); });
+    json.key("cores").list(scaling.points,
+                           [&](const ScalingPoint& at) { write(1.0 * at.ranks * at.threads); });
     if (!scaling.seconds_per_step.empty())
       json.key("time_per_step").list(scaling.seconds_per_step, write);
     json.key("verdict").list(scaling.verdict, write);
     json.key("warnings").list(scaling.warnings, write);
+    write_differences(json, scaling.differences);
     json.key("rows").objects(scaling.curves, [&](const Curve& curve) {
-      write_place(json, curve.kind, curve.stage, curve.event);
+      write_place(json, curve);
       json.key("time").list(curve.seconds, write);
       json.key("calls").list(curve.calls, write);
       json.key("speedup").list(curve.speedup, write);
       json.key("efficiency").list(curve.efficiency, write);
-      json.key("stops_after").value(curve.stops_at ? scaling.ranks[*curve.stops_at - 1] : unknown);
+      json.key("stops_after")
+          .value(curve.stops_at ? scaling.points[*curve.stops_at - 1].size : unknown);
     });
     json.key("efficiencies").object([&] {
       for (const EfficiencyField& field : efficiency_fields) {
@@ -44,22 +50,22 @@ std::string scaling_json(const Scaling& scaling) {
 
 Table part_table(const Scaling& scaling, const std::vector<const Curve*>& parts,
                  const StudyText& page, std::string_view indent) {
-  Table::Row headings{"Stage and event", formatted("Time on {}", scaling.ranks.front())};
-  for (const std::int32_t ranks : std::span{scaling.ranks}.subspan(1))
-    headings.push_back(formatted("On {}", ranks));
+  Table::Row headings{"Stage and event", formatted("Time on {}", scaling.points.front().label)};
+  for (const ScalingPoint& point : std::span{scaling.points}.subspan(1))
+    headings.push_back(formatted("On {}", point.label));
   headings.emplace_back("Stops after");
   Table table{headings};
   for (const Curve* part : parts) {
     Table::Row row{part->kind == Series::Kind::event ? std::string{indent} + page.name(part->event)
                                                      : page.name(part->stage),
                    say::duration(part->seconds.front())};
-    for (std::size_t i = 1; i < scaling.ranks.size(); ++i) {
+    for (std::size_t i = 1; i < scaling.points.size(); ++i) {
       row.push_back(is_known(part->efficiency[i])
                         ? formatted("{}x {:>4}", say::number(part->speedup[i]),
                                     say::share(part->efficiency[i]))
                         : say::duration(part->seconds[i]));
     }
-    row.push_back(part->stops_at ? std::to_string(scaling.ranks[*part->stops_at - 1]) : "");
+    row.push_back(part->stops_at ? scaling.points[*part->stops_at - 1].label : "");
     table.add(row);
   }
   return table;
@@ -67,7 +73,8 @@ Table part_table(const Scaling& scaling, const std::vector<const Curve*>& parts,
 
 Table function_table(const Scaling& scaling, const StudyText& page, std::size_t most) {
   Table::Row headings{"Function (sampled)"};
-  for (const std::int32_t ranks : scaling.ranks) headings.push_back(formatted("On {}", ranks));
+  for (const ScalingPoint& point : scaling.points)
+    headings.push_back(formatted("On {}", point.label));
   headings.insert(headings.end(), {"Lost", "Error"});
   Table table{headings};
   for (const FunctionCurve& curve : scaling.functions) {
@@ -92,16 +99,20 @@ void write_function_curves(JsonWriter& json, std::span<const FunctionCurve> curv
     json.key("own_time").list(curve.times, [&](const Estimate& time) { json.value(time.seconds); });
     json.key("error").list(curve.times, [&](const Estimate& time) { json.value(time.error); });
     json.key("lost").value(curve.loss);
+    json.key("serial").value(curve.serial);
   });
 }
 
 TitledTable run_table(const Scaling& scaling) {
   const Curve& run = scaling.curves.front();
   const bool has_steps = !scaling.seconds_per_step.empty();
-  TitledTable table{"Runs", 1, {{"Ranks", "Time", "Speed-up", "Efficiency"}}};
+  const char* const heading = scaling.axis == ScalingAxis::cores   ? "Cores (ranks x threads)"
+                              : scaling.axis == ScalingAxis::ranks ? "Ranks"
+                                                                   : "Threads";
+  TitledTable table{"Runs", 1, {{heading, "Time", "Speed-up", "Efficiency"}}};
   if (has_steps) table.rows[0].emplace_back(scaling.steps_are_inferred ? "Inferred step" : "Step");
-  for (std::size_t i = 0; i < scaling.ranks.size(); ++i) {
-    table.rows.push_back({std::to_string(scaling.ranks[i]), say::duration(run.seconds[i]),
+  for (std::size_t i = 0; i < scaling.points.size(); ++i) {
+    table.rows.push_back({scaling.points[i].label, say::duration(run.seconds[i]),
                           say::number(run.speedup[i]), say::share(run.efficiency[i])});
     if (has_steps) table.rows.back().push_back(say::duration(scaling.seconds_per_step[i]));
   }
@@ -110,9 +121,15 @@ TitledTable run_table(const Scaling& scaling) {
 
 TitledTable efficiency_table(const Scaling& scaling) {
   std::vector<std::string> headings;
-  headings.reserve(scaling.ranks.size());
-  for (const std::int32_t ranks : scaling.ranks) headings.push_back(formatted("On {}", ranks));
+  headings.reserve(scaling.points.size());
+  for (const ScalingPoint& point : scaling.points)
+    headings.push_back(formatted("On {}", point.label));
   return efficiency_table(headings, scaling.efficiencies);
+}
+
+TitledTable table_of_differences(const Scaling& scaling) {
+  if (scaling.differences.empty()) return {};
+  return table_of(scaling.differences, {{"Values", scaling.differences.front().values.size()}});
 }
 
 std::vector<const Curve*> largest_parts(const Scaling& scaling, std::size_t most) {
@@ -146,6 +163,7 @@ std::string scaling_report(const Scaling& scaling, const StudyChoices& choices) 
                      name_of(scaling.kind)));
   page.add(part_table(scaling, parts, page, choices.format == StudyFormat::text ? "  " : "\u2003"));
   page.add(function_table(scaling, page, choices.rows));
+  page.add(table_of_differences(scaling));
   return page.text();
 }
 

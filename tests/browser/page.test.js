@@ -328,6 +328,24 @@ pageTest("a scaling study has the ideal line", ["scale", "run.json", "one.json"]
   await page.getByText("Ideal for Solve").waitFor();
 });
 
+const days = [1, 1.01, 0.99, 1, 2, 2.02, 1.98, 2].map((factor, day) => {
+  const run = read(sample("uneven.json"));
+  for (const key of ["min", "mean", "max", "sum"]) run.total.time[key] *= factor;
+  run.total.per_rank.time = run.total.per_rank.time.map((seconds) => seconds * factor);
+  writeFileSync(path.join(folder, `day${day}.json`), JSON.stringify(run));
+  return `day${day}.json`;
+});
+pageTest("a history plots each run, and marks its change", ["history", ...days], async (page) => {
+  const chart = page.locator("#courses .chart").first();
+  assert.equal(await chart.locator(".run").count(), 8);
+  assert.equal(await page.locator(".chart .step").count(), 1);
+  assert.match(await chart.locator("text").last().textContent(), /^\+100(\.0)?%$/);
+  await chart.focus();
+  await page.keyboard.press("ArrowRight");
+  assert.match(await page.locator(".readout").first().innerText(), /^day1.json, /);
+  assert.match(await page.locator("#changes h3").innerText(), /came with 'day4.json'/i);
+});
+
 const markup = "</script><img src=x onerror=alert(1)><!--`";
 for (const name of ["run", "one"]) {
   const text = JSON.stringify({ ...read(`${name}.json`) }, (key, value) =>
@@ -337,7 +355,7 @@ for (const name of ["run", "one"]) {
   );
   writeFileSync(path.join(folder, `${name}-odd.json`), text);
 }
-for (const command of ["view", "diff", "scale"]) {
+for (const command of ["view", "diff", "scale", "history"]) {
   const inputs = command === "view" ? ["run-odd.json"] : ["one-odd.json", "run-odd.json"];
   pageTest(`markup in names is text in ${command}`, [command, ...inputs], async (page) => {
     const text = await page.locator("main").innerText();

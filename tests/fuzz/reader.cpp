@@ -41,6 +41,12 @@ void use(const Profile& profile) {
   const std::vector twice{profile, profile};
   for (const StudyFormat format : {StudyFormat::text, StudyFormat::html})
     comparison_report(compare(twice, 1), twice, {format, 20, {}});
+  HistoryBuilder history{{}};
+  for (int run = 0; run < 6; ++run) history.add("run", profile);
+  try {
+    history_report(std::move(history).finish(), {});
+  } catch (const std::invalid_argument&) {  // NOLINT(bugprone-empty-catch): it may have no time
+  }
   const std::string saved = json_report(profile);
   if (json_report(read_profile(source_of(saved), {})) != saved) std::abort();
 }

@@ -133,7 +133,8 @@ def test_the_gate_sets_the_exit_status(run):
     assert "Passed" in run.flopwatch("diff", UNEVEN, UNEVEN, "--fail-over", "0%").stdout
     gate = ["--fail-over", "5%", "-f", "json"]
     assert not json.loads(run.flopwatch("diff", BALANCED, UNEVEN, *gate, status=1).stdout)["passed"]
-    run.flopwatch("diff", "--old", BALANCED, BALANCED, "--new", BALANCED, UNEVEN, BALANCED, *gate)
+    sides = "--old", BALANCED, BALANCED, "--new", BALANCED, UNEVEN, BALANCED
+    run.flopwatch("diff", *sides, *gate, status=3)
     run.flopwatch("diff", BALANCED, UNEVEN, "--fail-over", "0", "--metric", "count,messages")
     run.flopwatch("diff", BALANCED, UNEVEN, "-o", "diff.md")
     assert run.read("diff.md").startswith("**The run went")
@@ -200,7 +201,7 @@ def test_colour_is_only_for_a_terminal_that_wants_it(run, env, coloured):
 
 
 def test_help_and_version(run):
-    for command in ([], ["view"], ["diff"], ["scale"]):
+    for command in ([], ["view"], ["diff"], ["scale"], ["history"]):
         assert "Examples:" in run.flopwatch(*command, "--help").stdout
     assert run.flopwatch("--version").stdout.startswith("flopwatch 0.")
 

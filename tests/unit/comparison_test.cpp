@@ -1,4 +1,5 @@
 // Comparing runs: old with new, and few ranks with many.
+#include "handlers/tree.hpp"
 #include "made_up_runs.hpp"
 #include "reports/studies.hpp"
 
@@ -11,25 +12,6 @@ Profile run_of(const Spent& events, std::int32_t ranks = 1) {
   return made_up_run(ranks, [&](MadeUpRank& own, Rank) {
     for (const auto& [name, calls] : events) own.spend(name, calls);
   });
-}
-
-// The events that fail, when A takes these times in the old runs and the new.
-std::size_t failures(const std::vector<Ticks>& before, const std::vector<Ticks>& after) {
-  std::vector<Profile> runs;
-  for (const auto* side : {&before, &after}) {
-    for (const Ticks seconds : *side)
-      runs.push_back(run_of({{"A", {seconds}}, {"Rest", {1'000'000}}}));
-  }
-  return compare(runs, before.size(), Gate{0.05}).failures();
-}
-
-std::string_view refusal_of(const std::vector<Profile>& runs, const Gate& gate = {}) {
-  try {
-    compare(runs, 1, gate);
-  } catch (const GateRefusal& refusal) {
-    return refusal.id;
-  }
-  return {};
 }
 
 TEST(Comparison, SaysWhatChangedMostAndWhy) {
@@ -51,62 +33,106 @@ TEST(Comparison, SaysWhatChangedMostAndWhy) {
           "| Main Stage | A\\|new |  | 1 s | +1 s |  |  |  | new |\n\n"));
 }
 
-TEST(Comparison, TheGateSeesThroughNoiseAndIgnoresSmallEvents) {
-  EXPECT_EQ(failures({100'000}, {105'000}), 0);
-  EXPECT_EQ(failures({100'000}, {105'001}), 1);
-  EXPECT_EQ(failures({100}, {10'000}), 0);
-  EXPECT_EQ(failures({100'000, 80'000, 101'000}, {100'000, 140'000, 102'000}), 0);
-  EXPECT_EQ(failures({100'000, 100'000}, {99'000, 130'000}), 0);
-  EXPECT_EQ(failures({100'000, 100'000, 500'000}, {120'000, 121'000, 119'000}), 1);
+TEST(Comparison, ExplainsAChangeByOwnTime) {
+  const auto with_copy = [](Ticks copy) {
+    return made_up_run(1, [=](MadeUpRank& own, Rank) {
+      own.logger.start(std::make_shared<Tree>(own.logger));
+      own.main().begin(own.event("Outer"));
+      own.spend("Inner", {50});
+      Rig::pass(copy);
+      own.main().end(own.event("Outer"));
+    });
+  };
+  EXPECT_THAT(explanation_of(compare(std::vector{with_copy(0), with_copy(20)}, 1)).back(),
+              HasSubstr("by own time, 'Outer' in stage 'Main Stage' (+20 s)"));
 }
 
-TEST(Comparison, ExactFiguresGateEvenSmallAndNewEvents) {
-  const std::vector runs{
-      run_of({{"A", {.seconds = 0, .flops = 100}}, {"Rest", {100}}}),
-      run_of({{"A", {.seconds = 0, .flops = 101}}, {"Rest", {100}}, {"New", {0}}})};
-  EXPECT_EQ(compare(runs, 1, Gate{0, {Figure::time, Figure::messages}}).failures(), 0);
-  EXPECT_EQ(compare(runs, 1, Gate{0, {Figure::flops}}).failures(), 3);
-  EXPECT_EQ(compare(runs, 1, Gate{0, {Figure::count}}).failures(), 1);
-}
-
-TEST(Comparison, HowOftenAProgramPollsIsNotExact) {
-  for (const char* name : {"MPI_Testall", "MPI_Iprobe", "MPI_Waitsome", "MPI_Wait"}) {
-    const std::vector runs{run_of({{name, {.seconds = 1, .count = 5}}}),
-                           run_of({{name, {.seconds = 1, .count = 9}}})};
-    EXPECT_EQ(compare(runs, 1, Gate{0, {Figure::count}}).failures(),
-              name == std::string{"MPI_Wait"} ? 1 : 0);
-  }
-}
-
-TEST(Comparison, TheGateRefusesAProfileThatLostRanksOrCalls) {
-  const Profile whole = run_of({{"A", {10}}}, 4);
-  Profile half = run_of({{"A", {10}}}, 2);
-  half.run.job_size = 4;
-  Profile failing = whole;
-  failing.misuses.push_back(Misuse::of_failed_calls(1, 0));
-  EXPECT_EQ(refusal_of({whole, half}), "missing-ranks");
-  EXPECT_EQ(refusal_of({half, whole}), "missing-ranks");
-  EXPECT_EQ(refusal_of({whole, failing}), "failed-calls");
-  EXPECT_EQ(compare(std::vector{half, half}, 1, Gate{0}).failures(), 0);
-}
-
-TEST(Comparison, AFailedRunIsWarnedOfAndNotGated) {
-  std::vector runs{run_of({{"A", {1}}}), run_of({{"A", {1}}})};
-  runs[1].run.exit_status = 3;
-  EXPECT_THAT(compare(runs, 1).warnings, ElementsAre("A run failed, with exit status 3."));
-  EXPECT_EQ(refusal_of(runs), "failed");
-}
-
-TEST(Comparison, WarnsOfDifferentSetUpsAndRefusesABlindGate) {
+TEST(Comparison, ListsWhatDiffersBetweenTheRuns) {
   std::vector runs{run_of({{"A", {1}}}), run_of({{"A", {1}}}, 2)};
   runs[0].run.options = {{"-log_view", "a", ""}, {"-pc_type", "ilu", ""}};
   runs[1].run.options = {{"-log_view", "b", ""}, {"-pc_type", "gamg", ""}};
   runs[1].run.debug_build = true;
-  EXPECT_THAT(compare(runs, 1).warnings,
-              ElementsAre(HasSubstr("from 1 to 2 ranks"), HasSubstr("debug"),
-                          "Their options differ: -pc_type."));
-  runs[0].metrics[metric::flops].known = false;
-  EXPECT_EQ(refusal_of(runs, Gate{0, {Figure::flops}}), "missing-metric");
+  runs[1].metadata = {{"commit", "4f2a"}};
+  runs[0].provenance = {"now", {"app", "-n", "4", "-log_view", ":a"}, "1", "", {"/a/libblas.so.3"},
+                        {}};
+  runs[1].provenance = {"later", {"app", "-n", "8"},  "2",
+                        "",      {"/b/libblas.so.3"}, {{"PETSC_OPTIONS", "-x"}}};
+  for (Profile& run : runs) {
+    run.placements = {{0, "", "", run.ranks()}};
+    run.hosts.emplace_back().name = formatted("node{}", run.ranks());
+    run.hosts[0].processor = run.ranks() == 1 ? "Rome" : "Milan";
+  }
+  const Comparison comparison = compare(runs, 1);
+  EXPECT_THAT(comparison.warnings, ElementsAre(HasSubstr("from 1 to 2 ranks"), HasSubstr("debug")));
+  using Cells = Table::Row;
+  EXPECT_THAT(
+      further_tables(comparison).back().rows,
+      ElementsAre(Cells{"Setting", "Old", "New"}, Cells{"Arguments", "-n 4", "-n 8"},
+                  Cells{"commit", "(none)", "4f2a"}, Cells{"Ranks", "1", "2"},
+                  Cells{"Threads", "1", "2"}, Cells{"CPU", "Rome", "Milan"},
+                  Cells{"Hosts", "node1", "node2"},
+                  Cells{"libblas", "/a/libblas.so.3", "/b/libblas.so.3"},
+                  Cells{"PETSC_OPTIONS", "(none)", "-x"}, Cells{"-pc_type", "ilu", "gamg"}));
+}
+
+TEST(Comparison, ARunThatWaitedForACoreWasDisturbed) {
+  Profile run = run_of({{"A", {100}}});
+  run.metrics[metric::no_core_time].known = true;
+  run.total.add({{metric::no_core_time, 4}});
+  EXPECT_EQ(disturbance_of(run), std::nullopt);
+  run.total.add({{metric::no_core_time, 21}});
+  EXPECT_EQ(disturbance_of(run), 0.25);
+}
+
+TEST(Markdown, NamesNeverBecomeLinks) {
+  EXPECT_EQ(markdown_text("'@ana' and a/b#12, !3 or https://x.org_ :tada: at 10:00:00"),
+            "'`@ana`' and `a/b#12`, `!3` or `https://x.org_` `:tada:` at 10:00:00");
+  EXPECT_EQ(markdown_text("`@a|#1` +5% Kokkos::View"), "\\``@a`\\|`#1`\\` +5% Kokkos::View");
+}
+
+Profile run_on(std::int32_t ranks, std::int32_t threads, Ticks seconds, double flops = 0) {
+  Profile run = run_of({{"Work", {.seconds = seconds, .flops = flops / ranks}}}, ranks);
+  run.placements = {{0, "", "", threads}};
+  return run;
+}
+
+TEST(Scaling, GoesOverThreads) {
+  const Scaling scaling = scaling_of({run_on(2, 4, 50), run_on(2, 1, 160)}, {});
+  EXPECT_THAT(scaling.verdict,
+              ElementsAre("The run scales to 4 threads, with an efficiency of 80%."));
+}
+
+TEST(Scaling, KeepsUnlikeRunsApart) {
+  const std::vector runs{run_on(1, 1, 100), run_on(2, 1, 50), run_on(1, 2, 80), run_on(2, 2, 40)};
+  const Scaling scaling = scaling_of(runs, {});
+  EXPECT_THAT(scaling.curves.front().seconds, ElementsAre(100, 80, 50, 40));
+  EXPECT_THAT(scaling.curves.front().efficiency, ElementsAre(1, 0.625, 1, 0.625));
+  EXPECT_EQ(scaling.points[1].words, "2 cores (1x2)");
+  EXPECT_THAT([&] { scaling_of(runs, {.axis = ScalingAxis::ranks}); },
+              testing::ThrowsMessage<std::invalid_argument>(HasSubstr("differ in their threads")));
+}
+
+TEST(Scaling, RefusesOtherProgramsAndOtherProblemsUnlessTold) {
+  std::vector runs{run_on(1, 1, 100, 8), run_on(2, 1, 50, 8), run_on(2, 1, 400, 64)};
+  runs[1].provenance = {"now", {"app", "-n", "2"}, "", "", {}, {}};
+  runs[2].provenance = {"now", {"app", "-n", "4"}, "", "", {}, {}};
+  EXPECT_THAT([&] { scaling_of(runs, {}); },
+              testing::ThrowsMessage<std::invalid_argument>(HasSubstr("-n 2 and -n 4")));
+  runs.pop_back();
+  runs[1].run.program = "pw.x";
+  EXPECT_THAT([&] { scaling_of(runs, {}); },
+              testing::ThrowsMessage<std::invalid_argument>(HasSubstr("'app' and 'pw.x'")));
+  EXPECT_THAT(scaling_of(runs, {.allows_unlike_runs = true}).warnings,
+              ElementsAre(HasSubstr("different programs")));
+}
+
+TEST(Scaling, DoesNotBlameCommunicationForBeingAbsentOnOneRank) {
+  const Scaling scaling = scaling_of({run_of({{"Work", {1000}}, {"MPI_Allreduce", {1}}}),
+                                      run_of({{"Work", {500}}, {"MPI_Allreduce", {40}}}, 2)},
+                                     {});
+  EXPECT_THAT(scaling.verdict,
+              ElementsAre("The run scales to 2 ranks, with an efficiency of 93%."));
+  EXPECT_EQ(scaling.curves.back().stops_at, std::nullopt);
 }
 
 TEST(Scaling, NamesWhereAndWhyStrongScalingStops) {
@@ -114,9 +140,8 @@ TEST(Scaling, NamesWhereAndWhyStrongScalingStops) {
     return run_of({{"Work", {960 / ranks}}, {"Dot", {.seconds = dot, .count = iterations}}}, ranks);
   };
   const Scaling scaling =
-      scaling_of({on(8, 130, 30), on(1, 40, 10), on(2, 20, 10), on(2, 20, 10), on(2, 900, 10)},
-                 ScalingKind::strong);
-  EXPECT_THAT(scaling.ranks, ElementsAre(1, 2, 8));
+      scaling_of({on(8, 130, 30), on(1, 40, 10), on(2, 20, 10), on(2, 20, 10), on(2, 900, 10)}, {});
+  EXPECT_EQ(scaling.points.size(), 3U);
   EXPECT_THAT(scaling.curves.front().speedup, ElementsAre(1, 2, 4));
   EXPECT_THAT(scaling.curves.front().efficiency, ElementsAre(1, 1, 0.5));
   EXPECT_THAT(scaling.verdict, ElementsAre(HasSubstr("Scaling stops after 2 ranks"),
@@ -127,10 +152,10 @@ TEST(Scaling, NamesWhereAndWhyStrongScalingStops) {
 TEST(Scaling, WeakScalingWantsAConstantTime) {
   const std::vector runs{run_of({{"Work", {.seconds = 90, .flops = 1}}}),
                          run_of({{"Work", {.seconds = 100, .flops = 1}}}, 4)};
-  EXPECT_THAT(scaling_of(runs, ScalingKind::weak).verdict,
+  EXPECT_THAT(scaling_of(runs, {ScalingKind::weak}).verdict,
               ElementsAre("The run scales to 4 ranks, with an efficiency of 90%."));
-  EXPECT_THAT(scaling_of(runs, ScalingKind::strong).warnings, ElementsAre(HasSubstr("for --weak")));
-  EXPECT_THROW(scaling_of({runs[0], runs[0]}, ScalingKind::weak), std::invalid_argument);
+  EXPECT_THAT(scaling_of(runs, {}).warnings, ElementsAre(HasSubstr("for --weak")));
+  EXPECT_THROW(scaling_of({runs[0], runs[0]}, {ScalingKind::weak}), std::invalid_argument);
 }
 
 }  // namespace

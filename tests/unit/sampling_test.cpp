@@ -269,11 +269,11 @@ TEST(SampledJob, AComparisonNamesTheFunctionThatChanged) {
 }
 
 TEST(SampledJob, AScalingStudyNamesTheFunctionThatEveryRankRepeats) {
-  const Scaling scaling =
-      scaling_of({sampled_job(1, 400, 400), sampled_job(4, 400, 400)}, ScalingKind::strong);
+  const Scaling scaling = scaling_of({sampled_job(1, 400, 400), sampled_job(4, 400, 400)}, {});
   EXPECT_EQ(scaling.functions.front().name, "serial");
   EXPECT_EQ(scaling.functions.front().loss, 300);
-  EXPECT_THAT(scaling.verdict, testing::Contains(HasSubstr("'serial' loses most")));
+  EXPECT_THAT(scaling.verdict,
+              testing::Contains(HasSubstr("About 400 s of the function 'serial' is serial")));
 }
 
 TEST(SampledJob, HangingRanksAreGroupedByStack) {

@@ -111,6 +111,19 @@ TEST(Steps, InferredOnesTellProgressInSpansOfTime) {
   EXPECT_NEAR(inferred_steps_in_last(profile, 0.125), 4, 1e-6);
 }
 
+TEST(SlowingDown, IsNotAnotherPhaseAtTheEndOfInferredSteps) {
+  const auto trends = [](auto length) {
+    return trends_in(stepping_job(1, [=](SteppingRank& rank, Rank) {
+      for (int step = 0; step < 100; ++step) {
+        rank.work_in_time("Solve", length(step));
+        rank.collective(all_reduce, 1);
+      }
+    }));
+  };
+  EXPECT_THAT(trends([](int step) { return step < 80 ? 4 : 100; }), IsEmpty());
+  EXPECT_EQ(trends([](int step) { return 4 + step; }).size(), 1U);
+}
+
 TEST(SlowingDown, NamesTheInnermostEventThatGrows) {
   const auto findings = trends_in(marked_steps(100, [](SteppingRank& rank, int step) {
     rank.main().begin(rank.event("Step"));
@@ -186,19 +199,18 @@ TEST(OneStep, RunsOfDifferentLengthsCompareWithoutTheirWarmUp) {
   EXPECT_THAT(headline_of(whole), HasSubstr("A step went from 137 ms to 87.1 ms"));
 
   for (Profile& run : runs) run = of_one_step(run, 5);
-  const Comparison each = compare(runs, 1, Gate{0, {Figure::count, Figure::flops}});
-  EXPECT_EQ(each.failures(), 0);
+  const Comparison each = compare(runs, 1, Gate{0, {"count", "flops"}});
+  EXPECT_EQ(each.result.rows_with(Verdict::fail), 0);
   EXPECT_NEAR(each.changes[0][Figure::time].fraction(), 0.25, 1e-6);
   EXPECT_EQ(each.changes[1].event, "Solve");
   EXPECT_THAT(each.changes[1][Figure::flops], FieldsAre(8, 8));
-  EXPECT_EQ(compare(runs, 1, Gate{0.2}).failures(), 2);
+  EXPECT_EQ(compare(runs, 1, Gate{0.2}).result.rows_with(Verdict::fail), 2);
   EXPECT_THROW(of_one_step(run_with_warm_up(5, 1), 5), std::invalid_argument);
 }
 
 TEST(OneStep, ScalesOverRanks) {
   const Scaling scaling = scaling_of(
-      {of_one_step(run_with_warm_up(20, 64), 5), of_one_step(run_with_warm_up(40, 32, 4), 5)},
-      ScalingKind::strong);
+      {of_one_step(run_with_warm_up(20, 64), 5), of_one_step(run_with_warm_up(40, 32, 4), 5)}, {});
   EXPECT_THAT(scaling.curves.front().efficiency, ElementsAre(1, 0.5));
   EXPECT_THAT(scaling.curves.back().efficiency, ElementsAre(1, 0.5));
 }

@@ -13,6 +13,7 @@
 #include "rig.hpp"
 
 namespace flopwatch::impl {
+namespace timing_tests {
 namespace {
 
 using testing::DoubleNear;
@@ -116,7 +117,9 @@ TEST_F(Timing, ReadingTheClockStaysWithinTheBudgetHoweverManyEventsShareIt) {
   for (int round = 0; round < 40'000; ++round) {
     for (const EventId id : events) call(id, 15 * microsecond);
   }
-  EXPECT_LT(static_cast<double>(readings) * static_cast<double>(reading) / static_cast<double>(time), 0.01);
+  EXPECT_LT(
+      static_cast<double>(readings) * static_cast<double>(reading) / static_cast<double>(time),
+      0.01);
 }
 
 TEST_F(Timing, TheCostOfTimingIsNotMultipliedUp) {
@@ -347,7 +350,7 @@ Profile run_with_estimate(double seconds, double error) {
 TEST(Estimates, TheGateAllowsForTheirError) {
   const auto failures = [](double error) {
     const std::array runs{run_with_estimate(100, 0.75 * error), run_with_estimate(120, error)};
-    return compare(runs, 1, Gate{0.1}).failures();
+    return compare(runs, 1, Gate{0.1}).result.rows_with(Verdict::fail);
   };
   EXPECT_EQ(failures(7.9), 1U);
   EXPECT_EQ(failures(8.1), 0U);
@@ -368,4 +371,5 @@ TEST(Estimates, TheOverviewMarksThemAndNamesTheEventWhoseCountingExceedsTheBudge
 }
 
 }  // namespace
+}  // namespace timing_tests
 }  // namespace flopwatch::impl

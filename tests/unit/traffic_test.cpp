@@ -107,9 +107,8 @@ TEST(Efficiencies, ThreadsLoseToSerialCodeImbalanceAndScheduling) {
 }
 
 TEST(Efficiencies, ScaleNamesTheOneThatFalls) {
-  const Scaling scaling =
-      scaling_of({job_in_mpi({{100, 0, 0, 0}}), job_in_mpi({{50, 45, 5, 45}, {50, 45, 5, 45}})},
-                 ScalingKind::strong);
+  const Scaling scaling = scaling_of(
+      {job_in_mpi({{100, 0, 0, 0}}), job_in_mpi({{50, 45, 5, 45}, {50, 45, 5, 45}})}, {});
   EXPECT_THAT(
       scaling.verdict,
       testing::Contains("Of the efficiencies, 'Serialisation' falls most, from 100% to 53%."));
