@@ -31,7 +31,7 @@ def count_verdicts(flopwatch: Path, program: Path, folder: Path, neighbours: int
         for i in range(RUNS):
             for work, profiles in runs.items():
                 profiles.append(folder / f"{work}-{i}.json")
-                command = [program, "500", f"{work}0000", "0", "-log_view", f":{profiles[-1]}"]
+                command = [str(program), "500", f"{work}0000", "0", "-log_view", f":{profiles[-1]}"]
                 subprocess.run(command, check=True, capture_output=True)
     finally:
         for process in busy:
@@ -44,7 +44,7 @@ def count_verdicts(flopwatch: Path, program: Path, folder: Path, neighbours: int
             chosen = choose(range(RUNS), 10)
             sides = ["--old", *(runs["10"][i] for i in chosen[:5])]
             sides += ["--new", *(runs[work][i] for i in chosen[5:])]
-            gate = [flopwatch, "diff", *sides, "--fail-over", "10%"]
+            gate = [str(flopwatch), "diff", *map(str, sides), "--fail-over", "10%"]
             statuses[subprocess.run(gate, check=False, capture_output=True).returncode] += 1
         passed, failed, open_ones = (100 * statuses[status] / GATES for status in (0, 1, 3))
         print(
@@ -57,7 +57,17 @@ def time_history(flopwatch: Path, solver: Path, folder: Path) -> None:
     (folder / "history").mkdir()
     profiles = [folder / f"solver{i}.json" for i in range(10)]
     for profile in profiles:
-        command = ["mpiexec", "-n", "2", flopwatch, "run", "-o", profile, "--", solver]
+        command = [
+            "mpiexec",
+            "-n",
+            "2",
+            str(flopwatch),
+            "run",
+            "-o",
+            str(profile),
+            "--",
+            str(solver),
+        ]
         subprocess.run(command, check=True, capture_output=True)
     for i in range(1000):
         shutil.copy(random.Random(i).choice(profiles), folder / f"history/{i}.json")

@@ -24,9 +24,10 @@ def compare_with_known_times(prefix: Path, folder: Path) -> None:
         truth = float(output.split()[0])
         (row,) = json.loads(profile.read_text())["events"]
         estimate, error = row["time"]["max"], row.get("time_error", {"max": 0})["max"]
+        words = "within" if abs(estimate - truth) <= error else "OUTSIDE"
         print(
             f"{length:15}{long_calls:12}{truth:10.3f}{estimate:10.3f}{error:8.3f} "
-            f"{'all timed' if not error else 'within' if abs(estimate - truth) <= error else 'OUTSIDE'}"
+            f"{words if error else 'all timed'}"
         )
 
 

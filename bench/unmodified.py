@@ -39,7 +39,8 @@ def compare_hpcc(flopwatch: Path, folder: Path, size: int) -> None:
     on_two_ranks = re.sub(r"(?m)^2( +Ps)", r"1\1", HPCC_INPUT.read_text())
     (folder / "hpccinf.txt").write_text(re.sub(r"1000( +Ns)", rf"{size}\1", on_two_ranks))
     run = [str(flopwatch), "run", "-o", "run.json"]
-    tools = {"bare": []} | {manner: [*run, *options, "--"] for manner, options in MANNERS.items()}
+    tools = {manner: [*run, *options, "--"] for manner, options in MANNERS.items()}
+    tools["bare"] = []
     seconds: dict[str, list[float]] = {manner: [] for manner in tools}
     results = set()
     for _ in range(ROUNDS):

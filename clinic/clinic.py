@@ -68,7 +68,7 @@ class Clinic:
 
 def store(clinic: Clinic, case: Case, folder: Path) -> None:
     """Saves the latest profile with its lines, and without what is particular to this machine."""
-    view = [clinic.flopwatch, "view", clinic.folder / f"{case.name}.json", "-f", "json"]
+    view = [str(clinic.flopwatch), "view", f"{clinic.folder}/{case.name}.json", "-f", "json"]
     profile = json.loads(subprocess.check_output(view))
     del profile["provenance"]
     profile["run"] |= {"user": "user", "options": []}

@@ -12,7 +12,7 @@ namespace flopwatch::impl {
 namespace {
 
 constexpr std::size_t shortest_level = fewest_values_for_a_step / 2;
-constexpr std::size_t shortest_line = 8;
+constexpr std::size_t shortest_line = fewest_values_for_a_step;
 // A line can pass for a small step, which is the likelier of the two.
 constexpr double cost_of_a_slope = 1.5;
 constexpr double outlying_deviations = 4.5;
@@ -28,17 +28,28 @@ double noise_of(const std::vector<double>& values) {
                    static_cast<double>(2 * gaps.size()));
 }
 
-// Hampel's filter.
-std::vector<double> without_outliers(const std::vector<double>& values, double noise) {
-  constexpr std::size_t window = 2 * shortest_level - 1;
+// Hampel's filter, with so many neighbours on each side.
+std::vector<double> filtered(const std::vector<double>& values, double noise, std::size_t reach) {
   std::vector<double> kept = values;
   for (std::size_t i = 0; i < values.size(); ++i) {
     const auto near = std::span{values}.subspan(
-        std::clamp(i, window / 2, values.size() - 1 - window / 2) - window / 2, window);
+        std::clamp(i, reach, values.size() - 1 - reach) - reach, 2 * reach + 1);
     const double usual = median({near.begin(), near.end()});
     if (std::abs(values[i] - usual) > outlying_deviations * noise) kept[i] = usual;
   }
   return kept;
+}
+
+// Where outliers are common, as with two kinds of machine, they come in a row by chance.
+std::vector<double> without_outliers(const std::vector<double>& values, double noise, double risk) {
+  std::vector<double> kept = filtered(values, noise, shortest_level - 1);
+  const double outliers = std::inner_product(values.begin(), values.end(), kept.begin(), 0.0,
+                                             std::plus{}, std::not_equal_to{});
+  const auto count = static_cast<double>(values.size());
+  if (outliers < std::max(3.0, count / 20)) return kept;
+  const double reach = 2 * std::log(risk / count) / std::log(std::min(outliers / count, 0.5));
+  return filtered(values, noise,
+                  std::min(static_cast<std::size_t>(reach), (values.size() - 1) / 2));
 }
 
 struct Fit {
@@ -165,7 +176,7 @@ Segmentation segments_of(std::span<const double> values, double risk) {
 
   constexpr double least_noise = 1e-3;
   const double noise = std::max(noise_of(scaled), least_noise);
-  const Fitter fitter{without_outliers(scaled, noise)};
+  const Fitter fitter{without_outliers(scaled, noise, risk)};
   const auto count = static_cast<double>(size);
   const double critical = t_exceeded_with(risk / count, count - 2);
 

@@ -41,12 +41,12 @@ const Scope* innermost_around(const Stacks& stacks, const StackNode& node, Scope
 }
 
 const StackNode& telling_frame(const Stacks& stacks, const StackNode& innermost) {
-  for (const StackNode* node = &innermost; stacks.scope_of(*node).is_code();
-       node = &stacks.nodes[node->parent]) {
-    if (tells_the_user(stacks, *node)) return *node;
-    if (node->parent == no_position) break;
-  }
-  return innermost;
+  const StackNode* node = &innermost;
+  while (stacks.scope_of(*node).is_code() && !tells_the_user(stacks, *node) &&
+         node->parent != no_position)
+    node = &stacks.nodes[node->parent];
+  if (!stacks.scope_of(*node).is_code() || !tells_the_user(stacks, *node)) node = &innermost;
+  return *node;
 }
 
 std::map<const Scope*, const Scope*> telling_callers(const Stacks& stacks) {

@@ -16,6 +16,14 @@ double timed_share_of(const Row& event) {
 
 }  // namespace
 
+double bias_of_time(const Row& row) {
+  if (!is_estimate(row)) return 0;
+  const double untimed =
+      row.calls() / std::fmax(row[metric::threads].max, 1) * (1 - timed_share_of(row));
+  return std::min(known_or(untimed, 0) * row.profile().run.seconds_per_clock_read,
+                  error_of_time(row));
+}
+
 std::vector<Row> estimated_events(const Profile& profile) {
   std::vector<Row> rows;
   if (!profile.knows(metric::time_error)) return rows;
@@ -56,12 +64,15 @@ std::vector<std::string> notes_on_budget(const Profile& profile) {
   double cost = 0;
   for (const Row& event : events) cost += cost_of_counting(event);
   const double share = std::min(cost / run_seconds(profile), 1.0);
-  if (share > profile.run.overhead_budget / 100)
-    notes.push_back(
-        formatted("Counting calls alone took about {} of the run, which is more than the {}% of "
-                  "-log_overhead. Most of that went to {}.",
-                  say::share(share), profile.run.overhead_budget,
-                  say::place(*std::ranges::max_element(events, {}, cost_of_counting))));
+  if (!(share > profile.run.overhead_budget / 100)) return notes;
+  const Row& dearest = *std::ranges::max_element(events, {}, cost_of_counting);
+  notes.push_back(
+      formatted("Counting calls alone took about {} of the run, which is more than the {}% of "
+                "-log_overhead. {} {}.",
+                say::share(share), profile.run.overhead_budget,
+                cost_of_counting(dearest) > cost / 2 ? "Most of that went to"
+                                                     : "That went to many events, led by",
+                say::place(dearest)));
   return notes;
 }
 

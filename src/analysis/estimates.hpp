@@ -11,6 +11,8 @@ namespace flopwatch::impl {
 // The greatest of any rank, for 95% confidence. It is 0 where every call was timed.
 inline double error_of_time(const Row& row) { return known_or(row[metric::time_error].max, 0); }
 inline bool is_estimate(const Row& row) { return error_of_time(row) > 0; }
+// The part of that error which is no matter of chance.
+double bias_of_time(const Row& row);
 
 // The events whose times are estimates, by falling time.
 std::vector<Row> estimated_events(const Profile& profile);

@@ -50,9 +50,8 @@ std::vector<Measure> measures_of(const Gate& gate, std::span<const Profile> prof
     if (!gate.tolerance && !measure.is_exact())
       throw std::invalid_argument{quote(name) + " varies from run to run, so it needs --fail-over"};
   }
-  if (!measures.empty()) return measures;
-  if (gate.tolerance) measures.emplace_back("time", profiles);
-  if (!gate.fails_on_change) return measures;
+  if (measures.empty() && gate.tolerance) measures.emplace_back("time", profiles);
+  if (!gate.fails_on_change || std::ranges::any_of(measures, &Measure::is_exact)) return measures;
   for (const std::string& name : exact_metrics_of(profiles)) measures.emplace_back(name, profiles);
   return measures;
 }
@@ -62,7 +61,7 @@ struct Trial {
   // The limit is held against the interval. Only the test against no growth is shared out over the
   // rows, since they mostly rise together, and all of them have to pass anyway.
   Verdict verdict_on(const WelchTest& seen, std::size_t noisy_trials) const {
-    if (seen.is_above(limit, risk_of_an_end) &&
+    if (seen.is_above(limit + doubt, risk_of_an_end) &&
         seen.is_above(0, risk_of_a_bad_mistake / static_cast<double>(noisy_trials)))
       return Verdict::fail;
     return seen.is_below(limit, risk_of_an_end) && seen.is_below(2 * limit, risk_of_a_bad_mistake)
@@ -88,6 +87,7 @@ struct Trial {
   WelchTest test;
   bool is_fixed;
   double limit;  // a fraction
+  double doubt;  // another, by which estimated times must exceed it to fail
 };
 
 class Judge {
@@ -100,19 +100,23 @@ class Judge {
     bool is_seen = false;
     std::size_t unseen_events = 0;
     for (const Series& series : rows_) {
-      if (!gate_.rows.includes(series)) continue;
+      if (!gate_.rows.includes(series) || counts_polls(measure.name(), series.event)) continue;
       const Sides values = values_of(series, measure);
       const bool is_known = !values.before.empty() && !values.after.empty();
       const bool is_on_both_sides = series.presence(split_) == Presence::both;
       is_seen |= is_known && (is_on_both_sides || gate_.rows.names(series));
       if (!is_known && is_on_both_sides && series.kind == Series::Kind::event) ++unseen_events;
       if (!is_known || !matters(series, measure, values)) continue;
-      const double limit = (is_fixed ? 0 : gate_.tolerance.value_or(0)) + measure.rounding() +
-                           error_of_estimates(series, measure);
-      trials_.push_back(
-          {&series, &measure, values, {values.before, values.after}, is_fixed, limit});
+      const double limit = (is_fixed ? 0 : gate_.tolerance.value_or(0)) + measure.rounding();
+      trials_.push_back({&series,
+                         &measure,
+                         values,
+                         {values.before, values.after},
+                         is_fixed,
+                         limit,
+                         error_of_estimates(series, measure)});
     }
-    const bool is_wanted = !gate_.metrics.empty() || !is_fixed;
+    const bool is_wanted = !is_fixed || std::ranges::count(gate_.metrics, measure.name()) > 0;
     if (!is_seen && is_wanted) refuse_unseen(printable(measure.name()));
     if (is_seen) (is_fixed ? result_.fixed : result_.limited).push_back(measure.name());
     if (unseen_events > 0 && is_wanted && !measure.is_of_the_run_alone())
@@ -121,7 +125,7 @@ class Judge {
   }
 
   GateResult finish() && {
-    if (result_.fixed.empty() && result_.limited.empty()) refuse_unseen("an exact metric");
+    if (gate_.fails_on_change && result_.fixed.empty()) refuse_unseen("an exact metric");
     noisy_trials_ = static_cast<std::size_t>(std::max<std::ptrdiff_t>(
         std::ranges::count_if(trials_, [](const Trial& each) { return each.values.vary(); }), 1));
     std::erase_if(trials_, [this](const Trial& each) {
@@ -132,7 +136,7 @@ class Judge {
       const Verdict verdict = trial.verdict(noisy_trials_);
       result_.objections.push_back({*trial.series, measure.name(), measure.unit(),
                                     measure.is_exact(), trial.values.medians(),
-                                    trial.test.interval(risk_of_an_end), verdict});
+                                    trial.test.interval(risk_of_an_end), verdict, trial.doubt > 0});
       result_.verdict = std::max(result_.verdict, verdict);
     }
     std::ranges::stable_sort(result_.objections, std::greater{}, &Judgement::verdict);
@@ -154,7 +158,6 @@ class Judge {
 
   // A new row's time is judged with its stage's, since it may only have been renamed.
   bool matters(const Series& series, const Measure& measure, const Sides& values) const {
-    if (measure.name() == "count" && is_repeated_until_done(series.event)) return false;
     if (measure.is_exact() || series.kind == Series::Kind::run || gate_.rows.names(series))
       return true;
     const Series& run = rows_.front();
@@ -164,12 +167,14 @@ class Judge {
     return values.medians().after >= gate_.least_share * known_or(whole, 0);
   }
 
-  // As a fraction of the old time. An estimate gets the benefit of it.
+  // As a fraction of the old time. What the clock does to a tiny call is the same on both sides.
   double error_of_estimates(const Series& series, const Measure& measure) const {
     if (measure.name() != "time") return 0;
     const Shift error = series.sides(split_, error_of_time).medians();
+    const Shift bias = series.sides(split_, bias_of_time).medians();
     const double before = series.median_of(&Row::seconds, 0, split_);
-    return before > 0 ? std::hypot(error.before, error.after) / before : 0;
+    const double chance = std::hypot(error.before - bias.before, error.after - bias.after);
+    return before > 0 ? (chance + std::abs(bias.difference())) / before : 0;
   }
 
   // No number of runs decides a metric that is not to change, but varies.

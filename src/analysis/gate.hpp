@@ -16,8 +16,8 @@ namespace flopwatch::impl {
 
 struct Gate {
   std::optional<double> tolerance = 0;  // a fraction
-  // By default the time if there is a tolerance, and with `fails_on_change` the exact figures, the
-  // calls of MPI and the counters.
+  // By default the time, if there is a tolerance. If none is exact, `fails_on_change` adds the
+  // exact figures, the calls of MPI and the counters.
   std::vector<std::string> metrics{};
   bool fails_on_change = false;  // of an exact metric, up or down
   double least_share = 0.02;     // of the run, below which a row's noisy metrics do not matter
@@ -50,6 +50,7 @@ struct Judgement {
   Shift medians;
   Interval growth;
   Verdict verdict = Verdict::pass;
+  bool is_estimate = false;  // of -log_overhead
 };
 
 struct GateResult {

@@ -51,7 +51,7 @@ void add_labels(History& history) {
   }
 }
 
-void find_turns(History& history, std::size_t number) {
+void find_turns(History& history, std::size_t number, double risk) {
   Course& course = history.courses[number];
   std::vector<std::size_t> runs;
   std::vector<double> values;
@@ -62,16 +62,17 @@ void find_turns(History& history, std::size_t number) {
     runs.push_back(run);
     values.push_back(course.values[run]);
   }
-  const double risk = risk_of_a_false_change / static_cast<double>(history.courses.size());
   const bool is_quiet = course.is_exact && 2 * (repeats + 1) >= values.size();
   Segmentation found = is_quiet ? levels_of(values) : segments_of(values, risk);
 
   // A row may come or go, which an exact metric shows by its zeros.
   const std::size_t all = history.runs.size();
-  if (runs.front() >= 3 && runs.size() >= 3 && course.kind != RowName::Kind::run &&
-      course.metric == "time")
+  constexpr std::size_t enough = fewest_values_for_a_step / 2;
+  const bool may_come_or_go =
+      course.kind != RowName::Kind::run && course.metric == "time" && runs.size() >= enough;
+  if (may_come_or_go && runs.front() >= enough)
     history.steps.push_back({number, runs.front(), runs.front(), 0, found.segments.front().start});
-  if (runs.back() + 3 < all && course.kind != RowName::Kind::run && course.metric == "time")
+  if (may_come_or_go && runs.back() + enough < all)
     history.steps.push_back(
         {number, runs.back() + 1, runs.back() + 1, found.segments.back().end, 0});
   if (found.last_stands_out && runs.back() + 1 == all)
@@ -141,12 +142,13 @@ void HistoryBuilder::sort_by_date(History& history) {
 // A row that did not run has none of an exact metric. One that never has any is left out.
 std::vector<Course> HistoryBuilder::courses() const {
   std::vector<Course> all;
-  std::vector<std::optional<std::size_t>> firsts(rows_.size());
+  std::vector<std::optional<std::size_t>> places(rows_.size() * metrics_.size());
   for (const auto& [name, entry] : rows_) {
-    if (!entry.is_large) continue;
-    firsts[entry.number] = all.size();
     for (std::size_t i = 0; i < metrics_.size(); ++i) {
       const MetricEntry& metric = metrics_[i];
+      if (!(entry.is_large || metric.is_exact) || counts_polls(choices_.metrics[i], name.event))
+        continue;
+      places[entry.number * metrics_.size() + i] = all.size();
       all.push_back({name,
                      choices_.metrics[i],
                      metric.unit,
@@ -159,8 +161,9 @@ std::vector<Course> HistoryBuilder::courses() const {
   const bool cover_processes = std::ranges::all_of(records_, is_known, &Record::process_seconds);
   for (std::size_t run = 0; run < records_.size(); ++run) {
     for (const auto& [row, metric, value] : records_[run].readings) {
-      if (!firsts[row]) continue;
-      Course& course = all[firsts[row].value_or(0) + metric];
+      const std::optional<std::size_t> place = places[row * metrics_.size() + metric];
+      if (!place) continue;
+      Course& course = all[*place];
       const bool is_process =
           cover_processes && course.kind == RowName::Kind::run && course.metric == "time";
       course.values[run] = is_process ? records_[run].process_seconds : value;
@@ -183,6 +186,7 @@ History HistoryBuilder::finish() && {
     if (!metrics_[i].exists) refuse_metric(choices_.metrics[i], counters_);
   }
   std::vector<RowName> names;
+  names.reserve(rows_.size());
   for (const auto& [name, entry] : rows_) names.push_back(name);
   if (const std::string pattern = choices_.rows.unmatched(names); !pattern.empty())
     throw std::invalid_argument{pattern + " matches nothing that ran"};
@@ -208,7 +212,9 @@ History HistoryBuilder::finish() && {
     history.warnings.push_back(
         "Some runs were disturbed, and waited for a core: " + say::some_of(disturbed) + '.');
 
-  for (std::size_t i = 0; i < history.courses.size(); ++i) find_turns(history, i);
+  const auto noisy = std::ranges::count(history.courses, false, &Course::is_exact);
+  const double risk = risk_of_a_false_change / std::max(static_cast<double>(noisy), 1.0);
+  for (std::size_t i = 0; i < history.courses.size(); ++i) find_turns(history, i, risk);
   std::ranges::stable_sort(history.steps, {}, [](const Turn& step) {
     return std::pair{step.run, step.course};
   });

@@ -60,7 +60,7 @@ struct History {
 struct HistoryChoices {
   std::vector<std::string> metrics{"time"};
   RowChoice rows{};
-  double least_share = 0.02;  // of the run's time, which a row must reach in some run
+  double least_share = 0.02;  // of the run's time, which a row must reach for its noisy metrics
 };
 
 // Keeps only the chosen figures of each profile.

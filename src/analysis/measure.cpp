@@ -34,7 +34,6 @@ std::map<std::string_view, double> polls_in(const Profile& profile) {
 // How often a program polls depends on timing. An event's own polls are not known from its row.
 double calls_of_mpi(const Row& row, const std::map<std::string_view, double>& polls) {
   if (!row.profile().run.counts_mpi) return unknown;
-  if (is_repeated_until_done(row.event_name())) return 0;
   const double calls = row[metric::mpi_calls].sum;
   const auto found = polls.find(row.stage_name());
   if (found == polls.end() || row.is_mpi_call() || calls == 0) return calls;

@@ -57,6 +57,11 @@ class Measure {
 // "1.5 s", "320 MB", or with all its digits.
 std::string words_for(double value, std::string_view unit, bool is_exact);
 
+// Whether that metric of that event counts polls, whose number depends on timing.
+inline bool counts_polls(std::string_view metric, std::string_view event) {
+  return (metric == "count" || metric == "mpi_calls") && is_repeated_until_done(event);
+}
+
 std::set<std::string> counters_of(std::span<const Profile> profiles);
 // The exact figures, the calls of MPI, and the program's own counters that are no times.
 std::vector<std::string> exact_metrics_of(std::span<const Profile> profiles);

@@ -250,6 +250,14 @@ bool has_uneven_work(const StageContext& context) {
   });
 }
 
+// Flops say nothing of code that counts none, as a stage's own may beside events that do.
+bool counts_no_flops(const Row* late, const Row& stage, const std::vector<Row>& events) {
+  const auto has_flops = [](const Row& row) { return row[metric::flops].max > 0; };
+  if (late == nullptr) return stage[metric::flops].max == 0;
+  return (*late)[metric::flops].max == 0 ||
+         (!late->is_event() && std::ranges::any_of(events, has_flops));
+}
+
 std::optional<Imbalance> imbalance_in(const StageContext& context) {
   if (!can_compare_ranks(context)) return std::nullopt;
   std::vector<Row> rows = context.large;
@@ -269,15 +277,8 @@ std::optional<Imbalance> imbalance_in(const StageContext& context) {
     return Imbalance{Imbalance::Kind::work, *by_work};
   if (tells_waiting(context.stage.profile())) {
     if (waits_one_way(context.stage)) return std::nullopt;
-    // Flops say nothing of code that counts none.
     const Row* const late = culprit(excess_that_is_awaited);
-    const bool has_no_flops =
-        late == nullptr ? context.stage[metric::flops].max == 0
-                        : (*late)[metric::flops].max == 0 ||
-                              (!late->is_event() && std::ranges::any_of(rows, [](const Row& row) {
-                                return row[metric::flops].max > 0;
-                              }));
-    if (has_no_flops) {
+    if (counts_no_flops(late, context.stage, rows)) {
       if (late == nullptr || Load{context.stage}.time.max - Load{context.stage}.mean <
                                  excess_that_is_awaited(*late) / 2)
         return std::nullopt;

@@ -83,6 +83,8 @@ Result outside_any_event(const RunContext& context, double least_share) {
     parts.emplace(
         bare, formatted("{}the {} of {}", part, say::duration(stage.seconds()), say::name(stage)));
   }
+  // Counting an untimed call takes place outside it, and is no code of the program's.
+  for (const Row& event : estimated_events(profile)) seconds -= cost_of_counting(event);
   if (!(seconds > least_share * run_seconds(profile))) return std::nullopt;
 
   std::vector<std::string> largest;

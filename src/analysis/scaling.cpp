@@ -61,10 +61,12 @@ void add_points(Scaling& scaling, Study& study) {
     point.label = formatted("{}{}", point.size, layout);
     point.words =
         formatted("{} {}{}{}", point.size, scaling.noun(), point.size == 1 ? "" : "s", layout);
-    if (layout.empty() && i > 0 && point.size == scaling.points.back().size)
+    const ScalingPoint& first = i > 0 ? scaling.points.front() : point;
+    if ((scaling.axis == ScalingAxis::ranks && point.threads != first.threads) ||
+        (scaling.axis == ScalingAxis::threads && point.ranks != first.ranks))
       throw std::invalid_argument{
-          formatted("the runs on {} differ in their {}; leave out one kind, or give --by cores",
-                    point.words, scaling.axis == ScalingAxis::ranks ? "threads" : "ranks")};
+          formatted("the runs differ in their {} too; leave out one kind, or give --by cores",
+                    scaling.axis == ScalingAxis::ranks ? "threads" : "ranks")};
     scaling.points.push_back(std::move(point));
     study.starts.push_back(i);
   }
@@ -154,14 +156,21 @@ double serial_part(const Scaling& scaling, const FunctionCurve& curve) {
   return serial > after / 2 ? serial : 0;
 }
 
+// Waiting for a core is no function's fault, so it is taken out.
 void add_functions(Scaling& scaling, const Study& study) {
   const std::size_t last = study.points() - 1;
+  std::vector<double> with_core(study.points());
+  for (std::size_t i = 0; i <= last; ++i)
+    with_core[i] = 1 - study.median_at(i, [](const Profile& run) {
+      return known_or(Row{run}.mean(metric::no_core_time) / mean_run_seconds(run), 0);
+    });
   for (const FunctionSeries& series : line_up_functions(study.profiles)) {
     FunctionCurve& curve =
         scaling.functions.emplace_back(FunctionCurve{series.name, series.library, {}});
     for (std::size_t i = 0; i <= last; ++i) {
       const auto mean = [&](const std::vector<Estimate>& times) {
-        return mean_of(times, study.starts[i], study.starts[i + 1]);
+        const Estimate whole = mean_of(times, study.starts[i], study.starts[i + 1]);
+        return Estimate{whole.seconds * with_core[i], whole.error};
       };
       const Estimate all = mean(series.of_all_threads);
       const Estimate main = mean(series.of_slowest_main_thread);
@@ -172,6 +181,7 @@ void add_functions(Scaling& scaling, const Study& study) {
       curve.is_on_one_thread = all.seconds < 1.25 * main.seconds;
     }
     curve.caller = series.caller;
+    curve.only_waits = series.only_waits;
     curve.loss =
         curve.times.back().seconds - curve.times.front().seconds / scaling.ideal_gain(0, last);
     curve.serial = series.only_waits ? 0 : serial_part(scaling, curve);

@@ -56,6 +56,7 @@ struct FunctionCurve {
   std::string caller{};         // of one in the language's libraries
   bool is_on_all_ranks = true;  // at the last point, about equally
   bool is_on_one_thread = true;
+  bool only_waits = false;  // it is MPI's, or OpenMP's runtime
 };
 
 struct Scaling {

@@ -156,14 +156,19 @@ double name_serial_functions(Scaling& scaling) {
     const std::string name =
         quote(curve.name) +
         (curve.caller.empty() ? "" : ", called by " + quote(curve.caller) + ',');
-    const std::string change =
-        formatted("its own time goes from {} to {}, which is {} more than with perfect scaling",
-                  say::duration(before), say::duration(after), say::duration(curve.loss));
+    const std::string change = formatted(
+        "its own time goes from {} to {} on {}, which is {} more than with perfect scaling",
+        say::duration(before), say::duration(after), scaling.points.back().words,
+        say::duration(curve.loss));
     if (curve.serial > 0) {
       scaling.verdict.push_back(formatted("About {} of the function {} is serial: {}. {}",
                                           say::duration(curve.serial), name, change,
                                           why_serial(scaling, curve)));
       loss += curve.loss;
+    } else if (named == 0 && curve.only_waits) {
+      scaling.verdict.push_back(formatted("On {}, {} goes to waiting or communicating in {}.",
+                                          scaling.points.back().words, say::duration(after),
+                                          quote(curve.name)));
     } else if (named == 0) {
       scaling.verdict.push_back(
           formatted("Of the sampled functions, {} loses most: {}.", name, change));

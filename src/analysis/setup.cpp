@@ -23,11 +23,11 @@ bool is_about_reports(std::string_view option) {
 
 std::string arguments_of(const Provenance& provenance) {
   std::string line;
-  const std::vector<std::string>& words = provenance.arguments;
-  for (std::size_t i = 1; i < words.size(); ++i) {
-    if (is_about_reports(words[i]) || (is_about_reports(words[i - 1]) && words[i][0] != '-'))
-      continue;
-    line += (line.empty() ? "" : " ") + words[i];
+  bool takes_value = false;
+  for (const std::string& word : provenance.arguments) {
+    const bool is_value =
+        std::exchange(takes_value, is_about_reports(word)) && !word.starts_with('-');
+    if (!takes_value && !is_value) line += (line.empty() ? "" : " ") + word;
   }
   return line;
 }
@@ -56,14 +56,14 @@ Setup::Values libraries_of(const Provenance& provenance) {
 }  // namespace
 
 std::string program_of(const Profile& profile) {
-  const std::string program = without_folder(profile.run.program);
+  std::string program = without_folder(profile.run.program);
   if (!program.starts_with("python")) return program;
-  const std::vector<std::string>& words = profile.provenance.arguments;
-  for (std::size_t i = 1; i < words.size(); ++i) {
-    if (words[i].ends_with(".py") || (words[i - 1] == "-m" && words[i] != "mpi4py"))
-      return without_folder(words[i]);
+  bool is_module = false;
+  for (const std::string& word : profile.provenance.arguments) {
+    if (word.ends_with(".py") || (is_module && word != "mpi4py")) return without_folder(word);
+    is_module = word == "-m";
   }
-  return words.empty() ? "" : "python";
+  return profile.provenance.started.empty() ? "" : "python";
 }
 
 // A team's threads count even if they have little to do, as where scaling has stopped.

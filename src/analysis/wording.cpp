@@ -67,8 +67,7 @@ std::string list(const std::vector<std::string>& items) {
   return text;
 }
 
-std::string some_of(std::vector<std::string> items) {
-  constexpr std::size_t most = 3;
+std::string some_of(std::vector<std::string> items, std::size_t most) {
   if (const std::size_t count = items.size(); count > most) {
     items.resize(most);
     items.back() = formatted("{} more", count - most + 1);

@@ -17,7 +17,7 @@ std::string share(double fraction);                       // "37%", "0.4%"
 std::string change(double fraction);                      // "+5.2%"
 std::string bytes(double count);                          // "16 B", "3.2 kB"
 std::string list(const std::vector<std::string>& items);  // "a, b and c"
-std::string some_of(std::vector<std::string> items);      // "a, b and 7 more"
+std::string some_of(std::vector<std::string> items, std::size_t most = 3);  // "a, b and 7 more"
 std::string ranks(const RankSet& set);  // "rank 17", "1,023 ranks (0-16, 18-1023)"
 
 // "'MatMult'", or "stage 'Solve'".

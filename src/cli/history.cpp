@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "cli/commands.hpp"
 #include "profile/formatted.hpp"
@@ -8,29 +9,36 @@
 namespace flopwatch::impl::cli {
 namespace {
 
-// A folder stands for its saved profiles. One without any may hold one job's snapshots.
-std::vector<std::string> with_folders_opened(const std::vector<std::string>& inputs) {
-  namespace fs = std::filesystem;
-  std::vector<std::string> paths;
-  for (const std::string& input : inputs) {
-    std::vector<std::string> inside;
-    std::error_code not_a_folder;
-    for (const fs::directory_entry& entry : fs::directory_iterator{input, not_a_folder}) {
-      const std::string name = entry.path().filename();
-      if ((name.ends_with(".json") || name.ends_with(".json.gz")) && !name.starts_with('.'))
-        inside.push_back(entry.path());
-    }
-    if (inside.empty() || has_snapshots(input)) inside = {input};
-    std::ranges::sort(inside);
-    paths.insert(paths.end(), inside.begin(), inside.end());
+// Its saved profiles, or else its logs. One with a job's snapshots or ranks' files is one run.
+std::vector<std::string> runs_in(const std::string& input) {
+  std::vector<std::string> files;
+  std::error_code not_a_folder;
+  for (const auto& entry : std::filesystem::directory_iterator{input, not_a_folder}) {
+    if (entry.is_regular_file() && !entry.path().filename().native().starts_with('.'))
+      files.push_back(entry.path());
   }
-  return paths;
+  std::ranges::sort(files);
+  const auto is_profile = [](std::string_view path) {
+    return path.ends_with(".json") || path.ends_with(".json.gz");
+  };
+  const auto is_of_a_rank = [](std::string_view path) { return path.ends_with(".json.0"); };
+  if (std::ranges::any_of(files, is_profile)) std::erase_if(files, std::not_fn(is_profile));
+  if (files.empty() || has_snapshots(input) || std::ranges::any_of(files, is_of_a_rank))
+    return {input};
+  return files;
 }
 
 }  // namespace
 
 ExitStatus history(HistoryRequest request, const CommonOptions& common) {
-  const std::vector<std::string> paths = with_folders_opened(request.inputs);
+  std::vector<std::string> paths;
+  std::set<std::filesystem::path> seen;
+  for (const std::string& input : request.inputs) {
+    std::ranges::copy_if(runs_in(input), std::back_inserter(paths),
+                         [&](const std::filesystem::path& path) {
+                           return seen.insert(path.lexically_normal()).second;
+                         });
+  }
   if (paths.size() > most_runs_of_a_history)
     throw std::runtime_error{
         formatted("a history has at most {} runs, not {}", most_runs_of_a_history, paths.size())};

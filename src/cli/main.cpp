@@ -78,11 +78,12 @@ class Subcommand final : public SubcommandOptions {
            });
   }
 
-  void add_study(StudyChoices& choices, bool has_csv = false) {
-    const auto names =
-        std::span{study_format_names}.first(study_format_names.size() - (has_csv ? 0 : 1));
+  // It takes the first so many formats.
+  template <std::size_t formats = static_cast<std::size_t>(StudyFormat::csv)>
+  void add_study(StudyChoices& choices) {
+    static constexpr auto names = std::span{study_format_names}.first<formats>();
     option("-f,--format", "F", formatted("{}", fmt::join(names, ", ")).c_str(),
-           [&choices, names](const auto& name) {
+           [&](const auto& name) {
              choices.format = choice_named<StudyFormat>(name, names, "--format");
            });
     option("--top", "N", "How many rows to show; by default 20",
@@ -306,7 +307,7 @@ class CommandLine {
         ->type_name("");
     command.add_rows(history_.figures.metrics, history_.figures.rows, history_.figures.least_share);
     command.add_per_step(history_.warm_up);
-    command.add_study(history_.choices, true);
+    command.add_study<study_format_names.size()>(history_.choices);
     command.add_common(common_);
   }
 

@@ -21,8 +21,8 @@ struct Variable {
 
 // What was run and with what, as rank 0 saw it. What looks like a secret is masked.
 struct Provenance {
-  std::string started;  // as in ISO 8601, with the zone
-  std::vector<std::string> arguments;
+  std::string started;                 // as in ISO 8601, with the zone
+  std::vector<std::string> arguments;  // without the program
   std::string scheduler_job;
   std::string mpi_version;
   std::vector<std::string> libraries;  // the paths of those that decide on speed

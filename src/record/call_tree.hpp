@@ -265,7 +265,7 @@ class CallTree {
   void move_between_hidden_stages(Node& next, Ticks now);
 
   Node*& bucket_of(const Node* parent, const NodeLabel& label);
-  void put_first(Node& node, Node*& bucket);
+  static void put_first(Node& node, Node*& bucket);
   Node* find(const Node* parent, const NodeLabel& label);
   Node& reach(Node* parent, const NodeLabel& label);
   Node& make(Node* parent, const NodeLabel& label);

@@ -76,7 +76,7 @@ class TimingBudget {
 
   Entry& entry_of(Node& node);
   void start_gap(Entry& entry);
-  void end_gap(Entry& entry);
+  static void end_gap(Entry& entry);
   void spend(double ticks, Ticks now);
   void measure(Entry& entry, Ticks now) const;
   void plan(Ticks now);

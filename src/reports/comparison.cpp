@@ -108,6 +108,33 @@ std::string sentence_on_causes(const Comparison& comparison) {
   return causes.empty() ? "" : formatted("What changed most is, {}.", fmt::join(causes, "; "));
 }
 
+Table::Row row_of(const Change& change, const StudyText& page, bool has_interval,
+                  bool has_own_time) {
+  const Shift& time = change[Figure::time];
+  const bool both = change.presence == Presence::both;
+  const bool has_calls = both && change.kind == RowName::Kind::event;
+  Table::Row row = names_of(change);
+  for (std::string& name : row) name = page.name(name);
+  row.push_back(
+      change.presence == Presence::added ? "" : time_with_spread(time.before, change.times.before));
+  row.push_back(change.presence == Presence::vanished
+                    ? ""
+                    : time_with_spread(time.after, change.times.after));
+  row.insert(row.end(), {gain_in(time), both ? say::change(time.fraction()) : ""});
+  if (has_interval) row.push_back(words_on(change.growth));
+  if (has_own_time) row.push_back(gain_in(change.own_time));
+  row.insert(row.end(), {has_calls ? say::change(change.calls.fraction()) : "",
+                         has_calls ? say::change(change.time_per_call().fraction()) : "",
+                         std::string{cause_of(change)}});
+  return row;
+}
+
+void add_names(StudyText& page, std::string_view which, std::vector<std::string> names) {
+  constexpr std::size_t most = 12;
+  if (!names.empty())
+    page.add(formatted("Also {}: {}.", which, say::some_of(std::move(names), most)));
+}
+
 void add_changes(StudyText& page, const Comparison& comparison, std::size_t most) {
   const bool has_own_times = std::ranges::any_of(
       comparison.changes, [](const Change& each) { return is_known(each.own_time.difference()); });
@@ -118,26 +145,6 @@ void add_changes(StudyText& page, const Comparison& comparison, std::size_t most
   Table table{headings};
   table.align_left_too(1);
   table.align_left_too(headings.size() - 1);
-  const auto row_of = [&](const Change& change) {
-    const Shift& time = change[Figure::time];
-    const bool both = change.presence == Presence::both;
-    const bool has_calls = both && change.kind == RowName::Kind::event;
-    Table::Row row = names_of(change);
-    for (std::string& name : row) name = page.name(name);
-    row.insert(
-        row.end(),
-        {change.presence == Presence::added ? ""
-                                            : time_with_spread(time.before, change.times.before),
-         change.presence == Presence::vanished ? ""
-                                               : time_with_spread(time.after, change.times.after),
-         gain_in(time), both ? say::change(time.fraction()) : ""});
-    if (has_several_runs(comparison)) row.push_back(words_on(change.growth));
-    if (has_own_times) row.push_back(gain_in(change.own_time));
-    row.insert(row.end(), {has_calls ? say::change(change.calls.fraction()) : "",
-                           has_calls ? say::change(change.time_per_call().fraction()) : "",
-                           std::string{cause_of(change)}});
-    return row;
-  };
   std::size_t shown = 0;
   std::size_t others = 0;
   std::array<std::vector<std::string>, 2> unshown;  // the new and the vanished
@@ -147,7 +154,7 @@ void add_changes(StudyText& page, const Comparison& comparison, std::size_t most
         known_or(change.calls.difference(), 0) == 0)
       continue;
     if (shown++ < most) {
-      table.add(row_of(change));
+      table.add(row_of(change, page, has_several_runs(comparison), has_own_times));
     } else if (both) {
       ++others;
     } else {
@@ -160,16 +167,8 @@ void add_changes(StudyText& page, const Comparison& comparison, std::size_t most
   if (others > 0)
     page.add(formatted("Smaller changes are in {} (see --top).",
                        counted(static_cast<double>(others), "more row")));
-  for (std::vector<std::string>& names : unshown) {
-    constexpr std::size_t most_names = 12;
-    if (const std::size_t count = names.size(); count > most_names) {
-      names.resize(most_names);
-      names.back() = formatted("{} more", count - most_names + 1);
-    }
-    if (!names.empty())
-      page.add(formatted("Also {}: {}.", &names == unshown.data() ? "new" : "vanished",
-                         say::list(names)));
-  }
+  add_names(page, "new", unshown[0]);
+  add_names(page, "vanished", unshown[1]);
 }
 
 void add_functions(StudyText& page, const Comparison& comparison, std::size_t most) {

@@ -11,7 +11,7 @@ namespace {
 std::string names_in(std::vector<std::string> metrics) {
   constexpr std::size_t most = 12;
   for (std::string& name : metrics) name = printable(name);
-  return metrics.size() > most ? say::some_of(std::move(metrics)) : say::list(metrics);
+  return say::some_of(std::move(metrics), most);
 }
 
 // "grew by more than 5% in time, or changed in count", of the metrics that pass the test.
@@ -33,6 +33,8 @@ std::string offence_in(const Comparison& comparison, Test test) {
 std::string way_to_decide(const Comparison& comparison) {
   const GateResult& result = comparison.result;
   const std::size_t now = std::min(comparison.runs_before, comparison.runs_after);
+  if (!result.runs_to_decide && std::ranges::any_of(result.objections, &Judgement::is_estimate))
+    return "Some times are estimates, whose error is too large. -log_overhead 0 times every call.";
   if (!result.runs_to_decide)
     return "More runs would hardly decide: it is too near the limit, or an exact metric varies.";
   return formatted("About {} on each side would decide.",
@@ -63,7 +65,8 @@ std::vector<std::string> verdict_of_gate(const Comparison& comparison) {
       way_to_decide(comparison)};
   const double limit = comparison.gate.value_or(Gate{}).tolerance.value_or(0);
   if (std::ranges::any_of(result.objections, [=](const Judgement& each) {
-        return !each.is_exact && (each.growth.low > limit || each.growth.high < limit);
+        return !each.is_exact && !each.is_estimate &&
+               (each.growth.low > limit || each.growth.high < limit);
       }))
     sentences.emplace_back(
         "An interval that is wide, or from few runs, must clear the limit by more.");

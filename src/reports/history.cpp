@@ -37,7 +37,13 @@ std::string history_json(const History& history) {
     json.key("runs").objects(history.runs, [&](const PastRun& run) {
       json.key("run").value(run.path);
       json.key("date").value(run.date);
-      json.key("labels").value(run.labels);
+      json.key("labels").object([&] {
+        const auto place = static_cast<std::size_t>(&run - history.runs.data());
+        for (const SetupDifference& each : history.differences) {
+          if (each.kind == Setup::labels)
+            json.key(each.name).value(each.values[place].value_or(""));
+        }
+      });
     });
     write_turns("changes", history.steps, [&](const Turn& step) {
       json.key("earliest_run").value(history.runs[step.earliest].path);
@@ -151,12 +157,11 @@ std::string headline_of(const History& history) {
                      subject, fewest_values_for_a_step);
   std::set<std::size_t> runs;
   for (const Turn& step : history.steps) runs.insert(step.run);
-  const std::string found =
-      (runs.empty() ? "no change" : "changes at " + std::to_string(runs.size()) + " of them") +
-      (history.drifts.empty() ? ""
-       : runs.empty()         ? " at any one run, but a drift"
-                              : ", and a drift");
-  return formatted("{} show {}.", subject, found);
+  std::vector<std::string> found;
+  if (!runs.empty()) found.push_back(counted(static_cast<double>(runs.size()), "change"));
+  if (!history.drifts.empty()) found.emplace_back("a drift");
+  if (!history.surprises.empty()) found.emplace_back("a latest run that stands out");
+  return formatted("{} show {}.", subject, found.empty() ? "no change" : say::list(found));
 }
 
 std::vector<TitledTable> tables_of_turns(const History& history, std::size_t most) {
@@ -166,9 +171,9 @@ std::vector<TitledTable> tables_of_turns(const History& history, std::size_t mos
       [&](const Turn& step) {
         std::string title = "A change came with " + run_in_words(history.runs[step.run]);
         if (step.earliest != step.latest)
-          title +=
-              formatted(", or with another from {} to {}", quote(history.runs[step.earliest].path),
-                        quote(history.runs[step.latest].path));
+          title += formatted(", though noise allows any run from {} to {}",
+                             quote(history.runs[step.earliest].path),
+                             quote(history.runs[step.latest].path));
         return title + '.' + set_up_anew(history, step.run);
       });
   add_tables(

@@ -116,8 +116,7 @@ Pairs calls_left_open(const Profile& profile) {
 
 Pairs times_estimated(const Profile& profile) {
   Pairs pairs;
-  for (const std::string& note : notes_on_budget(profile))
-    pairs.emplace_back("-log_overhead", note);
+  for (const std::string& note : notes_on_budget(profile)) pairs.emplace_back("Budget", note);
   for (const Row& event : estimated_events(profile))
     pairs.emplace_back(formatted("{} in {}", event.event_name(), event.stage_name()),
                        words_on_estimate(event));

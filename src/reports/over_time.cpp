@@ -27,7 +27,9 @@ std::string line_of_bars(std::string_view label, const std::vector<double>& valu
     const auto shared = std::span{values}.subspan(first, (bar + 1) * values.size() / count - first);
     for (const double value : shared) bars[bar] += value / static_cast<double>(shared.size());
   }
-  const auto known = [](auto first, auto last) { return *std::find_if(first, last, is_known); };
+  const auto known = [](const auto& first, const auto& last) {
+    return *std::find_if(first, last, is_known);
+  };
   return formatted("  {:<15}{:>8} {} {}\n", label,
                    words(known_or(ends.first, known(values.begin(), values.end()))),
                    style.small_bars(bars),

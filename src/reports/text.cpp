@@ -64,8 +64,12 @@ void add_own_cost(std::string& out, const Profile& profile) {
         "({:.1f} ns for a begin and its end)\n",
         overhead, percent(overhead, profile.total[metric::time].max), 1e9 * run.seconds_per_pair);
   for (const std::string& note : notes_on_budget(profile)) out += note + '\n';
-  for (const Row& event : estimated_events(profile))
+  constexpr std::size_t most_estimates = 20;
+  const std::vector<Row> estimates = estimated_events(profile);
+  for (const Row& event : std::span{estimates}.first(std::min(estimates.size(), most_estimates)))
     print(out, "Estimated time of {}: {}\n", say::place(event), words_on_estimate(event));
+  if (estimates.size() > most_estimates)
+    print(out, "Estimated too: {} shorter events\n", estimates.size() - most_estimates);
   if (const Spread wait = profile.total[metric::timeline_wait]; wait.max > 0)
     print(out,
           "Waiting for the timeline to be written: {:.2e} s on rank {}, which waited longest\n",

@@ -19,7 +19,9 @@ void* volatile memory;
 struct sigaction earlier;
 volatile std::sig_atomic_t handled;
 
+// ThreadSanitizer can lose a signal that comes as a thread first goes to sleep.
 void ready() {
+  usleep(1);
   std::puts("ready");
   std::fflush(stdout);
 }

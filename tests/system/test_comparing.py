@@ -102,15 +102,25 @@ def test_a_history_of_a_folder_in_each_format(run):
     assert len(rows) == 18 * len(history["rows"])
     assert float(rows[0]["value"]) == SAMPLE["total"]["time"]["max"]
     assert "(commit==`#13`)" in report("markdown")
-    assert "changes at 1 of them" in report("text")
+    assert "show 1 change" in report("text")
 
 
 def test_a_history_of_petscs_logs(run):
     log = (SOURCE / "tests/samples/uneven.txt").read_text()
+    (run.folder / "logs").mkdir()
     for name, year in (("a", 2031), ("b", 2029), ("c", 2030)):
-        (run.folder / name).write_text(re.sub(r"(\d\d:\d\d:\d\d) \d{4}", rf"\1 {year}", log))
-    history = json.loads(run.flopwatch("history", "a", "b", "c", "-f", "json").stdout)
-    assert [each["run"] for each in history["runs"]] == ["b", "c", "a"]
+        (run.folder / "logs" / name).write_text(
+            re.sub(r"(\d\d:\d\d:\d\d) \d{4}", rf"\1 {year}", log)
+        )
+    history = json.loads(run.flopwatch("history", "logs", "logs/a", "-f", "json").stdout)
+    assert [each["run"] for each in history["runs"]] == ["logs/b", "logs/c", "logs/a"]
+
+
+def test_the_arguments_of_real_runs_are_compared(run):
+    for steps in (3, 4):
+        run(run.program("stepped"), steps, options=f"-log_view :{steps}.json")
+    result = json.loads(run.flopwatch("diff", "3.json", "4.json", "-f", "json").stdout)
+    assert {"name": "Arguments", "values": ["3", "4"]} in result["differences"]
 
 
 @pytest.mark.parametrize(("language", "recipe"), blocks("yaml"))

@@ -1,11 +1,11 @@
-"""-log_overhead on a real clock. The budget is so small that no machine is slow enough to meet it."""
+"""-log_overhead on a real clock. The budget is too small for any machine to meet."""
 
 import pytest
 
 from saved import Saved
 
 CALLS = 400_000
-BUDGET = "-log_overhead 0.001"
+BUDGET = "-log_overhead 0.001%"
 
 
 def entry_with(run, options):

@@ -53,9 +53,8 @@ TEST(Comparison, ListsWhatDiffersBetweenTheRuns) {
   runs[1].run.options = {{"-log_view", "b", ""}, {"-pc_type", "gamg", ""}};
   runs[1].run.debug_build = true;
   runs[1].metadata = {{"commit", "4f2a"}};
-  runs[0].provenance = {"now", {"app", "-n", "4", "-log_view", ":a"}, "1", "", {"/a/libblas.so.3"},
-                        {}};
-  runs[1].provenance = {"later", {"app", "-n", "8"},  "2",
+  runs[0].provenance = {"now", {"-n", "4", "-log_view", ":a"}, "1", "", {"/a/libblas.so.3"}, {}};
+  runs[1].provenance = {"later", {"-n", "8"},         "2",
                         "",      {"/b/libblas.so.3"}, {{"PETSC_OPTIONS", "-x"}}};
   for (Profile& run : runs) {
     run.placements = {{0, "", "", run.ranks()}};
@@ -110,12 +109,14 @@ TEST(Scaling, KeepsUnlikeRunsApart) {
   EXPECT_EQ(scaling.points[1].words, "2 cores (1x2)");
   EXPECT_THAT([&] { scaling_of(runs, {.axis = ScalingAxis::ranks}); },
               testing::ThrowsMessage<std::invalid_argument>(HasSubstr("differ in their threads")));
+  EXPECT_THROW(scaling_of({runs[1], runs[2]}, {.axis = ScalingAxis::threads}),
+               std::invalid_argument);
 }
 
 TEST(Scaling, RefusesOtherProgramsAndOtherProblemsUnlessTold) {
   std::vector runs{run_on(1, 1, 100, 8), run_on(2, 1, 50, 8), run_on(2, 1, 400, 64)};
-  runs[1].provenance = {"now", {"app", "-n", "2"}, "", "", {}, {}};
-  runs[2].provenance = {"now", {"app", "-n", "4"}, "", "", {}, {}};
+  runs[1].provenance = {"now", {"-n", "2"}, "", "", {}, {}};
+  runs[2].provenance = {"now", {"-n", "4"}, "", "", {}, {}};
   EXPECT_THAT([&] { scaling_of(runs, {}); },
               testing::ThrowsMessage<std::invalid_argument>(HasSubstr("-n 2 and -n 4")));
   runs.pop_back();

@@ -1,4 +1,5 @@
 // The gate's three verdicts, and what it can look at.
+#include <numbers>
 #include <random>
 
 #include "made_up_runs.hpp"
@@ -104,7 +105,7 @@ std::array<double, 3> shares_of_verdicts(double noise, bool has_heavy_tails, dou
   constexpr int trials = 250;
   std::mt19937_64 random{static_cast<std::uint64_t>(1000 * (noise + growth))};
   const auto draw = [&] {
-    return noise / std::sqrt(2) *
+    return noise / std::numbers::sqrt2 *
            (has_heavy_tails ? std::student_t_distribution{3.0}(random)
                             : std::normal_distribution{}(random));
   };
@@ -174,6 +175,8 @@ TEST(Gate, HowOftenAProgramPollsIsNotExact) {
     };
     const std::vector runs{with(5), with(9)};
     EXPECT_EQ(failures(runs, Gate{0, {"count"}}), name == "MPI_Wait" ? 1 : 0);
+    EXPECT_EQ(refusal_of(runs, {.metrics = {"count"}, .rows = {{}, {name}}}).empty(),
+              name == "MPI_Wait");
     EXPECT_EQ(failures(runs, no_change), name == "MPI_Wait" ? 4 : 0);
   }
 }
@@ -208,6 +211,8 @@ TEST(Gate, SeesABarrierACounterAndACheckThatIsGone) {
   EXPECT_EQ(objection_to({.iterations = 29}), "iterations");
   EXPECT_EQ(objection_to({.checks = false}), "count");
   EXPECT_EQ(objection_to({.memory = 81e6}), "");
+  EXPECT_EQ(failures({Solver{}.run(), Solver{.iterations = 90}.run()}, Gate{10, {"time"}, true}),
+            1);
 }
 
 TEST(Gate, TakesAnyMetricByNameAndShowsOthersThatChanged) {
@@ -274,8 +279,8 @@ TEST(Gate, RefusesDifferentProgramsButNotDifferentFolders) {
   EXPECT_EQ(refusal_of(runs), "different-programs");
   EXPECT_EQ(refusal_of(runs, {.allows_different_programs = true}), "");
   runs[0].run.program = runs[1].run.program = "python3";
-  runs[0].provenance.arguments = {"python3", "-u", "heat.py"};
-  runs[1].provenance.arguments = {"python3", "-m", "mpi4py", "flow.py"};
+  runs[0].provenance.arguments = {"-u", "heat.py"};
+  runs[1].provenance.arguments = {"-m", "mpi4py", "flow.py"};
   EXPECT_THAT(compare(runs, 1).warnings,
               ElementsAre("These are different programs, 'flow.py' and 'heat.py'."));
 }

@@ -84,6 +84,19 @@ TEST(Segments, OddRunsAreNoChangeThoughTheLatestIsPointedOut) {
   EXPECT_FALSE(segments_of(values, 0.005).last_stands_out);
 }
 
+TEST(Segments, TwoKindsOfMachineAreNoChange) {
+  int quiet = 0;
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    std::mt19937_64 random{seed};
+    quiet +=
+        segments_in(noisy(60, seed + 1, [&](std::size_t) { return random() % 5 == 0 ? 1.3 : 1; }))
+                    .size() == 1
+            ? 1
+            : 0;
+  }
+  EXPECT_GE(quiet, 180);
+}
+
 Profile run_of_day(int day, Ticks solve, int calls = 1) {
   Profile profile = made_up_run(1, [=](MadeUpRank& own, Rank) {
     own.spend("Solve", {.seconds = solve, .count = calls});
@@ -134,6 +147,17 @@ TEST(Histories, AnExactMetricChangesAtOnce) {
   });
   ASSERT_EQ(history.steps.size(), 1U);
   EXPECT_THAT(history.steps[0], testing::FieldsAre(0, 11, 11, 100, 101, 11, 11));
+}
+
+TEST(Histories, FollowTheCountsOfSmallEventsButNotOfPolls) {
+  const History history = history_of({.metrics = {"count"}}, [](int day) {
+    return made_up_run(1, [=](MadeUpRank& own, Rank) {
+      own.spend("MPI_Test", {.seconds = 100, .count = day > 6 ? 50 : 5});
+      if (day > 6) own.spend("Check", {0});
+    });
+  });
+  ASSERT_EQ(history.steps.size(), 1U);
+  EXPECT_EQ(history.courses[history.steps[0].course].event, "Check");
 }
 
 TEST(Histories, LeaveOutRunsThatFailed) {

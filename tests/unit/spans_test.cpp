@@ -154,6 +154,7 @@ TEST_F(SavedSpans, RanksWithAnyNumbersOfStepsMergeInAnyOrder) {
   for (unsigned seed = 0; seed < 20; ++seed) {
     std::minstd_rand random{seed + 1};
     std::vector<Profile> ranks;
+    ranks.reserve(4);
     for (Rank rank = 0; rank < 4; ++rank) {
       ranks.push_back(stepping_rank(rank, [&](SteppingRank& own, Rank) {
         own.work_in_time("Start", 2 * static_cast<Ticks>(random() % 200));

@@ -12,8 +12,7 @@
 #include "reports/overview.hpp"
 #include "rig.hpp"
 
-namespace flopwatch::impl {
-namespace timing_tests {
+namespace flopwatch::impl::timing_tests {
 namespace {
 
 using testing::DoubleNear;
@@ -113,6 +112,7 @@ TEST_F(Timing, CountsAndFlopsStayExact) {
 
 TEST_F(Timing, ReadingTheClockStaysWithinTheBudgetHoweverManyEventsShareIt) {
   std::vector<EventId> events;
+  events.reserve(10);
   for (int i = 0; i < 10; ++i) events.push_back(event("E" + std::to_string(i)));
   for (int round = 0; round < 40'000; ++round) {
     for (const EventId id : events) call(id, 15 * microsecond);
@@ -347,13 +347,17 @@ Profile run_with_estimate(double seconds, double error) {
   return profile;
 }
 
-TEST(Estimates, TheGateAllowsForTheirError) {
-  const auto failures = [](double error) {
-    const std::array runs{run_with_estimate(100, 0.75 * error), run_with_estimate(120, error)};
-    return compare(runs, 1, Gate{0.1}).result.rows_with(Verdict::fail);
+TEST(Estimates, TheGateAllowsForTheirErrorButNotForTheBiasThatBothSidesShare) {
+  const auto verdict = [](double seconds, double error, double bias = 0) {
+    std::array runs{run_with_estimate(100, bias + 0.75 * error),
+                    run_with_estimate(seconds, bias + error)};
+    for (Profile& run : runs) run.run.seconds_per_clock_read = bias / 900;
+    return compare(runs, 1, Gate{0.1}).result.verdict;
   };
-  EXPECT_EQ(failures(7.9), 1U);
-  EXPECT_EQ(failures(8.1), 0U);
+  EXPECT_EQ(verdict(120, 7.9), Verdict::fail);
+  EXPECT_EQ(verdict(120, 8.1), Verdict::inconclusive);
+  EXPECT_EQ(verdict(109, 8.1), Verdict::pass);
+  EXPECT_EQ(verdict(120, 7.9, 50), Verdict::fail);
 }
 
 TEST(Estimates, TheOverviewMarksThemAndNamesTheEventWhoseCountingExceedsTheBudget) {
@@ -371,5 +375,4 @@ TEST(Estimates, TheOverviewMarksThemAndNamesTheEventWhoseCountingExceedsTheBudge
 }
 
 }  // namespace
-}  // namespace timing_tests
-}  // namespace flopwatch::impl
+}  // namespace flopwatch::impl::timing_tests

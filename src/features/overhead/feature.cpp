@@ -14,7 +14,9 @@ namespace {
 
 std::optional<double> parse_percent(const Option& option, Problems& problems) {
   Problems ignored;
-  const std::optional<double> percent = parse_number(option, ignored);
+  Option number = option;
+  if (number.value.ends_with('%')) number.value.pop_back();
+  const std::optional<double> percent = parse_number(number, ignored);
   return percent && *percent <= 100 ? percent : refuse(option, "a number from 0 to 100", problems);
 }
 

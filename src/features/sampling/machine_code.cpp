@@ -11,7 +11,7 @@ bool looks_unoptimised(std::span<const std::uint8_t> code) {
   using namespace std::string_view_literals;
   constexpr auto endbr64 = "\xf3\x0f\x1e\xfa"sv;
   constexpr auto set_up_frame = "\x55\x48\x89\xe5"sv;
-  constexpr auto push_r15 = "\x41\x57"sv;
+  constexpr auto push_r15 = "\x41\x57"sv;  // NOLINT(modernize-raw-string-literal): it is no text
   constexpr std::size_t bytes_per_load = 32;
   std::string_view bytes{reinterpret_cast<const char*>(code.data()), code.size()};
   if (bytes.starts_with(endbr64)) bytes.remove_prefix(endbr64.size());

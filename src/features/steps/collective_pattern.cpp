@@ -53,6 +53,7 @@ CollectivePattern::CallSite* CollectivePattern::add_site(std::uintptr_t call_sit
 // The older half goes, apart from those that have repeated for longer than they have been idle.
 void CollectivePattern::forget_stale_sites() {
   std::vector<std::pair<Ticks, std::uintptr_t>> by_expiry;
+  by_expiry.reserve(sites_.size());
   for (const auto& [number, site] : sites_)
     by_expiry.emplace_back(site.timer.last_end() + site.timer.ticks_after_first(), number);
   std::ranges::sort(by_expiry);

@@ -82,6 +82,7 @@ class SpanBuilder {
       return span == 0 ? seconds_between(*ends_.at_start, started) : 0;
     });
     std::vector<std::vector<AccountPart>> accounts;
+    accounts.reserve(readings_.size());
     for (const Reading* from = &started; const Reading* to : readings_)
       accounts.push_back(account_between(*std::exchange(from, to), *to, seconds_per_tick_));
     for (std::size_t place = 0; place < accounts.front().size(); ++place) {

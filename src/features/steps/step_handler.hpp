@@ -33,7 +33,7 @@ class StepHandler final : public Handler {
   std::shared_ptr<const Reading> read(const ProcessUsage* recent = nullptr) const;
   void end_step(StepSource source, Recorder& thread);
   void start_steps(StepSource source);
-  void read_after_step(const StepTimer::Slow& step, bool stands_out, Recorder& thread);
+  void read_after_step(const StepTimer::Slow& step, bool is_to_be_explained, Recorder& thread);
   bool stands_out(const StepTimer::Slow& step) const;
   Ticks usual_ticks_before(const StepTimer::Slow& step) const;
   std::optional<StepTimer> steps_so_far(Steps& steps, Rank rank) const;
