@@ -161,9 +161,8 @@ void add_functions(Scaling& scaling, const Study& study) {
   const std::size_t last = study.points() - 1;
   std::vector<double> with_core(study.points());
   for (std::size_t i = 0; i <= last; ++i)
-    with_core[i] = 1 - study.median_at(i, [](const Profile& run) {
-      return known_or(Row{run}.mean(metric::no_core_time) / mean_run_seconds(run), 0);
-    });
+    with_core[i] =
+        1 - study.median_at(i, [](const Profile& run) { return disturbance_of(run).value_or(0); });
   for (const FunctionSeries& series : line_up_functions(study.profiles)) {
     FunctionCurve& curve =
         scaling.functions.emplace_back(FunctionCurve{series.name, series.library, {}});

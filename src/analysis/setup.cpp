@@ -159,10 +159,10 @@ std::string different_programs(std::span<const Profile> profiles) {
   return names.size() > 1 ? say::some_of({names.begin(), names.end()}) : "";
 }
 
-// A short run's start always has some.
+// A short run's start always has some, and its figure is coarse enough to exceed the run.
 std::optional<double> disturbance_of(const Profile& profile) {
   const double seconds = Row{profile}.mean(metric::no_core_time);
-  const double share = seconds / mean_run_seconds(profile);
+  const double share = std::min(seconds / mean_run_seconds(profile), 0.99);
   return share >= 0.05 && seconds >= 0.02 ? std::optional{share} : std::nullopt;
 }
 

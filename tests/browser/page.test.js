@@ -302,7 +302,10 @@ for (const [name, ranks] of [
   ["run", 3],
 ]) {
   const stacks = { ...read(sample("sampled.json")).sampled_stacks, ranks };
-  const text = JSON.stringify({ ...read(`${name}.json`), sampled_stacks: stacks });
+  const run = read(`${name}.json`);
+  delete run.total.no_core_time; // scale takes it out of the functions
+  delete run.total.per_rank.no_core_time;
+  const text = JSON.stringify({ ...run, sampled_stacks: stacks });
   writeFileSync(path.join(folder, `${name}-sampled.json`), text);
 }
 for (const [command, heading] of [

@@ -276,6 +276,17 @@ TEST(SampledJob, AScalingStudyNamesTheFunctionThatEveryRankRepeats) {
               testing::Contains(HasSubstr("About 400 s of the function 'serial' is serial")));
 }
 
+TEST(SampledJob, WaitingForACoreMakesNoFunctionSerial) {
+  Profile disturbed = sampled_job(4, 400, 400);
+  disturbed.metrics[metric::no_core_time].known = true;
+  const double seconds = mean_run_seconds(disturbed);
+  disturbed.total =
+      Cell::of_bins({{0, 4, {{metric::time, 4 * seconds}, {metric::no_core_time, 3 * seconds}}}});
+  const Scaling scaling = scaling_of({sampled_job(1, 400, 400), disturbed}, {});
+  ASSERT_FALSE(scaling.functions.empty());
+  for (const FunctionCurve& curve : scaling.functions) EXPECT_EQ(curve.serial, 0) << curve.name;
+}
+
 TEST(SampledJob, HangingRanksAreGroupedByStack) {
   std::vector<RankState> states(3);
   for (Rank rank = 0; rank < 3; ++rank) {
