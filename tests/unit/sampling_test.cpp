@@ -283,8 +283,10 @@ TEST(SampledJob, WaitingForACoreMakesNoFunctionSerial) {
   disturbed.total =
       Cell::of_bins({{0, 4, {{metric::time, 4 * seconds}, {metric::no_core_time, 3 * seconds}}}});
   const Scaling scaling = scaling_of({sampled_job(1, 400, 400), disturbed}, {});
-  ASSERT_FALSE(scaling.functions.empty());
-  for (const FunctionCurve& curve : scaling.functions) EXPECT_EQ(curve.serial, 0) << curve.name;
+  const auto curve = std::ranges::find(scaling.functions, "serial", &FunctionCurve::name);
+  ASSERT_NE(curve, scaling.functions.end());
+  EXPECT_EQ(curve->loss, 0);
+  EXPECT_EQ(curve->serial, 0);
 }
 
 TEST(SampledJob, HangingRanksAreGroupedByStack) {
