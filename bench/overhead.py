@@ -2,31 +2,53 @@
 
 import argparse
 import json
+import os
 import subprocess
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
 from applications import PAIRS, cpu_seconds, start
 from common import build, package_flags, petsc_flags, verdict
 
+ON_ONE_CORE = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
+
+
+@contextmanager
+def busy_processes(count: int) -> Iterator[None]:
+    spinning = [*ON_ONE_CORE, "sh", "-c", "while :; do :; done"]
+    processes = [subprocess.Popen(spinning) for _ in range(count)]
+    try:
+        yield
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
 
 def compare_with_known_times(prefix: Path, folder: Path) -> None:
     program = build(folder / "known", "cc", "known_lengths.c", package_flags(prefix, "flopwatch"))
     profile = folder / "known.json"
-    print(f"\n{'Multiplications':>15}{'long calls':>12}{'true, s':>10}{'estimate':>10}{'error':>8}")
-    for length, long_calls in ((10, 0), (30, 0), (100, 0), (1000, 0), (10, 10)):
+    print(
+        f"\n{'Multiplications':>15}{'long calls':>12}{'sharing a core':>16}{'true, s':>10}"
+        f"{'estimate':>10}{'error':>8}"
+    )
+    cases = (10, 0, 1), (30, 0, 1), (100, 0, 1), (1000, 0, 1), (10, 10, 1), (30, 0, 4), (100, 0, 2)
+    for length, long_calls, sharing in cases:
         options = ["-log_overhead", "1", "-log_view", f":{profile}"]
         calls = min(500_000_000 // length, 20_000_000)
-        output = subprocess.check_output(
-            [program, *map(str, (length, calls, long_calls)), *options]
-        )
+        with busy_processes(sharing - 1):
+            output = subprocess.check_output(
+                [*ON_ONE_CORE, program, *map(str, (length, calls, long_calls)), *options]
+            )
         truth = float(output.split()[0])
         (row,) = json.loads(profile.read_text())["events"]
         estimate, error = row["time"]["max"], row.get("time_error", {"max": 0})["max"]
         words = "within" if abs(estimate - truth) <= error else "OUTSIDE"
         print(
-            f"{length:15}{long_calls:12}{truth:10.3f}{estimate:10.3f}{error:8.3f} "
+            f"{length:15}{long_calls:12}{sharing:16}{truth:10.3f}{estimate:10.3f}{error:8.3f} "
             f"{words if error else 'all timed'}"
         )
 

@@ -29,6 +29,7 @@ endif()
 # For code that ends up inside other people's processes.
 function(flopwatch_library_code target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${target} SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/src/generated)
   set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   target_compile_options(${target} PRIVATE
     -ftls-model=${FLOPWATCH_TLS_MODEL}

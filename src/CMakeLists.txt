@@ -7,6 +7,19 @@ function(flopwatch_add_batch target batch)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${batch})
 endfunction()
 
+# An adapter fits a library only if they agree on the ports and, for untimed polls, on the recorder.
+file(GLOB shared_headers ports/*.hpp record/*.hpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${shared_headers})
+set(digest "")
+foreach(header IN LISTS shared_headers)
+  file(SHA1 ${header} of_header)
+  string(SHA1 digest ${digest}${of_header})
+endforeach()
+string(SUBSTRING ${digest} 0 7 digest)
+file(CONFIGURE OUTPUT generated/adapter_version.hpp CONTENT "#pragma once
+namespace flopwatch::impl { inline constexpr int adapter_version = 0x${digest}; }
+")
+
 # What the library shares with the command.
 add_library(flopwatch_reports OBJECT)
 flopwatch_add_batch(flopwatch_reports profile profile)
@@ -16,7 +29,6 @@ flopwatch_add_batch(flopwatch_reports reports reports)
 flopwatch_library_code(flopwatch_reports)
 include(${PROJECT_SOURCE_DIR}/cmake/EmbedWeb.cmake)
 flopwatch_embed_web(${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_include_directories(flopwatch_reports SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(flopwatch_reports PUBLIC fmt::fmt-header-only Threads::Threads)
 
 # The unit tests link these objects directly, since the library hides them.

@@ -5,9 +5,9 @@
 #include <set>
 
 #include "analysis/estimates.hpp"
+#include "analysis/gap.hpp"
 #include "analysis/measure.hpp"
 #include "analysis/setup.hpp"
-#include "analysis/situation.hpp"
 #include "profile/formatted.hpp"
 #include "profile/printable.hpp"
 
@@ -20,23 +20,11 @@ constexpr std::size_t most_runs_to_advise = 1000;
 
 // Work that a profile lacks would pass a gate as a gain.
 void require_whole(std::span<const Profile> profiles) {
-  if (std::any_of(profiles.begin(), profiles.end(), std::mem_fn(&Profile::is_incomplete)))
-    throw GateRefusal{"incomplete", "a log of which a part could not be read"};
-  if (std::any_of(profiles.begin(), profiles.end(), is_unfinished))
-    throw GateRefusal{"unfinished", "a run that did not finish"};
-  const bool same_ranks = std::all_of(profiles.begin(), profiles.end(), [&](const Profile& each) {
-    return each.ranks() == profiles.front().ranks();
-  });
+  const bool same_ranks = std::ranges::all_of(
+      profiles, [&](const Profile& each) { return each.ranks() == profiles.front().ranks(); });
   for (const Profile& profile : profiles) {
-    if (const int status = profile.run.exit_status.value_or(0); status != 0)
-      throw GateRefusal{"failed", "a run that failed, with exit status " + std::to_string(status)};
-    if (profile.run.is_cut_short)
-      throw GateRefusal{"cut-short", "a run that " + printable(early_end_text(profile.run))};
-    if (profile.ranks() < profile.run.job_size && !same_ranks)
-      throw GateRefusal{"missing-ranks", "a profile that lacks some of its job's ranks"};
-    if (std::any_of(profile.misuses.begin(), profile.misuses.end(),
-                    [](const Misuse& misuse) { return misuse.id == failed_call_id; }))
-      throw GateRefusal{"failed-calls", "a run in which calls of flopwatch failed"};
+    if (const std::optional<Gap> gap = gap_in(profile, same_ranks))
+      throw GateRefusal{gap->id, gap->what};
   }
 }
 

@@ -5,6 +5,7 @@
 #include <ctime>
 #include <stdexcept>
 
+#include "analysis/gap.hpp"
 #include "analysis/petsc_events.hpp"
 #include "analysis/situation.hpp"
 #include "analysis/wording.hpp"
@@ -24,21 +25,14 @@ std::optional<std::int64_t> seconds_since_1970_of(const std::string& date, const
   return timegm(&parts) - zone;
 }
 
-std::string date_of(const Profile& profile) {
+std::string date_of(const Profile& profile, std::optional<std::int64_t> written) {
   const std::string& started = profile.provenance.started;
-  const std::optional<std::int64_t> written =
-      seconds_since_1970_of(profile.run.date, "%a %b %d %T %Y");
   if (!started.empty() || !written) return printable(started.empty() ? profile.run.date : started);
   const auto moment = static_cast<std::time_t>(*written);
   std::tm parts{};
   gmtime_r(&moment, &parts);
   return formatted("{}-{:02}-{:02}T{:02}:{:02}:{:02}", 1900 + parts.tm_year, parts.tm_mon + 1,
                    parts.tm_mday, parts.tm_hour, parts.tm_min, parts.tm_sec);
-}
-
-bool is_whole(const Profile& profile) {
-  return !is_unfinished(profile) && !profile.is_incomplete() && !profile.run.is_cut_short &&
-         profile.run.exit_status.value_or(0) == 0;
 }
 
 void add_labels(History& history) {
@@ -96,12 +90,13 @@ void find_turns(History& history, std::size_t number, double risk) {
 }  // namespace
 
 void HistoryBuilder::add(const std::string& path, const Profile& profile) {
-  if (!is_whole(profile)) return left_out_.push_back(quote(path));
+  if (gap_in(profile)) return left_out_.push_back(quote(path));
   const bool has_process = is_known(Row{profile}[metric::process_time].max);
-  records_.push_back({{path, date_of(profile), {}},
+  const auto written = seconds_since_1970_of(profile.run.date, "%a %b %d %T %Y");
+  records_.push_back({{path, date_of(profile, written), {}},
                       Setup{profile},
                       seconds_since_1970_of(profile.provenance.started, "%FT%T%z"),
-                      seconds_since_1970_of(profile.run.date, "%a %b %d %T %Y"),
+                      written,
                       has_process ? run_seconds(profile) : unknown,
                       disturbance_of(profile).has_value()});
   std::vector<Measure> measures;
@@ -179,8 +174,8 @@ std::vector<Course> HistoryBuilder::courses() const {
 History HistoryBuilder::finish() && {
   History history;
   if (!left_out_.empty())
-    history.warnings.push_back(
-        "Runs that failed or did not finish are left out: " + say::some_of(left_out_) + '.');
+    history.warnings.push_back("Runs that failed, did not finish or lack a part are left out: " +
+                               say::some_of(left_out_) + '.');
   if (records_.empty()) throw std::invalid_argument{"none of the runs finished well"};
   for (std::size_t i = 0; i < metrics_.size(); ++i) {
     if (!metrics_[i].exists) refuse_metric(choices_.metrics[i], counters_);

@@ -68,7 +68,7 @@ class HistoryBuilder {
  public:
   explicit HistoryBuilder(HistoryChoices choices) : choices_{std::move(choices)} {}
 
-  // One that failed or did not finish is left out, with a warning.
+  // One that has a Gap is left out, with a warning.
   void add(const std::string& path, const Profile& profile);
   // Throws std::invalid_argument if there is no run, no such metric or no such row.
   History finish() &&;

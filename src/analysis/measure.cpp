@@ -18,6 +18,11 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
 
 bool is_peak(std::string_view name) { return is_one_of(name, {"peak_memory", "peak_resident"}); }
 
+bool is_built_in(std::string_view name) {
+  static const std::vector<Metric> standard = standard_metrics();
+  return std::ranges::count(standard, name, &Metric::name) > 0;
+}
+
 // By stage, and for the run under no name.
 std::map<std::string_view, double> polls_in(const Profile& profile) {
   std::map<std::string_view, double> polls;
@@ -43,7 +48,7 @@ double calls_of_mpi(const Row& row, const std::map<std::string_view, double>& po
 }  // namespace
 
 Measure::Measure(std::string_view name, std::span<const Profile> profiles)
-    : name_{name}, profiles_{profiles} {
+    : name_{name}, profiles_{profiles}, is_counter_{!is_built_in(name)} {
   if (const auto* const found = std::ranges::find(figure_names, name);
       found != figure_names.end()) {
     figure_ = static_cast<Figure>(found - figure_names.begin());
@@ -59,7 +64,6 @@ Measure::Measure(std::string_view name, std::span<const Profile> profiles)
     id = static_cast<MetricId>(listed - profile.metrics.begin());
     unit_ = listed->unit;
     exists_ = true;
-    is_counter_ = *id >= metric::first_counter;
   }
 }
 

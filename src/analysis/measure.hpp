@@ -46,11 +46,11 @@ class Measure {
   std::string name_;
   std::string unit_;
   std::span<const Profile> profiles_;
+  bool is_counter_;  // a saved profile that does not list it has none of it
   std::optional<Figure> figure_;
   std::vector<std::optional<MetricId>> ids_;               // by profile
   std::vector<std::map<std::string_view, double>> polls_;  // likewise, for mpi_calls
   bool exists_ = false;
-  bool is_counter_ = false;
   bool has_sums_ = true;
 };
 

@@ -14,7 +14,6 @@
 #include "cli/source_lines.hpp"
 #include "profile/printable.hpp"
 #include "readers/live_folder.hpp"
-#include "readers/read.hpp"
 #include "reports/formats.hpp"
 #include "reports/terminal.hpp"
 #include "system/files.hpp"
@@ -68,9 +67,8 @@ Profile load_one_of_many(const std::string& path, const CommonOptions& common) {
   refuse_if_output(path, common);
   return reading(path, common.reading, [&](const ReadOptions& options, const Progress& progress) {
     std::error_code none;
-    return std::filesystem::is_regular_file(path, none)
-               ? read_profile(open_source(path, progress), options)
-               : read_path(path, options, progress);
+    return std::filesystem::is_regular_file(path, none) ? read_file(path, options, progress)
+                                                        : read_path(path, options, progress);
   });
 }
 

@@ -20,7 +20,7 @@ void add_node(Values& row, const TreeReading& reading, std::uint32_t entry) {
   const Node& node = *reading.entries()[entry].node;
   row.add(reading.entries()[entry].values);
   if (node.label.row->main_only && !node.label.is_mpi()) reading.add_work_of_others(entry, row);
-  if (node.timer.is_open()) row.add(metric::open, 1);
+  if (node.is_open()) row.add(metric::open, 1);
 }
 
 }  // namespace
@@ -113,7 +113,7 @@ void Summary::add_open_events(const Recorder& thread, const TreeReading& reading
                               Rank rank) const {
   std::vector<std::pair<Ticks, const Site*>> open;
   for (const TreeReading::Entry& entry : reading.entries()) {
-    if (entry.node->timer.is_open() && counts(*entry.node))
+    if (entry.node->is_open() && counts(*entry.node))
       open.emplace_back(entry.node->start.get(), entry.node->label.row);
   }
   std::ranges::stable_sort(open, {}, [](const auto& call) { return call.first; });

@@ -1,5 +1,5 @@
 // How a library that knows an outside system, such as MPI, talks to the runtime.
-// Private: it is not installed, and may change in any release. Raise the version when it does.
+// Private: it is not installed, and may change in any release.
 #pragma once
 
 #include <flopwatch/types.h>
@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 
+#include "adapter_version.hpp"
 #include "ports/call_part.hpp"
 #include "ports/job.hpp"
 #include "ports/mpi_function.hpp"
@@ -14,8 +15,6 @@
 #include "profile/transfer.hpp"
 
 namespace flopwatch::impl {
-
-inline constexpr int adapter_version = 15;
 
 struct MpeCalls;
 struct ToolHost;
@@ -69,9 +68,8 @@ struct AdapterHost {
   bool (*is_from_callback)(const MpiFunction& function);
   // Enters MPI_Init. It is always an event, so that nobody takes it for communication.
   bool (*enter_start)(MpiFunction& function);
-  // For a test or a probe that returns at once, which programs call in tight loops.
+  // Enters a test or a probe that returns at once, which programs call in tight loops.
   bool (*enter_poll)(MpiFunction& function, Envelope envelope);
-  void (*leave_poll)();
   // Only between entering and leaving.
   void (*sent)(double bytes);
   void (*received)(double bytes);

@@ -22,6 +22,12 @@ bool has_snapshots(const std::string& folder) {
   return !rank_files_by_job(folder, snapshot_ending, none).empty();
 }
 
+Profile read_file(const std::string& path, const ReadOptions& options, const Progress& progress) {
+  Profile profile = read_profile(open_source(path, progress), options);
+  for (RankState& state : profile.states) look_at_now(state);
+  return profile;
+}
+
 Profile read_path(const std::string& path, const ReadOptions& options, const Progress& progress) {
   if (std::error_code none; std::filesystem::is_directory(path, none)) {
     const FilesByRank files =
@@ -32,9 +38,7 @@ Profile read_path(const std::string& path, const ReadOptions& options, const Pro
   if (const FilesByRank files = path != "-" ? find_rank_files_for(path, options) : FilesByRank{};
       !files.empty())
     return merged(files, options, progress);
-  Profile profile = read_profile(open_source(path, progress), options);
-  for (RankState& state : profile.states) look_at_now(state);
-  return profile;
+  return read_file(path, options, progress);
 }
 
 Profile read_paths(const std::vector<std::string>& paths, const ReadOptions& options,

@@ -10,8 +10,9 @@ namespace flopwatch::impl {
 
 bool has_snapshots(const std::string& folder);
 
-// Reads a file or the ranks' files that stand in for it, a folder of those or of live snapshots, or
-// for "-" standard input. Both throw ReadError.
+// These throw ReadError. "-" is standard input.
+Profile read_file(const std::string& path, const ReadOptions& options, const Progress& progress);
+// A file or the ranks' files that stand in for it, or a folder of those or of live snapshots.
 Profile read_path(const std::string& path, const ReadOptions& options, const Progress& progress);
 // Merges the files of a job's ranks.
 Profile read_paths(const std::vector<std::string>& paths, const ReadOptions& options,

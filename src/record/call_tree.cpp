@@ -62,7 +62,7 @@ CallTree::CallTree(const NodeLabel& root, Ticks now, CoarseClock& coarse_clock, 
 
 Ticks CallTree::ticks_of(const Node& node, const Clock& clock) const {
   const Ticks ticks = node.timer.read(clock);
-  const Ticks tick = node.timer.is_untimed() ? budget_.missed_tick() : 0;
+  const Ticks tick = node.is_untimed.get() ? budget_.missed_tick() : 0;
   return ticks + (tick != 0 ? elapsed(tick, clock.now()) : 0);
 }
 
@@ -81,7 +81,7 @@ CallTree::Begun CallTree::begin_in_budget(Tag tag, const TickSource& clock) {
     if (!budget_.renew_countdown(node, clock)) continue;
     node.tag |= tag::estimated;
     node.calls.add(1);
-    const Ticks now = clock.now();
+    const Ticks now = now_in_order(clock);
     enter(node, mode, now, now);
     return Begun::timed;
   }
@@ -105,7 +105,7 @@ void CallTree::push(const OpenCall& call, Ticks now) {
 CallTree::OpenCall CallTree::pop(Ticks now) {
   if (overflows()) return remove_overflow(std::prev(overflow_.end()), now);
   Node& node = current();
-  const bool is_untimed = node.timer.is_untimed();
+  const bool is_untimed = node.is_untimed.get();
   const OpenCall call{node.label, is_untimed ? now : node.start.own(), node.frame};
   node.attach(nullptr);
   if (is_untimed) {

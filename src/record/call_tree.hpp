@@ -76,22 +76,30 @@ class CallTree {
       if (!can_enter(*found, tag, mode)) return Begun::no;
     }
     Node& node = *found;
-    const std::int32_t countdown = node.countdown.own();
+    const Node::Countdown countdown = node.countdown.own();
     if (countdown > 0) [[likely]] {
-      node.countdown.set(countdown - 1);
-      node.calls.add(1);
-      node.timer.open_untimed();
-      make_current(node, mode);
+      enter_untimed(node, mode, countdown);
       return Begun::untimed;
     }
     if (countdown == 0) [[unlikely]] {
       return Begun::no;
     }
-    node.countdown.set(countdown + 1);
+    node.countdown.set(static_cast<Node::Countdown>(countdown + 1));
     node.calls.add(1);
     const Ticks now = clock.now();
     enter(node, mode, now, now);
     return Begun::timed;
+  }
+  // Only the commonest case of that.
+  [[gnu::always_inline]] bool try_repeat_untimed(Tag tag) {
+    Node& node = *recent_[static_cast<std::uint8_t>(tag)];
+    SiteMode mode{};
+    const Node::Countdown countdown = node.countdown.own();
+    if (countdown <= 0 || !can_enter(node, tag, mode)) [[unlikely]] {
+      return false;
+    }
+    enter_untimed(node, mode, countdown);
+    return true;
   }
   template <class Clock>
   [[gnu::always_inline]] bool try_end_in_budget(Tag tag, const Clock& clock) {
@@ -99,7 +107,11 @@ class CallTree {
     if (node.tag != tag) [[unlikely]] {
       return false;
     }
-    node.timer.is_untimed() ? leave_untimed(node) : leave(node, clock.now());
+    if (node.is_untimed.own()) [[likely]] {
+      leave_untimed(node);
+    } else {
+      leave(node, clock.now());
+    }
     return true;
   }
   // These two also take the calls that those leave to the budget.
@@ -108,7 +120,7 @@ class CallTree {
   bool try_end_estimated(Tag tag, const Clock& clock) {
     Node& node = current();
     if (node.tag != (tag | tag::estimated)) return false;
-    leave_estimated(node, clock.now());
+    leave_estimated(node, now_in_order(clock));
     return true;
   }
   TimingBudget& budget() { return budget_; }
@@ -122,7 +134,7 @@ class CallTree {
     current_.set(node.parent);
   }
   [[gnu::always_inline]] void leave_untimed(Node& node) {
-    node.timer.close_untimed();
+    node.is_untimed.set(false);
     current_.set(node.parent);
   }
   void leave_estimated(Node& node, Ticks now) {
@@ -244,6 +256,12 @@ class CallTree {
   [[gnu::always_inline]] void enter(Node& node, SiteMode mode, Ticks start, Ticks now) {
     node.start.set(start);
     node.timer.start(now);
+    make_current(node, mode);
+  }
+  [[gnu::always_inline]] void enter_untimed(Node& node, SiteMode mode, Node::Countdown countdown) {
+    node.countdown.set(static_cast<Node::Countdown>(countdown - 1));
+    node.calls.add(1);
+    node.is_untimed.set(true);
     make_current(node, mode);
   }
   [[gnu::always_inline]] void make_current(Node& node, SiteMode mode) {

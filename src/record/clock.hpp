@@ -48,6 +48,19 @@ struct ProcessorTicks {
   static Ticks now() { return TickSource::processor_ticks(); }
 };
 
+// A reading once all earlier instructions are done. A processor runs ahead of slow ones by a
+// hundred or so. That cancels out where every call is timed alike, but not for one timed call among
+// many.
+template <class Source>
+Ticks now_in_order(const Source& source) {
+#if defined(__x86_64__)
+  __builtin_ia32_lfence();
+#elif defined(__aarch64__)
+  asm volatile("isb");
+#endif
+  return source.now();
+}
+
 // Turns ticks into seconds. It measures their rate against the system's clock over its own
 // lifetime, so it never has to wait.
 class Clock {

@@ -71,32 +71,24 @@ inline constexpr Tag of_mpi_call = mpi | (UINT32_MAX - 1);
 }  // namespace tag
 
 // The ticks for which a node has been open. It is one word, so that any thread can read it whole:
-// four times their negative, and while running, plus four times the start. The two low bits say how
-// it is open.
+// twice their negative, and while running, plus twice the start, plus one.
 class Timer {
  public:
   void start(Ticks now) { word_.add(in_word(now) + running); }
   void stop(Ticks now) { word_.subtract(in_word(now) + running); }
-  void open_untimed() { word_.add(untimed); }
-  void close_untimed() { word_.subtract(untimed); }
-  // For a call that was opened untimed.
-  void start_late(Ticks now) { word_.add(in_word(now) + running - untimed); }
   void add(Ticks ticks) { word_.subtract(in_word(ticks)); }
   Ticks own_ticks_at(Ticks now) const { return ticks_at(word_.own(), now); }
 
   // From any thread.
-  bool is_open() const { return (word_.get() & (running | untimed)) != 0; }
-  bool is_untimed() const { return (word_.get() & untimed) != 0; }
+  bool is_running() const { return (word_.get() & running) != 0; }
   Ticks read(const Clock& clock) const;
 
  private:
   static constexpr std::uint64_t running = 1;
-  static constexpr std::uint64_t untimed = 2;
 
-  static std::uint64_t in_word(Ticks ticks) { return 4 * static_cast<std::uint64_t>(ticks); }
+  static std::uint64_t in_word(Ticks ticks) { return 2 * static_cast<std::uint64_t>(ticks); }
   static Ticks ticks_at(std::uint64_t word, Ticks now) {
-    return elapsed(
-        0, static_cast<Ticks>((word & running) * in_word(now) - (word & ~std::uint64_t{3})) / 4);
+    return elapsed(0, static_cast<Ticks>((word & running) * in_word(now) - (word & ~running)) / 2);
   }
 
   Published<std::uint64_t> word_;
@@ -107,8 +99,11 @@ inline constexpr std::uint32_t no_node = UINT32_MAX;
 // While it is open, it is also the call's frame. Other threads poll the first cache line, and work
 // is added to the second.
 struct alignas(64) Node {
-  static constexpr std::int32_t calls_between_reviews = 1024;
+  using Countdown = std::int16_t;
+  static constexpr Countdown calls_between_reviews = 1024;
 
+  // From any thread. A timer that starts late does so before `is_untimed` is cleared.
+  bool is_open() const { return is_untimed.get() || timer.is_running(); }
   void attach(Frame* attached) {
     frame = attached;
     tag = attached != nullptr ? tag | tag::has_frame : tag & ~tag::has_frame;
@@ -120,7 +115,8 @@ struct alignas(64) Node {
   Published<Ticks> start;  // of the latest call that was timed
   Published<std::uint64_t> calls;
   // Under a TimingBudget: so many calls go untimed or, if negative, timed, before that is asked.
-  Published<std::int32_t> countdown{-calls_between_reviews};
+  Published<Countdown> countdown{-calls_between_reviews};
+  Published<bool> is_untimed;  // it is open, but its timer does not run
   std::uint32_t next_in_bucket = no_node;
   std::uint32_t hash = 0;  // its children's buckets count on from this
   std::uint32_t number = no_node;

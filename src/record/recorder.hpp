@@ -30,11 +30,12 @@ class FastPaths {
   // Finite and not negative, found without a comparison that would trap on a NaN.
   static constexpr std::uint64_t ordinary_amounts = 0x7ff0'0000'0000'0000;
 
-  // Unless it is closed, the tree has room and the clock is the processor's.
-  enum class Calls : std::uint8_t { closed, exact, heard, in_budget };
+  // Unless it is closed, the tree has room and the clock is the processor's. In this order, one
+  // comparison tells the last two apart from each other and from the rest.
+  enum class Calls : std::uint8_t { closed, heard, in_budget, exact };
   Calls calls() const { return calls_.load(std::memory_order_relaxed); }
-  // Whether it is `exact` or `in_budget`, in which nobody listens to calls.
-  bool takes_calls() const { return (static_cast<int>(calls()) & 1) != 0; }
+  // Whether nobody listens to calls.
+  bool takes_calls() const { return calls() >= Calls::in_budget; }
   // The current node is all that has to hear of them.
   bool takes_flops(double flops) const {
     return std::bit_cast<std::uint64_t>(flops) < flops_limit_.load(std::memory_order_relaxed);
@@ -151,9 +152,22 @@ class alignas(128) Recorder : public FastPaths {
   [[gnu::always_inline]] bool try_enter_poll_in_budget(Tag tag, const Clock& clock) {
     return note_entry(tree_.try_begin_in_budget(tag, clock));
   }
+  // It announces the call too.
+  [[gnu::always_inline]] bool try_enter_untimed_poll(Tag tag, const MpiFunction& function,
+                                                     Envelope envelope) {
+    if (is_inside_mpi() || !tree_.try_repeat_untimed(tag)) [[unlikely]] {
+      return false;
+    }
+    mpi_function_.set(&function);
+    mpi_envelope_.set(envelope);
+    inside_mpi_.set(MpiCall::untimed);
+    return true;
+  }
   [[gnu::always_inline]] bool try_leave_untimed_poll() {
     Node& node = tree_.current();
-    if (!node.timer.is_untimed() || node.tag >> 32 != tag::mpi >> 32) return false;
+    if (!node.is_untimed.own() || node.tag >> 32 != tag::mpi >> 32) [[unlikely]] {
+      return false;
+    }
     inside_mpi_.set(MpiCall::none);
     tree_.leave_untimed(node);
     return true;

@@ -43,13 +43,13 @@ Status Recorder::enter_mpi_for_subscribers(EventId event, bool is_poll) {
 Status Recorder::leave_mpi() {
   if (!is_inside_mpi() || (is_plain_ && (try_leave_untimed_poll() || try_leave_mpi(ticks_))))
     return FLOPWATCH_OK;
-  const Ticks now = mpi_left_ = ticks_.now();
   inside_mpi_.set(MpiCall::none);
   if (Node& node = tree_.current();
       is_plain_ && node.tag >> 32 == (tag::mpi | tag::estimated) >> 32) {
-    tree_.leave_estimated(node, now);
+    tree_.leave_estimated(node, mpi_left_ = now_in_order(ticks_));
     return FLOPWATCH_OK;
   }
+  const Ticks now = mpi_left_ = ticks_.now();
   const SampledCost::Scope cost{cost_of_slow_paths_};
   const auto is_mpi = [](const NodeLabel& label, const Frame* /*frame*/) { return label.is_mpi(); };
   const auto call = tree_.remove(is_mpi, now);

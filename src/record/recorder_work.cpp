@@ -24,8 +24,7 @@ void Recorder::pass_to_main(MetricId id, double amount) {
     if (outermost == nullptr) return work_for_main_.add(id, amount);
     if (outermost->frame == nullptr) {
       outermost->attach(&frames_.take(*outermost->label.site, outermost->label.row, nullptr));
-      outermost->frame->start =
-          outermost->timer.is_untimed() ? ticks_.now() : outermost->start.own();
+      outermost->frame->start = outermost->is_untimed.own() ? ticks_.now() : outermost->start.own();
     }
     holds_work_ = outermost->frame->holds_work = outermost->frame->has_duties = true;
   }

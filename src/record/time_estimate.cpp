@@ -24,12 +24,14 @@ TimingTerms TimingTerms::measured(const Clock& clock, double share) {
   return {share, read, read, period};
 }
 
-// The least chance keeps the cutoff above the interruption that a tick itself can cause.
+// However much counting takes, one call in a hundred is timed. Of the tiniest it is fewer, since a
+// period has plenty of them.
 double TimingTerms::chance_for(double calls_per_tick, double allowed, double earlier) const {
-  constexpr double least = 0.01;
+  constexpr double plenty = 128;
+  const double least = std::clamp(plenty / (calls_per_tick * period + 1), 0.001, 0.01);
   const double affordable =
       calls_per_tick * exact_cost() <= allowed ? 1 : allowed / (calls_per_tick * sample_cost());
-  const double chance = std::clamp(affordable, least, 2 * earlier);
+  const double chance = std::max(std::min(affordable, 2 * earlier), least);
   return chance * sample_cost() < exact_cost() ? chance : 1;
 }
 

@@ -1,6 +1,7 @@
 // The time of many calls, of which each is timed only by chance.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "record/clock.hpp"
@@ -35,10 +36,13 @@ struct TimingTerms {
 // One thread adds to it, and any may read. It neither allocates nor locks.
 class TimeEstimate {
  public:
-  static double cutoff(double chance, const TimingTerms& terms) { return chance * terms.period; }
+  // It stays above the interruption that a tick itself can cause.
+  static double cutoff(double chance, const TimingTerms& terms) {
+    return std::max(chance, 0.01) * terms.period;
+  }
 
   // How many calls to leave untimed before the next. It has no memory, so it cannot fall into step
-  // with the program, and may be drawn anew at any time.
+  // with the program, and may be drawn anew at any time. At the least chance, it is under 17,000.
   static std::int32_t draw_gap(double chance, std::uint64_t& random_state);
 
   // Before a call goes untimed.

@@ -27,11 +27,12 @@ void TimingBudget::catch_up(Node& innermost, const TickSource& clock) {
   const Ticks start = has_missed ? missed_tick_.exchange(0) : now;
   coarse_clock_.keep_running(now);
   for (Node* node = &innermost; node != nullptr; node = node->parent) {
-    if (!node->timer.is_untimed()) continue;
+    if (!node->is_untimed.own()) continue;
     Entry& entry = *entries_.own(node->number);
     entry.open = {entry.chance, false, coarse_begin};
     node->start.set(start);
-    node->timer.start_late(start);
+    node->timer.start(start);
+    node->is_untimed.set(false);
     node->tag |= tag::estimated;
   }
   if (static_cast<double>(now - planned_at_) > periods_between_plans * terms_.period) plan(now);
@@ -83,11 +84,12 @@ bool TimingBudget::renew_countdown(Node& node, const TickSource& clock) {
 void TimingBudget::start_gap(Entry& entry) {
   entry.gap = entry.is_estimated() ? TimeEstimate::draw_gap(entry.chance, random_state_) : 0;
   entry.untimed_calls.add(static_cast<std::uint64_t>(entry.gap));
-  entry.node->countdown.set(entry.is_estimated() ? entry.gap : -Node::calls_between_reviews);
+  entry.node->countdown.set(static_cast<Node::Countdown>(
+      entry.is_estimated() ? entry.gap : -Node::calls_between_reviews));
 }
 
 void TimingBudget::end_gap(Entry& entry) {
-  const std::int32_t unused = std::max(entry.node->countdown.own(), 0);
+  const std::int32_t unused = std::max<std::int32_t>(entry.node->countdown.own(), 0);
   entry.untimed_calls.add(-static_cast<std::uint64_t>(unused));
   entry.node->timer.add(static_cast<Ticks>((entry.gap - unused) * entry.typical));
 }
@@ -115,7 +117,7 @@ void TimingBudget::finish_call(Node& node, Ticks now) {
 TimingBudget::Uncertainty TimingBudget::uncertainty_of(const Node& node) const {
   const Entry* const entry = entries_.find(node.number);
   if (entry == nullptr) return {};
-  const auto unused = static_cast<std::uint64_t>(std::max(node.countdown.get(), 0));
+  const auto unused = static_cast<std::uint64_t>(std::max<std::int32_t>(node.countdown.get(), 0));
   const std::uint64_t untimed = std::max(entry->untimed_calls.get(), unused) - unused;
   return {untimed, entry->estimate.error(untimed)};
 }
@@ -158,7 +160,7 @@ void TimingBudget::plan(Ticks now) {
   for (Entry* entry : listed_) {
     const bool is_estimated = entry->is_tiny && (entry->is_estimated() || credit_ < 0);
     entry->chance = is_estimated ? terms_.chance_for(entry->rate, for_each, entry->chance) : 1;
-    entry->is_listed = entry->is_estimated() || entry->node->timer.is_untimed();
+    entry->is_listed = entry->is_estimated() || entry->node->is_untimed.own();
     if (entry->is_estimated()) entry->estimate.start(terms_);
     start_gap(*entry);
   }

@@ -7,7 +7,7 @@ template <class Visit>
 void WorkForMain::for_calls_since(Ticks start, Visit visit) {
   const Node* node = main_.last_main_only();
   for (std::uint32_t steps = 0; node != nullptr; node = main_.outer_of(*node)) {
-    if (node->label.site->main_only.load(std::memory_order_relaxed) && node->timer.is_open() &&
+    if (node->label.site->main_only.load(std::memory_order_relaxed) && node->is_open() &&
         node->start.get() <= start) {
       visit(amounts_for(*node));
       if (!node->is_flat) return;

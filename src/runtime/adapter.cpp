@@ -5,6 +5,7 @@
 #include "ports/tool_host.hpp"
 #include "runtime/request.hpp"
 #include "runtime/this_thread.hpp"
+#include "runtime/untimed_poll.hpp"
 #include "system/run_variables.hpp"
 #include "system/streams.hpp"
 
@@ -36,13 +37,6 @@ EventId event_of(MpiFunction& function) {
                       ? recorder.enter_mpi(event, is_poll)
                       : recorder.enter_mpi_for_subscribers(event, is_poll);
          }) == FLOPWATCH_OK;
-}
-
-Tag tag_of(const MpiFunction& function, int bits) {
-  if ((bits & gate::mpi_events) == 0) [[unlikely]] {
-    return tag::of_mpi_call;
-  }
-  return tag::of_mpi_event(function.event.load(std::memory_order_relaxed));
 }
 
 bool enter_call(MpiFunction& function, Envelope envelope) {
@@ -96,13 +90,6 @@ bool enter_poll(MpiFunction& function, Envelope envelope) {
     }
   }
   return enter_slow(function, envelope, bits, true);
-}
-
-void leave_poll() {
-  FastPaths& paths = *this_thread::paths;
-  if (paths.calls() != FastPaths::Calls::in_budget ||
-      !this_thread::recorder_behind(paths).try_leave_untimed_poll())
-    leave_call();
 }
 
 // The bytes are the next metric.
@@ -196,7 +183,6 @@ constexpr AdapterHost host{
         },
     .enter_start = [](MpiFunction& function) { return enter_slow(function, {}, gate::mpi_events); },
     .enter_poll = enter_poll,
-    .leave_poll = leave_poll,
     .sent = count<metric::sends>,
     .received = count<metric::receives>,
     .received_unknown_bytes =

@@ -8,7 +8,9 @@
 namespace flopwatch::impl::this_thread {
 
 // The thread's recorder. Until it has one, this is `unbound`, whose paths are all closed.
-extern constinit thread_local FastPaths* paths;
+// It is exported for untimed_poll.hpp.
+[[gnu::visibility("default")]] extern constinit thread_local FastPaths* paths asm(
+    "flopwatch_internal_paths");
 extern constinit FastPaths unbound;
 
 // For when one of the paths is open.

@@ -96,7 +96,7 @@ if(TARGET flopwatch::mpi)
   target_link_libraries(tangled PRIVATE flopwatch::mpi)
 
   add_executable(with_mpe with_mpe.cpp)
-  target_include_directories(with_mpe PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(with_mpe PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/src/generated)
   target_compile_definitions(with_mpe PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   target_link_libraries(with_mpe PRIVATE flopwatch::mpi)
 

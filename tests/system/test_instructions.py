@@ -33,7 +33,7 @@ def instructions(run, function, *command, before=(), options=None):
         ("empty_pairs", ("beside a thread",), TREE, 68),
         ("under_several_parents", (), TREE, 69),
         ("pairs_with_flops", (), f"{TREE} -log_live live", 85),
-        ("empty_pairs", (), f"{TREE} -log_overhead 0.001", 80),
+        ("empty_pairs", (), f"{TREE} -log_overhead 0.001", 74),
         ("empty_pairs", (), "-log_timeline timeline", 216),
     ],
 )
@@ -51,9 +51,10 @@ def counted_calls(run_once):
 
 # These also depend on how MPI was compiled, so the limits are a tenth above.
 @pytest.mark.parametrize(
-    ("call", "most"), [("sendrecv", 410), ("allreduce", 235), ("testany", 215)]
+    ("call", "budget", "most"),
+    [("sendrecv", 1, 410), ("allreduce", 1, 235), ("testany", 0, 215), ("testany", 0.001, 155)],
 )
-def test_instructions_that_run_adds_to_a_call_of_mpi(run, counted_calls, call, most):
-    under_run = run.program("flopwatch"), "run", "-o", "/dev/null", "--"
+def test_instructions_that_run_adds_to_a_call_of_mpi(run, counted_calls, call, budget, most):
+    under_run = run.program("flopwatch"), "run", "-o", "/dev/null", "-log_overhead", budget, "--"
     alone = instructions(run, "repeat", counted_calls, call)
     assert 0 < instructions(run, "repeat", counted_calls, call, before=under_run) - alone <= most

@@ -29,6 +29,7 @@ MAY_USE = {
     **{f"src/features/{name}/shared": SHARED for name in FEATURES},
     **{f"src/features/{name}/command": [*COMMAND, f"features/{name}/shared/"] for name in FEATURES},
     "src/adapters": ["profile/", "system/", "ports/"],
+    "src/adapters/mpi/wrappers.cpp": ["adapters/mpi/", "profile/", "runtime/untimed_poll.hpp"],
     "bindings": ["adapters/loading/any_mpi.h"],
     "bindings/python/readers.cpp": ["analysis/", "readers/", "reports/"],
 }

@@ -80,7 +80,8 @@ def test_every_poll_is_counted(run, options):
     result = run.profiled(run.compile("unmodified/polling.c"), ranks=1, before=options)
     profile = Saved(run.folder / "run.json")
     polls = int(result.stdout)
-    assert profile.sums("count") == {"MPI_Irecv": 100, "MPI_Send": 100, "MPI_Test": polls}
+    others = dict.fromkeys(["MPI_Irecv", "MPI_Isend", "MPI_Wait"], 100)
+    assert profile.sums("count") == others | {"MPI_Test": polls}
     assert (
         profile.whole["tree"][profile.paths().index("Main Stage > MPI_Test")]["count"]["sum"]
         == polls
@@ -88,6 +89,26 @@ def test_every_poll_is_counted(run, options):
     assert profile.sums("received_bytes") == {"MPI_Test": 400}
     assert not profile.whole["metadata"]
     assert "0.001" not in options or profile.sums("timed_calls")["MPI_Test"] < polls / 10
+
+
+@pytest.mark.parametrize(
+    ("function", "requests", "receiver"),
+    [
+        ("MPI_Testany", 16, "MPI_Testany"),
+        ("MPI_Testany", 17, "MPI_Testany"),
+        ("MPI_Testall", 16, "MPI_Testall"),
+        ("MPI_Testsome", 40, "MPI_Testsome"),
+        ("MPI_Iprobe", 1, "MPI_Recv"),
+        ("MPI_Improbe", 1, "MPI_Mrecv"),
+    ],
+)
+def test_an_untimed_poll_of_any_kind_loses_no_message(run, function, requests, receiver):
+    program = run.compile("unmodified/polling.c")
+    result = run.profiled(program, function, requests, ranks=1, before=["-log_overhead", "0.001"])
+    profile = Saved(run.folder / "run.json")
+    assert profile.sums("count")[function] == int(result.stdout)
+    assert profile.sums("timed_calls")[function] < int(result.stdout) / 10
+    assert profile.sums("received_bytes") == {receiver: 400}
 
 
 def test_naming_the_mpi(run, traffic):

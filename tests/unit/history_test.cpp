@@ -160,6 +160,28 @@ TEST(Histories, FollowTheCountsOfSmallEventsButNotOfPolls) {
   EXPECT_EQ(history.courses[history.steps[0].course].event, "Check");
 }
 
+TEST(Histories, ACounterThatAppearsRisesFromNothing) {
+  const History history = history_of({.metrics = {"restarts"}}, [](int day) {
+    Profile run = made_up_run(1, [=](MadeUpRank& own, Rank) {
+      if (day > 6) own.main().add_to_counter(own.registry.counters.add({"restarts"}), 3);
+      own.spend("Solve", {100});
+    });
+    run.provenance.started = formatted("2026-03-{:02}T12:00:00+00:00", day);
+    return run;
+  });
+  ASSERT_THAT(history.steps, Not(IsEmpty()));
+  EXPECT_THAT(history.steps[0], testing::FieldsAre(0, 6, 6, 0, 3, 6, 6));
+}
+
+TEST(Histories, LeaveOutRunsThatLackRanks) {
+  const History history = history_of({}, [](int day) {
+    Profile run = run_of_day(day, 1000);
+    if (day == 3) run.run.job_size = run.ranks() + 1;
+    return run;
+  });
+  EXPECT_THAT(history.warnings, ElementsAre(HasSubstr("lack a part are left out: '3.json'")));
+}
+
 TEST(Histories, LeaveOutRunsThatFailed) {
   const History history = history_of({}, [](int day) {
     Profile run = run_of_day(day, day > 8 ? 1 : 1000);

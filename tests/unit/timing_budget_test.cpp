@@ -225,6 +225,14 @@ TEST_F(Timing, OnlyPollsAmongTheCallsOfMpiGoUntimed) {
   EXPECT_EQ(figure(tiny, metric::mpi_time), figure(tiny, metric::time));
 }
 
+TEST(Budgets, OneCallInAHundredIsTimedOrOneInAThousandOfTheTiniest) {
+  const TimingTerms terms{.share = 0.01, .clock_read = 10, .period = 4e6};
+  EXPECT_EQ(terms.chance_for(1 / 400.0, 0.001, 1), 0.01);
+  EXPECT_NEAR(terms.chance_for(1 / 100.0, 0.001, 1), 0.0032, 1e-6);
+  EXPECT_EQ(terms.chance_for(1 / 10.0, 0.001, 1), 0.001);
+  EXPECT_EQ(TimeEstimate::cutoff(0.001, terms), 40'000);
+}
+
 TEST(Budgets, TheTreeAddsUpAndAnExactParentKeepsItsTime) {
   for (std::uint32_t seed = 0; seed < 10; ++seed) {
     BudgetRig rig{seed};

@@ -91,7 +91,7 @@ class InsideMpi {
       host->leave_collective(reinterpret_cast<std::uintptr_t>(caller_) +
                              (reinterpret_cast<std::uintptr_t>(this) << 32));
     } else {
-      (kind == CallKind::poll ? host->leave_poll : host->leave_call)();
+      host->leave_call();
     }
   }
   InsideMpi(const InsideMpi&) = delete;

@@ -122,8 +122,9 @@ class Partners {
 
   // A program that polls waits from its first poll that finds nothing.
   static void note_empty_poll() {
-    if (polled_since_.load(std::memory_order_relaxed) == 0 && following_partners())
+    if (polled_since_.load(std::memory_order_relaxed) == 0 && following_partners()) [[unlikely]] {
       polled_since_.store(host->entered(), std::memory_order_relaxed);
+    }
   }
   static void note_completion() { polled_since_.store(0, std::memory_order_relaxed); }
 

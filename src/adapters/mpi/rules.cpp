@@ -53,7 +53,7 @@ void Starting::operator()(int result) const noexcept {
 }
 
 // It may take longer than all the rest of the counting, so the estimate of the overhead gets it.
-void Completing::copy_many_handles() const noexcept {
+void Completion::copy_many_handles() const noexcept {
   constexpr int worth_timing = 512;
   const auto copy = [this] { std::copy_n(handles_, count_, earlier_handles_); };
   if (count_ < worth_timing) return copy();
@@ -64,12 +64,12 @@ void Completing::copy_many_handles() const noexcept {
   host->spent(std::chrono::duration<double>{taken}.count());
 }
 
-void Completing::give_up(int count) noexcept {
+void Completion::give_up(int count) noexcept {
   for (int i = 0; i < count; ++i) requests().take(handles_[i], Requests::now());
   host->ran_out_of_memory();
 }
 
-void Completing::count_completions(int result) noexcept {
+void Completion::count_completions(int result) noexcept {
   int error_class = MPI_SUCCESS;
   if (result != MPI_SUCCESS) PMPI_Error_class(result, &error_class);
   const bool see_statuses = error_class == MPI_ERR_IN_STATUS;
@@ -92,7 +92,7 @@ void Completing::count_completions(int result) noexcept {
   }
 }
 
-int Completing::completions() const {
+int Completion::completions() const {
   if (outputs_.flag != nullptr && *outputs_.flag == 0) return 0;
   if (outputs_.how_many != nullptr) {
     return *outputs_.how_many == MPI_UNDEFINED ? 0 : *outputs_.how_many;

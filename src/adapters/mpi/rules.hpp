@@ -201,8 +201,10 @@ class Starting {
 };
 
 // The waits and tests. They clear the handles that complete, so those are copied first.
-class Completing {
+class Completion {
  public:
+  static constexpr int few = 16;
+
   // Where the call says what completed. With none of them, everything did.
   struct Outputs {
     const int* flag = nullptr;
@@ -210,41 +212,45 @@ class Completing {
     const int* indices = nullptr;  // just one, unless `how_many` is there
   };
 
-  [[gnu::always_inline]] Completing(int count, const MPI_Request* handles, MPI_Status*& statuses,
-                                    Outputs outputs) noexcept
-      : handles_{handles}, outputs_{outputs} {
-    if (!Requests::any_pending() || count <= 0 || handles == nullptr) return;
-    const bool one_status = outputs.indices != nullptr && outputs.how_many == nullptr;
-    const bool ignored = statuses == MPI_STATUS_IGNORE || statuses == MPI_STATUSES_IGNORE;
-    MPI_Status* const used = ignored ? status_storage_.reserve(one_status ? 1 : count) : statuses;
-    MPI_Request* const copies = earlier_handles_ = handle_storage_.reserve(count);
-    if (copies == nullptr || used == nullptr) [[unlikely]] {
-      give_up(count);
+  Completion(const Completion&) = delete;
+
+  [[gnu::always_inline]] void operator()(int result) noexcept {
+    const int* const found = outputs_.how_many != nullptr ? outputs_.how_many : outputs_.flag;
+    if (count_ == 0) [[unlikely]] {
       return;
     }
-    statuses_ = statuses = used;
+    if (result == MPI_SUCCESS && found != nullptr && *found == 0) [[likely]] {
+      return Partners::note_empty_poll();
+    }
+    count_completions(result);
+  }
+
+ protected:
+  Completion(const MPI_Request* handles, Outputs outputs) : handles_{handles}, outputs_{outputs} {}
+  ~Completion() = default;
+
+  bool has_something_to_follow(int count) const {
+    return __builtin_expect(Requests::any_pending() && count > 0 && handles_ != nullptr, 1) != 0;
+  }
+  static bool is_ignored(const MPI_Status* statuses) {
+    return statuses == MPI_STATUS_IGNORE || statuses == MPI_STATUSES_IGNORE;
+  }
+  [[gnu::always_inline]] void follow(int count, MPI_Request* copies, const MPI_Status* statuses) {
+    earlier_handles_ = copies;
+    statuses_ = statuses;
     count_ = count;
     called_ = Requests::now();
     if (count > few) [[unlikely]] {
       copy_many_handles();
       return;
     }
-    const volatile MPI_Request* const from = handles;  // or the loop becomes a slower memmove
+    const volatile MPI_Request* const from = handles_;  // or the loop becomes a slower memmove
     for (int i = 0; i < count; ++i) copies[i] = from[i];
   }
-  Completing(const Completing&) = delete;
-
-  void operator()(int result) noexcept {
-    const int* const found = outputs_.flag != nullptr ? outputs_.flag : outputs_.how_many;
-    const bool found_nothing = result == MPI_SUCCESS && found != nullptr && *found == 0;
-    if (count_ > 0) found_nothing ? Partners::note_empty_poll() : count_completions(result);
-  }
+  void give_up(int count) noexcept;
 
  private:
-  static constexpr int few = 16;
-
   void copy_many_handles() const noexcept;
-  void give_up(int count) noexcept;
   void count_completions(int result) noexcept;
   int completions() const;
   Operation take(int index) const { return requests().take(earlier_handles_[index], called_); }
@@ -255,8 +261,44 @@ class Completing {
   MPI_Request* earlier_handles_;
   Requests::Time called_;
   const MPI_Status* statuses_;
+};
+
+class Completing : public Completion {
+ public:
+  [[gnu::always_inline]] Completing(int count, const MPI_Request* handles, MPI_Status*& statuses,
+                                    Outputs outputs) noexcept
+      : Completion{handles, outputs} {
+    if (!has_something_to_follow(count)) return;
+    const bool one_status = outputs.indices != nullptr && outputs.how_many == nullptr;
+    MPI_Status* const used =
+        is_ignored(statuses) ? status_storage_.reserve(one_status ? 1 : count) : statuses;
+    MPI_Request* const copies = handle_storage_.reserve(count);
+    if (copies == nullptr || used == nullptr) [[unlikely]] {
+      give_up(count);
+      return;
+    }
+    follow(count, copies, statuses = used);
+  }
+
+ private:
   Scratch<MPI_Request> handle_storage_;
   Scratch<MPI_Status> status_storage_;
+};
+
+// The same for at most `few`, with no call on the way and nothing to free.
+class CompletingFew : public Completion {
+ public:
+  [[gnu::always_inline]] CompletingFew(int count, const MPI_Request* handles, MPI_Status*& statuses,
+                                       Outputs outputs) noexcept
+      : Completion{handles, outputs} {
+    if (!has_something_to_follow(count)) return;
+    if (is_ignored(statuses)) statuses = lent_statuses_.data();
+    follow(count, copies_.data(), statuses);
+  }
+
+ private:
+  std::array<MPI_Request, few> copies_;
+  std::array<MPI_Status, few> lent_statuses_;
 };
 
 }  // namespace flopwatch::impl::mpi

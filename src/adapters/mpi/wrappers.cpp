@@ -11,8 +11,10 @@
 #include "adapters/mpi/signature.hpp"
 #include "adapters/mpi/sizes.hpp"
 #include "profile/profile.hpp"
+#include "runtime/untimed_poll.hpp"
 
 using namespace flopwatch::impl::mpi;
+namespace untimed_poll = flopwatch::impl::untimed_poll;
 
 // A wrapper's parameters hide these, where it has them.
 constexpr std::nullptr_t from{};
@@ -43,6 +45,16 @@ constexpr CallKind kind_of_call(std::string_view function) {
   return std::ranges::any_of(collective_names, is_it) ? CallKind::collective : CallKind::plain;
 }
 
+struct InsideUntimedPoll {
+  InsideUntimedPoll() = default;
+  InsideUntimedPoll(const InsideUntimedPoll&) = delete;
+  [[gnu::always_inline]] ~InsideUntimedPoll() {
+    if (!untimed_poll::try_leave()) [[unlikely]] {
+      host->leave_call();
+    }
+  }
+};
+
 int after_making(std::nullptr_t /*no_request*/, int result) { return result; }
 int after_making(const MPI_Request* handle, int result) {
   if (Requests::may_be_outdated() && result == MPI_SUCCESS) requests().note_reuse(*handle);
@@ -57,32 +69,57 @@ int after_making(const MPI_Request* handle, int result) {
     return FLOPWATCH_CALL_CHAINED(name, parameters, PMPI_##name); \
   }
 
-#define OBSERVE(name, parameters, call, ...)                                                    \
-  const InsideMpi<kind_of_call("MPI_" #name)> inside{                                           \
-      function_##name, envelope_of<peer_role_in(#parameters)>(from, to, root, tag, rtag, comm), \
-      recording() && counting(), __builtin_return_address(0)};                                  \
-  if (constexpr bool always = acts_on_requests(#name);                                          \
-      !always && inside.is_nested() && !host->is_from_callback(function_##name))                \
-    return after_making(request, call parameters);                                              \
-  auto afterwards = __VA_ARGS__;                                                                \
-  const int outcome = after_making(request, call parameters);                                   \
-  afterwards(outcome);                                                                          \
+#define ENVELOPE(parameters) envelope_of<peer_role_in(#parameters)>(from, to, root, tag, rtag, comm)
+
+#define FOLLOW(parameters, call, ...)                         \
+  auto afterwards = __VA_ARGS__;                              \
+  const int outcome = after_making(request, call parameters); \
+  afterwards(outcome);                                        \
   return outcome
 
+#define OBSERVE(name, parameters, call, ...)                                                \
+  const InsideMpi<kind_of_call("MPI_" #name)> inside{function_##name, ENVELOPE(parameters), \
+                                                     recording() && counting(),             \
+                                                     __builtin_return_address(0)};          \
+  if (constexpr bool always = acts_on_requests(#name);                                      \
+      !always && inside.is_nested() && !host->is_from_callback(function_##name))            \
+    return after_making(request, call parameters);                                          \
+  FOLLOW(parameters, call, __VA_ARGS__)
+
 // The observing is a function of its own so that the wrapper is only a test and a jump.
-#define WRAP(name, parameters, when, ...)                                                   \
+#define OBSERVERS(name, parameters, when, ...)                                              \
   static constinit flopwatch::impl::MpiFunction function_##name{"MPI_" #name,               \
                                                                 peer_role_in(#parameters)}; \
   [[gnu::noinline]] static int observe_##name(FLOPWATCH_PARAMETERS(name, parameters)) {     \
     OBSERVE(name, parameters, PMPI_##name, __VA_ARGS__);                                    \
   }                                                                                         \
-  FLOPWATCH_WRAPPER(name, parameters) {                                                     \
-    if (when) return observe_##name parameters;                                             \
-    return PMPI_##name parameters;                                                          \
-  }                                                                                         \
   FLOPWATCH_CHAINED_WRAPPER(name, parameters) {                                             \
     if (!(when)) return real parameters;                                                    \
     OBSERVE(name, parameters, real, __VA_ARGS__);                                           \
+  }
+
+#define WRAP(name, parameters, when, ...)        \
+  OBSERVERS(name, parameters, when, __VA_ARGS__) \
+  FLOPWATCH_WRAPPER(name, parameters) {          \
+    if (when) return observe_##name parameters;  \
+    return PMPI_##name parameters;               \
+  }
+
+#define POLL(name, parameters, when, rule, fits, cheaper_rule)                          \
+  OBSERVERS(name, parameters, when, rule)                                               \
+  [[gnu::noinline]] static int untimed_##name(FLOPWATCH_PARAMETERS(name, parameters)) { \
+    const InsideUntimedPoll inside;                                                     \
+    FOLLOW(parameters, PMPI_##name, cheaper_rule);                                      \
+  }                                                                                     \
+  FLOPWATCH_WRAPPER(name, parameters) {                                                 \
+    if (!recording()) [[unlikely]] {                                                    \
+      return (when) ? observe_##name parameters : PMPI_##name parameters;               \
+    }                                                                                   \
+    if (untimed_poll::is_possible() && (fits) && counting() &&                          \
+        untimed_poll::try_enter(function_##name, ENVELOPE(parameters))) [[likely]] {    \
+      return untimed_##name parameters;                                                 \
+    }                                                                                   \
+    return observe_##name parameters;                                                   \
   }
 
 #include "adapters/mpi/calls.def"

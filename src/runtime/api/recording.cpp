@@ -50,19 +50,20 @@ using Calls = FastPaths::Calls;
 
 }  // namespace
 
-// The parentheses keep the header's macros from applying.
+// The parentheses keep the header's macros from applying. An untimed call takes no jump, since
+// jumps are most of its cost, while a timed one makes its own as it waits for the clock.
 flopwatch_status(flopwatch_event_begin)(flopwatch_event event) {
   FastPaths& paths = *this_thread::paths;
   const Calls calls = paths.calls();
-  if (calls == Calls::exact) [[likely]] {
-    if (recorder_behind(paths).try_begin(event, ProcessorTicks{})) [[likely]] {
-      return FLOPWATCH_OK;
-    }
-  } else if (calls == Calls::in_budget) [[likely]] {
+  if (calls > Calls::in_budget) [[unlikely]] {
+    return recorder_behind(paths).try_begin(event, ProcessorTicks{}) ? FLOPWATCH_OK
+                                                                     : begin_slow(event);
+  }
+  if (calls == Calls::in_budget) [[likely]] {
     if (recorder_behind(paths).try_begin_in_budget(event, ProcessorTicks{})) [[likely]] {
       return FLOPWATCH_OK;
     }
-  } else if (calls == Calls::heard) {
+  } else if (calls != Calls::closed) {
     return begin_heard(event, recorder_behind(paths));
   }
   return begin_slow(event);
@@ -71,19 +72,16 @@ flopwatch_status(flopwatch_event_begin)(flopwatch_event event) {
 flopwatch_status(flopwatch_event_end)(flopwatch_event event) {
   FastPaths& paths = *this_thread::paths;
   const Calls calls = paths.calls();
-  if (calls == Calls::exact) [[likely]] {
-    if (recorder_behind(paths).try_end(event, ProcessorTicks{})) [[likely]] {
-      return FLOPWATCH_OK;
-    }
-  } else if (calls == Calls::in_budget) [[likely]] {
+  if (calls > Calls::in_budget) [[unlikely]] {
+    return recorder_behind(paths).try_end(event, ProcessorTicks{}) ? FLOPWATCH_OK : end_slow(event);
+  }
+  if (calls == Calls::in_budget) [[likely]] {
     if (recorder_behind(paths).try_end_in_budget(event, ProcessorTicks{})) [[likely]] {
       return FLOPWATCH_OK;
     }
     return end_estimated(event, recorder_behind(paths));
-  } else if (calls == Calls::heard) {
-    return end_heard(event, recorder_behind(paths));
   }
-  return end_slow(event);
+  return calls != Calls::closed ? end_heard(event, recorder_behind(paths)) : end_slow(event);
 }
 
 flopwatch_status(flopwatch_add_flops)(double flops) {
