@@ -23,7 +23,7 @@ constinit std::array<std::atomic<Address>, most_handlers> handlers{};
 template <std::size_t index>
 void stand_in(void* object, int* code, ...) {
   Requests::note_doubt();
-  if (recording()) host->leave_poll();  // which ends any kind of call, if there is one
+  if (recording()) host->leave_call();  // which ends any kind of call, if there is one
   va_list more;
   va_start(more, code);
   void* const first = va_arg(more, void*);
