@@ -4,7 +4,7 @@
 function(flopwatch_embed_web folder)
   set(web ${PROJECT_SOURCE_DIR}/web)
   set(modules dom address readout units colours table flame heat panel chart functions communication spans findings run
-    comparison scaling history main)
+    comparison scaling history jobs main)
   list(TRANSFORM modules REPLACE ".+" "${web}/\\0.js")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${modules} ${web}/style.css)
 

@@ -282,6 +282,13 @@ export interface Course extends Named {
   steps: { run: number; by: Figure }[];
 }
 
+export interface Jobs {
+  kind: "jobs";
+  title: string;
+  warnings: string[];
+  tables: TextTable[];
+}
+
 export interface History {
   kind: "history";
   title: string;

@@ -3,10 +3,11 @@ import { onAddress, remember, restoreFromAddress } from "./address.js";
 import { comparisonPage } from "./comparison.js";
 import { goTo, html } from "./dom.js";
 import { historyPage } from "./history.js";
+import { jobsPage } from "./jobs.js";
 import { runPage } from "./run.js";
 import { scalingPage } from "./scaling.js";
 
-/** @import { Comparison, History, Run, Scaling } from "./data.d.ts" */
+/** @import { Comparison, History, Jobs, Run, Scaling } from "./data.d.ts" */
 
 function themeSwitch() {
   const { dataset } = document.documentElement;
@@ -42,7 +43,7 @@ function linksInto(main) {
   );
 }
 
-/** @type {Run | Comparison | Scaling | History} */
+/** @type {Run | Comparison | Scaling | History | Jobs} */
 const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
 const parts =
   data.kind === "run"
@@ -51,7 +52,9 @@ const parts =
       ? comparisonPage(data)
       : data.kind === "scaling"
         ? scalingPage(data)
-        : historyPage(data);
+        : data.kind === "history"
+          ? historyPage(data)
+          : jobsPage(data);
 const content = html("main", { class: data.kind }, html("h1", {}, data.title), ...parts);
 document.title = `${data.title} · flopwatch`;
 document.body.append(

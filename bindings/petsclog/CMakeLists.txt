@@ -19,11 +19,25 @@ if(flopwatch_mpi_abi)
   # Once installed, the package's own file adds the layer that fits the project's MPI.
   target_link_libraries(flopwatch_petsclog INTERFACE $<BUILD_INTERFACE:flopwatch_mpi>)
   target_compile_definitions(flopwatch_petsclog INTERFACE $<BUILD_INTERFACE:FLOPWATCH_PETSC_MPI>)
-  list(TRANSFORM MPI_C_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE mpi_includes)
-  string(JOIN " " cflags ${cflags} -DFLOPWATCH_PETSC_MPI -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX ${mpi_includes})
-  # Not through Requires, since MPI itself must come after the layer.
-  get_property(layer GLOBAL PROPERTY flopwatch_mpi_link_flags)
-  string(JOIN " " libs ${libs} ${layer} ${MPI_C_LIBRARIES})
 endif()
-flopwatch_install_pkg_config(flopwatch-petsclog DESCRIPTION "PETSc's logging names, without PETSc"
-                             REQUIRES flopwatch CFLAGS ${cflags} LIBS ${libs})
+
+set(description "PETSc's logging names, without PETSc")
+if(NOT flopwatch_mpi_abis)
+  flopwatch_install_pkg_config(flopwatch-petsclog DESCRIPTION ${description} REQUIRES flopwatch
+                               CFLAGS ${cflags} LIBS ${libs})
+  return()
+endif()
+string(APPEND cflags " -DFLOPWATCH_PETSC_MPI -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX")
+foreach(abi IN LISTS flopwatch_mpi_abis)
+  get_property(includes TARGET flopwatch_mpi_library_${abi} PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
+  get_property(mpi TARGET flopwatch_mpi_library_${abi} PROPERTY INTERFACE_LINK_LIBRARIES)
+  get_property(layer GLOBAL PROPERTY flopwatch_mpi_${abi}_link_flags)
+  list(REMOVE_DUPLICATES includes)
+  list(TRANSFORM includes PREPEND -I)
+  string(JOIN " " its_cflags ${cflags} ${includes})
+  # Not through Requires, since MPI itself must come after the layer.
+  string(JOIN " " its_libs ${libs} ${layer} ${mpi})
+  flopwatch_install_pkg_config(flopwatch-petsclog-${abi} DESCRIPTION ${description} REQUIRES flopwatch
+                               CFLAGS ${its_cflags} LIBS ${its_libs})
+endforeach()
+flopwatch_install_pkg_config_for_any_mpi(flopwatch-petsclog CFLAGS ${cflags} LIBS ${libs})

@@ -28,3 +28,10 @@ set_target_properties(_core PROPERTIES INSTALL_RPATH $ORIGIN/${CMAKE_INSTALL_LIB
 flopwatch_python_module(_readers readers.cpp)
 target_link_libraries(_readers PRIVATE flopwatch_readers flopwatch_reports)
 set_target_properties(_readers PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+
+add_executable(flopwatch_launcher launcher.c)
+target_compile_definitions(flopwatch_launcher PRIVATE _GNU_SOURCE
+  PYTHON="python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}$<$<BOOL:$<FILTER:${Python_SOABI},INCLUDE,[0-9]t->>:t>")
+if(SKBUILD)
+  install(PROGRAMS $<TARGET_FILE:flopwatch_launcher> DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME flopwatch)
+endif()

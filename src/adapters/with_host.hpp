@@ -8,7 +8,7 @@
 
 namespace flopwatch::impl {
 
-// Runs `work` with the runtime's ToolHost, unless the core is of another version. It lets no
+// Runs `work` with the runtime's ToolHost, unless there is none for this adapter. It lets no
 // exception or change of errno escape.
 template <class Work>
 void with_host(Work work) noexcept {

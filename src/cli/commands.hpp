@@ -48,9 +48,18 @@ struct HistoryRequest {
   StudyChoices choices;
 };
 
+struct JobsRequest {
+  std::string folder;
+  StudyChoices choices{.rows = SIZE_MAX, .style = {}};
+};
+
 struct RunRequest {
   std::string output;
   std::string mpi = "auto";
+  std::string skipped;  // as in FLOPWATCH_SKIP
+  bool is_quiet = false;
+  bool is_passive = false;
+  bool is_task_prolog = false;
   std::vector<std::string> log_options;
   std::vector<std::string> command;
 };
@@ -62,11 +71,12 @@ RunRequest take_run_arguments(std::vector<std::string>& words);
 std::string reduce_to_one_step(std::vector<Profile>& runs, const std::vector<std::string>& paths,
                                std::int64_t warm_up);
 
-// Returns only by throwing.
+// Unless it is for a task prolog, it returns only by throwing.
 ExitStatus run(const RunRequest& request);
 ExitStatus view(const ViewRequest& request, const CommonOptions& common);
 ExitStatus diff(DiffRequest request, const CommonOptions& common);
 ExitStatus scale(ScaleRequest request, const CommonOptions& common);
+ExitStatus jobs(JobsRequest request, const CommonOptions& common);
 ExitStatus history(HistoryRequest request, const CommonOptions& common);
 
 }  // namespace flopwatch::impl::cli

@@ -13,16 +13,6 @@
 namespace flopwatch::impl::cli {
 namespace {
 
-std::string found_on_path(const std::string& program) {
-  if (program.find('/') != std::string::npos) return program;
-  std::istringstream folders{std::string{environment_variable("PATH")}};
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    std::string path = (folder.empty() ? "." : folder) + '/' + program;
-    if (access(path.c_str(), X_OK) == 0) return path;
-  }
-  return {};
-}
-
 template <class Record>
 bool read_at(std::ifstream& file, std::uint64_t offset, Record& record) {
   file.seekg(static_cast<std::streamoff>(offset));
@@ -44,6 +34,16 @@ bool is_static(const std::string& path) {
 }
 
 }  // namespace
+
+std::string found_on_path(const std::string& program) {
+  if (program.find('/') != std::string::npos) return program;
+  std::istringstream folders{std::string{environment_variable("PATH")}};
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    std::string path = (folder.empty() ? "." : folder) + '/' + program;
+    if (access(path.c_str(), X_OK) == 0) return path;
+  }
+  return {};
+}
 
 std::string why_not_preloaded(const std::string& program) {
   const std::string path = found_on_path(program);

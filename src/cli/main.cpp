@@ -2,107 +2,12 @@
 #include <flopwatch/types.h>
 #include <unistd.h>
 
-#include <CLI/CLI.hpp>
-
-#include "cli/commands.hpp"
-#include "cli/subcommand.hpp"
-#include "profile/formatted.hpp"
-#include "profile/printable.hpp"
+#include "cli/parser.hpp"
 #include "reports/formats.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl::cli {
 namespace {
-
-// A bare 0.05 could be meant as 5%, so it is not taken for 0.05%.
-double fraction_in(std::string_view text, const char* option) {
-  const bool has_sign = text.ends_with('%');
-  const auto percent = number_from(text.substr(0, text.size() - (has_sign ? 1 : 0)));
-  if (!percent || *percent < 0 || (!has_sign && *percent > 0 && *percent < 1))
-    throw std::invalid_argument{
-        formatted("{} takes a percentage such as 5%, not {}", option, quote(text))};
-  return *percent / 100;
-}
-
-// As far as features see it, and with the options that the core's subcommands share.
-class Subcommand final : public SubcommandOptions {
- public:
-  Subcommand(CLI::App& parent, const char* name, const char* description, const char* examples)
-      : app_{*parent.add_subcommand(name, description)} {
-    app_.footer(std::string{"Examples:\n"} + examples);
-  }
-
-  void argument(const char* name, const char* help, std::string& value) override {
-    app_.add_option(name, value, help)->required()->type_name("");
-  }
-  void flag(const char* names, const char* help, bool& value) override {
-    app_.add_flag(names, value, help);
-  }
-  void option(const char* names, const char* value, const char* help,
-              const std::function<void(const std::string&)>& take) override {
-    app_.add_option_function<std::string>(names, take, help)->type_name(value);
-  }
-
-  void add_common(CommonOptions& common) {
-    option("-o,--output", "FILE", "Writes there instead of to standard output",
-           [&](const auto& path) { common.output = path; });
-    option("--log", "N",
-           "Which of several logs in a file, or jobs in a folder, to read; by default the last",
-           [&](const auto& n) { common.reading.log = whole_in<std::size_t>(n, 1, "--log"); });
-    option("--assume-ranks", "N", "How many ranks ran, for a log that does not say",
-           [&](const auto& n) { common.reading.assumed_ranks = whole_in(n, 1, "--assume-ranks"); });
-    app_.add_flag("--keep-going", common.reading.keep_going,
-                  "Reads what it can of a damaged or cut-off log");
-  }
-
-  // Unlike an option's, each use of it counts.
-  void patterns(const char* name, const char* help, std::vector<std::string>& values) {
-    app_.add_option(name, values, help)->type_name("PATTERN")->allow_extra_args(false);
-  }
-
-  void add_rows(std::vector<std::string>& metrics, RowChoice& rows, double& least_share) {
-    option(
-        "--metric", "M,...",
-        "time (the default), count, flops, messages, bytes, reductions, any saved metric such as "
-        "cpu_time, mpi_calls or peak_resident, or a counter",
-        [&](const std::string& names) { metrics = CLI::detail::split(names, ','); });
-    patterns("--event", "Only events with that in their name, or that match it if it has * or ?",
-             rows.events);
-    patterns("--stage", "Only such stages, with their events", rows.stages);
-    option("--ignore-below", "PERCENT",
-           "The share of the run below which a row's time does not matter; by default 2%",
-           [&](const auto& text) {
-             least_share = fraction_in(text, "--ignore-below");
-             if (least_share >= 1)
-               throw std::invalid_argument{"--ignore-below takes less than 100%"};
-           });
-  }
-
-  // It takes the first so many formats.
-  template <std::size_t formats = static_cast<std::size_t>(StudyFormat::csv)>
-  void add_study(StudyChoices& choices) {
-    static constexpr auto names = std::span{study_format_names}.first<formats>();
-    option("-f,--format", "F", formatted("{}", fmt::join(names, ", ")).c_str(),
-           [&](const auto& name) {
-             choices.format = choice_named<StudyFormat>(name, names, "--format");
-           });
-    option("--top", "N", "How many rows to show; by default 20",
-           [&](const auto& n) { choices.rows = whole_in<std::size_t>(n, 1, "--top"); });
-  }
-
-  void add_per_step(WarmUp& warm_up) {
-    app_.add_flag_callback(
-        "--per-step", [&] { warm_up = warm_up.value_or(1); },
-        "Compares one mean step of each run, so that their lengths may differ");
-    option("--warm-up", "N", "The same, with the first N steps left out; by default 1",
-           [&](const auto& n) { warm_up = whole_in<std::int64_t>(n, 1, "--warm-up"); });
-  }
-
-  CLI::App* operator->() { return &app_; }
-
- private:
-  CLI::App& app_;
-};
 
 class CommandLine {
  public:
@@ -123,8 +28,10 @@ class CommandLine {
     add_diff();
     add_scale();
     add_history();
+    add_jobs();
 #define FEATURE_COMMAND(name) add(name##_command());
 #include "features/list.def"
+    add_help();
   }
 
   int run(int argc, char** argv) {
@@ -137,6 +44,9 @@ class CommandLine {
     std::reverse(words.begin(), words.end());  // as CLI11 wants them
     try {
       app_.parse(words);
+    } catch (const CLI::CallForHelp&) {
+      const auto chosen = app_.get_subcommands();
+      return show_help(chosen.empty() ? "" : chosen.front()->get_name());
     } catch (const CLI::Success& request) {
       return app_.exit(request);
     } catch (const CLI::ParseError& error) {
@@ -145,9 +55,10 @@ class CommandLine {
           formatted("{} (see 'flopwatch {}--help')", printable(error.what()),
                     chosen.empty() ? "" : chosen.front()->get_name() + ' ')};
     }
-    infer_format("diff", diff_.choices);
-    infer_format("scale", scale_.choices);
-    infer_format("history", history_.choices);
+    infer_format("diff", diff_.choices, false);
+    infer_format("scale", scale_.choices, false);
+    infer_format("history", history_.choices, true);
+    infer_format("jobs", jobs_.choices, true);
     if (app_.got_subcommand("run")) return cli::run(run_);
     for (const auto& [name, perform] : of_features_) {
       if (app_.got_subcommand(name)) return perform();
@@ -156,18 +67,55 @@ class CommandLine {
     if (app_.got_subcommand("diff")) return diff(diff_request(), common_);
     if (app_.got_subcommand("scale")) return scale(scale_, common_);
     if (app_.got_subcommand("history")) return history(history_, common_);
+    if (app_.got_subcommand("jobs")) return jobs(jobs_, common_);
+    if (app_.got_subcommand("help"))
+      return write_manual_ != nullptr ? show_manual() : show_help(topic_);
     write_all(STDERR_FILENO, app_.help());
     return bad_input;
   }
 
  private:
   // Without --format, the output's ending chooses.
-  void infer_format(const char* command, StudyChoices& choices) const {
+  void infer_format(const char* command, StudyChoices& choices, bool has_csv) const {
     if (app_.get_subcommand(command)->count("--format") > 0) return;
     const auto* const found = std::find(study_format_names.begin(), study_format_names.end(),
                                         format_name_of_file(common_.output));
-    if (found != study_format_names.end() && (*found != "csv" || &choices == &history_.choices))
+    if (found != study_format_names.end() && (*found != "csv" || has_csv))
       choices.format = static_cast<StudyFormat>(found - study_format_names.begin());
+  }
+
+  ExitStatus show_help(const std::string& topic) {
+    app_.clear();  // or CLI11 shows that of the chosen subcommand
+    const auto named =
+        app_.get_subcommands([&](const CLI::App* each) { return each->get_name() == topic; });
+    if (!topic.empty() && named.empty())
+      throw std::invalid_argument{"there is no command " + quote(topic) +
+                                  " (see 'flopwatch help')"};
+    if (topic == "run") named.front()->footer(help_on_log_options() + named.front()->get_footer());
+    deliver(topic.empty() ? app_.help() : named.front()->help("flopwatch"), {});
+    return done;
+  }
+
+  ExitStatus show_manual() const {
+    std::vector<CommandHelp> commands{help_of(app_)};
+    for (const CLI::App* each : app_.get_subcommands({})) commands.push_back(help_of(*each));
+    deliver(write_manual_(commands), common_);
+    return done;
+  }
+
+  void add_help() {
+    Subcommand command{app_, "help",
+                       "Explains a command, or writes the man page or a completion script",
+                       "  flopwatch help run\n  flopwatch help --format man | man -l -\n  source "
+                       "<(flopwatch help --format bash)"};
+    command->add_option("COMMAND", topic_, "With run, the -log_* options are listed too")
+        ->type_name("");
+    command.option("-f,--format", "F", "man, bash or zsh", [this](const auto& name) {
+      constexpr std::array<std::string_view, 3> names{"man", "bash", "zsh"};
+      constexpr std::array writers{man_page, bash_completion, zsh_completion};
+      write_manual_ = writers[choice_named<std::size_t>(name, names, "--format")];
+    });
+    command.add_output(common_);
   }
 
   void add(const FeatureCommand& of_feature) {
@@ -178,13 +126,26 @@ class CommandLine {
   void add_run() {
     Subcommand command{
         app_, "run",
-        "Profiles a program that uses MPI, PETSc, Kokkos or PerfStubs, without rebuilding "
-        "it:\nflopwatch run [OPTIONS] [-log_* ...] -- PROGRAM [ARGUMENTS...]",
+        "Profiles a program as it is, and tells what to fix\n"
+        "flopwatch run [OPTIONS] [-log_* ...] -- PROGRAM [ARGUMENTS...]",
         "  mpiexec -n 4 flopwatch run -- ./app input.dat\n  flopwatch run -o run.json -- mpiexec "
-        "-n 4 python solve.py\n  mpiexec -n 4 flopwatch run -log_view ::tree -- ./app"};
-    command.option("-o,--output", "FILE",
-                   "Saves the profile there, not in flopwatch-DATE-TIME.json",
-                   [this](const auto& path) { run_.output = path; });
+        "-n 4 python solve.py\n  mpiexec -n 4 flopwatch run -log_view ::tree -- ./app\n"
+        "  srun flopwatch run --quiet -o /var/spool/flopwatch/ -- ./app"};
+    command.option(
+        "-o,--output", "PATH",
+        "Saves the profile there, not in flopwatch-DATE-TIME.json. In a folder it gets a "
+        "name of its own. %j is the batch job, %u the user, %p the program",
+        [this](const auto& path) { run_.output = path; });
+    command.flag("--quiet", "Prints nothing, unless the profile cannot be saved there",
+                 run_.is_quiet);
+    command.flag("--passive", "Sends no sampling signal, and wraps only MPI's calls",
+                 run_.is_passive);
+    command.option("--skip", "NAME,...", "Leaves these programs alone; a name may have wildcards",
+                   [this](const auto& names) { run_.skipped = names; });
+    command.flag(
+        "--task-prolog",
+        "Runs nothing, but prints the lines with which Slurm's TaskProlog profiles its task",
+        run_.is_task_prolog);
     command.option("--mpi", "NAME", "auto (the default), openmpi, mpich, standard, other or none",
                    [this](const auto& name) {
                      constexpr std::array<std::string_view, 6> names{"auto",     "openmpi", "mpich",
@@ -311,6 +272,16 @@ class CommandLine {
     command.add_common(common_);
   }
 
+  void add_jobs() {
+    Subcommand command{
+        app_, "jobs", "Lists the jobs in a folder by the core hours that could be saved",
+        "  flopwatch jobs /var/spool/flopwatch --top 20\n  flopwatch jobs spool/ -o jobs.html"};
+    command.argument("FOLDER", "It has saved profiles, in itself or in the folders below it",
+                     jobs_.folder);
+    command.add_study<study_format_names.size()>(jobs_.choices);
+    command.add_output(common_);
+  }
+
   CLI::App app_{"Profiles programs, and explains and compares the logs of flopwatch and PETSc.",
                 "flopwatch"};
   CommonOptions common_;
@@ -322,6 +293,9 @@ class CommandLine {
   Gate gate_{.tolerance = std::nullopt};
   ScaleRequest scale_;
   HistoryRequest history_;
+  JobsRequest jobs_;
+  std::string topic_;
+  decltype(&man_page) write_manual_ = nullptr;
 };
 
 }  // namespace
@@ -329,6 +303,7 @@ class CommandLine {
 
 int main(int argc, char** argv) {
   using namespace flopwatch::impl;
+  set_quiet(false);  // a script under `run --quiet` may call the command
   try {
     return cli::CommandLine{}.run(argc, argv);
   } catch (const std::bad_alloc&) {

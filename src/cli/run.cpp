@@ -1,18 +1,19 @@
 // `run` sets up the environment and then becomes the program, so streams, signals and the exit
 // status need no passing on.
+#include <fcntl.h>
 #include <unistd.h>
 
-#include <array>
 #include <cmath>
 #include <cstdlib>
-#include <ctime>
 #include <filesystem>
+#include <set>
+#include <sstream>
 
 #include "cli/commands.hpp"
+#include "cli/destination.hpp"
 #include "cli/executable.hpp"
-#include "profile/formatted.hpp"
+#include "cli/libraries.hpp"
 #include "profile/printable.hpp"
-#include "reports/formats.hpp"
 #include "system/earlier_run.hpp"
 #include "system/environment.hpp"
 #include "system/files.hpp"
@@ -26,7 +27,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* preloaded = "libflopwatch_run.so";
+constexpr const char* perfstubs_tool = "libflopwatch_perfstubs.so";
+constexpr const char* kokkos_tool = "libflopwatch_kokkos.so";
 
 void set_variable(const char* name, std::string_view value) {
   setenv(name, std::string{value}.c_str(), 1);
@@ -41,19 +43,28 @@ void surround(const char* name, std::string_view before, std::string_view after,
   set_variable(name, value);
 }
 
-// The second place is that of a build folder.
-fs::path library_folder() {
-  const fs::path own = fs::canonical("/proc/self/exe").parent_path();
-  for (const char* relative : {FLOPWATCH_LIBRARIES_FROM_COMMAND, "../lib"}) {
-    if (fs::exists(own / relative / preloaded)) return fs::canonical(own / relative);
+bool is_inside_another_run() { return !environment_variable(run_variable::owner).empty(); }
+
+// The inner run decides, and may be of another installation. So the outer one's libraries go.
+void take_over_from_outer_run(pid_t leader) {
+  std::istringstream libraries{std::string{environment_variable("LD_PRELOAD")}};
+  unsetenv("LD_PRELOAD");
+  for (std::string library; std::getline(libraries, library, ':');) {
+    if (!library.ends_with(preloaded_library) && !library.ends_with(perfstubs_tool))
+      surround("LD_PRELOAD", "", library, ':');
   }
-  throw std::runtime_error{formatted(
-      "there is no {} in {}; run needs an installation with shared libraries (BUILD_SHARED_LIBS)",
-      preloaded, quote((own / FLOPWATCH_LIBRARIES_FROM_COMMAND).lexically_normal().native()))};
+  if (environment_variable("KOKKOS_TOOLS_LIBS").ends_with(kokkos_tool))
+    unsetenv("KOKKOS_TOOLS_LIBS");
+
+  // A quiet run into a spool says nothing anyway, and would leave the marker there if it is killed.
+  const bool is_of_a_site = is_set(run_variable::quiet) && is_set(run_variable::spool);
+  if (number_in_variable(run_variable::leader) != leader && is_first_rank() && !is_of_a_site &&
+      !environment_variable(run_variable::file).starts_with("/dev/"))
+    close(open(inner_run_marker().c_str(), O_WRONLY | O_CREAT | O_EXCL, 0600));
 }
 
 // Ours comes first to see MPI start, and last so that the user's own PerfStubs tool wins.
-void preload(const fs::path& folder) {
+void preload(const fs::path& folder, bool with_tools) {
   if (folder.native().find_first_of(":;") != std::string::npos)
     throw std::runtime_error{"libraries cannot be preloaded from " + quote(folder.native()) +
                              ", which has a colon or semicolon in its name"};
@@ -61,14 +72,14 @@ void preload(const fs::path& folder) {
   const bool has_space = folder.native().find(' ') != std::string::npos;
   if (has_space) surround("LD_LIBRARY_PATH", "", folder.native(), ':');
   const fs::path from = has_space ? fs::path{} : folder;
-  surround("LD_PRELOAD", (from / preloaded).native(), (from / "libflopwatch_perfstubs.so").native(),
-           ':');
+  surround("LD_PRELOAD", (from / preloaded_library).native(),
+           with_tools ? (from / perfstubs_tool).native() : "", ':');
   // A program with AddressSanitizer would refuse to start behind any other library.
-  surround("ASAN_OPTIONS", "verify_asan_link_order=0", "", ':');
+  if (!is_inside_another_run()) surround("ASAN_OPTIONS", "verify_asan_link_order=0", "", ':');
 
-  if (environment_variable("KOKKOS_TOOLS_LIBS").empty() &&
+  if (with_tools && environment_variable("KOKKOS_TOOLS_LIBS").empty() &&
       environment_variable("KOKKOS_PROFILE_LIBRARY").empty())
-    set_variable("KOKKOS_TOOLS_LIBS", (folder / "libflopwatch_kokkos.so").native());
+    set_variable("KOKKOS_TOOLS_LIBS", (folder / kokkos_tool).native());
 }
 
 // As FLOPWATCH_OPTIONS reads it.
@@ -78,55 +89,59 @@ std::string quoted_word(std::string_view word) {
   return quoted + '\'';
 }
 
-fs::path default_file() {
-  const std::time_t now = std::time(nullptr);
-  std::tm local{};
-  std::array<char, 64> name{};
-  std::strftime(name.data(), name.size(), default_profile_name, localtime_r(&now, &local));
-  fs::path file = name.data();
-  for (int number = 2; file_version(file.c_str()) != 0; ++number)
-    file = numbered(name.data(), number);
-  return file;
-}
+void set_flag(const char* name, bool is_on) { set_variable(name, is_on ? "1" : "0"); }
 
-// The folder that the job was started in may have been deleted.
-fs::path anchored(const fs::path& file) {
-  if (fs::path absolute = absolute_path(file); absolute.is_absolute()) return absolute;
-  for (const fs::path& folder : spare_folders()) {
-    if (!check_writable(folder / file.filename())) return folder / file.filename();
-  }
-  return "/dev/stderr";
-}
-
-void describe_run(const RunRequest& request) {
-  if (const auto format = format_name_of_file(request.output); !format.empty() && format != "json")
-    throw std::invalid_argument{
-        formatted("-o saves the profile as JSON, not as {}; use -log_view, or convert it with "
-                  "'flopwatch view'",
-                  fs::path{request.output}.extension().native())};
-  const bool named = !request.output.empty();
-  const fs::path file = request.output == "-"
-                            ? "/dev/stdout"
-                            : anchored(named ? fs::path{request.output} : default_file());
-  // A rank must not stop here, since the others would wait for it.
-  if (const auto error = named && !place_from_launcher() ? check_writable(file) : std::error_code{})
-    throw std::runtime_error{"cannot write the profile to " + quote(file.native()) + ": " +
-                             error.message()};
-  // In a spare folder, a file of that name is not the one that the user meant.
-  const bool replaces = named && absolute_path(request.output) == file;
+void describe(const Destination& destination) {
+  const auto& [file, replaces, is_in_spool] = destination;
   if (replaces && is_first_rank()) set_earlier_run_aside(file);
   set_variable(run_variable::file, file.native());
   set_variable(run_variable::old_version,
                std::to_string(replaces ? file_version(file.c_str()) : 0));
   set_variable(run_variable::start,
                replaces ? std::to_string(std::llround(1e9 * seconds_since_1970())) : "");
-  set_variable(run_variable::leader, std::to_string(getpid()));
+  set_flag(run_variable::spool, is_in_spool);
+}
+
+// `leader` is the process that will have this environment.
+void set_up_environment(const RunRequest& request, const std::string& program, pid_t leader) {
+  const fs::path libraries = library_folder();
+  const bool is_inside = is_inside_another_run();
+  if (is_inside) take_over_from_outer_run(leader);
+  preload(libraries, !request.is_passive);
+  if (!is_inside || !request.output.empty()) describe(destination_of(request.output, program));
+  set_variable(run_variable::leader, std::to_string(leader));
   set_variable(run_variable::owner, run_variable::no_owner);
   set_variable(run_variable::standard_error, name_of_standard_error());
   set_variable(run_variable::mpi, request.mpi);
-  set_variable(run_variable::outside, place_from_launcher() ? "0" : "1");
+  set_flag(run_variable::outside, !place_from_launcher());
+  set_flag(run_variable::quiet, request.is_quiet);
+  set_flag(run_variable::passive, request.is_passive);
+  if (is_first_rank()) unlink(inner_run_marker().c_str());  // of a run that was killed
   for (const std::string& word : request.log_options)
     surround("FLOPWATCH_OPTIONS", "", quoted_word(word), ' ');
+}
+
+std::set<std::string> whole_environment() {
+  std::set<std::string> variables;
+  for (char* const* each = environ; *each != nullptr; ++each) variables.emplace(*each);
+  return variables;
+}
+
+// Slurm reads these lines from a TaskProlog, and sets the variables for the task.
+ExitStatus print_task_prolog(const RunRequest& request, const std::set<std::string>& before) {
+  const auto task = number_in_variable("SLURM_TASK_PID");
+  if (!task || !request.command.empty())
+    throw std::invalid_argument{
+        "--task-prolog is for Slurm's TaskProlog, which sets SLURM_TASK_PID, and takes no program"};
+  if (is_switched_off()) return done;
+  const std::string_view name = environment_variable("SLURM_JOB_NAME");
+  set_up_environment(request, std::string{name.empty() ? "job" : name}, *task);
+  std::string lines;
+  for (const std::string& variable : whole_environment()) {
+    if (!before.contains(variable)) lines += "export " + replaced(variable, {{'\n', " "}}) + '\n';
+  }
+  deliver(lines, {});
+  return done;
 }
 
 }  // namespace
@@ -141,7 +156,8 @@ RunRequest take_run_arguments(std::vector<std::string>& words) {
     const bool is_own = word->starts_with("--") || word->starts_with("-o") || *word == "-h";
     if (!is_own && !has_dashes)
       throw std::invalid_argument{"with " + quote(*word) + ", put -- before the program"};
-    const bool needs_value = *word == "-o" || *word == "--output" || *word == "--mpi";
+    const bool needs_value =
+        *word == "-o" || *word == "--output" || *word == "--mpi" || *word == "--skip";
     const auto next = word + 1;
     auto& options = is_own ? own : request.log_options;
     options.push_back(*word);
@@ -154,15 +170,20 @@ RunRequest take_run_arguments(std::vector<std::string>& words) {
 }
 
 ExitStatus run(const RunRequest& request) {
+  const std::set<std::string> given = whole_environment();
+  if (!request.skipped.empty()) surround("FLOPWATCH_SKIP", "", request.skipped, ',');
+  if (request.is_task_prolog) return print_task_prolog(request, given);
   if (request.command.empty())
     throw std::invalid_argument{"run needs a program, as in 'flopwatch run -- ./app'"};
   const std::string& program = request.command.front();
 
-  preload(library_folder());
-  describe_run(request);
-  if (const std::string why = why_not_preloaded(program); is_first_rank() && !why.empty())
-    warn(quote(program) + ' ' + why + ", so nothing can be preloaded into it. ",
-         "It runs, but is recorded only if it was linked with flopwatch");
+  if (!is_switched_off() && !is_skipped(found_on_path(program))) {
+    set_up_environment(request, program, getpid());
+    if (const std::string why = why_not_preloaded(program);
+        is_first_rank() && !request.is_quiet && !why.empty())
+      warn(quote(program) + ' ' + why + ", so nothing can be preloaded into it. ",
+           "It runs, but is recorded only if it was linked with flopwatch");
+  }
 
   std::vector<char*> arguments;
   arguments.reserve(request.command.size() + 1);

@@ -95,6 +95,6 @@ struct AdapterHost {
 
 }  // namespace flopwatch::impl
 
-// Null, after a warning, if the adapter was built for another version.
+// Null if flopwatch is switched off, or after a warning if the adapter is of another version.
 extern "C" FLOPWATCH_API const flopwatch::impl::AdapterHost* flopwatch_internal_adapter_host(
     int adapter_version);

@@ -23,9 +23,11 @@ struct ToolHost {
   void (*start_as_perfstubs_tool)();
   // Under `flopwatch run`, makes this the process that reports, unless an ancestor is.
   void (*claim_run)();
-  // Under `flopwatch run`: see runtime/plain_program.hpp. The second is safe in a signal handler.
+  // Under `flopwatch run`: see runtime/plain_program.hpp. The last two are safe in a signal
+  // handler.
   void (*start_provisional_log)(bool has_mpi);
   bool (*will_report_provisional_log)();
+  void (*leave_run_to_another)();
   // The library at this address is a runtime of OpenMP, and none of its code has run yet.
   void (*note_openmp_runtime)(std::uintptr_t address);
   // Writes now what -log_view asks for, for this rank alone.

@@ -14,7 +14,7 @@
 
 namespace flopwatch::impl {
 
-// The last is only for a history.
+// The last is only for a history and for jobs.
 enum class StudyFormat : std::uint8_t { text, markdown, json, html, csv };
 inline constexpr std::array<std::string_view, 5> study_format_names{"text", "markdown", "json",
                                                                     "html", "csv"};

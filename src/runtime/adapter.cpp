@@ -239,6 +239,7 @@ constexpr AdapterHost host{
 
 const flopwatch::impl::AdapterHost* flopwatch_internal_adapter_host(int adapter_version) {
   using namespace flopwatch::impl;
+  if (is_switched_off()) return nullptr;
   if (adapter_version == flopwatch::impl::adapter_version) return &host;
   warn("an adapter such as the MPI layer stays off: it was not built with this libflopwatch, ",
        FLOPWATCH_VERSION);

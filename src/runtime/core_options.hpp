@@ -23,14 +23,15 @@ inline std::optional<std::vector<Metadata>> parse_labels(const Option& option, P
 inline constexpr TypedOption<parse_reports> view{
     {.name = "-log_view",
      .argument = "[spec,...]",
-     .help = "Gathers what the reports need, and writes them at the end",
+     .help = "Records what these reports need, and writes them at the end",
      .under_run = ":stderr:overview",
      .needs_summary = true,
      .suits_plain_programs = true}};
-inline constexpr TypedOption<parse_number> threshold{{.name = "-log_threshold",
-                                                      .argument = "PERCENT",
-                                                      .help = "Hides smaller nodes of the tree",
-                                                      .by_default = "0.01"}};
+inline constexpr TypedOption<parse_number> threshold{
+    {.name = "-log_threshold",
+     .argument = "PERCENT",
+     .help = "Hides nodes of the call tree that take a smaller share of the run",
+     .by_default = "0.01"}};
 inline constexpr TypedOption<parse_labels> label{
     {.name = "-log_label",
      .argument = "KEY=VALUE,...",
@@ -50,28 +51,31 @@ inline constexpr FlagOption mpi_calls{{.name = "-log_mpi_calls",
 inline constexpr FlagOption kokkos_fences{
     {"-log_kokkos_fences", "[bool]", "Makes Kokkos fence around each kernel and region"}};
 inline constexpr TypedOption<parse_names> exclude{
-    {"-log_exclude", "CLASS,...", "Switches these classes off"}};
+    {"-log_exclude", "CLASS,...", "Switches off the events of these classes"}};
 inline constexpr FlagOption sync{
     {.name = "-log_sync",
      .argument = "[bool]",
-     .help = "Puts barriers before events, in a run that gathers the summary",
+     .help = "Puts an MPI barrier before collective events, if a report is asked for",
      .ranks_must_agree = true}};
-inline constexpr FlagOption preload{{.name = "-preload",
-                                     .argument = "[bool]",
-                                     .help = "Overrides whether blocks are warmed up",
-                                     .ranks_must_agree = true}};
+inline constexpr FlagOption preload{
+    {.name = "-preload",
+     .argument = "[bool]",
+     .help = "Overrides whether a preload block first runs once as a warm-up",
+     .ranks_must_agree = true}};
 inline constexpr FlagOption total_flops{{.name = "-get_total_flops",
                                          .argument = "[bool]",
                                          .help = "Prints the job's flops at the end",
                                          .needs_summary = true}};
 inline constexpr TypedOption<parse_number> rank_budget{
-    {"-log_rank_budget", "N", "How many ranks' cells a merged profile keeps before it bins them"}};
+    {"-log_rank_budget", "N",
+     "How many rows of per-rank figures a profile keeps before it groups neighbouring ranks"}};
 inline constexpr FlagOption per_rank{
     {"-log_per_rank", "[bool]", "Makes each rank write its own report, with no communication"}};
 inline constexpr FlagOption strict{
     {"-log_strict", "[bool]", "Makes misuse abort the program with a message"}};
 
-inline constexpr std::string_view only_for_petsc = "Does nothing; PETSc's users may have it";
+inline constexpr std::string_view only_for_petsc =
+    "Does nothing, and is accepted because PETSc has it";
 inline constexpr FlagOption exclude_actions{{"-log_exclude_actions", "[bool]", only_for_petsc}};
 inline constexpr FlagOption exclude_objects{{"-log_exclude_objects", "[bool]", only_for_petsc}};
 inline constexpr FlagOption threadsafe_events{

@@ -6,6 +6,14 @@
 
 namespace flopwatch::impl {
 
+std::string description_of(const OptionInfo& option) {
+  std::string text{option.help};
+  if (option.by_default != nullptr) text.append(". The default is ").append(option.by_default);
+  if (option.under_run != nullptr)
+    text.append(". Under run it is ").append(*option.under_run != 0 ? option.under_run : "on");
+  return text;
+}
+
 std::nullopt_t refuse(const Option& option, std::string_view what, Problems& problems) {
   problems.push_back(option.name + " takes " + std::string{what} + ", so " + quote(option.value) +
                      " was ignored");

@@ -26,7 +26,11 @@ struct OptionInfo {
   bool asks_for_output = false;       // then a tool asks for no report of its own accord
   bool ranks_must_agree = false;      // or they hang, so rank 0's value is taken
   bool suits_plain_programs = false;  // see runtime/plain_program.hpp
+  bool is_intrusive = false;          // then `flopwatch run --passive` leaves it off
 };
+
+// Its help, with its defaults.
+std::string description_of(const OptionInfo& option);
 
 struct OptionSpec : OptionInfo {
   // Empty, with a problem, for a value that is to be ignored.

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <cstdio>
 #include <string_view>
@@ -79,6 +80,7 @@ struct Start {
   double childrens_seconds = cpu_seconds(RUSAGE_CHILDREN);
   bool is_direct = was_given_directly();
   fs::path sign_of_many = numbered(environment_variable(run_variable::file), 16);
+  fs::path sign_of_inner_run = inner_run_marker();
   bool is_one_of_several = place_from_launcher().value_or(Place{0, 1}).size != 1;
   bool is_a_rank = false;  // then its log serves only to sample its start-up
   bool was_asked_for = is_direct && !is_one_of_several;
@@ -87,6 +89,7 @@ struct Start {
 };
 
 constinit const Start* start = nullptr;
+constinit std::atomic<bool> has_had_inner_run{false};
 
 }  // namespace
 
@@ -106,6 +109,8 @@ void note_start(bool has_mpi) {
   noted->is_a_rank = has_mpi && noted->is_one_of_several;
   start = noted;
 }
+
+void note_inner_run() { has_had_inner_run = true; }
 
 bool has_started() { return start != nullptr; }
 
@@ -128,6 +133,9 @@ bool gives_way(bool has_finished) {
     return true;
   // The program that it waits for may be about to write.
   if (!has_finished && has_children() && own < elapsed.count() / 2) return true;
+  if (has_had_inner_run || file_version(start->sign_of_inner_run.c_str()) != 0) return true;
+  // With no program below it, any file is another job's.
+  if (start->was_asked_for && of_children == 0 && !has_children()) return false;
   for (std::size_t i = 0; i < start->files.size(); ++i) {
     const fs::path& file = start->files[i];
     const std::uint64_t version = file_version(file.c_str());
@@ -145,6 +153,7 @@ void take_name() {
 }
 
 void make_way_for_profile(const fs::path& file) {
+  if (is_set(run_variable::spool)) return;  // it may be another job's
   if (std::error_code ignored; !fs::is_regular_file(file, ignored) || fs::is_empty(file, ignored) ||
                                !may_be_of_a_plain_program(file))
     return;

@@ -11,6 +11,8 @@ namespace flopwatch::impl::plain_program {
 // Whether this process is to have such a log. Shells, launchers and system tools are not.
 bool may_be_a_computation();
 void note_start(bool has_mpi);
+// Another `flopwatch run` below this process has the profile. Safe in a signal handler.
+void note_inner_run();
 bool has_started();
 // Whether `run` was given it, and not a script that has started it.
 bool is_direct();

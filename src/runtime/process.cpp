@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <ctime>
 
+#include "system/environment.hpp"
 #include "system/processes.hpp"
 
 namespace flopwatch::impl {
@@ -23,14 +24,6 @@ std::string date_now() {
   if (localtime_r(&now, &local) == nullptr || asctime_r(&local, text.data()) == nullptr) return {};
   const std::string_view date{text.data()};
   return std::string{date.substr(0, date.find('\n'))};
-}
-
-// The user database is not asked: on a cluster that can mean every rank calling one server.
-std::string user_name() {
-  for (const char* variable : {"USER", "LOGNAME"}) {
-    if (const auto name = environment_variable(variable); !name.empty()) return std::string{name};
-  }
-  return "uid " + std::to_string(getuid());
 }
 
 }  // namespace

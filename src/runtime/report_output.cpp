@@ -45,6 +45,7 @@ std::error_code replace_report(const fs::path& file, const TextSource& report) {
 
 bool may_be_replaced(const fs::path& file, std::uint64_t replaceable) {
   std::error_code ignored;
+  if (is_another_users(file)) return false;
   return (replaceable != 0 && file_version(file.c_str()) == replaceable) ||
          fs::is_other(file, ignored) ||
          (fs::is_symlink(file, ignored) && !fs::exists(file, ignored));
@@ -98,8 +99,9 @@ Status write_to_file_or_stream(const View& view, const TextSource& report,
   if (run_mode::is_on() && !to_file && view.stream == STDERR_FILENO) return FLOPWATCH_CANNOT_WRITE;
   const bool to_output = view.found_unwritable || (!to_file && view.stream == STDERR_FILENO);
   const int fallback = to_output ? STDOUT_FILENO : STDERR_FILENO;
-  warn("cannot write the report to " + (to_file ? quote(file.native()) : stream_name(view.stream)) +
-       ": " + why + "; it goes to " + stream_name(fallback));
+  warn_always("cannot write the report to " +
+              (to_file ? quote(file.native()) : stream_name(view.stream)) + ": " + why +
+              "; it goes to " + stream_name(fallback));
   if (write_pieces(fallback, report) && to_file) {
     write_pieces(to_output ? STDERR_FILENO : STDOUT_FILENO, report);
   }
@@ -117,7 +119,7 @@ Status save(const View& view, const TextSource& report, std::string_view suffix,
     return error;
   });
   if (!why.empty()) {
-    warn("cannot write the report to " + quote(file.native()) + ": " + why);
+    warn_always("cannot write the report to " + quote(file.native()) + ": " + why);
     file = view.is_saved_profile() ? rescue(view, report, suffix) : fs::path{};
   }
   if (file.empty())
@@ -126,7 +128,9 @@ Status save(const View& view, const TextSource& report, std::string_view suffix,
 
   if (view.is_saved_profile() && !is_a_device(file)) saved.push_back(file);
   const std::string where = "the profile is saved in " + printable(file.native());
-  if (file != wanted || (view.is_of_run && suffix.empty() && file != "/dev/null")) {
+  if (!why.empty()) {
+    warn_always(where);
+  } else if (file != wanted || (view.is_of_run && suffix.empty() && file != "/dev/null")) {
     warn(where);
   } else if (view.is_of_run && suffix == ".0" && file != "/dev/null") {
     warn(where, ", and those of any other ranks beside it");
@@ -170,7 +174,7 @@ Status write_view(const View& view, const Profile& profile, std::string_view suf
 
 bool is_a_device(const fs::path& file) {
   std::error_code ignored;
-  return fs::is_other(file, ignored) || file.parent_path() == "/dev";
+  return (fs::is_other(file, ignored) && !is_another_users(file)) || file.parent_path() == "/dev";
 }
 
 void check_views(Views& views, std::string_view suffix, Problems& problems) {

@@ -21,7 +21,7 @@ class Request {
   static Status serve(const char* call, Work work) noexcept {
     return guarded([&] {
       const std::shared_ptr<Session> session = Runtime::instance().session();
-      if (!session) return FLOPWATCH_NOT_RECORDING;
+      if (!session) return status_without_a_log();
       try {
         this_thread::recorder();
         const Status status = work(Request{call, *session});

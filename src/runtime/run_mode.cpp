@@ -82,7 +82,7 @@ View saved_profile(const Membership& member, bool is_plain) {
 std::vector<Option> with_defaults(const std::vector<Option>& given, const Membership& member) {
   std::vector<Option> defaults;
   for (const OptionSpec* spec : all_options()) {
-    if (spec->under_run != nullptr && (spec != &option::view || member.rank() == 0))
+    if (implies(*spec) && (spec != &option::view || member.rank() == 0))
       defaults.push_back({std::string{spec->name}, spec->under_run, source});
   }
   return followed_by(std::move(defaults), given);
@@ -91,6 +91,12 @@ std::vector<Option> with_defaults(const std::vector<Option>& given, const Member
 }  // namespace
 
 bool is_on() { return !environment_variable(run_variable::owner).empty(); }
+
+bool implies(const OptionSpec& spec) {
+  return is_on() && spec.under_run != nullptr &&
+         !(spec.is_intrusive && is_set(run_variable::passive)) &&
+         !(&spec == &option::view && is_set(run_variable::quiet));
+}
 
 bool is_free_to_claim() {
   return is_owned_by(getpid()) ||

@@ -16,6 +16,8 @@ namespace flopwatch::impl::run_mode {
 inline constexpr const char* source = "flopwatch run";
 
 bool is_on();
+// Whether the option has its value `under_run`, unless it is given.
+bool implies(const OptionSpec& spec);
 
 // Whether this process owns the run, which it now does unless an ancestor did.
 bool claim();

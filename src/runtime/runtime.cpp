@@ -16,6 +16,7 @@
 #include "runtime/run_mode.hpp"
 #include "runtime/this_thread.hpp"
 #include "system/helper_thread.hpp"
+#include "system/run_variables.hpp"
 #include "system/streams.hpp"
 #include "system/timer_thread.hpp"
 
@@ -45,6 +46,7 @@ std::vector<Option> implied_options() {
 [[gnu::constructor]] void on_load() {
   guarded([] {
     note_standard_streams(run_mode::is_on() ? Redirection::is_private : Redirection::is_followed);
+    if (is_set(run_variable::spool)) make_files_private();
     Runtime::instance();
     features();
     if (has_several_copies_of_flopwatch())
@@ -137,7 +139,13 @@ void Runtime::set_gate() const {
   gate::set(session_ ? session_->gate() : is_shutting_down ? gate::calls | gate::work : 0);
 }
 
+// While flopwatch is switched off there is no log, as after a finish.
 Status Runtime::start_session() {
+  if (is_switched_off()) {
+    started_ = true;
+    set_gate();
+    return FLOPWATCH_OK;
+  }
   if (const auto earlier = std::exchange(shut_down_, nullptr); earlier && earlier->log())
     earlier->log()->logger().close();
   set_standard_error_private(false);
@@ -184,6 +192,7 @@ Status Runtime::configure(const std::vector<Option>& options, Problems problems)
 Status Runtime::init(const Words& arguments) {
   std::unique_lock lock{mutex_};
   const Status from_start = session_ ? FLOPWATCH_OK : start_session();
+  if (!session_) return from_start;
   Problems problems;
   const auto options =
       membership_.permitted(parse_options(arguments, source::command_line, problems));

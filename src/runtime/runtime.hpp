@@ -16,8 +16,14 @@
 #include "runtime/job/membership.hpp"
 #include "runtime/session.hpp"
 #include "runtime/shut_down.hpp"
+#include "system/environment.hpp"
 
 namespace flopwatch::impl {
+
+// A program that checks its calls must not fail because flopwatch is switched off.
+inline Status status_without_a_log() {
+  return is_switched_off() ? FLOPWATCH_OK : FLOPWATCH_NOT_RECORDING;
+}
 
 // When the process's one log starts, what options it gets, and when it finishes.
 // Safe from any thread, under a HostGuard. It is never destroyed, since calls can come at any time.

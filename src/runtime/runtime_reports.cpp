@@ -114,7 +114,7 @@ Status Runtime::view(const std::function<Views(Problems&)>& views, bool whole_jo
                      const std::shared_ptr<Handler>& only) {
   std::shared_ptr<Session> running;
   if (guarded([&] { running = session(); }) == FLOPWATCH_OK && !running)
-    return FLOPWATCH_NOT_RECORDING;
+    return status_without_a_log();
   if (whole_job) guarded([this] { meet_ranks(RollCall::at_report); });
   Delivery delivery = prepare_delivery(running.get(), whole_job, only);
 

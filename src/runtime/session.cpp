@@ -209,7 +209,7 @@ Profile Session::snapshot(Rank rank, const Run& process,
 
 void Session::on_misuse(const std::string& what) const {
   if (strict_) {
-    warn(what.substr(0, what.rfind("; ")), "; stopping because of -log_strict");
+    warn_always(what.substr(0, what.rfind("; ")), "; stopping because of -log_strict");
     write_all(STDOUT_FILENO, {});  // lets out what the program has buffered
     std::abort();
   }

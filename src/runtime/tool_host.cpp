@@ -70,6 +70,7 @@ constinit const ToolHost tool_host{
         [](bool has_mpi) { guarded([=] { Runtime::instance().start_provisional_log(has_mpi); }); },
     .will_report_provisional_log =
         [] { return plain_program::has_started() && !plain_program::gives_way(true); },
+    .leave_run_to_another = plain_program::note_inner_run,
     .note_openmp_runtime =
         [](std::uintptr_t address) {
           guarded([=] {

@@ -8,11 +8,14 @@
 namespace flopwatch::impl {
 namespace {
 
+constinit bool files_are_private = false;
+
 // Tools such as Darshan and ThreadSanitizer follow open and close by number, and know of one table.
 // So on a file thread, these two pass them by, and the numbers are not those of our other files.
 int open_plainly(const char* path, int flags) {
-  if (FileThread::current() == nullptr) return open(path, flags, 0666);
-  return static_cast<int>(syscall(SYS_openat, AT_FDCWD, path, flags, 0666));
+  const mode_t mode = files_are_private ? 0600 : 0666;
+  if (FileThread::current() == nullptr) return open(path, flags, mode);
+  return static_cast<int>(syscall(SYS_openat, AT_FDCWD, path, flags, mode));
 }
 
 int close_plainly(int file) {
@@ -30,6 +33,9 @@ int open_with_high_number(const char* path, int flags) {
 }
 
 }  // namespace
+
+void make_files_private() noexcept { files_are_private = true; }
+bool are_files_private() noexcept { return files_are_private; }
 
 int open_file(const char* path, int flags) noexcept {
   const int file = on_file_thread([&] { return open_with_high_number(path, flags); });

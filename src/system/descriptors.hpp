@@ -25,6 +25,10 @@ int open_file(const char* path, int flags) noexcept;
 int lasting_copy_of(int descriptor) noexcept;
 int close_file(int descriptor) noexcept;
 
+// From then on, the files that open_file makes are for their owner alone.
+void make_files_private() noexcept;
+bool are_files_private() noexcept;
+
 // Gives `call` the plain number, on the thread where that holds.
 template <class Call>
 auto with_descriptor(int descriptor, Call call) noexcept {

@@ -81,6 +81,10 @@ void set_earlier_run_aside(const fs::path& report) {
 
 void discard_earlier_run(const fs::path& report) {
   std::error_code ignored;
+  const auto is_planted = [&](std::string_view suffix) {
+    return is_another_users(with_suffix(with_suffix(report, suffix), earlier_ending));
+  };
+  if (is_planted("") || is_planted(".0") || is_planted(snapshot_folder_ending)) return;
   if (const fs::path earlier = set_aside(report); content_of(earlier) == Content::report) {
     fs::permissions(report, fs::status(earlier, ignored).permissions(), ignored);
     fs::remove(earlier, ignored);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "profile/numbers.hpp"
@@ -18,6 +19,18 @@ std::optional<Whole> number_in_variable(const char* name) {
   const std::string_view text = environment_variable(name);
   return text.starts_with('-') ? std::nullopt : number_from<Whole>(text);
 }
+
+inline bool is_set(const char* name) { return number_in_variable(name) == 1; }
+
+// The user database is not asked: on a cluster that can mean every rank calling one server.
+std::string user_name();
+// The batch job's id, or nothing.
+std::string_view scheduler_job();
+
+// Whether FLOPWATCH_SKIP lists the program with this path.
+bool is_skipped(std::string_view program);
+// By FLOPWATCH_OFF, or as a skipped program inside a run. The first answer stays.
+bool is_switched_off();
 
 struct Place {
   Rank rank = 0;

@@ -141,6 +141,20 @@ bool is_a_standard_stream(const fs::path& path) {
   return file && standard_stream_behind(*file);
 }
 
+bool is_another_users(const fs::path& path) {
+  FileStatus file{};
+  if (!are_files_private() || lstat(path.c_str(), &file) != 0 || file.st_uid == geteuid())
+    return false;
+  const auto folder = status_of(path.parent_path());
+  return folder && (folder->st_mode & (S_IWGRP | S_IWOTH)) != 0;
+}
+
+std::error_code make_own_folder(const fs::path& path) {
+  if (mkdir(path.c_str(), are_files_private() ? 0700 : 0777) == 0) return {};
+  if (errno != EEXIST) return last_error();
+  return is_another_users(path) ? make_error_code(std::errc::permission_denied) : std::error_code{};
+}
+
 std::vector<fs::path> spare_folders() {
   std::error_code none;
   std::vector<fs::path> folders{environment_variable("SLURM_SUBMIT_DIR"),

@@ -48,6 +48,12 @@ std::filesystem::path behind_links(std::filesystem::path path);
 // Whether the process's standard output or error goes there.
 bool is_a_standard_stream(const std::filesystem::path& path);
 
+// While files are private: whether another user has put something there, in a folder that others
+// may write to. It could be a link or a pipe that leads to that user.
+bool is_another_users(const std::filesystem::path& path);
+// Makes it unless it is there. It is private if files are.
+std::error_code make_own_folder(const std::filesystem::path& path);
+
 // Where a profile can go if its own place fails. Those that outlive a batch job come first.
 std::vector<std::filesystem::path> spare_folders();
 

@@ -11,6 +11,8 @@
 #include <vector>
 
 #include "profile/rank_state.hpp"
+#include "system/environment.hpp"
+#include "system/run_variables.hpp"
 
 namespace flopwatch::impl {
 
@@ -35,6 +37,13 @@ std::filesystem::path rank_file(const std::filesystem::path& folder, const JobAn
 inline std::filesystem::path end_marker(const std::filesystem::path& folder,
                                         const std::string& job) {
   return folder / ('.' + job + ".ended");
+}
+// An empty file by which a `flopwatch run` inside another tells that one's processes that it has
+// taken over. Their first process removes it.
+inline std::filesystem::path inner_run_marker() {
+  const std::filesystem::path file{environment_variable(run_variable::file)};
+  return file.parent_path() / ('.' + file.filename().native() + ".inside-" +
+                               std::string{environment_variable(run_variable::leader)});
 }
 // If an earlier program of the same launch has used the job's name there, this is another.
 std::string unused_job_name(const std::filesystem::path& folder, const JobAndRank& whose,

@@ -20,6 +20,11 @@ inline constexpr const char* start = "FLOPWATCH_RUN_START";
 inline constexpr const char* standard_error = "FLOPWATCH_RUN_STDERR";
 // The value of --mpi.
 inline constexpr const char* mpi = "FLOPWATCH_RUN_MPI";
+// "1" with --quiet, and with --passive.
+inline constexpr const char* quiet = "FLOPWATCH_RUN_QUIET";
+inline constexpr const char* passive = "FLOPWATCH_RUN_PASSIVE";
+// "1" if -o is a folder or a pattern, so that other jobs and users may write beside the profile.
+inline constexpr const char* spool = "FLOPWATCH_RUN_SPOOL";
 // "1" if `run` was not itself started as a rank, so that a launcher may be among the processes.
 inline constexpr const char* outside = "FLOPWATCH_RUN_OUTSIDE";
 

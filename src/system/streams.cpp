@@ -12,7 +12,9 @@
 #include <csignal>
 #include <cstdio>
 
+#include "system/environment.hpp"
 #include "system/host_guard.hpp"
+#include "system/run_variables.hpp"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): glibc exports these, but no longer declares them
 extern "C" {
@@ -27,9 +29,12 @@ namespace {
 
 constinit std::atomic<Rank> signing_rank{-1};
 constinit std::atomic<bool> is_error_private{false};
+constinit bool are_warnings_off = false;
 constinit std::optional<Redirection>
     on_redirection;  // none in the command, whose streams are its own
 constinit std::array<std::optional<FileIdentity>, 3> streams_at_start{};
+
+[[gnu::constructor(101)]] void follow_run_into_silence() { set_quiet(is_set(run_variable::quiet)); }
 
 // glibc lists all open FILEs.
 bool belongs_to_another(const std::FILE* stream, int descriptor) {
@@ -111,7 +116,13 @@ std::error_code write_unshielded(int descriptor, std::string_view text) noexcept
   return with_descriptor(descriptor, [=](int file) { return write_in_full(file, text); });
 }
 
+void set_quiet(bool is_quiet) noexcept { are_warnings_off = is_quiet; }
+
 void warn(std::string_view message, std::string_view detail) noexcept {
+  if (!are_warnings_off) warn_always(message, detail);
+}
+
+void warn_always(std::string_view message, std::string_view detail) noexcept {
   const HostGuard guard;
   std::array<char, 4096> line{};  // a pipe takes this much without mixing it with others' lines
   char* end = line.data();

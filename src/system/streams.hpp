@@ -24,6 +24,10 @@ bool can_raise_signals(int descriptor) noexcept;
 
 // One line on standard error, written at once. It allocates nothing, so it can tell of that too.
 void warn(std::string_view message, std::string_view detail = {}) noexcept;
+// The same even while it is quiet, for a report that is lost or a program that is ended.
+void warn_always(std::string_view message, std::string_view detail = {}) noexcept;
+// It is so from the start in the processes of `flopwatch run --quiet`.
+void set_quiet(bool is_quiet) noexcept;
 
 // What it means if the program gives the descriptor of a standard stream to another file.
 enum class Redirection : std::uint8_t {

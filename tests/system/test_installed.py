@@ -106,7 +106,9 @@ def test_the_libraries_export_only_their_interface(run, prefix):
     header = (prefix / "include/flopwatch/flopwatch.h").read_text()
     declared = set(re.findall(r"FLOPWATCH_API [^(]*?(flopwatch_\w+)\(", header))
     core = next(prefix.glob("**/libflopwatch.so"))
-    internal = {f"flopwatch_internal_{name}" for name in ("adapter_host", "gate", "paths")}
+    internal = {
+        f"flopwatch_internal_{name}" for name in ("adapter_host", "gate", "list_options", "paths")
+    }
     assert exports(run, core) == declared | internal
     assert "libflopwatch.so.0" in run("readelf", "-d", core).stdout
 

@@ -24,7 +24,7 @@ MAY_USE = {
     "src/record": ["profile/", "system/", "ports/"],
     "src/handlers": ["profile/", "system/", "ports/", "record/"],
     "src/runtime": [*LIBRARY, LIST],
-    "src/cli": [*COMMAND, LIST],
+    "src/cli": [*COMMAND, LIST, "ports/option_list.hpp"],
     **{f"src/features/{name}": LIBRARY for name in FEATURES},
     **{f"src/features/{name}/shared": SHARED for name in FEATURES},
     **{f"src/features/{name}/command": [*COMMAND, f"features/{name}/shared/"] for name in FEATURES},

@@ -52,12 +52,8 @@ TEST(Options, AreDocumentedAsTheyAreDeclared) {
   }
   std::vector<std::string> declared;
   for (const OptionSpec* spec : all_options()) {
-    std::string line = "| " + std::string{spec->name} + ' ' + std::string{spec->argument} + " | " +
-                       std::string{spec->help};
-    if (spec->by_default != nullptr) line.append(". The default is ").append(spec->by_default);
-    if (spec->under_run != nullptr)
-      line.append(". Under run it is ").append(*spec->under_run != 0 ? spec->under_run : "on");
-    declared.push_back(line + " |");
+    declared.push_back("| " + std::string{spec->name} + ' ' + std::string{spec->argument} + " | " +
+                       description_of(*spec) + " |");
   }
   EXPECT_THAT(documented, testing::UnorderedElementsAreArray(declared));
 }

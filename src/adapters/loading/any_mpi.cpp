@@ -6,13 +6,14 @@
 namespace flopwatch::impl {
 namespace {
 
-void call_layer(const char* name) {
-  void (*function)() = nullptr;
+template <class... Arguments>
+void call_layer(const char* name, Arguments... arguments) {
+  void (*function)(Arguments...) = nullptr;
   or_explain([&] {
-    if (const auto mpi = LoadedObject::defining("PMPI_Query_thread"))
-      function = load_mpi_layer(Library{*mpi}).function<void()>(name);
+    if (const auto mpi = LoadedObject::defining("PMPI_Query_thread"); mpi && !is_switched_off())
+      function = load_mpi_layer(Library{*mpi}).function<void(Arguments...)>(name);
   });
-  if (function != nullptr) or_explain(function);
+  if (function != nullptr) or_explain([&] { function(arguments...); });
 }
 
 }  // namespace
@@ -20,3 +21,6 @@ void call_layer(const char* name) {
 
 void flopwatch_internal_await_mpi() { flopwatch::impl::call_layer("flopwatch_MPI_attach"); }
 void flopwatch_internal_join_mpi() { flopwatch::impl::call_layer("flopwatch_MPI_meet"); }
+void flopwatch_internal_confine_to(uintptr_t comm) {
+  flopwatch::impl::call_layer("flopwatch_MPI_confine_to", comm);
+}

@@ -14,6 +14,8 @@ extern "C" {
 FLOPWATCH_API void flopwatch_internal_await_mpi(void);
 /* The same, and a rank that joined after MPI's start takes rank 0's options if all call this. */
 FLOPWATCH_API void flopwatch_internal_join_mpi(void);
+/* As the layer's flopwatch_MPI_confine_to. Any MPI passes a communicator as one word. */
+FLOPWATCH_API void flopwatch_internal_confine_to(uintptr_t comm);
 
 #ifdef __cplusplus
 }

@@ -21,8 +21,10 @@ void watch_mpi(const LoadedObject& library) {
 }
 
 void watch(const LoadedObject& library) {
+  if (is_switched_off()) return;
   if (library.find("MPI_Init") != nullptr) has_mpi_init = true;
   if (library.find("PMPI_Query_thread") != nullptr) or_explain([&] { watch_mpi(library); });
+  if (is_set(run_variable::passive)) return;
   if (library.find("PetscInitialize") != nullptr) or_explain([&] { watch_petsc(library); });
   if (const void* const function = library.find_as<const void>("GOMP_parallel"))
     with_host([=](const ToolHost& host) { host.note_openmp_runtime(address_in(function)); });

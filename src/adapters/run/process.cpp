@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdlib>
 #include <string>
+#include <utility>
 
 #include "adapters/loading/library.hpp"
 #include "adapters/loading/notes.hpp"
@@ -45,6 +46,7 @@ void settle_kokkos_tool() {
 class Leader {
  public:
   void explain_unless_saved() {
+    if (file_version(sign_of_inner_run_.c_str()) != 0) return;
     if (mpi_lacks_pmpi())
       return explain("MPI calls are not counted: ", "this MPI has no PMPI interface");
     bool will_report = false;
@@ -54,6 +56,12 @@ class Leader {
         "nothing was recorded, so no profile was saved. ",
         "Shells, launchers and the system's tools are not recorded, nor are programs that are "
         "static, lack this environment, end before MPI_Init, or take under 0.1 s and use no MPI");
+  }
+
+  // The provisional log ends later, when the marker is gone.
+  void clean_up() const {
+    if (getpid() == process_ && unlink(sign_of_inner_run_.c_str()) == 0)
+      with_host([](const ToolHost& host) { host.leave_run_to_another(); });
   }
 
   // A script may hand over to the program without the variables that carry flopwatch.
@@ -86,11 +94,12 @@ class Leader {
 
   void explain(std::string_view what, std::string_view advice) {
     if (getpid() != process_ || std::ranges::any_of(outputs_, &Output::has_changed)) return;
-    process_ = 0;
-    warn(what, advice);
+    if (!std::exchange(has_explained_, true)) warn(what, advice);
   }
 
   pid_t process_ = getpid();
+  bool has_explained_ = false;
+  std::string sign_of_inner_run_ = inner_run_marker();
   std::string file_{environment_variable(run_variable::file)};
   std::array<Output, 3> outputs_{
       {{file_, number_in_variable<std::uint64_t>(run_variable::old_version).value_or(0)},
@@ -106,6 +115,7 @@ bool has_recorded() { return (gate::get() & gate::unknown) == 0; }
 struct AtExit {
   ~AtExit() {
     if (!has_recorded()) leader->explain_unless_saved();
+    leader->clean_up();
   }
 };
 
@@ -120,7 +130,7 @@ constinit Hidden<int(const char*, Words, Words)> real_execvpe{"execvpe"};
   real_quick_exit.get();
   real_execve.get();
   real_execvpe.get();
-  if (environment_variable(run_variable::owner).empty()) return;
+  if (environment_variable(run_variable::owner).empty() || is_switched_off()) return;
   note_standard_streams(Redirection::is_private);
   or_explain([] {
     watch_loaded_libraries();
@@ -141,6 +151,7 @@ constinit Hidden<int(const char*, Words, Words)> real_execvpe{"execvpe"};
 
 [[noreturn]] void exit_through(Hidden<void(int)>& hidden, int status) {
   if (leader != nullptr && !has_recorded()) leader->explain_unless_saved();
+  if (leader != nullptr) leader->clean_up();
   if (auto* const real = hidden.get()) real(status);
   for (;;) syscall(SYS_exit_group, status);
 }

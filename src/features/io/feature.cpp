@@ -16,7 +16,8 @@ constexpr FlagOption files_option{{.name = "-log_io",
                                    .help = "Counts the calls, bytes and time of files",
                                    .under_run = "",
                                    .needs_summary = true,
-                                   .suits_plain_programs = true}};
+                                   .suits_plain_programs = true,
+                                   .is_intrusive = true}};
 
 class IoFeature final : public Feature {
   OptionSpecs options() const override { return {&files_option}; }

@@ -196,8 +196,8 @@ void LiveHelper::write(const LivePlan& plan) {
 
 void LiveHelper::warn_once(const LivePlan& plan, const std::string& why) {
   if (warned_.exchange(true)) return;
-  warn("cannot keep the snapshots in " + quote(plan.folder.native()) + " current: " + why,
-       "; the program goes on, and any earlier snapshot stays");
+  warn_always("cannot keep the snapshots in " + quote(plan.folder.native()) + " current: " + why,
+              "; the program goes on, and any earlier snapshot stays");
 }
 
 }  // namespace flopwatch::impl

@@ -8,6 +8,7 @@
 #include "analysis/over_time.hpp"
 #include "features/live/thread_states.hpp"
 #include "reports/json.hpp"
+#include "system/files.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -57,7 +58,7 @@ std::error_code LiveWriter::write_to_file(const LivePlan& plan, const Profile& s
                                           RankState state) {
   std::error_code error;
   if (plan.backup) {
-    std::filesystem::create_directory(file_->folder(), error);
+    error = make_own_folder(file_->folder());
   } else if (!has_made_folder_) {
     std::filesystem::create_directories(file_->folder(), error);
   }

@@ -16,12 +16,13 @@ constexpr FlagOption regions_option{
      .help = "Times the work and the waiting in OpenMP's parallel regions",
      .under_run = "",
      .needs_summary = true,
-     .suits_plain_programs = true}};
+     .suits_plain_programs = true,
+     .is_intrusive = true}};
 
 // A runtime may ask before there is a log.
 bool will_be_wanted() {
   return watch.counter.is_open() ||
-         options_in_environment().given(regions_option).value_or(run_mode::is_on());
+         options_in_environment().given(regions_option).value_or(run_mode::implies(regions_option));
 }
 
 class OpenmpFeature final : public Feature {

@@ -7,6 +7,7 @@
 
 #include "profile/unknown.hpp"
 #include "runtime/process.hpp"
+#include "system/environment.hpp"
 #include "system/processes.hpp"
 
 namespace flopwatch::impl {
@@ -22,11 +23,6 @@ bool decides_on_speed(std::string_view variable) {
       variable, {"OMP_", "GOMP_", "KMP_",
                  "PETSC_OPTIONS=", "MKL_NUM_THREADS=", "OPENBLAS_NUM_THREADS=", "BLIS_NUM_THREADS=",
                  "CUDA_VISIBLE_DEVICES=", "SLURM_CPUS_PER_TASK=", "SLURM_JOB_PARTITION="});
-}
-
-bool names_schedulers_job(std::string_view variable) {
-  return starts_with_any(
-      variable, {"SLURM_JOB_ID=", "PBS_JOBID=", "LSB_JOBID=", "FLUX_JOB_ID=", "COBALT_JOBID="});
 }
 
 // The kernel gives their paths behind any links, which tells one BLAS from another.
@@ -75,13 +71,13 @@ Provenance provenance_in(const char* const* variables) {
   for (; variables != nullptr && *variables != nullptr; ++variables) {
     const std::string_view variable{*variables};
     const std::size_t sign = variable.find('=');
-    if (names_schedulers_job(variable)) found.scheduler_job = variable.substr(sign + 1);
     if (sign != std::string_view::npos && decides_on_speed(variable)) {
       const std::string masked = abridged({std::string{variable}}).front();
       const std::size_t end = std::min(masked.find('='), masked.size() - 1);
       found.environment.push_back({masked.substr(0, end), masked.substr(end + 1)});
     }
   }
+  found.scheduler_job = scheduler_job();
   std::ranges::sort(found.environment, {}, &Variable::name);
   return found;
 }

@@ -10,8 +10,8 @@
 #include "features/timeline/settings.hpp"
 #include "features/timeline/writer.hpp"
 #include "runtime/feature.hpp"
-#include "runtime/job/name.hpp"
 #include "runtime/request.hpp"
+#include "system/job_name.hpp"
 #include "system/processes.hpp"
 #include "system/streams.hpp"
 

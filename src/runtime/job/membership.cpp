@@ -11,10 +11,10 @@
 #include "runtime/core_options.hpp"
 #include "runtime/feature.hpp"
 #include "runtime/job/exchange.hpp"
-#include "runtime/job/name.hpp"
 #include "runtime/run_mode.hpp"
 #include "system/futex_event.hpp"
 #include "system/helper_thread.hpp"
+#include "system/job_name.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {

@@ -1,4 +1,4 @@
-#include "runtime/job/name.hpp"
+#include "system/job_name.hpp"
 
 #include <unistd.h>
 
