@@ -12,7 +12,6 @@ option(FLOPWATCH_LIBDW "Show source lines and inlined functions, if libdw is fou
 option(FLOPWATCH_MPE "Log through MPE, if it is found" ON)
 option(FLOPWATCH_NVTX "Pass events on to NVTX, if its headers are found" ON)
 option(FLOPWATCH_OTF2 "Convert timelines to OTF2, if it is found" ON)
-option(FLOPWATCH_PETSC "Build the bridge to PETSc, if one is found" ON)
 set(FLOPWATCH_TLS_MODEL initial-exec CACHE STRING
     "initial-exec is fastest; global-dynamic can be loaded when static TLS has run out")
 set(FLOPWATCH_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")

@@ -1,9 +1,11 @@
 // Starts the bridge in the program's PETSc, and keeps it out of the program's way.
+#include <dlfcn.h>
+#include <elf.h>
 #include <flopwatch/flopwatch.h>
 
 #include <algorithm>
 #include <array>
-#include <cstddef>
+#include <string_view>
 #include <utility>
 
 #include "adapters/petsc/bridge.hpp"
@@ -13,20 +15,13 @@
 namespace flopwatch::impl::petsc {
 namespace {
 
-constexpr const char* handler_type = "flopwatch";
-
 // Only to compare with, since PETSc destroys it at its end.
-constinit PetscLogHandler own_handler = nullptr;
+constinit Object* own_handler = nullptr;
 constinit decltype(&PetscLogHandlerStart) real_start = nullptr;
+constinit decltype(&PetscLogIsActive) real_is_active = nullptr;
 
-template <class Test>
-bool any_place_has(Test test) {
-  return std::any_of(PetscLogHandlers, PetscLogHandlers + PETSC_LOG_HANDLER_MAX,
-                     [&](const PetscLogHandlerHot& place) { return test(place.handler); });
-}
-
-bool is_started(PetscLogHandler handler) {
-  return any_place_has([=](PetscLogHandler other) { return other == handler; });
+bool is_started(const Object* handler) {
+  return std::ranges::count(PetscLogHandlers, handler, &HandlerSlot::handler) > 0;
 }
 
 void tell_of_lack_of_room() {
@@ -38,81 +33,96 @@ void tell_of_lack_of_room() {
 }
 
 // PETSc has four places for handlers, and the program may need them all.
-PetscErrorCode start_programs_handler(PetscLogHandler handler) {
+Error start_programs_handler(Object* handler) {
   if (own_handler != nullptr && is_started(own_handler) && !is_started(nullptr) &&
       !is_started(handler)) {
-    static_cast<void>(PetscLogHandlerStop(std::exchange(own_handler, nullptr)));
+    PetscLogHandlerStop(std::exchange(own_handler, nullptr));
     tell_of_lack_of_room();
   }
   return real_start(handler);
 }
 
-PetscErrorCode has_programs_handler(PetscBool* is_active) {
-  const bool has_one = any_place_has(
-      [](PetscLogHandler handler) { return handler != nullptr && handler != own_handler; });
-  *is_active = petsc_log_state != nullptr && has_one ? PETSC_TRUE : PETSC_FALSE;
-  return PETSC_SUCCESS;
+// Only PETSc knows the size of the result. While a handler runs, PetscFinalized writes false.
+Error has_programs_handler(void* result) {
+  const bool is_alone = own_handler != nullptr && is_started(own_handler) &&
+                        std::ranges::all_of(PetscLogHandlers, [](const HandlerSlot& slot) {
+                          return slot.handler == nullptr || slot.handler == own_handler;
+                        });
+  return is_alone ? PetscFinalized(result) : real_is_active(result);
 }
 
-void hide_from_the_program() {
-  const auto library = LoadedObject::holding(address_in(PetscLogHandlerStop));
-  if (!library || real_start != nullptr) return;
-  Diversion diversion{*library};
+void hide_from_the_program(const LoadedObject& library) {
+  if (real_start != nullptr) return;
+  Diversion diversion{library};
   real_start = diversion.add("PetscLogHandlerStart", start_programs_handler);
-  diversion.add("PetscLogIsActive", has_programs_handler);
+  real_is_active = diversion.add("PetscLogIsActive", has_programs_handler);
   diversion.apply();
 }
 
-// The version, the MPI and thread safety are in this library's name. But configure options change
-// PETSc's private structures too, so this tests that a field behind the table of callbacks is where
-// it is expected.
-bool has_the_layout_built_for(PetscLogHandler handler) {
-  return PetscLogHandlerSetState(handler, petsc_log_state) == PETSC_SUCCESS &&
-         handler->state == petsc_log_state;
+// MPI_COMM_SELF, or 0 for an unknown family. Making a handler on PETSC_COMM_WORLD would be a
+// collective operation, and other ranks may run without flopwatch.
+Communicator own_communicator(std::string_view mpi) {
+  if (mpi == "openmpi") return address_in(dlsym(RTLD_DEFAULT, "ompi_mpi_comm_self"));
+  if (mpi == "mpich") return 0x44000001;
+  if (mpi == "standard") return 0x102;
+  return mpi == "mpiuni" ? 1 : 0;
 }
 
-const char* start(PetscLogHandler handler) {
-  if (!has_the_layout_built_for(handler))
-    return "the bridge was built for one with other configure options";
-  own_handler = nullptr;
-  const bool started = PetscLogHandlerRegister(handler_type, construct_bridge) == PETSC_SUCCESS &&
-                       PetscLogHandlerSetType(handler, handler_type) == PETSC_SUCCESS &&
-                       PetscLogHandlerStart(handler) == PETSC_SUCCESS;
-  if (started) {
+bool has_known_slots(const LoadedObject& library) {
+  const LoadedObject::Symbol* const slots = library.find("PetscLogHandlers");
+  return slots != nullptr && slots->st_size == sizeof PetscLogHandlers;
+}
+
+bool is_thread_safe(const LoadedObject& library) {
+  const LoadedObject::Symbol* const total = library.find("petsc_TotalFlops_th");
+  return total != nullptr && ELF64_ST_TYPE(total->st_info) == STT_TLS;
+}
+
+const char* start(Object* handler, State* state, const LoadedObject& library) {
+  const auto layout = Layout::find_in(handler, state);
+  if (!layout) return "its log handlers have an unknown layout";
+  if (construct_bridge(handler, *layout, state, is_thread_safe(library)) != success)
+    return "memory ran out";
+  if (PetscLogHandlerStart(handler) == success) {
     own_handler = handler;
-    with_host([](const ToolHost& /*host*/) { hide_from_the_program(); });
+    with_host([&](const ToolHost& /*host*/) { hide_from_the_program(library); });
   } else {
     tell_of_lack_of_room();
   }
   return nullptr;
 }
 
-const char* attach() {
-  std::size_t integer_size = 0;
-  if (PetscDataTypeGetSize(PETSC_INT, &integer_size) != PETSC_SUCCESS ||
-      integer_size != sizeof(PetscInt))
-    return "the bridge was built for one with integers of another size";
-  PetscLogHandler handler = nullptr;
-  if (petsc_log_state == nullptr ||
-      PetscLogHandlerCreate(PETSC_COMM_SELF, &handler) != PETSC_SUCCESS)
+const char* attach(std::string_view mpi) {
+  own_handler = nullptr;
+  const Communicator self = own_communicator(mpi);
+  if (self == 0) return "its MPI is of no known family; name a compatible one in --mpi";
+  const auto library = LoadedObject::holding(address_in(PetscLogHandlerStop));
+  if (!library || !has_known_slots(*library))
+    return "its list of log handlers has an unknown layout";
+  if (!has_totals()) return "it does not export its totals of flops and GPU work";
+  State* state = nullptr;
+  Object* handler = nullptr;
+  if (PetscLogGetState(&state) != success || state == nullptr ||
+      PetscLogHandlerCreate(self, &handler) != success)
     return "it makes no log handlers";
-  const char* const refusal = start(handler);
-  static_cast<void>(PetscLogHandlerDestroy(&handler));  // PETSc keeps one that has started
+  const char* const refusal = start(handler, state, *library);
+  PetscLogHandlerDestroy(&handler);  // PETSc keeps one that has started
   return refusal;
 }
 
 }  // namespace
 }  // namespace flopwatch::impl::petsc
 
-// To be called after PetscInitialize. Returns null, or else why this PETSc was refused.
-extern "C" [[gnu::visibility("default")]] const char* flopwatch_petsc_attach() {
+// To be called after PetscInitialize. `mpi` is the family of PETSc's MPI, as in the names of the
+// MPI layers, or "mpiuni". Returns null, or else why this PETSc was refused.
+extern "C" [[gnu::visibility("default")]] const char* flopwatch_petsc_attach(const char* mpi) {
   using namespace flopwatch::impl;
+  using namespace flopwatch::impl::petsc;
   with_host([](const ToolHost& host) { host.start_as_tool(); });
-  static_cast<void>(PetscPushErrorHandler(PetscReturnErrorHandler, nullptr));
-  const char* const refusal = petsc::attach();
-  static_cast<void>(PetscPopErrorHandler());
-  if (std::array<char, 256> version{};
-      PetscGetVersion(version.data(), version.size()) == PETSC_SUCCESS)
+  PetscPushErrorHandler(PetscReturnErrorHandler, nullptr);
+  const char* const refusal = attach(mpi);
+  PetscPopErrorHandler();
+  if (std::array<char, 256> version{}; PetscGetVersion(version.data(), version.size()) == success)
     flopwatch_set_metadata("PETSc", version.data());
   return refusal;
 }

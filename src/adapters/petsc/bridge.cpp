@@ -1,5 +1,6 @@
 #include "adapters/petsc/bridge.hpp"
 
+#include <dlfcn.h>
 #include <flopwatch/flopwatch.h>
 #include <pthread.h>
 
@@ -20,25 +21,34 @@
 namespace flopwatch::impl::petsc {
 namespace {
 
-#if defined(PETSC_HAVE_THREADSAFETY)
-#define PER_THREAD thread_local
-#else
-#define PER_THREAD
-#endif
-
-// PetscBool is an enumeration in some releases, and bool in others.
-int as_int(PetscBool flag) { return static_cast<int>(flag); }
-
 // PETSc only keeps running totals, so work is passed on whenever it tells of something else.
-struct Total {
-  double passed_on = 0;
+class Total {
+ public:
+  constexpr Total() = default;
+  // The linker could bind a name only to a variable that is thread-local, or only to one that is
+  // not. dlsym gives the calling thread's, and also finds a copy that was moved into the program.
+  explicit Total(const char* name) : now_{static_cast<const double*>(dlsym(RTLD_DEFAULT, name))} {}
 
-  double gain_until(double now) { return now - std::exchange(passed_on, now); }
+  bool exists() const { return now_ != nullptr; }
+  double now() const { return *now_; }
+  double take_gain() {
+    const double total = now();
+    return total - std::exchange(passed_on_, total);
+  }
+
+ private:
+  const double* now_ = nullptr;
+  double passed_on_ = 0;
 };
 
 struct Copies {
   Total count;
   Total bytes;
+
+  void pass_on(flopwatch_status (*add)(double)) {
+    const auto gain = static_cast<std::int64_t>(count.take_gain());
+    for (std::int64_t copy = 0; copy < gain; ++copy) add(bytes.take_gain());
+  }
 };
 
 struct Totals {
@@ -47,37 +57,52 @@ struct Totals {
   Total gpu_seconds;
   Copies to_gpu;
   Copies from_gpu;
+
+  static Totals of_this_thread() {
+    return {Total{"petsc_TotalFlops_th"},
+            Total{"petsc_gflops_th"},
+            Total{"petsc_gtime_th"},
+            {Total{"petsc_ctog_ct_th"}, Total{"petsc_ctog_sz_th"}},
+            {Total{"petsc_gtoc_ct_th"}, Total{"petsc_gtoc_sz_th"}}};
+  }
+
+  std::array<Total*, 7> all() {
+    return {&flops,        &gpu_flops,      &gpu_seconds,   &to_gpu.count,
+            &to_gpu.bytes, &from_gpu.count, &from_gpu.bytes};
+  }
+
+  void pass_on() {
+    const double on_gpu = std::max(gpu_flops.take_gain(), 0.0);
+    const double on_host = flops.take_gain() - on_gpu;
+    const double seconds = gpu_seconds.take_gain();
+    if (on_host > 0) flopwatch_add_flops(on_host);
+    if (on_gpu > 0) flopwatch_add_gpu_flops(on_gpu);
+    if (seconds > 0) flopwatch_add_gpu_time(seconds);
+    to_gpu.pass_on(flopwatch_add_copy_to_gpu);
+    from_gpu.pass_on(flopwatch_add_copy_from_gpu);
+  }
+
+  // The same, for less, until a GPU has been used.
+  void pass_on_flops() {
+    if (const double gain = flops.take_gain(); gain > 0) flopwatch_add_flops(gain);
+  }
+
+  bool has_used_gpu() const {
+    return gpu_flops.now() + gpu_seconds.now() + to_gpu.count.now() + from_gpu.count.now() != 0;
+  }
+
+  // PETSc times a GPU, and so waits for it, only under its own -log_view_gpu_time.
+  bool only_launches_kernels() const { return gpu_flops.now() > 0 && gpu_seconds.now() == 0; }
 };
-constinit PER_THREAD Totals totals;
 
-void pass_on(Copies& copies, double count, double bytes, flopwatch_status (*add)(double)) {
-  const auto gain = static_cast<std::int64_t>(copies.count.gain_until(count));
-  for (std::int64_t copy = 0; copy < gain; ++copy) add(copies.bytes.gain_until(bytes));
+constinit bool threads_log = false;
+constinit Totals process_totals;  // unless threads log
+
+Totals& totals() {
+  if (!threads_log) return process_totals;
+  thread_local Totals own = Totals::of_this_thread();
+  return own;
 }
-
-void pass_on_work() {
-  const double on_gpu = std::max(totals.gpu_flops.gain_until(petsc_gflops_th), 0.0);
-  const double on_host = totals.flops.gain_until(petsc_TotalFlops_th) - on_gpu;
-  const double seconds = totals.gpu_seconds.gain_until(petsc_gtime_th);
-  if (on_host > 0) flopwatch_add_flops(on_host);
-  if (on_gpu > 0) flopwatch_add_gpu_flops(on_gpu);
-  if (seconds > 0) flopwatch_add_gpu_time(seconds);
-  pass_on(totals.to_gpu, petsc_ctog_ct_th, petsc_ctog_sz_th, flopwatch_add_copy_to_gpu);
-  pass_on(totals.from_gpu, petsc_gtoc_ct_th, petsc_gtoc_sz_th, flopwatch_add_copy_from_gpu);
-}
-
-bool has_used_gpu() {
-  return petsc_gflops_th + petsc_gtime_th + petsc_ctog_ct_th + petsc_gtoc_ct_th != 0;
-}
-
-// The same, for less, until a GPU has been used.
-void pass_on_flops() {
-  if (const double flops = totals.flops.gain_until(petsc_TotalFlops_th); flops > 0)
-    flopwatch_add_flops(flops);
-}
-
-// PETSc times a GPU, and so waits for it, only under its own -log_view_gpu_time.
-bool only_launches_kernels() { return petsc_gflops_th > 0 && petsc_gtime_th == 0; }
 
 // These end with a result on the host, so their times hold.
 bool is_a_solver(std::string_view event) {
@@ -87,11 +112,9 @@ bool is_a_solver(std::string_view event) {
 // One handler's, from PetscInitialize to PetscFinalize, since PETSc's numbers last that long.
 class Bridge {
  public:
-  explicit Bridge(PetscLogHandler handler) : handler_{handler} {}
+  Bridge(const Layout& layout, State* state) : layout_{layout}, state_{state} {}
 
-  static Bridge& of(PetscLogHandler handler) { return *static_cast<Bridge*>(handler->data); }
-
-  flopwatch_event event(PetscLogEvent id) {
+  flopwatch_event event(EventId id) {
     const auto lock = lock_if_threads_log();
     const auto index = static_cast<std::size_t>(id);
     if (index >= events_.size()) events_.resize(index + 1, FLOPWATCH_INVALID);
@@ -99,20 +122,19 @@ class Bridge {
     return events_[index];
   }
 
-  // Null unless it is registered, and needs nothing but its begin and end.
-  const flopwatch_event* plain_event(PetscLogEvent id) const {
+  // Null unless it is registered, and needs nothing but its begin and end. It takes no lock.
+  const flopwatch_event* plain_event(EventId id) const {
     const auto index = static_cast<std::size_t>(id);
-    const bool is_plain = !PetscDefined(HAVE_THREADSAFETY) && index < events_.size() &&
-                          events_[index] != FLOPWATCH_INVALID &&
+    const bool is_plain = index < events_.size() && events_[index] != FLOPWATCH_INVALID &&
                           id != step_event_.load(std::memory_order_relaxed);
     return is_plain ? &events_[index] : nullptr;
   }
 
   // A stepper may use others inside its steps, as a multirate method does.
-  void note_begin(PetscLogEvent id) {
+  void note_begin(EventId id) {
     if (id == step_event_) ++open_steps_;
   }
-  bool ends_a_step(PetscLogEvent id) { return id == step_event_ && --open_steps_ == 0; }
+  bool ends_a_step(EventId id) { return id == step_event_ && --open_steps_ == 0; }
 
   // As in PETSc's own log, once there is work on a GPU.
   void withhold_launch_times(const ToolHost& host) {
@@ -120,21 +142,19 @@ class Bridge {
     for (const flopwatch_event event : std::exchange(with_times_, {})) host.withhold_time(event);
   }
 
-  flopwatch_stage stage(PetscLogStage id) const {
-    PetscLogStageInfo info{};
-    if (id < 0 || PetscLogStateStageGetInfo(handler_->state, id, &info) != PETSC_SUCCESS)
-      return FLOPWATCH_CURRENT_STAGE;
-    return flopwatch_stage_register(info.name);
+  static flopwatch_stage stage(StageId id) {
+    const char* name = nullptr;
+    if (id < 0 || PetscLogStageGetName(id, &name) != success) return FLOPWATCH_CURRENT_STAGE;
+    return flopwatch_stage_register(name);
   }
 
   // Both logs have Main Stage at the bottom of their stacks.
-  void push(PetscLogStage id) {
+  void push(StageId id) {
     if (stage_depth_++ == 0) return;
     const flopwatch_stage pushed = stage(id);
-    PetscBool active = PETSC_TRUE;
-    static_cast<void>(PetscLogStateStageGetActive(handler_->state, id, &active));
-    if (flopwatch_stage_is_active(pushed) != as_int(active))
-      flopwatch_stage_set_active(pushed, as_int(active));
+    int answer = 0;
+    const int active = PetscLogStageGetActive(id, &answer) != success || answer != 0 ? 1 : 0;
+    if (flopwatch_stage_is_active(pushed) != active) flopwatch_stage_set_active(pushed, active);
     flopwatch_stage_push(pushed);
   }
 
@@ -142,116 +162,124 @@ class Bridge {
     if (--stage_depth_ > 0) flopwatch_stage_pop();
   }
 
-  void create(PetscObject object) {
+  void create(Object* object) {
     const auto lock = lock_if_threads_log();
-    const flopwatch_class group = class_of(object->classid);
+    ClassId id = 0;
+    if (PetscObjectGetClassId(object, &id) != success) return;
+    const flopwatch_class group = class_of(id);
     if (group != FLOPWATCH_INVALID) flopwatch_object_create(&objects_[object], group);
   }
 
-  void destroy(PetscObject object) {
+  void destroy(Object* object) {
     const auto lock = lock_if_threads_log();
     if (const auto known = objects_.extract(object))
-      flopwatch_object_destroy(&known.mapped(), object->name);
+      flopwatch_object_destroy(&known.mapped(), layout_.name_of(object));
   }
 
  private:
   std::unique_lock<std::mutex> lock_if_threads_log() {
-    return PetscDefined(HAVE_THREADSAFETY) ? std::unique_lock{mutex_}
-                                           : std::unique_lock<std::mutex>{};
+    return threads_log ? std::unique_lock{mutex_} : std::unique_lock<std::mutex>{};
   }
 
-  flopwatch_event new_event(PetscLogEvent id) {
-    PetscLogEventInfo info{};
-    if (PetscLogStateEventGetInfo(handler_->state, id, &info) != PETSC_SUCCESS)
+  flopwatch_event new_event(EventId id) {
+    const char* name = nullptr;
+    EventInfo info{};
+    if (PetscLogEventGetName(id, &name) != success ||
+        PetscLogStateEventGetInfo(state_, id, &info) != success)
       return FLOPWATCH_INVALID;
-    if (std::string_view{info.name} == "TSStep") step_event_ = id;
-    const flopwatch_event known = flopwatch_event_find(info.name);
-    const flopwatch_event event =
-        known != FLOPWATCH_INVALID ? known
-                                   : flopwatch_event_register_in(info.name, class_of(info.classid));
-    if (event != FLOPWATCH_INVALID && !is_a_solver(info.name)) with_times_.push_back(event);
+    if (std::string_view{name} == "TSStep") step_event_ = id;
+    const flopwatch_event known = flopwatch_event_find(name);
+    const flopwatch_event event = known != FLOPWATCH_INVALID
+                                      ? known
+                                      : flopwatch_event_register_in(name, class_of(info.class_id));
+    if (event != FLOPWATCH_INVALID && !is_a_solver(name)) with_times_.push_back(event);
     return event;
   }
 
-  flopwatch_class class_of(PetscClassId id) {
+  flopwatch_class class_of(ClassId id) {
     if (const auto known = classes_.find(id); known != classes_.end()) return known->second;
-    PetscLogClass index = -1;
-    PetscLogClassInfo info{};
-    if (PetscLogStateGetClassFromClassId(handler_->state, id, &index) != PETSC_SUCCESS ||
-        index < 0 || PetscLogStateClassGetInfo(handler_->state, index, &info) != PETSC_SUCCESS)
+    int index = -1;
+    const char* name = nullptr;
+    if (PetscLogStateGetClassFromClassId(state_, id, &index) != success || index < 0 ||
+        PetscLogClassIdGetName(id, &name) != success)
       return FLOPWATCH_INVALID;
-    return classes_[id] = flopwatch_class_register(info.name);
+    return classes_[id] = flopwatch_class_register(name);
   }
 
-  PetscLogHandler handler_;
+  Layout layout_;
+  State* state_;
   int stage_depth_ = 0;
-  std::atomic<PetscLogEvent> step_event_{-1};
+  std::atomic<EventId> step_event_{-1};
   std::atomic<int> open_steps_{0};
   std::mutex mutex_;
   std::vector<flopwatch_event> events_;      // by PETSc's number
   std::vector<flopwatch_event> with_times_;  // whose times may have to be withheld
-  std::unordered_map<PetscClassId, flopwatch_class> classes_;
-  std::unordered_map<PetscObject, flopwatch_object> objects_;
+  std::unordered_map<ClassId, flopwatch_class> classes_;
+  std::unordered_map<Object*, flopwatch_object> objects_;
 };
+
+constinit Bridge* the_bridge = nullptr;
 
 // Callbacks go through here. None fails, since that would end the program.
 template <class Work>
-PetscErrorCode relay(PetscLogHandler handler, Work work) noexcept {
-  pass_on_work();
-  with_host([&](const ToolHost& /*host*/) { work(Bridge::of(handler)); });
-  return PETSC_SUCCESS;
+Error relay(Work work) noexcept {
+  with_host([&](const ToolHost& /*host*/) {
+    totals().pass_on();
+    work(*the_bridge);
+  });
+  return success;
 }
 
-[[gnu::noinline]] PetscErrorCode on_any_begin(PetscLogHandler handler, PetscLogEvent id) {
-  return relay(handler, [id](Bridge& bridge) {
+[[gnu::noinline]] Error on_any_begin(Object*, EventId id, Object*, Object*, Object*, Object*) {
+  return relay([id](Bridge& bridge) {
     flopwatch_event_begin(bridge.event(id));
     bridge.note_begin(id);
   });
 }
 
-[[gnu::noinline]] PetscErrorCode on_any_end(PetscLogHandler handler, PetscLogEvent id) {
-  return relay(handler, [id](Bridge& bridge) {
+[[gnu::noinline]] Error on_any_end(Object*, EventId id, Object*, Object*, Object*, Object*) {
+  return relay([id](Bridge& bridge) {
     flopwatch_event_end(bridge.event(id));
     if (bridge.ends_a_step(id)) with_host([](const ToolHost& host) { host.end_step(); });
-    if (only_launches_kernels())
+    if (totals().only_launches_kernels())
       with_host([&](const ToolHost& host) { bridge.withhold_launch_times(host); });
   });
 }
 
+// The fast path, for a PETSc in which only one thread logs.
 template <bool begins>
-PetscErrorCode on_event(PetscLogHandler handler, PetscLogEvent id, PetscObject, PetscObject,
-                        PetscObject, PetscObject) {
-  const flopwatch_event* const plain = Bridge::of(handler).plain_event(id);
-  if (plain == nullptr || has_used_gpu()) [[unlikely]] {
-    return begins ? on_any_begin(handler, id) : on_any_end(handler, id);
+Error on_event(Object* handler, EventId id, Object* a, Object* b, Object* c, Object* d) {
+  const flopwatch_event* const plain = the_bridge->plain_event(id);
+  if (plain == nullptr || process_totals.has_used_gpu()) [[unlikely]] {
+    return (begins ? on_any_begin : on_any_end)(handler, id, a, b, c, d);
   }
   const flopwatch_event event = *plain;
-  pass_on_flops();
+  process_totals.pass_on_flops();
   begins ? flopwatch_event_begin(event) : flopwatch_event_end(event);
-  return PETSC_SUCCESS;
+  return success;
 }
 
 template <flopwatch_status (*call)(flopwatch_event, flopwatch_stage)>
-PetscErrorCode on_muting(PetscLogHandler handler, PetscLogStage stage, PetscLogEvent event) {
-  return relay(handler, [=](Bridge& bridge) { call(bridge.event(event), bridge.stage(stage)); });
+Error on_muting(Object* /*handler*/, StageId stage, EventId event) {
+  return relay([=](Bridge& bridge) { call(bridge.event(event), Bridge::stage(stage)); });
 }
 
 template <flopwatch_status (*call)()>
-PetscErrorCode on_pausing(PetscLogHandler handler) {
-  return relay(handler, [](Bridge& /*bridge*/) { call(); });
+Error on_pausing(Object* /*handler*/) {
+  return relay([](Bridge& /*bridge*/) { call(); });
 }
 
-PetscErrorCode on_hiding(PetscLogHandler handler, PetscLogStage stage, PetscBool visible) {
-  return relay(handler, [=](Bridge& bridge) {
-    flopwatch_stage_set_visible(bridge.stage(stage), as_int(visible));
+Error on_hiding(Object* /*handler*/, StageId stage, BoolArgument visible) {
+  return relay([=](Bridge& /*bridge*/) {
+    flopwatch_stage_set_visible(Bridge::stage(stage), visible != 0 ? 1 : 0);
   });
 }
 
 // PETSc looks these up by name. A debug build complains of any that a dying object still has.
-PetscErrorCode offer_switches(PetscLogHandler handler, bool offered) {
+Error offer_switches(Object* handler, bool offered) {
   const auto offer = [=](const char* name, auto* function) {
-    return PetscObjectComposeFunction(reinterpret_cast<PetscObject>(handler), name,
-                                      offered ? function : nullptr) == PETSC_SUCCESS;
+    auto* const untyped = offered ? reinterpret_cast<void (*)()>(function) : nullptr;
+    return PetscObjectComposeFunction_Private(handler, name, untyped) == success;
   };
   const bool done =
       offer("PetscLogHandlerEventDeactivatePush_C", on_muting<flopwatch_event_mute>) &&
@@ -259,7 +287,7 @@ PetscErrorCode offer_switches(PetscLogHandler handler, bool offered) {
       offer("PetscLogHandlerEventsPause_C", on_pausing<flopwatch_pause>) &&
       offer("PetscLogHandlerEventsResume_C", on_pausing<flopwatch_resume>) &&
       offer("PetscLogHandlerStageSetVisible_C", on_hiding);
-  return done ? PETSC_SUCCESS : PETSC_ERR_MEM;
+  return done ? success : out_of_memory;
 }
 
 constinit pthread_t petscs_thread{};
@@ -267,14 +295,13 @@ constinit pthread_t petscs_thread{};
 // `call` is the library's own function, since this library's calls are not diverted.
 template <auto call, class... Arguments>
 flopwatch_status after_passing_on_work(Arguments... arguments) {
-  if (PetscDefined(HAVE_THREADSAFETY) || pthread_equal(pthread_self(), petscs_thread) != 0)
-    pass_on_work();
+  if (threads_log || pthread_equal(pthread_self(), petscs_thread) != 0) totals().pass_on();
   return call(arguments...);
 }
 
 // What PetscLogFlops adds must also reach an event or a stage that PETSc does not know of.
 void pass_on_work_at_programs_calls() {
-  const auto own = LoadedObject::holding(address_in(pass_on_work));
+  const auto own = LoadedObject::holding(address_in(totals));
   if (!own) return;
   Diversion diversion;
 #define DIVERT(name) diversion.add<decltype(name)>(#name, after_passing_on_work<name>)
@@ -291,33 +318,33 @@ void pass_on_work_at_programs_calls() {
 
 }  // namespace
 
-PetscErrorCode construct_bridge(PetscLogHandler handler) {
-  totals = {Total{petsc_TotalFlops_th},
-            Total{petsc_gflops_th},
-            Total{petsc_gtime_th},
-            {Total{petsc_ctog_ct_th}, Total{petsc_ctog_sz_th}},
-            {Total{petsc_gtoc_ct_th}, Total{petsc_gtoc_sz_th}}};
+bool has_totals() {
+  Totals found = Totals::of_this_thread();
+  return std::ranges::all_of(found.all(), &Total::exists);
+}
+
+Error construct_bridge(Object* handler, const Layout& layout, State* state, bool is_thread_safe) {
+  the_bridge = new (std::nothrow) Bridge{layout, state};
+  if (the_bridge == nullptr) return out_of_memory;
+  threads_log = is_thread_safe;
   petscs_thread = pthread_self();
+  totals() = Totals::of_this_thread();
+  for (Total* const total : totals().all()) total->take_gain();
   with_host([](const ToolHost& /*host*/) { pass_on_work_at_programs_calls(); });
-  handler->data = new (std::nothrow) Bridge{handler};
-  if (handler->data == nullptr) return PETSC_ERR_MEM;
-  auto& ops = *handler->ops;
-  ops.eventbegin = on_event<true>;
-  ops.eventend = on_event<false>;
-  ops.stagepush = [](PetscLogHandler self, PetscLogStage id) {
-    return relay(self, [id](Bridge& bridge) { bridge.push(id); });
+
+  Callbacks& table = layout.callbacks_of(handler);
+  table.begin = threads_log ? on_any_begin : on_event<true>;
+  table.end = threads_log ? on_any_end : on_event<false>;
+  table.push = [](Object*, StageId id) { return relay([id](Bridge& bridge) { bridge.push(id); }); };
+  table.pop = [](Object*, StageId) { return relay([](Bridge& bridge) { bridge.pop(); }); };
+  table.create_object = [](Object*, Object* object) {
+    return relay([object](Bridge& bridge) { bridge.create(object); });
   };
-  ops.stagepop = [](PetscLogHandler self, PetscLogStage /*id*/) {
-    return relay(self, [](Bridge& bridge) { bridge.pop(); });
+  table.destroy_object = [](Object*, Object* object) {
+    return relay([object](Bridge& bridge) { bridge.destroy(object); });
   };
-  ops.objectcreate = [](PetscLogHandler self, PetscObject object) {
-    return relay(self, [object](Bridge& bridge) { bridge.create(object); });
-  };
-  ops.objectdestroy = [](PetscLogHandler self, PetscObject object) {
-    return relay(self, [object](Bridge& bridge) { bridge.destroy(object); });
-  };
-  ops.destroy = [](PetscLogHandler self) {
-    delete &Bridge::of(self);
+  table.destroy = [](Object* self) {
+    delete std::exchange(the_bridge, nullptr);
     return offer_switches(self, false);
   };
   return offer_switches(handler, true);

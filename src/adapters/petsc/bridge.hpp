@@ -2,11 +2,15 @@
 // Messages are left to the MPI layer, which sees them all.
 #pragma once
 
-#include <petsc/private/loghandlerimpl.h>
+#include "adapters/petsc/layout.hpp"
 
 namespace flopwatch::impl::petsc {
 
-// The constructor of the handler's type. Work from before this call is left out.
-PetscErrorCode construct_bridge(PetscLogHandler handler);
+// Whether PETSc exports all the running totals that the bridge reads.
+bool has_totals();
+
+// Makes `handler` the bridge, of which there can be one at a time. Work from before this call is
+// left out. A thread-safe PETSc logs from any thread, and has totals for each.
+Error construct_bridge(Object* handler, const Layout& layout, State* state, bool is_thread_safe);
 
 }  // namespace flopwatch::impl::petsc

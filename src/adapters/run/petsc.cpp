@@ -1,4 +1,4 @@
-// Catches the start of PETSc, and then attaches the bridge that was built for that PETSc.
+// Catches the start of PETSc, and then attaches the bridge.
 //
 // PETSc's own -dll_append would do the same, but it ends the program if loading fails, and a
 // program's own -dll_append would replace it.
@@ -21,30 +21,26 @@ constinit std::optional<LoadedObject> loaded_petsc;
 constinit std::atomic<bool> starting{false};
 constinit std::atomic<bool> is_attached{false};
 
-struct Version {
+// PETSc writes integers of 32 or of 64 bits, which is the same on a little-endian machine.
+std::string version_of(const Library& petsc) {
   std::int64_t major = 0;
   std::int64_t minor = 0;
-
-  std::string text() const { return std::to_string(major) + '.' + std::to_string(minor); }
-};
-
-// PETSc writes integers of 32 or of 64 bits, which is the same on a little-endian machine.
-Version version_of(const Library& petsc) {
-  Version version;
   using Get = int(std::int64_t*, std::int64_t*, std::int64_t*, std::int64_t*);
-  petsc.function<Get>("PetscGetVersionNumber")(&version.major, &version.minor, nullptr, nullptr);
-  return version;
+  petsc.function<Get>("PetscGetVersionNumber")(&major, &minor, nullptr, nullptr);
+  return std::to_string(major) + '.' + std::to_string(minor);
 }
 
-void attach_bridge(const Library& petsc, const Version& version) {
-  std::string abi = petsc.has("PMPI_Query_thread") ? abi_of(petsc) : "serial";
-  // The linker would bind a thread-local total to a plain one without a word.
-  const LoadedObject::Symbol* const total = loaded_petsc->find("petsc_TotalFlops_th");
-  if (total != nullptr && ELF64_ST_TYPE(total->st_info) == STT_TLS) abi += "_threadsafe";
-  const Library bridge =
-      petsc.open_ours("libflopwatch_petsc_" + version.text() + '_' + abi + ".so");
-  if (const char* refusal = bridge.function<const char*()>("flopwatch_petsc_attach")())
-    throw std::runtime_error{refusal};
+// MPIUNI is PETSc's own stand-in for MPI. For an MPI of no known family, --mpi may name one.
+std::string mpi_of(const Library& petsc) {
+  if (petsc.has("MPIUNI_TMP")) return "mpiuni";
+  const std::string found = abi_of(petsc);
+  return found == "other" ? std::string{environment_variable(run_variable::mpi)} : found;
+}
+
+void attach_bridge(const Library& petsc) {
+  const Library bridge = petsc.open_ours("libflopwatch_petsc_bridge.so");
+  auto* const attach = bridge.function<const char*(const char*)>("flopwatch_petsc_attach");
+  if (const char* refusal = attach(mpi_of(petsc).c_str())) throw std::runtime_error{refusal};
 }
 
 // A PETSc that was built without PerfStubs fails, and would print that or abort.
@@ -61,21 +57,20 @@ bool start_perfstubs(const Library& petsc) {
 void attach_to_petsc() {
   if (is_attached.exchange(true)) return;
   const Library petsc{*loaded_petsc};
-  const Version version = version_of(petsc);
-  const std::string which = "PETSc " + version.text() + " (" + petsc.path() + ')';
+  const std::string which = "PETSc " + version_of(petsc) + " (" + petsc.path() + ')';
   if (!petsc.has("PetscLogHandlerStart"))
-    throw std::runtime_error{
-        which + " has no log handlers, so its events are left out; they came with 3.20"};
+    throw std::runtime_error{which +
+                             " has no log handlers, so its events are left out; they need 3.20 or "
+                             "later, configured with logging"};
   try {
-    attach_bridge(petsc, version);
+    attach_bridge(petsc);
   } catch (const std::runtime_error& why) {
     const bool has_timers = start_perfstubs(petsc);
     throw std::runtime_error{
-        "no bridge fits " + which + ": " + why.what() +
+        "the bridge cannot attach to " + which + ": " + why.what() +
         (has_timers ? ". Its events come through PerfStubs instead, without flops or objects, and "
                       "with stages as events"
-                    : ". Its events are left out") +
-        ". A bridge is built with -DPETSC_DIR=<where that PETSc is installed>"};
+                    : ". Its events are left out")};
   }
 }
 
