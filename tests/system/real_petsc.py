@@ -1,4 +1,4 @@
-"""Building programs against the PETSc in PETSC_PREFIX, and against the system's."""
+"""Building programs against the PETSc in PETSC_PREFIX, and against others."""
 
 import os
 import shutil
@@ -14,8 +14,13 @@ def petsc_prefix(run):
     return prefix
 
 
-def build_against_petsc(run, source, *more_flags):
-    prefix = petsc_prefix(run)
+def other_petscs():
+    """Those that `scripts/need other-petscs` has installed."""
+    return sorted(Path(__file__).parents[2].glob("build/petsc-3.*"))
+
+
+def build_against_petsc(run, source, *more_flags, prefix=None):
+    prefix = prefix or petsc_prefix(run)
     flags = [f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib"]
     return run.compile(source, *flags, "-lpetsc", "-lmpi", *more_flags, compiler="cc")
 

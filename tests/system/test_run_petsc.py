@@ -1,11 +1,15 @@
 """`flopwatch run` on real PETSc, whose own MPI is conda's MPICH."""
 
 import csv
-import shutil
 
 import pytest
 
-from real_petsc import build_against_petsc, build_against_the_systems_petsc, petsc_prefix
+from real_petsc import (
+    build_against_petsc,
+    build_against_the_systems_petsc,
+    other_petscs,
+    petsc_prefix,
+)
 from saved import Saved
 
 SOLVE = "unmodified/petsc_solve.c"
@@ -13,8 +17,8 @@ SOLVE = "unmodified/petsc_solve.c"
 
 @pytest.fixture
 def prefix(run):
-    if run.mpi_family() != "mpich" or not list(run.build.glob("lib/libflopwatch_petsc_3*")):
-        pytest.skip("needs the bridge, and the layer for MPICH")
+    if run.mpi_family() != "mpich":
+        pytest.skip("needs the layer for MPICH")
     return petsc_prefix(run)
 
 
@@ -43,11 +47,8 @@ def by_rank(row, metric):
     return dict(zip(row["per_rank"]["rank"], values, strict=True))
 
 
-@pytest.mark.parametrize("solver", ["-ksp_type gmres", "-ksp_type cg -pc_type gamg"])
-@pytest.mark.parametrize("language", ["c", "python"])
-def test_a_solve_has_the_counts_and_flops_of_petscs_own_log(run, prefix, solve, language, solver):
-    script = run.source / "tests/programs/unmodified/petsc_solve.py"
-    command = [solve] if language == "c" else [prefix / "bin/python", script]
+def compare_with_petscs_log(run, prefix, command, solver):
+    """Returns the rows of PETSc's own log, and the profile."""
     options = {"PETSC_OPTIONS": f"{solver} -log_view :theirs:ascii_csv"}
     result = run.profiled(*command, mpiexec=prefix / "bin/mpiexec", env=options)
     assert result.stderr.count("flopwatch (rank") == 1
@@ -70,6 +71,31 @@ def test_a_solve_has_the_counts_and_flops_of_petscs_own_log(run, prefix, solve, 
     }
     assert ours == theirs
     assert len(ours) > 60
+    return rows, profile
+
+
+SOLVERS = "-ksp_type gmres", "-ksp_type cg -pc_type gamg"
+
+# An empty list of parameters would make a test that is always skipped.
+if other_petscs():
+
+    @pytest.mark.parametrize("other", other_petscs(), ids=lambda prefix: prefix.name)
+    def test_other_petscs_have_the_counts_and_flops_of_their_own_logs(run, other):
+        if run.mpi_family() != ("openmpi" if other.name.endswith("openmpi") else "mpich"):
+            pytest.skip("needs the layer for that PETSc's MPI")
+        solve = build_against_petsc(run, SOLVE, prefix=other)
+        for solver in SOLVERS:
+            compare_with_petscs_log(run, other, [solve], solver)
+        handlers = build_against_petsc(run, "unmodified/petsc_handlers.c", prefix=other)
+        assert run.flopwatch("run", "-o", "run.json", handlers).stdout == "0 1\n"
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("language", ["c", "python"])
+def test_a_solve_has_the_counts_and_flops_of_petscs_own_log(run, prefix, solve, language, solver):
+    script = run.source / "tests/programs/unmodified/petsc_solve.py"
+    command = [solve] if language == "c" else [prefix / "bin/python", script]
+    rows, profile = compare_with_petscs_log(run, prefix, command, solver)
 
     # PETSc does not see its own reductions where MPI has large counts.
     norms = [row for row in rows if row["Event Name"] == "VecNorm"]
@@ -136,18 +162,45 @@ def test_the_ranks_of_a_solver_server_are_counted(run, prefix, solve):
     assert flops["sum"] == pytest.approx(float(theirs.split()[-1]), rel=1e-3)
 
 
-def test_a_petsc_with_totals_for_each_thread_does_not_get_the_usual_bridge(run):
-    (run.folder / "petsc.c").write_text("""
-        __thread double petsc_TotalFlops_th;
-        static int is_running;
-        int PetscInitialize(void) { return !(is_running = 1); }
-        int PetscInitialized(int* answer) { *answer = is_running; return 0; }
-        int PetscGetVersionNumber(int* major, int* minor) { *major = 3; *minor = 25; return 0; }
-        void PetscLogHandlerStart(void) {}""")
-    (run.folder / "a.c").write_text("int PetscInitialize(void); int main() { PetscInitialize(); }")
-    run("cc", "-shared", "-fPIC", "petsc.c", "-o", "petsc.so")
-    run("cc", "a.c", "./petsc.so")
-    assert "libflopwatch_petsc_3.25_serial_threadsafe.so" in run.flopwatch("run", "./a.out").stderr
+def run_with_simulated_petsc(run, **changes):
+    """Returns what flopwatch prints, once the program has ended normally."""
+    source = run.source / "tests/programs/unmodified/simulated_petsc.c"
+    macros = {"PER_THREAD": "", "HEADER_WORDS": 60, "BEFORE": "", "AFTER": "", "SLOTS": 4} | changes
+    definitions = (f"-D{name}={value}" for name, value in macros.items())
+    run("cc", "-shared", "-fPIC", *definitions, source, "-o", "petsc.so")
+    run("cc", "-DPROGRAM", "-pthread", source, "./petsc.so")
+    result = run.flopwatch("run", "-o", "run.json", "./a.out")
+    assert result.stdout == "done\n"
+    return result.stderr
+
+
+@pytest.mark.without_mpi
+@pytest.mark.parametrize("changes", [{"HEADER_WORDS": 5}, {"PER_THREAD": "__thread"}], ids=str)
+def test_the_bridge_fits_any_header_and_totals_for_each_thread(run, changes):
+    assert "cannot attach" not in run_with_simulated_petsc(run, **changes)
+    work = Saved(run.folder / "run.json")["Work"]
+    assert (work["count"]["sum"], work["flops"]["sum"]) == (3, 321)
+
+
+@pytest.mark.without_mpi
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({"BEFORE": "void* more;"}, "its log handlers have an unknown layout"),
+        ({"AFTER": "void* more;"}, "its log handlers have an unknown layout"),
+        ({"HEADER_WORDS": 1000}, "its log handlers have an unknown layout"),
+        ({"SLOTS": 8}, "its list of log handlers has an unknown layout"),
+        ({"petsc_gtime_th": "renamed"}, "it does not export its totals"),
+        ({"MPIUNI_TMP": "renamed"}, "its MPI is of no known family"),
+        ({"PetscLogEventGetName": "renamed"}, "undefined symbol: PetscLogEventGetName"),
+    ],
+    ids=str,
+)
+def test_a_petsc_that_fails_a_check_runs_without_the_bridge(run, changes, reason):
+    errors = run_with_simulated_petsc(run, **changes)
+    assert "the bridge cannot attach to PETSc 3.99" in errors
+    assert reason in errors
+    assert "Its events are left out" in errors
 
 
 def test_mpi4py_with_an_mpi_of_another_name_gets_no_second_one(run, prefix):
@@ -177,35 +230,14 @@ def test_libraries_that_python_loaded_privately_stay_private(run, prefix):
 
 def test_without_its_bridge_petsc_comes_through_perfstubs(run, prefix, solve):
     run("cmake", "--install", run.build, "--prefix", "installed")
-    next(run.folder.glob("installed/lib*/**/libflopwatch_petsc_3*")).unlink()
+    next(run.folder.glob("installed/lib*/**/libflopwatch_petsc_bridge.so")).unlink()
     result = run(
         prefix / "bin/mpiexec", "-n", 2, "installed/bin/flopwatch", "run", "-o", "run.json", solve
     )
-    assert result.stderr.count("no bridge fits PETSc 3.25") == 1
+    assert result.stderr.count("the bridge cannot attach to PETSc 3.25") == 1
     assert "through PerfStubs instead" in result.stderr
     assert result.stdout == run(prefix / "bin/mpiexec", "-n", 2, solve).stdout
     assert Saved(run.folder / "run.json").sums("count")["KSPSolve"] == 4
-
-
-def test_a_bridge_for_other_configure_options_is_refused(run, prefix, solve):
-    """One more field in each object's header stands for those options."""
-    run("cmake", "--install", run.build, "--prefix", "installed")
-    header = run.folder / "include/petsc/private/loghandlerimpl.h"
-    header.parent.mkdir(parents=True)
-    shutil.copy(prefix / "include/petsc/private/loghandlerimpl.h", header)
-    header.write_text(header.read_text().replace("PETSCHEADER(", "void* more; PETSCHEADER("))
-    bridge = next(run.folder.glob("installed/lib*/**/libflopwatch_petsc_3*"))
-    folders = "include", prefix / "include", run.source / "include", run.source / "src"
-    flags = "-std=c++20", "-shared", "-fPIC", *(f"-I{folder}" for folder in folders)
-    names = (
-        "adapters/petsc/bridge",
-        "adapters/petsc/attach",
-        "system/diversion",
-        "system/loaded_object",
-    )
-    run("c++", *flags, *(run.source / f"src/{name}.cpp" for name in names), "-o", bridge)
-    result = run("installed/bin/flopwatch", "run", "-o", "run.json", solve)
-    assert "built for one with other configure options. Its events come through" in result.stderr
 
 
 def test_an_mpi_without_a_layer_is_named(run, solve):
