@@ -1,5 +1,5 @@
 # The library itself knows no MPI: the headers do, when the package defines FLOPWATCH_PETSC_MPI.
-add_library(flopwatch_petsclog handlers.c system.c)
+add_library(flopwatch_petsclog handlers.c options.c system.c)
 add_library(flopwatch::petsclog ALIAS flopwatch_petsclog)
 flopwatch_installed_library(flopwatch_petsclog ${PROJECT_SOURCE_DIR}/src/exports.map)
 set_target_properties(flopwatch_petsclog PROPERTIES EXPORT_NAME petsclog C_VISIBILITY_PRESET hidden INSTALL_RPATH $ORIGIN)

@@ -3,7 +3,9 @@
 #include <petscsys.h>
 
 #include <array>
+#include <cstdlib>
 #include <string>
+#include <vector>
 
 namespace {
 
@@ -203,6 +205,107 @@ TEST_F(PetscNames, TheStateAnswersQuestions) {
   EXPECT_EQ(about.classid, classid);
   EXPECT_FALSE(about.collective);
   EXPECT_FALSE(PetscLogStateStageEventIsActive(state, stage, event));
+}
+
+TEST_F(PetscNames, ObjectsKnowTheirClasses) {
+  PetscViewer viewer = PETSC_VIEWER_STDOUT_SELF;
+  const char* name = nullptr;
+  PetscObjectGetClassId(&viewer->header, &classid);
+  PetscObjectGetClassName(&viewer->header, &name);
+  EXPECT_EQ(classid, PETSC_VIEWER_CLASSID);
+  EXPECT_STREQ(name, "PetscViewer");
+}
+
+TEST_F(PetscNames, FormattedTextIsCutToFit) {
+  std::array<char, 12> text{};
+  PetscSNPrintf(text.data(), text.size(), "%s %d", PETSC_FUNCTION_NAME, 1234);
+  EXPECT_STREQ(text.data(), "TestBody 12");
+}
+
+struct PetscOptionsTest : testing::Test {
+  ~PetscOptionsTest() override { PetscFinalize(); }
+
+  // The words are gone by the time that the options are read.
+  static void start(const char* variable, std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), "program");
+    std::vector<char*> words;
+    words.reserve(arguments.size());
+    for (std::string& argument : arguments) words.push_back(argument.data());
+    int argc = static_cast<int>(words.size());
+    char** argv = words.data();
+    setenv("PETSC_OPTIONS", variable, 1);
+    PetscInitialize(&argc, &argv, nullptr, nullptr);
+    unsetenv("PETSC_OPTIONS");
+  }
+
+  PetscBool flag = PETSC_FALSE;
+  PetscBool set = PETSC_FALSE;
+  PetscInt count = 7;
+  PetscReal real = 0;
+  std::array<char, 8> text{};
+};
+
+TEST_F(PetscOptionsTest, TheLastSettingCounts) {
+  start(" -n 1 -title 'a b'c\t-shift -1.5e2 -fast", {"input", "-n", "2", "-N", "-3"});
+  PetscOptionsGetInt(nullptr, nullptr, "-n", &count, &set);
+  PetscOptionsGetReal(nullptr, nullptr, "-shift", &real, nullptr);
+  PetscOptionsGetString(nullptr, nullptr, "-title", text.data(), text.size(), nullptr);
+  PetscOptionsGetBool(nullptr, nullptr, "-fast", &flag, nullptr);
+  EXPECT_TRUE(set);
+  EXPECT_EQ(count, -3);
+  EXPECT_EQ(real, -150);
+  EXPECT_STREQ(text.data(), "a bc");
+  EXPECT_TRUE(flag);
+}
+
+TEST_F(PetscOptionsTest, AnAbsentValueChangesNothing) {
+  start("", {"-n", "-other"});
+  for (const char* name : {"-n", "-absent"}) {
+    set = PETSC_TRUE;
+    EXPECT_EQ(PetscOptionsGetInt(nullptr, nullptr, name, &count, &set), 0);
+    EXPECT_FALSE(set);
+    EXPECT_EQ(count, 7);
+  }
+  PetscOptionsHasName(nullptr, nullptr, "-n", &set);
+  EXPECT_TRUE(set);
+
+  PetscFinalize();
+  start("", {});
+  PetscOptionsHasName(nullptr, nullptr, "-n", &set);
+  EXPECT_FALSE(set);
+}
+
+TEST_F(PetscOptionsTest, ABlockSuppliesItsPrefix) {
+  start("-my_n 4 -n 5 -my_on No -my_x .5 -my_file a_long_name -my_here", {});
+  flag = PETSC_TRUE;
+  PetscOptionsBegin(PETSC_COMM_WORLD, "my_", "Title", nullptr);
+  PetscOptionsInt("-n", "Size", nullptr, count, &count, nullptr);
+  PetscOptionsBool("-on", "Switch", nullptr, flag, &flag, nullptr);
+  PetscOptionsReal("-x", "Place", nullptr, real, &real, nullptr);
+  PetscOptionsString("-file", "Input", nullptr, "", text.data(), text.size(), nullptr);
+  PetscOptionsName("-here", "Mark", nullptr, &set);
+  PetscOptionsEnd();
+  EXPECT_EQ(count, 4);
+  EXPECT_FALSE(flag);
+  EXPECT_EQ(real, 0.5);
+  EXPECT_STREQ(text.data(), "a_long_");
+  EXPECT_TRUE(set);
+}
+
+TEST_F(PetscOptionsTest, ABadValueIsAnErrorThatNamesIt) {
+  start("-n 1.5 -big 3000000000 -x 2cm -on maybe", {});
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(PetscOptionsGetInt(nullptr, nullptr, "-n", &count, &set), PETSC_ERR_ARG_OUTOFRANGE);
+  EXPECT_EQ(PetscOptionsGetInt(nullptr, nullptr, "-big", &count, &set), PETSC_ERR_ARG_OUTOFRANGE);
+  EXPECT_EQ(PetscOptionsGetReal(nullptr, nullptr, "-x", &real, &set), PETSC_ERR_ARG_OUTOFRANGE);
+  EXPECT_EQ(PetscOptionsGetBool(nullptr, nullptr, "-on", &flag, &set), PETSC_ERR_ARG_WRONG);
+  EXPECT_EQ(PetscOptionsHasName(nullptr, nullptr, "on", &set), PETSC_ERR_ARG_WRONG);
+  EXPECT_THAT(testing::internal::GetCapturedStderr(),
+              testing::AllOf(HasSubstr("-n takes an integer"), HasSubstr("not '3000000000'"),
+                             HasSubstr("-x takes a number, not '2cm'"), HasSubstr("not 'maybe'"),
+                             HasSubstr("must start with a dash: on")));
+  EXPECT_EQ(count, 7);
+  EXPECT_FALSE(set);
 }
 
 }  // namespace

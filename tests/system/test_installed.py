@@ -55,7 +55,9 @@ def test_either_order_on_the_link_line(run, prefix, mpi_first):
     check_job(run, "./app")
 
 
-@pytest.mark.parametrize("header", ["petscsys.h", "petsclog.h", "petscviewer.h", "petsctime.h"])
+@pytest.mark.parametrize(
+    "header", ["petscsys.h", "petsclog.h", "petscoptions.h", "petscviewer.h", "petsctime.h"]
+)
 def test_each_petsc_header_stands_alone(run, prefix, header):
     (run.folder / "app.c").write_text(f"#include <{header}>\nint main(void) {{ return 0; }}\n")
     flags = pkg_config(run, prefix, "flopwatch-petsclog")

@@ -53,6 +53,13 @@ typedef int PetscClassId;
 #define PETSC_SMALLEST_CLASSID 1211211
 #define PETSC_USE_LOG 1
 #define PETSC_UNUSED __attribute__((unused))
+#define PETSC_FUNCTION_NAME __func__
+#define PETSC_MAX_PATH_LEN 4096
+#ifdef __cplusplus
+#define PETSC_EXTERN extern "C" __attribute__((visibility("default")))
+#else
+#define PETSC_EXTERN extern __attribute__((visibility("default")))
+#endif
 #define PetscDefined(feature) PETSC_INTERNAL_IS_ONE(PETSC_##feature)
 #define PETSC_INTERNAL_IS_ONE(value) PETSC_INTERNAL_PROBE(value)
 #define PETSC_INTERNAL_PROBE(value) PETSC_INTERNAL_SECOND(PETSC_INTERNAL_IF_##value 1, 0, 0)
@@ -126,6 +133,9 @@ FLOPWATCH_API PetscErrorCode flopwatch_petsc_error(const char* file, int line, c
     __attribute__((format(printf, 5, 6)));
 FLOPWATCH_API PetscErrorCode flopwatch_petsc_set_name(PetscObject object, const char* name);
 FLOPWATCH_API void flopwatch_petsc_release_handlers(void);
+/* Copies PETSC_OPTIONS and the command line, for petscoptions.h. */
+FLOPWATCH_API PetscErrorCode flopwatch_petsc_read_options(int argc, char** argv);
+FLOPWATCH_API void flopwatch_petsc_release_options(void);
 
 /* ---- Errors ---- */
 
@@ -137,19 +147,20 @@ FLOPWATCH_API void flopwatch_petsc_release_handlers(void);
 
 #define PETSC_INTERNAL_ERROR(code, ...) \
   flopwatch_petsc_error(__FILE__, __LINE__, __func__, code, __VA_ARGS__)
-#define PETSC_INTERNAL_CALL(on_error, ...)                          \
-  do {                                                              \
-    const PetscErrorCode petsc_code_ = __VA_ARGS__;                 \
-    if (petsc_code_ != PETSC_SUCCESS) {                             \
-      PETSC_INTERNAL_ERROR(petsc_code_, "%s failed", #__VA_ARGS__); \
-      on_error;                                                     \
-    }                                                               \
+#define PETSC_INTERNAL_CALL(on_error, text, ...)            \
+  do {                                                      \
+    const PetscErrorCode petsc_code_ = __VA_ARGS__;         \
+    if (petsc_code_ != PETSC_SUCCESS) {                     \
+      PETSC_INTERNAL_ERROR(petsc_code_, "%s failed", text); \
+      on_error;                                             \
+    }                                                       \
   } while (0)
 
-#define PetscCall(...) PETSC_INTERNAL_CALL(return petsc_code_, __VA_ARGS__)
-#define PetscCallMPI(...) PETSC_INTERNAL_CALL(return PETSC_ERR_MPI, __VA_ARGS__)
-#define PetscCallVoid(...) PETSC_INTERNAL_CALL(return, __VA_ARGS__)
-#define PetscCallAbort(comm, ...) PETSC_INTERNAL_CALL(abort(), __VA_ARGS__)
+#define PetscCall(...) PETSC_INTERNAL_CALL(return petsc_code_, #__VA_ARGS__, __VA_ARGS__)
+#define PetscCallMPI(...) PETSC_INTERNAL_CALL(return PETSC_ERR_MPI, #__VA_ARGS__, __VA_ARGS__)
+#define PetscCallVoid(...) PETSC_INTERNAL_CALL(return, #__VA_ARGS__, __VA_ARGS__)
+#define PetscCallContinue(...) PETSC_INTERNAL_CALL((void)0, #__VA_ARGS__, __VA_ARGS__)
+#define PetscCallAbort(comm, ...) PETSC_INTERNAL_CALL(abort(), #__VA_ARGS__, __VA_ARGS__)
 #define CHKERRQ PetscCall
 #define SETERRQ(comm, code, ...) return PETSC_INTERNAL_ERROR(code, __VA_ARGS__)
 #define PetscCheck(condition, comm, code, ...)          \
@@ -188,6 +199,7 @@ static inline PetscErrorCode PetscInitialize(int* argc, char*** argv, const char
     flopwatch_MPI_confine_to(PETSC_COMM_WORLD);
   }
 #endif
+  PetscCall(flopwatch_petsc_read_options(argc ? *argc : 0, argv ? *argv : NULL));
   flopwatch_init(argc && argv ? *argc : 0, argv ? *argv : NULL);
   flopwatch_totals_start();
   flopwatch_petsc.initialized = PETSC_TRUE;
@@ -204,6 +216,7 @@ static inline PetscErrorCode PetscFinalize(void) {
              "PetscInitialize has not been called");
   flopwatch_finish();
   flopwatch_petsc_release_handlers();
+  flopwatch_petsc_release_options();
   flopwatch_petsc.initialized = PETSC_FALSE;
   flopwatch_petsc.finalized = PETSC_TRUE;
 #ifdef FLOPWATCH_PETSC_MPI
@@ -255,6 +268,18 @@ __attribute__((format(printf, 3, 4))) static inline PetscErrorCode PetscFPrintf(
                                                                                 const char* format,
                                                                                 ...) {
   PETSC_INTERNAL_PRINT(flopwatch_petsc_rank(comm) == 0, file, format);
+}
+
+/* The text is cut to fit `size`. */
+__attribute__((format(printf, 3, 4))) static inline PetscErrorCode PetscSNPrintf(char* text,
+                                                                                 size_t size,
+                                                                                 const char* format,
+                                                                                 ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text, size, format, arguments);
+  va_end(arguments);
+  return PETSC_SUCCESS;
 }
 
 #define PETSC_STDOUT stdout
@@ -320,6 +345,14 @@ PETSC_INTERNAL_GETTER(PetscObjectGetId(PetscObject object, PetscObjectId* result
 PETSC_INTERNAL_GETTER(PetscObjectGetName(PetscObject object, const char** result), object->name ? object->name : "")
 /* clang-format on */
 
+/* There are three kinds of object here, and log handlers have no class in the log. */
+static inline PetscErrorCode PetscObjectGetClassName(PetscObject object, const char** name) {
+  const flopwatch_class group = flopwatch_petsc_class(object->classid);
+  const bool is_viewer = group == flopwatch_class_find("Viewer");
+  *name = group < 0 ? "PetscLogHandler" : is_viewer ? "PetscViewer" : "PetscContainer";
+  return PETSC_SUCCESS;
+}
+
 static inline PetscErrorCode PetscObjectSetName(PetscObject object, const char* name) {
   return flopwatch_petsc_set_name(object, name);
 }
@@ -377,6 +410,7 @@ static inline PetscErrorCode PetscBarrier(PetscObject object) {
 #endif
 
 #include <petsclog.h>
+#include <petscoptions.h>
 #include <petsctime.h>
 
 #endif /* FLOPWATCH_PETSCSYS_H */

@@ -21,6 +21,7 @@ typedef enum { FILE_MODE_WRITE = 1, FILE_MODE_APPEND = 2 } PetscFileMode;
 
 typedef const char* PetscViewerType;
 #define PETSCVIEWERASCII "ascii"
+#define PETSC_VIEWER_CLASSID flopwatch_petsc_classid(flopwatch_class_register("Viewer"))
 
 typedef struct flopwatch_petsc_viewer {
   struct flopwatch_petsc_object header; /* with no references if it is a standard one */
@@ -50,6 +51,7 @@ static inline PetscViewer flopwatch_petsc_standard_viewer(MPI_Comm comm, FILE* s
   PetscViewer viewer =
       &flopwatch_petsc_standard_viewers[(stream == stderr ? 2 : 0) + (whole_job ? 1 : 0)];
   viewer->header = flopwatch_petsc_header(comm);
+  viewer->header.classid = PETSC_VIEWER_CLASSID;
   viewer->header.references = 0;
   viewer->file = flopwatch_petsc_rank(comm) == 0 ? stream : NULL;
   viewer->whole_job = whole_job;
@@ -72,6 +74,7 @@ PETSC_INTERNAL_GETTER(PetscViewerGetFormat(PetscViewer viewer, PetscViewerFormat
 static inline PetscErrorCode PetscViewerCreate(MPI_Comm comm, PetscViewer* viewer) {
   PetscCall(PetscNew(viewer));
   (*viewer)->header = flopwatch_petsc_header(comm);
+  (*viewer)->header.classid = PETSC_VIEWER_CLASSID;
   (*viewer)->file = flopwatch_petsc_rank(comm) == 0 ? stdout : NULL;
   (*viewer)->whole_job = flopwatch_petsc_is_whole_job(comm);
   (*viewer)->mode = FILE_MODE_WRITE;
