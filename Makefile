@@ -18,7 +18,7 @@ use_ccache = export CMAKE_CXX_COMPILER_LAUNCHER=$$(command -v ccache) CMAKE_C_CO
 configure = cmake --preset $(1) --log-level=WARNING >/dev/null
 build = $(configure) && cmake --build build/$(1)
 
-.PHONY: demo test test-newest bench clinic scale fuzz lint format clean
+.PHONY: demo test test-newest test-others bench clinic scale fuzz lint format clean
 .NOTPARALLEL:
 
 demo:
@@ -57,31 +57,32 @@ test-newest:
 	  $(call build,newest) || exit; \
 	  ctest --test-dir build/newest --parallel 2 --output-on-failure --no-tests=error'
 
+# Releases of PETSc and MPI that CI has no time for.
+test-others:
+	@scripts/need build mpi test petsc other-petscs intel-mpi
+	@set -e; $(use_ccache); for preset in dev mpich; do \
+	  $(call build,$$preset); \
+	  ctest --test-dir build/$$preset -R '^run_(petsc|mpi)$$' --parallel 2 --output-on-failure; \
+	done
+
 with_petsc = $$(test -d build/petsc/include && echo --petsc build/petsc)
 
+# conda-forge's PETSc uses MPICH, which comes with the tools for tests.
 .PHONY: installed
 installed:
-	@scripts/need build mpi fortran python
+	@scripts/need build mpi fortran python test
 	@scripts/need petsc || echo "Measuring without PETSc."
-	@$(call build,release) --target all simulated_job
+	@$(use_ccache); $(call build,release) --target all simulated_job
 	@cmake --install build/release --prefix build/installed >/dev/null
 
-# conda-forge's PETSc uses MPICH, so this installation has the layers for both.
-.PHONY: installed-with-petsc
-installed-with-petsc: installed
-	@scripts/need test petsc
-	@$(call configure,release) -B build/release-mpich -DMPI_EXECUTABLE_SUFFIX=.mpich -DPETSC_DIR=$(CURDIR)/build/petsc
-	@cmake --build build/release-mpich && cmake --install build/release-mpich --prefix build/with-petsc >/dev/null
-	@cmake --install build/release --prefix build/with-petsc >/dev/null
-
-bench: installed-with-petsc
+bench: installed
 	@scripts/need wheel valgrind test applications node browser
 	@build/python/bin/python -m pip install --quiet --no-build-isolation --no-index --upgrade \
 	  --root-user-action=ignore --target build/package -Cbuild-dir=build/wheel .
 	python3 bench/run.py build/installed --package build/package --python build/python/bin/python $(with_petsc)
 	python3 bench/solver.py build/installed
 	python3 bench/unmodified.py build/installed
-	python3 bench/overhead.py build/with-petsc $(with_petsc)
+	python3 bench/overhead.py build/installed $(with_petsc)
 	python3 bench/sampling.py build/installed
 	python3 bench/applications.py build/installed
 	python3 bench/waiting.py build/installed
@@ -90,11 +91,12 @@ bench: installed-with-petsc
 	python3 bench/timeline.py build/installed
 	python3 bench/reading.py build/installed
 	python3 bench/comparing.py build/installed build/release
+	python3 bench/spool.py build/installed
 	python3 bench/page.py build/release
 
-clinic: installed-with-petsc
+clinic: installed
 	@scripts/need clinic
-	python3 clinic/clinic.py build/with-petsc --petsc build/petsc
+	python3 clinic/clinic.py build/installed --petsc build/petsc
 
 scale: installed
 	python3 bench/scale.py build/installed build/release $(with_petsc)

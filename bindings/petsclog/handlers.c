@@ -235,9 +235,14 @@ void flopwatch_petsc_release_handlers(void) {
 PetscErrorCode flopwatch_petsc_default_handler(struct flopwatch_petsc_object header,
                                                PetscLogHandler* handler) {
   const flopwatch_handler native = flopwatch_handler_find("summary");
-  *handler = native != FLOPWATCH_INVALID ? all_handlers : NULL;
-  while (*handler && (*handler)->native != native) *handler = (*handler)->next;
-  if (*handler || native == FLOPWATCH_INVALID) return PETSC_SUCCESS;
+  /* Under FLOPWATCH_OFF there is no summary, but queries succeed, and so need a handler. */
+  flopwatch_figures figures;
+  const bool answers = native != FLOPWATCH_INVALID ||
+                       flopwatch_stage_figures(FLOPWATCH_MAIN_STAGE, &figures) == FLOPWATCH_OK;
+  *handler = answers ? all_handlers : NULL;
+  while (*handler && ((*handler)->native != native || !flopwatch_petsc_is_default(*handler)))
+    *handler = (*handler)->next;
+  if (*handler || !answers) return PETSC_SUCCESS;
 
   PetscCall(flopwatch_petsc_handler_create(header, NULL, handler));
   (*handler)->header.references = 2; /* the caller only borrows it, so a stop must not free it */

@@ -1,5 +1,6 @@
 #include "analysis/own_times.hpp"
 
+#include <cmath>
 #include <cstdint>
 
 #include "analysis/call_paths.hpp"
@@ -21,8 +22,10 @@ OwnTimes::OwnTimes(const Profile& profile) {
 
 double OwnTimes::of(const Row& event) const {
   const auto found = seconds_.find({event.stage_name(), event.event_name()});
-  return found != seconds_.end() && is_known(event.seconds()) ? found->second
-                                                              : event.mean(metric::time);
+  // A snapshot reads the tree after the rows, and an open event goes on meanwhile.
+  return found != seconds_.end() && is_known(event.seconds())
+             ? std::fmin(found->second, event.seconds())
+             : event.mean(metric::time);
 }
 
 }  // namespace flopwatch::impl

@@ -259,8 +259,8 @@ std::string clause(const RankGroup& group) {
       return formatted("{} {} been silent for {}, and {} last seen in {}{}", who, has,
                        say::long_time(group.age), was, where, after);
     case RankStatus::vanished:
-      return formatted("{} ended without last words, and {} last seen in {}{}", who, was, where,
-                       after);
+      return formatted("{} ended without a final snapshot, and {} last seen in {}{}", who, was,
+                       where, after);
     default:
       return formatted("{} {} in {}{}", who, group.how, where, after);
   }

@@ -22,7 +22,7 @@ std::string reduce_to_one_step(std::vector<Profile>& runs, const std::vector<std
   if (have_spans) return note;
   for (Profile& run : runs)
     std::tie(run.stages, run.stacks) = std::pair{std::vector<StageProfile>{}, Stacks{}};
-  return note + " A run has too few steps left to tell of events and functions.";
+  return note + " A run has too few steps left to compare its events and functions.";
 }
 
 }  // namespace flopwatch::impl::cli

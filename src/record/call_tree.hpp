@@ -90,12 +90,13 @@ class CallTree {
     enter(node, mode, now, now);
     return Begun::timed;
   }
-  // Only the commonest case of that.
-  [[gnu::always_inline]] bool try_repeat_untimed(Tag tag) {
+  // Only the commonest case of that. `may` is asked last.
+  template <class May>
+  [[gnu::always_inline]] bool try_repeat_untimed(Tag tag, May may) {
     Node& node = *recent_[static_cast<std::uint8_t>(tag)];
     SiteMode mode{};
     const Node::Countdown countdown = node.countdown.own();
-    if (countdown <= 0 || !can_enter(node, tag, mode)) [[unlikely]] {
+    if (countdown <= 0 || !can_enter(node, tag, mode) || !may()) [[unlikely]] {
       return false;
     }
     enter_untimed(node, mode, countdown);

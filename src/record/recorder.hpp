@@ -152,10 +152,11 @@ class alignas(128) Recorder : public FastPaths {
   [[gnu::always_inline]] bool try_enter_poll_in_budget(Tag tag, const Clock& clock) {
     return note_entry(tree_.try_begin_in_budget(tag, clock));
   }
-  // It announces the call too.
+  // It announces the call too. `may` is asked last.
+  template <class May>
   [[gnu::always_inline]] bool try_enter_untimed_poll(Tag tag, const MpiFunction& function,
-                                                     Envelope envelope) {
-    if (is_inside_mpi() || !tree_.try_repeat_untimed(tag)) [[unlikely]] {
+                                                     Envelope envelope, May may) {
+    if (!tree_.try_repeat_untimed(tag, [&] { return !is_inside_mpi() && may(); })) [[unlikely]] {
       return false;
     }
     mpi_function_.set(&function);

@@ -19,9 +19,12 @@ namespace untimed_poll {
 inline bool is_possible() { return this_thread::paths->calls() == FastPaths::Calls::in_budget; }
 
 // Right after `is_possible`. Where these two return false, the AdapterHost's are needed.
-[[gnu::always_inline]] inline bool try_enter(const MpiFunction& function, Envelope envelope) {
+// `may` has the caller's own conditions, which a poll that is timed need not pay for.
+template <class May>
+[[gnu::always_inline]] inline bool try_enter(const MpiFunction& function, Envelope envelope,
+                                             May may) {
   return this_thread::recorder_behind(*this_thread::paths)
-      .try_enter_untimed_poll(tag_of(function, gate::get()), function, envelope);
+      .try_enter_untimed_poll(tag_of(function, gate::get()), function, envelope, may);
 }
 [[gnu::always_inline]] inline bool try_leave() {
   FastPaths& paths = *this_thread::paths;

@@ -349,6 +349,16 @@ pageTest("a history plots each run, and marks its change", ["history", ...days],
   assert.match(await page.locator("#changes h3").innerText(), /came with 'day4.json'/i);
 });
 
+const spool = path.join(import.meta.dirname, "../samples/clinic");
+pageTest("jobs are listed below their totals", ["jobs", spool, "--top", "3"], async (page) => {
+  assert.equal(await page.locator("#totals table").count(), 2);
+  assert.equal(await page.locator("#rows tr").count(), 4);
+  assert.match(
+    await page.locator("#rows tr").nth(1).innerText(),
+    /repeated_set_up.*multigrid-set-up: /,
+  );
+});
+
 const markup = "</script><img src=x onerror=alert(1)><!--`";
 for (const name of ["run", "one"]) {
   const text = JSON.stringify({ ...read(`${name}.json`) }, (key, value) =>

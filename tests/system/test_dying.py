@@ -90,7 +90,7 @@ def test_a_job_that_is_killed_outright_leaves_its_last_snapshot(run, dying):
         wait_until(lambda: viewed(run)[0].sums("count") == {"MPI_Barrier": 10})
         os.kill(ranks[0], signal.SIGKILL)
         job.communicate(timeout=60)
-    wait_until(lambda: "ended without last words" in viewed(run)[1])
+    wait_until(lambda: "ended without a final snapshot" in viewed(run)[1])
 
 
 @pytest.mark.parametrize("how", ["well", "stumble"])

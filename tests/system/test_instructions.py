@@ -52,7 +52,13 @@ def counted_calls(run_once):
 # These also depend on how MPI was compiled, so the limits are a tenth above.
 @pytest.mark.parametrize(
     ("call", "budget", "most"),
-    [("sendrecv", 1, 410), ("allreduce", 1, 235), ("testany", 0, 215), ("testany", 0.001, 155)],
+    [
+        ("sendrecv", 1, 410),
+        ("allreduce", 1, 235),
+        ("testany", 1, 215),
+        ("testany", 0, 215),
+        ("testany", 0.001, 155),
+    ],
 )
 def test_instructions_that_run_adds_to_a_call_of_mpi(run, counted_calls, call, budget, most):
     under_run = run.program("flopwatch"), "run", "-o", "/dev/null", "-log_overhead", budget, "--"

@@ -75,7 +75,7 @@ def test_a_deadlock_is_shown_with_peers_and_tags(run):
 @pytest.mark.parametrize(
     ("sent", "words"),
     [
-        (signal.SIGKILL, "Rank 1 ended without last words, and was last seen"),
+        (signal.SIGKILL, "Rank 1 ended without a final snapshot, and was last seen"),
         (signal.SIGTERM, "Rank 1 ended by SIGTERM"),
     ],
 )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from consuming import committed_copy, pkg_config
+from consuming import APP, check_job, committed_copy, pkg_config
 from docs import blocks
 from report import TITLE, Report
 from saved import Saved
@@ -28,10 +28,9 @@ pytestmark = pytest.mark.skipif(
 
 @pytest.fixture(scope="module")
 def python(run_once):
-    """It has the wheel and nothing else. The wheel has the layer for the MPI of mpi4py."""
+    """It has the wheel and nothing else. The wheel has a layer for each MPI that is found."""
     run = run_once
-    settings = () if NEWEST else ("cmake.define.MPI_EXECUTABLE_SUFFIX=.mpich",)
-    settings += ("cmake.define.FLOPWATCH_WERROR=ON",)
+    settings = ("cmake.define.FLOPWATCH_WERROR=ON",)
     settings += ("build-dir=build/wheel",)  # as deep as the others, for the compiler's cache
     same_compilers = {name: os.environ.get(name, usual) for name, usual in COMPILERS.items()}
     pip = TOOLS / "bin/python", "-m", "pip"
@@ -75,6 +74,39 @@ def test_a_script_is_profiled_and_read_back(run, python):
     assert Report(run(command, "view", "run.json", "-f", "text").stdout)["Work"].flops == 1000
     run(command, "run", "-o", "again.json", "--", python, "-c", script)
     assert Saved(run.folder / "again.json").sums("flops") == {"Work": 1000}
+
+
+def test_a_script_runs_on_while_flopwatch_is_off(run, python):
+    script = """
+import flopwatch
+flopwatch.init()
+flopwatch.tree_start()
+with flopwatch.Handler(), flopwatch.Stage("Solve"), flopwatch.Event("Work"): flopwatch.add_flops(1)
+flopwatch.view()
+print(flopwatch.snapshot().events, flopwatch.Event("Work").figures().flops)
+"""
+    result = run(python, "-c", script, options=REPORT, env={"FLOPWATCH_OFF": "1"})
+    assert (result.stdout, result.stderr, run.files()) == ("[] 0.0\n", "", [])
+
+
+def test_the_command_starts_no_python_and_leaves_the_environment(run, python):
+    command = python.with_name("flopwatch")
+    assert command.read_bytes().startswith(b"\x7fELF")
+    bare = "env", "-i", "FLOPWATCH_OFF=1", "LANG=C"
+    assert run(*bare, command, "run", "/usr/bin/env").stdout == run(*bare, "/usr/bin/env").stdout
+
+
+@pytest.mark.skipif(bool(NEWEST), reason="needs Debian's two MPIs")
+@pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
+@pytest.mark.parametrize("ending", ["", "-{}"])
+def test_one_build_serves_both_mpis_and_pkg_config_fits_either(run, python, mpi, ending):
+    """The wheel holds a whole installation."""
+    package = next(python.parents[1].glob("lib/*/site-packages/flopwatch"))
+    run.mpiexec = f"mpiexec.{mpi}"
+    for name, source in ("mpi", APP), ("petsclog", APP.with_name("petsc_app.c")):
+        flags = pkg_config(run, package, f"flopwatch-{name}{ending.format(mpi)}")
+        run(f"mpicc.{mpi}", "-DWITH_MPI", source, "-o", "app", *flags)
+        check_job(run, "./app")
 
 
 @pytest.mark.parametrize(("language", "code"), blocks("python"))

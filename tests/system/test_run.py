@@ -97,7 +97,7 @@ def test_a_program_with_address_sanitizer_still_starts(run):
         (["--mpi", "lam", "--", "true"], "--mpi takes one of auto, openmpi, mpich"),
         (["-o", "run.csv", "--", "true"], "saves the profile as JSON"),
         (["-o", "run.Folded", "--", "true"], "not as .Folded"),
-        (["-o", "missing/run.json", "--", "true"], "cannot write the profile to"),
+        (["-o", "/proc/missing/run.json", "--", "true"], "cannot write the profile to"),
     ],
 )
 def test_bad_usage_names_the_cause(run, words, cause):

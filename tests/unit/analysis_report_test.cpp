@@ -1,5 +1,7 @@
 #include "analysis/account.hpp"
 #include "analysis/efficiency.hpp"
+#include "analysis/own_times.hpp"
+#include "handlers/tree.hpp"
 #include "made_up_runs.hpp"
 #include "reports/analysis.hpp"
 #include "reports/formats.hpp"
@@ -17,6 +19,15 @@ Profile uneven_job(Ticks start_up, Budget budget = {}) {
     own.spend("VecNorm", {.seconds = 100 - working, .in_mpi = 100 - working});
   };
   return made_up_run(2, program, budget);
+}
+
+TEST(OwnTimes, DoNotExceedTheTimeOfAnEventThatWentOnDuringTheSnapshot) {
+  MadeUpRank own;
+  own.logger.start(std::make_shared<Tree>(own.logger));
+  own.spend("Work", {.seconds = 10});
+  Profile profile = own.snapshot();
+  for (auto& node : profile.tree) node.cell.add({{metric::time, 5}});
+  EXPECT_EQ(OwnTimes{profile}.of(Row{profile}.stages().front().events().front()), 10);
 }
 
 TEST(AnalysisReport, HasTheAccountTheEfficienciesAndTheFindings) {

@@ -11,6 +11,7 @@ from ._profile import Profile, parse
 
 _BAD_ARGUMENT = 2
 _NOT_RECORDING = 5
+_EMPTY_RUN = "Main Stage 0\n"  # as a flame graph, for FLOPWATCH_OFF
 _NOTHING_RECORDED = "nothing is being recorded; give -log_view, or call flopwatch.tree_start()"
 
 
@@ -98,7 +99,7 @@ def snapshot() -> Profile:
     status, text = _core.view_to("json", False)
     if status == _NOT_RECORDING:
         raise RuntimeError(_NOTHING_RECORDED)
-    return parse(text)
+    return parse(text or _EMPTY_RUN)
 
 
 def finish() -> None:

@@ -105,21 +105,22 @@ int after_making(const MPI_Request* handle, int result) {
     return PMPI_##name parameters;               \
   }
 
-#define POLL(name, parameters, when, rule, fits, cheaper_rule)                          \
-  OBSERVERS(name, parameters, when, rule)                                               \
-  [[gnu::noinline]] static int untimed_##name(FLOPWATCH_PARAMETERS(name, parameters)) { \
-    const InsideUntimedPoll inside;                                                     \
-    FOLLOW(parameters, PMPI_##name, cheaper_rule);                                      \
-  }                                                                                     \
-  FLOPWATCH_WRAPPER(name, parameters) {                                                 \
-    if (!recording()) [[unlikely]] {                                                    \
-      return (when) ? observe_##name parameters : PMPI_##name parameters;               \
-    }                                                                                   \
-    if (untimed_poll::is_possible() && (fits) && counting() &&                          \
-        untimed_poll::try_enter(function_##name, ENVELOPE(parameters))) [[likely]] {    \
-      return untimed_##name parameters;                                                 \
-    }                                                                                   \
-    return observe_##name parameters;                                                   \
+#define POLL(name, parameters, when, rule, fits, cheaper_rule)                            \
+  OBSERVERS(name, parameters, when, rule)                                                 \
+  [[gnu::noinline]] static int untimed_##name(FLOPWATCH_PARAMETERS(name, parameters)) {   \
+    const InsideUntimedPoll inside;                                                       \
+    FOLLOW(parameters, PMPI_##name, cheaper_rule);                                        \
+  }                                                                                       \
+  FLOPWATCH_WRAPPER(name, parameters) {                                                   \
+    if (!recording()) [[unlikely]] {                                                      \
+      return (when) ? observe_##name parameters : PMPI_##name parameters;                 \
+    }                                                                                     \
+    const auto may = [=] { return (fits) && counting(); };                                \
+    if (untimed_poll::is_possible() &&                                                    \
+        untimed_poll::try_enter(function_##name, ENVELOPE(parameters), may)) [[likely]] { \
+      return untimed_##name parameters;                                                   \
+    }                                                                                     \
+    return observe_##name parameters;                                                     \
   }
 
 #include "adapters/mpi/calls.def"

@@ -1,0 +1,256 @@
+"""`flopwatch run` as a computing centre puts it around every job."""
+
+import json
+import os
+import shlex
+import stat
+import sys
+
+import pytest
+
+from consuming import pkg_config
+from saved import Saved
+
+JOB = {"SLURM_JOB_ID": "77", "USER": "ada"}
+SAVED = "the profile is saved in"
+NOTHING = "nothing was recorded"
+STRANGER = 65534
+
+
+def profiled(run, *options, **keywords):
+    return run.flopwatch("run", *options, "--", run.program("alone"), "plain", **keywords)
+
+
+def names_in(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
+def mode_of(path):
+    return stat.S_IMODE(path.stat().st_mode)
+
+
+def test_a_folder_is_made_and_gets_a_private_file_with_a_name_of_its_own(run):
+    for output in ("deep/spool/", "deep/spool"):
+        profiled(run, "-o", output, env=JOB)
+    files = list((run.folder / "deep/spool").iterdir())
+    assert len(files) == 2
+    for file in files:
+        assert file.name.startswith("alone-ada-77-")
+        assert (mode_of(file), Saved(file).sums("flops")) == (0o600, {"Work": 1500})
+
+
+def test_a_single_file_gets_its_folder_and_the_usual_permissions(run):
+    run("sh", "-c", 'umask 022; exec "$0" run -o new/run.json true', run.program("flopwatch"))
+    assert mode_of(run.folder / "new/run.json") == 0o644
+
+
+@pytest.mark.parametrize(
+    ("pattern", "variables", "path"),
+    [
+        ("%u/%p-%j.json", JOB, "ada/alone-77.json"),
+        ("%j.json", {"PBS_JOBID": "../12.head"}, "_._12.head.json"),
+        ("%j.json", {}, "nojob.json"),
+        ("100%%j 5%.json", JOB, "100%j 5%.json"),
+    ],
+)
+def test_patterns(run, pattern, variables, path):
+    assert profiled(run, "-o", pattern, env=variables).stderr.endswith(f"{run.folder / path}\n")
+
+
+def test_steps_that_a_pattern_does_not_tell_apart_keep_their_profiles(run):
+    run.flopwatch("run", "-o", "%j.json", "true", env=JOB)
+    for _ in range(2):
+        profiled(run, "-o", "%j.json", env=JOB)
+    assert run.files() == ["77-2.json", "77-3.json", "77.json"]
+    assert Saved(run.folder / "77.json").whole["run"]["plain_program"]
+
+
+@pytest.mark.parametrize("output", ["spool/", "spool/%j.json"])
+def test_many_jobs_at_once_leave_as_many_profiles(run, output):
+    each = f'"$0" run --quiet -o {output} --'
+    script = f'for i in $(seq 20); do {each} "$1" plain & {each} true & done; wait'
+    assert run("sh", "-c", script, run.program("flopwatch"), run.program("alone")).stderr == ""
+    report = json.loads(run.flopwatch("jobs", "spool", "-f", "json").stdout)
+    assert {each["program"]: each["jobs"] for each in report["by_program"]} == {
+        "alone": 20,
+        "true": 20,
+    }
+    assert len(names_in(run.folder / "spool")) == 40
+
+
+def test_the_snapshots_of_a_job_that_dies_are_private_and_listed(run):
+    dying = (
+        run.program("flopwatch"),
+        "run",
+        "--quiet",
+        "-o",
+        "spool/",
+        run.compile("unmodified/endless.c"),
+    )
+    with run.start(run.mpiexec, "-n", 2, *dying) as job:
+        assert [job.stdout.readline() for _ in range(2)] == 2 * ["running\n"]
+        job.terminate()
+        assert "flopwatch" not in job.communicate(timeout=120)[1]
+    (folder,) = (run.folder / "spool").iterdir()
+    assert (mode_of(folder), {mode_of(file) for file in folder.iterdir()}) == (0o700, {0o600})
+    (row,) = json.loads(run.flopwatch("jobs", "spool", "-f", "json").stdout)["jobs"]
+    assert (row["status"], row["ranks"]) == ("unfinished", 2)
+
+
+@pytest.mark.parametrize("spool", ["/proc/nowhere/", "file/spool/"])
+def test_a_spool_that_cannot_be_had_harms_no_job(run, spool):
+    (run.folder / "file").touch()
+    result = profiled(run, "--quiet", "-o", spool)
+    (kept,) = run.folder.glob("alone-*.json")
+    assert (result.stdout, mode_of(kept)) == ("", 0o600)
+    assert result.stderr.endswith(f"{SAVED} {kept}\n")
+
+
+def test_a_full_spool_harms_no_job(run):
+    (run.folder / "spool").mkdir()
+    script = 'mount -t tmpfs -o size=4k none spool && head -c 4096 /dev/zero > spool/filler && "$@"'
+    command = (
+        run.program("flopwatch"),
+        "run",
+        "--quiet",
+        "-o",
+        "spool/",
+        run.program("alone"),
+        "plain",
+    )
+    result = run(
+        "unshare", "-rm", "sh", "-c", f"{script} && ls -A spool", "sh", *command, status=None
+    )
+    if result.stderr.startswith(("unshare:", "mount:")):
+        pytest.skip("needs a mount namespace")
+    assert (result.returncode, result.stdout) == (0, "filler\n")
+    assert "No space left on device" in result.stderr
+    assert Saved(next(run.folder.glob("alone-*.json"))).sums("flops") == {"Work": 1500}
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs files of another user")
+def test_what_another_user_has_put_there_is_left_alone(run):
+    spool = run.folder / "spool"
+    spool.mkdir()
+    spool.chmod(0o1777)
+    (spool / "77.json").symlink_to(run.folder / "theirs")
+    os.mkfifo(spool / "77-2.json")
+    (spool / "77-3.json.earlier").write_text('{"format": "flopwatch-profile"')
+    for path in spool.iterdir():
+        os.lchown(path, STRANGER, STRANGER)
+    profiled(run, "-o", "spool/%j.json", env=JOB)
+    assert (run.files(), mode_of(spool / "77-3.json")) == (["spool"], 0o600)
+
+
+def test_quiet_prints_nothing_but_the_commands_own_errors(run):
+    script = f'ls > /dev/null; "{run.program("flopwatch")}" view missing; :'
+    result = run.flopwatch("run", "--quiet", "-log_veiw", "--", "sh", "-c", script)
+    assert [line.split(":")[1] for line in result.stderr.splitlines()] == [" missing"]
+    result = run.profiled(run.compile("unmodified/traffic.c"), before=["--quiet", "-log_veiw"])
+    assert result.stderr == ""
+    saved = Saved(run.folder / "run.json")
+    assert "Main Stage > MPI_Barrier" in saved.paths()
+    assert saved.sums("count")["MPI_Barrier"] == 10
+
+
+def test_passive_has_no_timer_signal_and_wraps_only_mpi(run):
+    program = run.compile("unmodified/traffic.c")
+    traced = "strace", "-f", "-o", "calls", "-e", "timer_create"
+    for options, is_passive in ([], False), (["--passive"], True):
+        run(
+            *traced,
+            run.mpiexec,
+            "-n",
+            2,
+            run.program("flopwatch"),
+            "run",
+            *options,
+            "-o",
+            "run.json",
+            program,
+        )
+        saved = Saved(run.folder / "run.json")
+        given = {option["name"] for option in saved.whole["run"]["options"]}
+        assert given.isdisjoint({"-log_sample", "-log_io", "-log_openmp"}) == is_passive
+        assert ("timer_create" not in run.read("calls")) == is_passive
+        assert saved.sums("count")["MPI_Barrier"] == 10
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [{"FLOPWATCH_OFF": "1"}, {"FLOPWATCH_SKIP": "a,e?v"}, {"FLOPWATCH_SKIP": "*/bin/*"}],
+)
+def test_a_program_that_is_off_or_skipped_gets_its_environment_as_it_is(run, variables):
+    result = run.flopwatch("run", "-o", "spool/", "env", env=variables)
+    assert (result.stdout, result.stderr) == (run("env", env=variables).stdout, "")
+    assert run.files() == []
+
+
+@pytest.mark.parametrize(
+    ("options", "first"), [([], "FLOPWATCH_OFF=yes"), (["--skip", "x,tou*"], "")]
+)
+def test_a_script_can_have_one_of_its_programs_left_alone(run, options, first):
+    script = f"{first} {run.program('tour')} > /dev/null; {run.program('alone')} plain"
+    run.flopwatch("run", "-o", "run.json", *options, "sh", "-c", script)
+    assert run.files() == ["run.json"]
+    assert Saved(run.folder / "run.json").sums("flops") == {"Work": 1500}
+
+
+@pytest.mark.parametrize(("program", "status"), [("tour", 42), ("mpi_tour", 42), ("poisson", 0)])
+def test_off_beats_the_options_of_a_linked_program(run, program, status):
+    options = "-log_view :a.json -log_trace trace -log_live live -log_timeline timeline"
+    result = run(
+        run.program(program),
+        "-log_view",
+        options=options,
+        env={"FLOPWATCH_OFF": "1"},
+        status=status,
+    )
+    assert (run.files(), result.stderr) == ([], "")
+    assert "Performance Summary" not in result.stdout
+
+
+def test_off_leaves_a_program_with_petscs_names_its_default_handler(run, prefix):
+    (run.folder / "app.c").write_text("""#include <petscsys.h>
+        int main(int argc, char** argv) {
+          PetscLogHandler handler;
+          PetscEventPerfInfo* info;
+          PetscCall(PetscInitialize(&argc, &argv, NULL, NULL));
+          PetscCall(PetscLogDefaultBegin());
+          PetscCall(PetscLogFlops(7));
+          PetscCall(PetscLogGetDefaultHandler(&handler));
+          PetscCall(PetscLogHandlerGetStagePerfInfo(handler, 0, &info));
+          printf("%g", info->flops);
+          PetscCall(PetscFinalize());
+        }""")
+    run("cc", "app.c", *pkg_config(run, prefix, "flopwatch-petsclog"))
+    assert [run("./a.out", env={"FLOPWATCH_OFF": off}).stdout for off in "01"] == ["7", "0"]
+
+
+@pytest.mark.parametrize(
+    ("inner", "file"), [([], "outer.json"), (["-o", "inner.json"], "inner.json")]
+)
+@pytest.mark.parametrize("between", ["nothing", "shell", "python", "mpiexec"])
+def test_a_run_inside_a_run_gives_one_profile_and_one_message(run, between, inner, file):
+    program = run.compile("unmodified/polling.c")
+    command = [str(run.program("flopwatch")), "run", *inner, "--", str(program)]
+    around = {
+        "nothing": command,
+        "shell": ["sh", "-c", shlex.join(command) + "; :"],
+        "python": [sys.executable, "-c", f"import subprocess; subprocess.run({command})"],
+        "mpiexec": [run.mpiexec, "-n", "2", *command],
+    }
+    errors = run.flopwatch("run", "-o", "outer.json", "--", *around[between]).stderr
+    assert run.files() == sorted([file, "polling"])
+    assert [
+        line.split(": ")[1]
+        for line in errors.splitlines()
+        if line.startswith(("flopwatch:", "flopwatch ("))
+    ] == [f"{SAVED} {run.folder / file}"]
+
+
+def test_a_run_inside_a_run_preloads_once_and_explains_once(run):
+    script = f"{run.program('flopwatch')} run sh -c 'echo $LD_PRELOAD; :'; :"
+    result = run.flopwatch("run", "sh", "-c", script)
+    assert (result.stdout.count("libflopwatch_run.so"), result.stderr.count(NOTHING)) == (1, 1)
+    assert run.files() == []
