@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -33,6 +34,18 @@ def test_fortran(run, binding):
     check_traffic(
         run, run.profiled(run.compile("unmodified/traffic.F90", *flags, compiler=run.mpifort))
     )
+
+
+if (INTEL := Path(__file__).parents[2] / "build/intel-mpi").exists():  # by `make test-others`
+
+    def test_intel_mpi_takes_the_layer_for_mpich(run):
+        if run.mpi_family() != "mpich":
+            pytest.skip("needs the layer for MPICH")
+        flags = f"-I{INTEL}/include", f"-L{INTEL}/lib", f"-Wl,-rpath,{INTEL}/lib", "-lmpi"
+        program = run.compile("unmodified/traffic.c", *flags, compiler="cc")
+        variables = {"I_MPI_ROOT": str(INTEL), "I_MPI_FABRICS": "shm"}
+        check_traffic(run, run.profiled(program, mpiexec=INTEL / "bin/mpiexec", env=variables))
+        assert "Intel" in Saved(run.folder / "run.json").whole["provenance"]["mpi_version"]
 
 
 def test_python(run):
