@@ -28,9 +28,9 @@ def compile_programs(prefix: Path, petsc: Path | None, folder: Path) -> dict[str
 
     pairs = build(folder / "pairs", "cc", "pairs.c", package("flopwatch"))
     with_mpi = build(
-        folder / "pairs_mpi", "mpicc", "pairs.c", ["-DWITH_MPI", *package("flopwatch-mpi")]
+        folder / "pairs_mpi", "mpicc", "pairs.c", ["-DWITH_MPI", *package("flopwatch-mpi-openmpi")]
     )
-    calls = build(folder / "calls", "mpicc", "mpi_calls.c", package("flopwatch-mpi"))
+    calls = build(folder / "calls", "mpicc", "mpi_calls.c", package("flopwatch-mpi-openmpi"))
     client = build(folder / "client", "cc", "perfstubs.c", package("flopwatch-perfstubs"))
     fortran = build(folder / "fortran", "gfortran", "pairs.f90", package("flopwatch-fortran"))
     tool = next(prefix.glob("**/libflopwatch_perfstubs.so"))
