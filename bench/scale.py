@@ -42,7 +42,9 @@ def print_many_events(prefix: Path, petsc: Path | None, folder: Path) -> None:
     def seconds(mpiexec: object, program: str) -> float:
         return max(map(float, cost_of(mpiexec, "-n", 2, program, folder / "report").messages))
 
-    ours = build(folder / "ours", "mpicc", "many_events.c", package_flags(prefix, "flopwatch-mpi-openmpi"))
+    ours = build(
+        folder / "ours", "mpicc", "many_events.c", package_flags(prefix, "flopwatch-mpi-openmpi")
+    )
     runs = [("mpiexec", ours)]
     if petsc:
         theirs = build(folder / "theirs", "cc", "many_events.c", petsc_flags(petsc))

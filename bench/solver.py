@@ -41,7 +41,9 @@ def main() -> None:
     prefix = parser.parse_args().prefix.resolve()
     with tempfile.TemporaryDirectory() as folder:
         bare = build_solver(Path(folder) / "bare", ["-DFLOPWATCH_DISABLE", f"-I{prefix}/include"])
-        marked = build_solver(Path(folder) / "marked", package_flags(prefix, "flopwatch-mpi-openmpi"))
+        marked = build_solver(
+            Path(folder) / "marked", package_flags(prefix, "flopwatch-mpi-openmpi")
+        )
         points, length = 120, float(MICROSECONDS)
         for _ in range(4):
             points = round(points * (MICROSECONDS / length) ** 0.5)

@@ -26,9 +26,11 @@ requirements:
     - cli11
     - elfutils
     - fmt
+    - liblzma-devel
     - pugixml
     - simdjson
     - zlib
+    - zstd
 
 tests:
   - script:

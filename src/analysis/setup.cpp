@@ -184,7 +184,7 @@ std::vector<std::string> warnings_on(std::span<const Profile> profiles) {
   if (std::any_of(profiles.begin(), profiles.end(), [](const Profile& profile) {
         return std::ranges::any_of(profile.metadata, tells_of_uncounted_calls, &Metadata::key);
       }))
-    sentences.emplace_back("A run left some MPI calls uncounted; 'flopwatch view' says which.");
+    sentences.emplace_back("A run left some of its work uncounted; 'flopwatch view' says which.");
   for (const Profile& profile : profiles) {
     if (std::string failure = failure_of(profile.run, "A run"); !failure.empty()) {
       sentences.push_back(std::move(failure));

@@ -56,7 +56,7 @@ struct JobsRequest {
 struct RunRequest {
   std::string output;
   std::string mpi = "auto";
-  std::string skipped;  // as in FLOPWATCH_SKIP
+  std::vector<std::string> skipped;  // each as FLOPWATCH_SKIP
   bool is_quiet = false;
   bool is_passive = false;
   bool is_task_prolog = false;

@@ -63,14 +63,18 @@ Profile load(const std::vector<std::string>& paths, const CommonOptions& common)
                  });
 }
 
-Profile load_one_of_many(const std::vector<std::string>& paths, const CommonOptions& common) {
-  for (const std::string& path : paths) refuse_if_output(path, common);
-  const std::string& first = paths.front();
-  return reading(first, common.reading, [&](const ReadOptions& options, const Progress& progress) {
+Profile load_one_of_many(const std::string& path, const CommonOptions& common) {
+  refuse_if_output(path, common);
+  return reading(path, common.reading, [&](const ReadOptions& options, const Progress& progress) {
     std::error_code none;
-    return paths.size() == 1 && std::filesystem::is_regular_file(first, none)
-               ? read_file(first, options, progress)
-               : read_paths(paths, options, progress);
+    return (std::filesystem::is_regular_file(path, none) ? read_file : read_path)(path, options,
+                                                                                  progress);
+  });
+}
+
+Profile load_ranks(const std::string& name, const FilesByRank& files, const CommonOptions& common) {
+  return reading(name, common.reading, [&](const ReadOptions& options, const Progress& progress) {
+    return read_ranks(files, options, progress);
   });
 }
 

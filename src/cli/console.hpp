@@ -23,7 +23,8 @@ struct CommonOptions {
 Profile load(const std::vector<std::string>& paths, const CommonOptions& common);  // of one run
 std::vector<Profile> load_all(const std::vector<std::string>& paths, const CommonOptions& common);
 // Without source lines, and without a search of a file's folder for what its ranks have left.
-Profile load_one_of_many(const std::vector<std::string>& paths, const CommonOptions& common);
+Profile load_one_of_many(const std::string& path, const CommonOptions& common);
+Profile load_ranks(const std::string& name, const FilesByRank& files, const CommonOptions& common);
 std::vector<RankState> load_states(const std::string& folder, std::size_t job);
 void deliver(std::string_view report, const CommonOptions& common);
 

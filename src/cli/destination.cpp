@@ -80,13 +80,13 @@ std::string name_in_spool(const std::string& program) {
 
 }  // namespace
 
-Destination destination_of(const std::string& output, const std::string& program) {
+Destination destination_of(const std::string& output, const std::string& program, bool may_refuse) {
   if (output.empty()) return {anchored(default_file())};
   if (output == "-") return {"/dev/stdout"};
   const auto [path, varies] = expand(output, program);
   std::error_code ignored;
   const bool is_folder = path.ends_with('/') || fs::is_directory(path, ignored);
-  if (const auto format = format_name_of_file(path);
+  if (const auto format = format_name_of_file(output);
       !is_folder && !format.empty() && format != "json")
     throw std::invalid_argument{
         formatted("-o saves the profile as JSON, not as {}; use -log_view, or convert it with "
@@ -96,8 +96,9 @@ Destination destination_of(const std::string& output, const std::string& program
   const fs::path wanted = is_folder ? fs::path{path} / name_in_spool(program) : fs::path{path};
   const fs::path file = anchored(wanted);
   fs::create_directories(file.parent_path(), ignored);
-  if (is_folder || varies) return {.file = file, .is_in_spool = true};
-  if (const auto error = place_from_launcher() ? std::error_code{} : check_writable(file))
+  if (is_folder || varies)
+    return {.file = file, .is_in_spool = true, .has_shared_name = !is_folder};
+  if (const auto error = may_refuse ? check_writable(file) : std::error_code{})
     throw std::runtime_error{"cannot write the profile to " + quote(file.native()) + ": " +
                              error.message()};
   // In a spare folder, a file of that name is not the one that the user meant.

@@ -46,7 +46,7 @@ ExitStatus history(HistoryRequest request, const CommonOptions& common) {
   for (const std::string& path : paths) {
     try {
       std::vector<Profile> run;
-      run.push_back(load_one_of_many({path}, common));
+      run.push_back(load_one_of_many(path, common));
       if (request.warm_up) reduce_to_one_step(run, {path}, *request.warm_up);
       builder.add(path, run.front());
     } catch (const std::runtime_error& problem) {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
 
 #include "cli/commands.hpp"
 #include "profile/formatted.hpp"
 #include "profile/numbers.hpp"
 #include "profile/printable.hpp"
+#include "readers/rank_file_search.hpp"
 #include "system/earlier_run.hpp"
 #include "system/files.hpp"
 #include "system/rank_files.hpp"
@@ -18,14 +18,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The files below a folder, by the job that they are of. Links to folders are not followed.
+// The files below a folder, by their kind. Links to folders are not followed.
 class Spool {
  public:
   explicit Spool(const fs::path& folder) { search(folder); }
 
-  std::vector<std::string> profiles;
-  std::map<std::string, std::vector<std::string>> of_ranks;  // by the profile that they stand for
-  std::vector<std::string> others;                           // which may be PETSc's logs
+  std::vector<std::string> runs;      // profiles, and the folders of -log_live
+  std::vector<std::string> of_ranks;  // their files, and folders of snapshots
+  std::vector<std::string> others;    // which may be PETSc's logs
   std::vector<UnreadFile> unread;
 
  private:
@@ -40,24 +40,36 @@ class Spool {
   }
 
   void take(const fs::path& path) {
-    if (profiles.size() + of_ranks.size() > most_jobs)
-      throw std::runtime_error{
-          formatted("jobs reads at most {} profiles; give it a part of the folder", most_jobs)};
     std::error_code ignored;
     const std::string ending = path.extension();
-    const std::string report = fs::path{path}.replace_extension();
     if (fs::is_directory(fs::symlink_status(path, ignored))) {
       if (!has_snapshots(path)) return search(path);
-      of_ranks[ending == snapshot_folder_ending ? report : path.native()].push_back(path);
+      (ending == snapshot_folder_ending ? of_ranks : runs).push_back(path);
     } else if (!fs::is_regular_file(path, ignored)) {
       return;
-    } else if (report.ends_with(".json") && number_from<Rank>(ending.substr(1))) {
-      of_ranks[report].push_back(path);
+    } else if (ending == ".json" || path.native().ends_with(".json.gz")) {
+      runs.push_back(path);
+    } else if (!job_named_in(path)) {
+      (path.stem().extension() == ".json" && is_of_a_rank(path) ? runs : others).push_back(path);
     } else {
-      (ending == ".json" || report.ends_with(".json") ? profiles : others).push_back(path);
+      (is_of_a_rank(path) ? of_ranks : runs).push_back(path);
     }
+    if (runs.size() > most_jobs)
+      throw std::runtime_error{
+          formatted("jobs reads at most {} profiles; give it a part of the folder", most_jobs)};
+  }
+
+  static bool is_of_a_rank(const fs::path& file) {
+    return file.has_extension() && number_from<Rank>(file.extension().native().substr(1));
   }
 };
+
+// What `view` takes for the job that these files are of.
+std::string path_of(const FilesByRank& files) {
+  const fs::path& first = files.begin()->second;
+  return first.extension() == snapshot_ending ? first.parent_path()
+                                              : fs::path{first}.replace_extension();
+}
 
 }  // namespace
 
@@ -65,23 +77,25 @@ ExitStatus jobs(JobsRequest request, const CommonOptions& common) {
   if (std::error_code ignored; !fs::is_directory(request.folder, ignored))
     throw std::runtime_error{shown_path(request.folder) + ": it is not a folder"};
   Spool spool{request.folder};
-  if (spool.profiles.empty() && spool.of_ranks.empty()) spool.profiles = std::move(spool.others);
+  if (spool.runs.empty() && spool.of_ranks.empty()) spool.runs = std::move(spool.others);
 
   JobsBuilder builder;
   auto pass_over = [&builder, left = 20](UnreadFile file) mutable {
     if (left-- > 0) warn(file.problem, "; it is passed over");
     builder.pass_over(std::move(file));
   };
-  const auto add = [&](const std::string& name, const std::vector<std::string>& paths) {
+  const auto add = [&](const std::string& name, auto load) {
     try {
-      builder.add(name, load_one_of_many(paths, common));
+      builder.add(name, load());
     } catch (const std::runtime_error& problem) {
       pass_over({name, problem.what()});
     }
   };
   std::ranges::for_each(spool.unread, std::ref(pass_over));
-  for (const std::string& path : spool.profiles) add(path, {path});
-  for (const auto& [name, paths] : spool.of_ranks) add(name, paths);
+  for (const std::string& path : spool.runs)
+    add(path, [&] { return load_one_of_many(path, common); });
+  for (const FilesByRank& files : jobs_among(spool.of_ranks))
+    add(path_of(files), [&] { return load_ranks(path_of(files), files, common); });
 
   const Jobs found = std::move(builder).finish();
   if (found.rows.empty())

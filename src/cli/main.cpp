@@ -140,8 +140,9 @@ class CommandLine {
                  run_.is_quiet);
     command.flag("--passive", "Sends no sampling signal, and wraps only MPI's calls",
                  run_.is_passive);
-    command.option("--skip", "NAME,...", "Leaves these programs alone; a name may have wildcards",
-                   [this](const auto& names) { run_.skipped = names; });
+    command.patterns("--skip",
+                     "Leaves these programs alone: names with wildcards, separated by commas",
+                     run_.skipped);
     command.flag(
         "--task-prolog",
         "Runs nothing, but prints the lines with which Slurm's TaskProlog profiles its task",

@@ -20,6 +20,7 @@
 #include "system/processes.hpp"
 #include "system/rank_files.hpp"
 #include "system/run_variables.hpp"
+#include "system/skipping.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl::cli {
@@ -43,6 +44,8 @@ void surround(const char* name, std::string_view before, std::string_view after,
   set_variable(name, value);
 }
 
+// Below a skipped program, only the first holds.
+bool has_libraries_of_a_run() { return number_in_variable(run_variable::leader).has_value(); }
 bool is_inside_another_run() { return !environment_variable(run_variable::owner).empty(); }
 
 // The inner run decides, and may be of another installation. So the outer one's libraries go.
@@ -58,7 +61,8 @@ void take_over_from_outer_run(pid_t leader) {
 
   // A quiet run into a spool says nothing anyway, and would leave the marker there if it is killed.
   const bool is_of_a_site = is_set(run_variable::quiet) && is_set(run_variable::spool);
-  if (number_in_variable(run_variable::leader) != leader && is_first_rank() && !is_of_a_site &&
+  if (is_inside_another_run() && number_in_variable(run_variable::leader) != leader &&
+      is_first_rank() && !is_of_a_site &&
       !environment_variable(run_variable::file).starts_with("/dev/"))
     close(open(inner_run_marker().c_str(), O_WRONLY | O_CREAT | O_EXCL, 0600));
 }
@@ -75,7 +79,7 @@ void preload(const fs::path& folder, bool with_tools) {
   surround("LD_PRELOAD", (from / preloaded_library).native(),
            with_tools ? (from / perfstubs_tool).native() : "", ':');
   // A program with AddressSanitizer would refuse to start behind any other library.
-  if (!is_inside_another_run()) surround("ASAN_OPTIONS", "verify_asan_link_order=0", "", ':');
+  if (!has_libraries_of_a_run()) surround("ASAN_OPTIONS", "verify_asan_link_order=0", "", ':');
 
   if (with_tools && environment_variable("KOKKOS_TOOLS_LIBS").empty() &&
       environment_variable("KOKKOS_PROFILE_LIBRARY").empty())
@@ -92,7 +96,7 @@ std::string quoted_word(std::string_view word) {
 void set_flag(const char* name, bool is_on) { set_variable(name, is_on ? "1" : "0"); }
 
 void describe(const Destination& destination) {
-  const auto& [file, replaces, is_in_spool] = destination;
+  const auto& [file, replaces, is_in_spool, has_shared_name] = destination;
   if (replaces && is_first_rank()) set_earlier_run_aside(file);
   set_variable(run_variable::file, file.native());
   set_variable(run_variable::old_version,
@@ -100,15 +104,19 @@ void describe(const Destination& destination) {
   set_variable(run_variable::start,
                replaces ? std::to_string(std::llround(1e9 * seconds_since_1970())) : "");
   set_flag(run_variable::spool, is_in_spool);
+  set_flag(run_variable::shared_name, has_shared_name);
 }
 
 // `leader` is the process that will have this environment.
 void set_up_environment(const RunRequest& request, const std::string& program, pid_t leader) {
   const fs::path libraries = library_folder();
   const bool is_inside = is_inside_another_run();
-  if (is_inside) take_over_from_outer_run(leader);
+  if (has_libraries_of_a_run()) take_over_from_outer_run(leader);
   preload(libraries, !request.is_passive);
-  if (!is_inside || !request.output.empty()) describe(destination_of(request.output, program));
+  // The other ranks would wait for one that stops here.
+  const bool may_refuse = !place_from_launcher() && !request.is_quiet;
+  if (!is_inside || !request.output.empty())
+    describe(destination_of(request.output, program, may_refuse));
   set_variable(run_variable::leader, std::to_string(leader));
   set_variable(run_variable::owner, run_variable::no_owner);
   set_variable(run_variable::standard_error, name_of_standard_error());
@@ -116,6 +124,7 @@ void set_up_environment(const RunRequest& request, const std::string& program, p
   set_flag(run_variable::outside, !place_from_launcher());
   set_flag(run_variable::quiet, request.is_quiet);
   set_flag(run_variable::passive, request.is_passive);
+  set_flag(run_variable::prolog, request.is_task_prolog);
   if (is_first_rank()) unlink(inner_run_marker().c_str());  // of a run that was killed
   for (const std::string& word : request.log_options)
     surround("FLOPWATCH_OPTIONS", "", quoted_word(word), ' ');
@@ -133,7 +142,9 @@ ExitStatus print_task_prolog(const RunRequest& request, const std::set<std::stri
   if (!task || !request.command.empty())
     throw std::invalid_argument{
         "--task-prolog is for Slurm's TaskProlog, which sets SLURM_TASK_PID, and takes no program"};
-  if (is_switched_off()) return done;
+  // A user's own run around srun stays in force, as does a skipped script.
+  const bool is_sites = is_inside_another_run() && is_set(run_variable::prolog);
+  if (is_switched_off() || (has_libraries_of_a_run() && !is_sites)) return done;
   const std::string_view name = environment_variable("SLURM_JOB_NAME");
   set_up_environment(request, std::string{name.empty() ? "job" : name}, *task);
   std::string lines;
@@ -171,7 +182,7 @@ RunRequest take_run_arguments(std::vector<std::string>& words) {
 
 ExitStatus run(const RunRequest& request) {
   const std::set<std::string> given = whole_environment();
-  if (!request.skipped.empty()) surround("FLOPWATCH_SKIP", "", request.skipped, ',');
+  for (const std::string& names : request.skipped) surround("FLOPWATCH_SKIP", "", names, ',');
   if (request.is_task_prolog) return print_task_prolog(request, given);
   if (request.command.empty())
     throw std::invalid_argument{"run needs a program, as in 'flopwatch run -- ./app'"};

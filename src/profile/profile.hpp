@@ -45,6 +45,8 @@ constexpr bool is_repeated_until_done(std::string_view function) {
 
 // Under this prefix and the name of an MPI function, metadata says what the profile leaves out.
 inline constexpr std::string_view uncounted_prefix = "uncounted:";
+// Likewise for the work of a program's child processes, if it matters.
+inline constexpr std::string_view uncounted_children = "uncounted:Child processes";
 constexpr bool tells_of_uncounted_calls(std::string_view key) {
   return key.starts_with(uncounted_prefix);
 }

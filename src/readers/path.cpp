@@ -9,13 +9,10 @@
 #include "readers/read.hpp"
 
 namespace flopwatch::impl {
-namespace {
 
-Profile merged(const FilesByRank& files, const ReadOptions& options, const Progress& progress) {
+Profile read_ranks(const FilesByRank& files, const ReadOptions& options, const Progress& progress) {
   return merge_rank_files(files, options, progress, [](Rank /*rank*/, Profile& /*profile*/) {});
 }
-
-}  // namespace
 
 bool has_snapshots(const std::string& folder) {
   std::error_code none;
@@ -33,18 +30,18 @@ Profile read_path(const std::string& path, const ReadOptions& options, const Pro
     const FilesByRank files =
         has_snapshots(path) ? FilesByRank{} : find_rank_files_in(path, options);
     return files.empty() ? read_live_folder(path, options, progress)
-                         : merged(files, options, progress);
+                         : read_ranks(files, options, progress);
   }
   if (const FilesByRank files = path != "-" ? find_rank_files_for(path, options) : FilesByRank{};
       !files.empty())
-    return merged(files, options, progress);
+    return read_ranks(files, options, progress);
   return read_file(path, options, progress);
 }
 
 Profile read_paths(const std::vector<std::string>& paths, const ReadOptions& options,
                    const Progress& progress) {
   if (paths.size() == 1) return read_path(paths.front(), options, progress);
-  return merged(as_one_job(paths, options), options, progress);
+  return read_ranks(as_one_job(paths, options), options, progress);
 }
 
 std::string shown_path(const std::string& path) {

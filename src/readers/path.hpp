@@ -5,6 +5,7 @@
 
 #include "readers/reading.hpp"
 #include "readers/source.hpp"
+#include "system/rank_files.hpp"
 
 namespace flopwatch::impl {
 
@@ -14,7 +15,8 @@ bool has_snapshots(const std::string& folder);
 Profile read_file(const std::string& path, const ReadOptions& options, const Progress& progress);
 // A file or the ranks' files that stand in for it, or a folder of those or of live snapshots.
 Profile read_path(const std::string& path, const ReadOptions& options, const Progress& progress);
-// Merges the files of a job's ranks.
+// These merge the files of a job's ranks.
+Profile read_ranks(const FilesByRank& files, const ReadOptions& options, const Progress& progress);
 Profile read_paths(const std::vector<std::string>& paths, const ReadOptions& options,
                    const Progress& progress);
 

@@ -40,23 +40,21 @@ struct RankFile {
 };
 using RankFiles = std::vector<RankFile>;
 
-// A saved profile names its job in its first bytes, if at all. Nothing for any other file.
-std::optional<std::string> job_named_in(const fs::path& file) {
-  std::array<char, 256> buffer{};
-  std::ifstream{file}.read(buffer.data(), buffer.size() - 1);
-  const std::string_view start{buffer.data()};
-  if (start.find(json_format_name) == std::string_view::npos) return std::nullopt;
-  const std::size_t found = start.find(before_job_name);
-  const std::string_view rest =
-      found != std::string_view::npos ? start.substr(found + before_job_name.size()) : "";
-  return std::string{rest.substr(0, rest.find('"'))};
-}
-
 void add_snapshots(const fs::path& folder, RankFiles& found) {
   std::error_code ignored;
   for (const auto& [job, files] : rank_files_by_job(folder, snapshot_ending, ignored)) {
     for (const auto& [rank, file] : files) found.push_back({file, {job, rank}, true});
   }
+}
+
+// REPORT.ranks or REPORT.RANK.
+void add_if_of_ranks(const fs::path& path, RankFiles& found) {
+  std::error_code ignored;
+  const std::string ending = path.extension();
+  if (ending == snapshot_folder_ending) return add_snapshots(path, found);
+  const auto rank = ending.empty() ? std::nullopt : number_from<Rank>(ending.substr(1));
+  if (!rank || *rank < 0 || !fs::is_regular_file(path, ignored)) return;
+  if (const auto job = job_named_in(path)) found.push_back({path, {*job, *rank}, false});
 }
 
 // Of the reports whose names pass the test.
@@ -66,13 +64,7 @@ RankFiles rank_files_in(const fs::path& folder, IsWanted is_wanted) {
   std::error_code error;
   for (fs::directory_iterator entry{folder.empty() ? "." : folder, error};
        !error && entry != fs::directory_iterator{}; entry.increment(error)) {
-    const fs::path& path = entry->path();
-    const std::string ending = path.extension();
-    if (ending.empty() || !is_wanted(path.stem().native())) continue;
-    if (ending == snapshot_folder_ending) add_snapshots(path, found);
-    const auto rank = number_from<Rank>(ending.substr(1));
-    if (std::error_code ignored; !rank || *rank < 0 || !entry->is_regular_file(ignored)) continue;
-    if (const auto job = job_named_in(path)) found.push_back({path, {*job, *rank}, false});
+    if (is_wanted(entry->path().stem().native())) add_if_of_ranks(entry->path(), found);
   }
   return found;
 }
@@ -85,6 +77,8 @@ RankFiles rank_files_of(const fs::path& report) {
   RankFiles files = rank_files_in(report.parent_path(), [&](std::string_view other) {
     return is_default ? is_a_default_name(other) : other == name;
   });
+  // A spool may let its users open their files, but not list them.
+  if (files.empty()) add_snapshots(with_suffix(report, snapshot_folder_ending), files);
   if (!is_default) return files;
   std::set<std::string> jobs;
   for (const RankFile& file : files) {
@@ -127,6 +121,25 @@ Nanoseconds start_of_latest_run(const fs::path& report) {
   return start;
 }
 
+// Steps of a batch job may share a name. One that ran beside the report's job does not replace it.
+void leave_out_concurrent_jobs(RankFiles& files, const fs::path& report) {
+  const std::optional<std::string> own = job_named_in(report);
+  const double written = 1e-9 * static_cast<double>(time_of(report));
+  std::map<std::string, bool> is_concurrent;
+  std::erase_if(files, [&](const RankFile& file) {
+    if (!file.is_snapshot || !own || own->empty() || file.whose.job == *own) return false;
+    const auto [known, is_new] = is_concurrent.try_emplace(file.whose.job, false);
+    try {
+      if (is_new)
+        known->second = std::ranges::any_of(
+            read_whole_file(file.path).states,
+            [=](const RankState& state) { return state.origin.started < written; });
+    } catch (const ReadError&) {  // told of when the job is read
+    }
+    return known->second;
+  });
+}
+
 // Users keep copies of whole profiles under such names too.
 bool is_of_one_rank(const RankFile& file) {
   try {
@@ -140,12 +153,45 @@ bool is_of_one_rank(const RankFile& file) {
 
 }  // namespace
 
+std::optional<std::string> job_named_in(const fs::path& file) {
+  std::array<char, 256> buffer{};
+  std::ifstream{file}.read(buffer.data(), buffer.size() - 1);
+  const std::string_view start{buffer.data()};
+  if (start.find(json_format_name) == std::string_view::npos) return std::nullopt;
+  const std::size_t found = start.find(before_job_name);
+  const std::string_view rest =
+      found != std::string_view::npos ? start.substr(found + before_job_name.size()) : "";
+  return std::string{rest.substr(0, rest.find('"'))};
+}
+
+std::vector<FilesByRank> jobs_among(const std::vector<std::string>& paths) {
+  RankFiles files;
+  for (const fs::path path : paths) add_if_of_ranks(path, files);
+  std::ranges::stable_sort(files, {}, [](const RankFile& file) {
+    return std::pair{file.is_snapshot, file.written};
+  });
+  // Programs that follow each other in one launch can have the same name for their job.
+  std::map<std::string, std::vector<FilesByRank>> by_name;
+  for (const auto& [path, whose, is_snapshot, written] : files) {
+    std::vector<FilesByRank>& jobs = by_name[whose.job];
+    const Rank rank = whose.rank;
+    auto job =
+        std::ranges::find_if(jobs, [=](const FilesByRank& each) { return !each.contains(rank); });
+    if (job == jobs.end()) job = is_snapshot && !jobs.empty() ? std::prev(job) : jobs.emplace(job);
+    (*job)[rank] = path;
+  }
+  std::vector<FilesByRank> all;
+  for (auto& [name, jobs] : by_name) std::ranges::move(jobs, std::back_inserter(all));
+  return all;
+}
+
 FilesByRank find_rank_files_for(const fs::path& report, const ReadOptions& options) {
   RankFiles files = rank_files_of(report);
   const Nanoseconds written = time_of(report);
   const Nanoseconds start = start_of_latest_run(report);
   std::erase_if(files,
                 [=](const RankFile& file) { return file.written < std::max(written, start); });
+  leave_out_concurrent_jobs(files, report);
   if (written != 0 && std::none_of(files.begin(), files.end(), is_of_one_rank)) return {};
   if (written == 0 && start != 0 && files.empty())
     throw ReadError{formatted("its latest run has saved nothing; an earlier one's is kept as {}*{}",

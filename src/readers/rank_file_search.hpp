@@ -3,12 +3,20 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "readers/reading.hpp"
 #include "system/rank_files.hpp"
 
 namespace flopwatch::impl {
+
+// A saved profile names its job in its first bytes, if at all. Nothing for any other file.
+std::optional<std::string> job_named_in(const std::filesystem::path& file);
+
+// Sorts the files of ranks, and those in folders of snapshots, by the job that they name.
+std::vector<FilesByRank> jobs_among(const std::vector<std::string>& paths);
 
 // These give the files of the latest run, or nothing if that left none.
 FilesByRank find_rank_files_for(const std::filesystem::path& report, const ReadOptions& options);

@@ -81,6 +81,7 @@ struct Start {
   bool is_direct = was_given_directly();
   fs::path sign_of_many = numbered(environment_variable(run_variable::file), 16);
   fs::path sign_of_inner_run = inner_run_marker();
+  bool has_shared_name = is_set(run_variable::shared_name);
   bool is_one_of_several = place_from_launcher().value_or(Place{0, 1}).size != 1;
   bool is_a_rank = false;  // then its log serves only to sample its start-up
   bool was_asked_for = is_direct && !is_one_of_several;
@@ -126,23 +127,25 @@ bool gives_way(bool has_finished) {
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start->time;
   if (!start->was_asked_for && own < least_seconds) return true;
   // A script may run thousands.
-  if (!start->was_asked_for && own < 60 && file_version(start->sign_of_many.c_str()) != 0)
+  if (!start->was_asked_for && own < 60 && !start->has_shared_name &&
+      file_version(start->sign_of_many.c_str()) != 0)
     return true;
   // These are probably ranks that fail on their way to MPI_Init.
   if (start->is_one_of_several && exit_status::known().value_or(0) != 0 && elapsed < 1min)
     return true;
   // The program that it waits for may be about to write.
   if (!has_finished && has_children() && own < elapsed.count() / 2) return true;
+  // The rest is for a program that only drives others. Under a shared name, files may be any job's.
+  if (of_children == 0 && !has_children()) return false;
+  if (start->has_shared_name && own > elapsed.count() / 2) return false;
   if (has_had_inner_run || file_version(start->sign_of_inner_run.c_str()) != 0) return true;
-  // With no program below it, any file is another job's.
-  if (start->was_asked_for && of_children == 0 && !has_children()) return false;
   for (std::size_t i = 0; i < start->files.size(); ++i) {
     const fs::path& file = start->files[i];
     const std::uint64_t version = file_version(file.c_str());
     if (version == 0 || version == start->versions[i] || file.native().starts_with("/dev/"))
       continue;
     // Its own snapshots, and the files of other ranks like it, are no reason.
-    const bool may_be_own = i >= 2 && (of_children == 0 || own > of_children);
+    const bool may_be_own = i >= 2 && own > of_children;
     if (!may_be_own && !(may_be_of_a_plain_program(file) && own > of_children)) return true;
   }
   return false;

@@ -59,7 +59,8 @@ fs::path write_under_a_free_name(const fs::path& wanted, std::uint64_t replaceab
   for (int number = 1;; ++number) {
     fs::path file = file_of(number == 1 ? wanted : numbered(wanted, number), suffix);
     const bool is_free = may_be_replaced(file, replaceable);
-    const int created = is_free ? -1 : open_file(file.c_str(), O_WRONLY | O_CREAT | O_EXCL);
+    const int created =
+        is_free ? -1 : open_file(file.c_str(), O_WRONLY | O_CREAT | O_EXCL, mode_for(file));
     if (created >= 0) close_file(created);
     if (!is_free && created < 0 && errno == EEXIST) continue;
     try {

@@ -46,7 +46,7 @@ std::vector<Option> implied_options() {
 [[gnu::constructor]] void on_load() {
   guarded([] {
     note_standard_streams(run_mode::is_on() ? Redirection::is_private : Redirection::is_followed);
-    if (is_set(run_variable::spool)) make_files_private();
+    if (is_set(run_variable::spool)) make_private(environment_variable(run_variable::file));
     Runtime::instance();
     features();
     if (has_several_copies_of_flopwatch())

@@ -7,11 +7,14 @@
 #include "runtime/request.hpp"
 #include "runtime/run_mode.hpp"
 #include "system/loaded_object.hpp"
+#include "system/run_variables.hpp"
 
 namespace flopwatch::impl {
 namespace {
 
+// A skipped program has the run's tools loaded, but has left the run.
 void start_as_tool() {
+  if (!run_mode::is_on() && number_in_variable(run_variable::leader)) return;
   Request::perform("a tool's start", [](const Request& request) {
     const Options options = request.session().options();
     if (!options.given(option::view) && !asks_for_a_report(options) &&

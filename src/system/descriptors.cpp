@@ -8,12 +8,9 @@
 namespace flopwatch::impl {
 namespace {
 
-constinit bool files_are_private = false;
-
 // Tools such as Darshan and ThreadSanitizer follow open and close by number, and know of one table.
 // So on a file thread, these two pass them by, and the numbers are not those of our other files.
-int open_plainly(const char* path, int flags) {
-  const mode_t mode = files_are_private ? 0600 : 0666;
+int open_plainly(const char* path, int flags, mode_t mode) {
   if (FileThread::current() == nullptr) return open(path, flags, mode);
   return static_cast<int>(syscall(SYS_openat, AT_FDCWD, path, flags, mode));
 }
@@ -23,8 +20,8 @@ int close_plainly(int file) {
                                           : static_cast<int>(syscall(SYS_close, file));
 }
 
-int open_with_high_number(const char* path, int flags) {
-  const int file = open_plainly(path, flags | O_CLOEXEC);
+int open_with_high_number(const char* path, int flags, mode_t mode) {
+  const int file = open_plainly(path, flags | O_CLOEXEC, mode);
   if (file < 0) return file;
   const int copy = lasting_copy_of(file);
   if (copy < 0 && file > STDERR_FILENO) return file;  // it took the last free one
@@ -34,11 +31,8 @@ int open_with_high_number(const char* path, int flags) {
 
 }  // namespace
 
-void make_files_private() noexcept { files_are_private = true; }
-bool are_files_private() noexcept { return files_are_private; }
-
-int open_file(const char* path, int flags) noexcept {
-  const int file = on_file_thread([&] { return open_with_high_number(path, flags); });
+int open_file(const char* path, int flags, mode_t mode) noexcept {
+  const int file = on_file_thread([&] { return open_with_high_number(path, flags, mode); });
   return file >= 0 && FileThread::current() != nullptr ? file + mark_of_file_thread : file;
 }
 

@@ -21,13 +21,9 @@ inline constexpr int mark_of_file_thread = 1 << 30;
 
 // Like open and dup, but with a high number. The program's own files then get the numbers that they
 // would get without ours, and not ours if it closes them.
-int open_file(const char* path, int flags) noexcept;
+int open_file(const char* path, int flags, mode_t mode = 0666) noexcept;
 int lasting_copy_of(int descriptor) noexcept;
 int close_file(int descriptor) noexcept;
-
-// From then on, the files that open_file makes are for their owner alone.
-void make_files_private() noexcept;
-bool are_files_private() noexcept;
 
 // Gives `call` the plain number, on the thread where that holds.
 template <class Call>

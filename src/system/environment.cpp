@@ -1,7 +1,5 @@
 #include "system/environment.hpp"
 
-#include <fnmatch.h>
-#include <sys/auxv.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,7 +8,6 @@
 #include <utility>
 
 #include "profile/flag.hpp"
-#include "system/run_variables.hpp"
 
 namespace flopwatch::impl {
 
@@ -34,26 +31,10 @@ std::string_view scheduler_job() {
   return {};
 }
 
-bool is_skipped(std::string_view program) {
-  const std::string_view name = program.substr(program.rfind('/') + 1);
-  for (std::string_view rest = environment_variable("FLOPWATCH_SKIP"); !rest.empty();) {
-    const std::string pattern{rest.substr(0, rest.find(','))};
-    rest.remove_prefix(std::min(pattern.size() + 1, rest.size()));
-    const std::string subject{pattern.find('/') != std::string::npos ? program : name};
-    if (fnmatch(pattern.c_str(), subject.c_str(), 0) == 0) return true;
-  }
-  return false;
-}
-
-// The path that was given to exec is a script's own, and not its interpreter's.
 bool is_switched_off() {
   static const bool is_off = [] {
     const std::string_view off = environment_variable("FLOPWATCH_OFF");
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    const auto* const program = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
-    return (!off.empty() && as_flag(off).value_or(true)) ||
-           (!environment_variable(run_variable::owner).empty() && program != nullptr &&
-            is_skipped(program));
+    return !off.empty() && as_flag(off).value_or(true);
   }();
   return is_off;
 }

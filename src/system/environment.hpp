@@ -27,9 +27,7 @@ std::string user_name();
 // The batch job's id, or nothing.
 std::string_view scheduler_job();
 
-// Whether FLOPWATCH_SKIP lists the program with this path.
-bool is_skipped(std::string_view program);
-// By FLOPWATCH_OFF, or as a skipped program inside a run. The first answer stays.
+// By FLOPWATCH_OFF. The first answer stays.
 bool is_switched_off();
 
 struct Place {

@@ -15,6 +15,7 @@
 
 #include "system/environment.hpp"
 #include "system/folder_entries.hpp"
+#include "system/rank_files.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {
@@ -22,6 +23,14 @@ namespace {
 
 namespace fs = std::filesystem;
 using FileStatus = struct stat;
+
+constinit const std::string* private_stem = nullptr;
+
+bool is_private(const fs::path& path) {
+  return private_stem != nullptr && (path.filename().native().starts_with(*private_stem) ||
+                                     path.extension() == snapshot_folder_ending ||
+                                     path.parent_path().extension() == snapshot_folder_ending);
+}
 
 std::optional<FileStatus> status_of(const fs::path& path) {
   FileStatus status{};
@@ -67,7 +76,7 @@ class Temporary {
     const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
     path_ = path.parent_path() / (".flopwatch-" + std::to_string(getpid()) + '-' +
                                   std::to_string(now) + '-' + std::to_string(made++));
-    file_ = open_file(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL);
+    file_ = open_file(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL, mode_for(path));
     if (file_ < 0) error_ = last_error();
   }
   ~Temporary() {
@@ -141,16 +150,22 @@ bool is_a_standard_stream(const fs::path& path) {
   return file && standard_stream_behind(*file);
 }
 
+void make_private(const fs::path& profile) { private_stem = new std::string{profile.stem()}; }
+
+mode_t mode_for(const fs::path& path, mode_t usual) {
+  return is_private(path) ? usual & 0700 : usual;
+}
+
 bool is_another_users(const fs::path& path) {
   FileStatus file{};
-  if (!are_files_private() || lstat(path.c_str(), &file) != 0 || file.st_uid == geteuid())
+  if (!is_private(path) || lstat(path.c_str(), &file) != 0 || file.st_uid == geteuid())
     return false;
   const auto folder = status_of(path.parent_path());
   return folder && (folder->st_mode & (S_IWGRP | S_IWOTH)) != 0;
 }
 
 std::error_code make_own_folder(const fs::path& path) {
-  if (mkdir(path.c_str(), are_files_private() ? 0700 : 0777) == 0) return {};
+  if (mkdir(path.c_str(), mode_for(path, 0777)) == 0) return {};
   if (errno != EEXIST) return last_error();
   return is_another_users(path) ? make_error_code(std::errc::permission_denied) : std::error_code{};
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -48,10 +50,15 @@ std::filesystem::path behind_links(std::filesystem::path path);
 // Whether the process's standard output or error goes there.
 bool is_a_standard_stream(const std::filesystem::path& path);
 
-// While files are private: whether another user has put something there, in a folder that others
+// From then on, new files are for their owner alone if their names start like this profile's, in
+// any folder, as are the folders of snapshots.
+void make_private(const std::filesystem::path& profile);
+// For a new file or folder there, before the umask.
+mode_t mode_for(const std::filesystem::path& path, mode_t usual = 0666);
+// For a path that is private: whether another user has put something there, in a folder that others
 // may write to. It could be a link or a pipe that leads to that user.
 bool is_another_users(const std::filesystem::path& path);
-// Makes it unless it is there. It is private if files are.
+// Makes it unless it is there.
 std::error_code make_own_folder(const std::filesystem::path& path);
 
 // Where a profile can go if its own place fails. Those that outlive a batch job come first.

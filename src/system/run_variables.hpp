@@ -25,6 +25,10 @@ inline constexpr const char* quiet = "FLOPWATCH_RUN_QUIET";
 inline constexpr const char* passive = "FLOPWATCH_RUN_PASSIVE";
 // "1" if -o is a folder or a pattern, so that other jobs and users may write beside the profile.
 inline constexpr const char* spool = "FLOPWATCH_RUN_SPOOL";
+// "1" if it is a pattern, so that other jobs may have the same name too.
+inline constexpr const char* shared_name = "FLOPWATCH_RUN_SHARED_NAME";
+// "1" with --task-prolog.
+inline constexpr const char* prolog = "FLOPWATCH_RUN_PROLOG";
 // "1" if `run` was not itself started as a rank, so that a launcher may be among the processes.
 inline constexpr const char* outside = "FLOPWATCH_RUN_OUTSIDE";
 

@@ -15,6 +15,7 @@
 #include "system/environment.hpp"
 #include "system/host_guard.hpp"
 #include "system/run_variables.hpp"
+#include "system/skipping.hpp"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): glibc exports these, but no longer declares them
 extern "C" {
@@ -34,7 +35,10 @@ constinit std::optional<Redirection>
     on_redirection;  // none in the command, whose streams are its own
 constinit std::array<std::optional<FileIdentity>, 3> streams_at_start{};
 
-[[gnu::constructor(101)]] void follow_run_into_silence() { set_quiet(is_set(run_variable::quiet)); }
+[[gnu::constructor(101)]] void follow_run_into_silence() {
+  leave_run_if_skipped();
+  set_quiet(is_set(run_variable::quiet));
+}
 
 // glibc lists all open FILEs.
 bool belongs_to_another(const std::FILE* stream, int descriptor) {

@@ -87,7 +87,7 @@ def test_a_damaged_file_is_named_and_passed_over(run, spool):
 
 def test_a_jobs_snapshots_are_one_row(run, spool):
     shutil.copytree(SAMPLES / "live1", spool / "died.json.ranks")
-    (row,) = [row for row in report_of(run)["jobs"] if row["run"] == "spool/died.json"]
+    (row,) = [row for row in report_of(run)["jobs"] if row["run"] == "spool/died.json.ranks"]
     assert row["ranks"] == 3
 
 

@@ -97,6 +97,99 @@ def test_the_snapshots_of_a_job_that_dies_are_private_and_listed(run):
     assert (row["status"], row["ranks"]) == ("unfinished", 2)
 
 
+@pytest.fixture(scope="module")
+def busy(run_once):
+    """A plain program that computes for 0.15 s, and then until the file that it is given exists."""
+    (run_once.folder / "busy.c").write_text("""#include <time.h>
+        #include <unistd.h>
+        int main(int argc, char** argv) {
+          while (clock() < CLOCKS_PER_SEC * 0.15 || (argc > 1 && access(argv[1], F_OK) != 0)) {}
+        }""")
+    run_once("cc", "busy.c", "-o", "busy")
+    return run_once.folder / "busy"
+
+
+def programs_in(run, folder):
+    return sorted(
+        row["program"]
+        for row in json.loads(run.flopwatch("jobs", folder, "-f", "json").stdout)["jobs"]
+    )
+
+
+@pytest.mark.parametrize("inner", ["", "$0 run -o spool/inner.json"])
+def test_a_plain_program_keeps_its_profile_beside_others_of_its_run(run, busy, inner):
+    script = f"{busy} over & {inner} {run.program('alone')} plain; touch over; wait"
+    run.flopwatch("run", "-o", "spool/", "sh", "-c", script, run.program("flopwatch"))
+    assert programs_in(run, "spool") == ["alone", "busy"]
+
+
+def test_other_jobs_of_one_name_do_not_count_as_a_scripts_many_programs(run, busy):
+    (run.folder / "77-16.json").touch()
+    run.flopwatch("run", "-o", "%j.json", "sh", "-c", f"{busy}; :", env=JOB)
+    assert run.files() == ["77-16.json", "77.json"]
+
+
+def test_steps_of_one_name_that_run_at_once_stay_apart(run):
+    step = run.program("flopwatch"), "run", "--quiet", "-o", "spool/%j.json"
+    endless = run.mpiexec, "-n", 2, *step, run.compile("unmodified/endless.c")
+    with run.start(*endless, env=JOB) as first, run.start(*endless, env=JOB) as second:
+        assert first.stdout.readline() == second.stdout.readline() == "running\n"
+        run(*step, run.program("alone"), "plain", env=JOB)
+        for job in (first, second):
+            job.terminate()
+            job.communicate(timeout=120)
+    assert programs_in(run, "spool") == ["alone", "endless", "endless"]
+    assert run.flopwatch("view", "spool/77.json").stdout.startswith("alone on")
+
+
+def test_a_pattern_needs_no_ending_and_leaves_the_users_reports_as_they_are(run):
+    (run.folder / "a.py").symlink_to(run.program("alone"))
+    script = 'umask 022; "$0" run -o spool/%p -log_view :spool/mine.json -- ./a.py plain'
+    run("sh", "-c", script, run.program("flopwatch"))
+    assert [mode_of(run.folder / "spool" / name) for name in ("a.py", "mine.json")] == [
+        0o600,
+        0o644,
+    ]
+    (row,) = json.loads(run.flopwatch("jobs", "spool", "-f", "json").stdout)["jobs"]
+    assert row["run"] == "spool/a.py"
+
+
+def test_a_program_that_waits_for_busy_children_is_not_said_to_sleep(run):
+    script = """if True:
+        import os, time
+        if os.fork() == 0:
+            while time.process_time() < 1: pass
+            os._exit(0)
+        os.wait()"""
+    run.flopwatch("run", "-o", "run.json", sys.executable, "-c", script)
+    assert "Child processes: they did much work" in run.flopwatch("view", "run.json").stdout
+    assert '"id": "blocked"' not in run.flopwatch("view", "run.json", "-f", "analysis").stdout
+
+
+def test_a_skipped_script_takes_its_programs_along_and_they_keep_their_own_reports(run, busy):
+    (run.folder / "debug").write_text(f"#!/bin/sh\n{busy}; {run.program('alone')} plain\n")
+    (run.folder / "debug").chmod(0o755)
+    words = (
+        "run",
+        "--quiet",
+        "--skip",
+        "x",
+        "--skip",
+        f"y, {run.folder}/d*",
+        "sh",
+        "-c",
+        "./debug; :",
+    )
+    run.flopwatch(*words, options="-log_view :own.txt")
+    assert run.files() == ["debug", "own.txt"]
+
+
+def test_the_task_prolog_leaves_a_users_own_run_in_force(run):
+    prolog = f"SLURM_TASK_PID=1 {run.program('flopwatch')} run --task-prolog -o spool/"
+    assert "export LD_PRELOAD=" in run("sh", "-c", prolog).stdout
+    assert run.flopwatch("run", "-o", "own.json", "sh", "-c", prolog).stdout == ""
+
+
 @pytest.mark.parametrize("spool", ["/proc/nowhere/", "file/spool/"])
 def test_a_spool_that_cannot_be_had_harms_no_job(run, spool):
     (run.folder / "file").touch()
@@ -190,7 +283,9 @@ def test_a_program_that_is_off_or_skipped_gets_its_environment_as_it_is(run, var
     ("options", "first"), [([], "FLOPWATCH_OFF=yes"), (["--skip", "x,tou*"], "")]
 )
 def test_a_script_can_have_one_of_its_programs_left_alone(run, options, first):
-    script = f"{first} {run.program('tour')} > /dev/null; {run.program('alone')} plain"
+    script = (
+        f"{first} {run.program('tour')} > /dev/null; rm -f early.csv; {run.program('alone')} plain"
+    )
     run.flopwatch("run", "-o", "run.json", *options, "sh", "-c", script)
     assert run.files() == ["run.json"]
     assert Saved(run.folder / "run.json").sums("flops") == {"Work": 1500}

@@ -2,7 +2,7 @@
 add_library(flopwatch_loading OBJECT joint_scope.cpp library.cpp mpi_layer.cpp ../../system/loaded_object.cpp
   ../../system/descriptors.cpp ../../system/file_thread.cpp
   ../../system/environment.cpp ../../system/files.cpp ../../system/host_guard.cpp
-  ../../system/streams.cpp ../../profile/flag.cpp)
+  ../../system/skipping.cpp ../../system/streams.cpp ../../profile/flag.cpp)
 flopwatch_library_code(flopwatch_loading)
 target_link_libraries(flopwatch_loading PUBLIC ${CMAKE_DL_LIBS})
 target_compile_definitions(flopwatch_loading PUBLIC FLOPWATCH_SOVERSION="${PROJECT_VERSION_MAJOR}")

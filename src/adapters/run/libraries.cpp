@@ -7,6 +7,7 @@
 #include "adapters/run/run.hpp"
 #include "adapters/with_host.hpp"
 #include "system/run_variables.hpp"
+#include "system/skipping.hpp"
 
 namespace flopwatch::impl::run {
 namespace {
@@ -21,6 +22,7 @@ void watch_mpi(const LoadedObject& library) {
 }
 
 void watch(const LoadedObject& library) {
+  leave_run_if_skipped();
   if (is_switched_off()) return;
   if (library.find("MPI_Init") != nullptr) has_mpi_init = true;
   if (library.find("PMPI_Query_thread") != nullptr) or_explain([&] { watch_mpi(library); });

@@ -17,24 +17,21 @@
 #include "system/files.hpp"
 #include "system/rank_files.hpp"
 #include "system/run_variables.hpp"
+#include "system/skipping.hpp"
 
 namespace flopwatch::impl::run {
 namespace {
 
 bool is_loaded(const char* symbol) { return dlsym(RTLD_NEXT, symbol) != nullptr; }
 
-// Shells replace unsetenv with one that must not be called this early. So this changes the last
-// letter of the name, which stands before the value and its '='.
-void hide_variable_with(char* value) { *(value - 2) = '_'; }
-
 // Before 3.7, Kokkos reads only the old variable. Later ones warn of it, and abort if the two
 // differ.
 void settle_kokkos_tool() {
   constexpr const char* old_variable = "KOKKOS_PROFILE_LIBRARY";
-  char* const tool = secure_getenv("KOKKOS_TOOLS_LIBS");
+  const char* const tool = secure_getenv("KOKKOS_TOOLS_LIBS");
   if (tool == nullptr || !std::string_view{tool}.ends_with("/libflopwatch_kokkos.so")) return;
   if (const auto chosen = environment_variable(old_variable); !chosen.empty()) {
-    if (chosen != tool) hide_variable_with(tool);  // a script has named its own
+    if (chosen != tool) hide_variable("KOKKOS_TOOLS_LIBS");  // a script has named its own
   } else if (is_loaded("_ZN6Kokkos10initializeERiPPc") &&
              !is_loaded("_ZN6Kokkos10initializeERKNS_22InitializationSettingsE")) {
     setenv(old_variable, tool, 1);

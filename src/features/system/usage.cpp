@@ -1,5 +1,6 @@
 #include "features/system/usage.hpp"
 
+#include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -79,6 +80,7 @@ SystemUsage::SystemUsage(const Logger& logger, bool covers_process, StageUsage::
     : probe_{probe},
       covers_process_{covers_process},
       zero_{covers_process ? kernel::Usage{} : probe()},
+      children_at_start_{cpu_seconds(RUSAGE_CHILDREN)},
       stages_{logger.clock(), probe, logger.main_thread_stage()},
       provenance_{provenance_in(environ)} {}
 
@@ -140,6 +142,10 @@ void SystemUsage::contribute(Profile& profile, Rank rank) const {
   total.add(profile.total.sums());
   profile.total.add(known);
   add_to_stages(profile, now);
+  const double of_children = cpu_seconds(RUSAGE_CHILDREN) - children_at_start_;
+  if (of_children > std::max(0.1, (now - zero_).elapsed / 5))
+    profile.metadata.push_back(
+        {std::string{uncounted_children}, "they did much work, which is not in this profile"});
 
   const Host& host = profile.hosts.emplace_back(host_of(rank, total, now));
   profile.placements.push_back({rank, host.name, host.cpus, host.busy_threads});

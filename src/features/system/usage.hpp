@@ -33,6 +33,7 @@ class SystemUsage final : public Handler {
   std::atomic<bool> is_wanted_{true};
   bool covers_process_;
   kernel::Usage zero_;
+  double children_at_start_;
   StageUsage stages_;
   Provenance provenance_;
 

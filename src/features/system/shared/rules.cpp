@@ -208,6 +208,9 @@ Result blocked(const RunContext& context) {
   const double excess = known_or(of_call.max * stacks.ranks / of_call.sum, 1);
   const double seconds = mean * excess;
   if (!(seconds > std::max(0.25, run_seconds(context.profile) / 5))) return std::nullopt;
+  // It waits for their work, as for a pool of processes.
+  if (std::ranges::count(context.profile.metadata, uncounted_children, &Metadata::key) > 0)
+    return std::nullopt;
   const bool is_of_some = excess > 1.5;
   if (is_waiting != (is_of_some && sleeps_between_polls(context, of_call.max_rank, seconds)))
     return std::nullopt;
