@@ -44,6 +44,7 @@ def test_compiled_code(run, prefix, language, code):
         source, packages = run.folder / "app.f90", "flopwatch-fortran"
     else:
         source, packages = run.folder / f"app.{language}", "flopwatch flopwatch-perfstubs"
+        packages = "flopwatch-petsclog" if "petscsys.h" in code else packages
         code = whole_program(code)
     source.write_text(code)
     flags = *STRICT, "-fopenmp", *pkg_config(run, prefix, packages)

@@ -291,7 +291,9 @@ TEST(Provenance, OnlyListedVariablesAreKept) {
   const std::array<const char*, 7> variables{
       "PETSC_OPTIONS=-a 1 -key k", "HOME=/home/ann", "OMP_",
       "OMP_NUM_THREADS=4",         "OMP_SECRET=s",   "SLURM_JOB_ID=77"};
+  setenv("SLURM_JOB_ID", "77", 1);
   const Provenance found = provenance_in(variables.data());
+  unsetenv("SLURM_JOB_ID");
   EXPECT_EQ(found.scheduler_job, "77");
   EXPECT_THAT(found.environment,
               ElementsAre(FieldsAre("OMP_NUM_THREADS", "4"), FieldsAre("OMP_SECRET", "***"),

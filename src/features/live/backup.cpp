@@ -96,7 +96,8 @@ bool report_in_place_of_exit(const LivePlan& plan, const Profile& snapshot,
 
 void tell_of_early_end(const LivePlan& plan, const LiveFile& written) {
   const fs::path marker = end_marker(written.folder(), plan.origin.job);
-  if (const int file = open_file(marker.c_str(), O_WRONLY | O_CREAT | O_EXCL); file >= 0) {
+  if (const int file = open_file(marker.c_str(), O_WRONLY | O_CREAT | O_EXCL, mode_for(marker));
+      file >= 0) {
     close_file(file);
     warn("the run has ended early. To see what was recorded: flopwatch view ",
          printable(written.folder().native()));
