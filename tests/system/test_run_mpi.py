@@ -72,7 +72,7 @@ def test_a_tool_that_links_mpi_does_not_make_the_launcher_the_owner(run, traffic
 
 
 def test_a_profile_that_cannot_be_written_goes_to_the_working_folder(run, traffic):
-    command = run.program("flopwatch"), "run", "-o", "missing/run.json", traffic
+    command = run.program("flopwatch"), "run", "-o", "/proc/missing/run.json", traffic
     assert run(run.mpiexec, "-n", 2, *command).stdout == "16\n"
     assert Saved(run.folder / "run.json").ranks == 2
 
