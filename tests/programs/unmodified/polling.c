@@ -19,10 +19,11 @@ static int is(const char* name) { return strcmp(function, name) == 0; }
 static int finds_it(void) {
   int done = 0;
   int indices[MOST];
+  MPI_Status* volatile ignored = MPI_STATUSES_IGNORE; /* GCC takes MPICH's for an empty array */
   if (is("MPI_Test")) MPI_Test(requests, &done, MPI_STATUS_IGNORE);
   if (is("MPI_Testany")) MPI_Testany(count, requests, indices, &done, MPI_STATUS_IGNORE);
-  if (is("MPI_Testall")) MPI_Testall(count, requests, &done, MPI_STATUSES_IGNORE);
-  if (is("MPI_Testsome")) MPI_Testsome(count, requests, &done, indices, MPI_STATUSES_IGNORE);
+  if (is("MPI_Testall")) MPI_Testall(count, requests, &done, ignored);
+  if (is("MPI_Testsome")) MPI_Testsome(count, requests, &done, indices, ignored);
   if (is("MPI_Iprobe")) MPI_Iprobe(0, 0, MPI_COMM_SELF, &done, MPI_STATUS_IGNORE);
   if (is("MPI_Improbe")) MPI_Improbe(0, 0, MPI_COMM_SELF, &done, &matched, MPI_STATUS_IGNORE);
   return done;
