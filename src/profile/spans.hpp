@@ -46,7 +46,7 @@ struct SpanSeries {
   double total() const;
 
   static void fields(auto& self, auto&& field) {
-    constexpr Form optional{.is_optional = true};
+    const Form optional{.is_optional = true};  // GCC 16.2 crashes if it is constexpr
     field("stage", self.stage, optional);
     field("name", self.name);
     field("sum", self.sum);

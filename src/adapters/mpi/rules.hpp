@@ -230,7 +230,8 @@ class Completion {
   ~Completion() = default;
 
   bool has_something_to_follow(int count) const {
-    return __builtin_expect(Requests::any_pending() && count > 0 && handles_ != nullptr, 1) != 0;
+    const bool has_some = Requests::any_pending() && count > 0 && handles_ != nullptr;
+    return __builtin_expect(static_cast<long>(has_some), 1) != 0;
   }
   static bool is_ignored(const MPI_Status* statuses) {
     return statuses == MPI_STATUS_IGNORE || statuses == MPI_STATUSES_IGNORE;
