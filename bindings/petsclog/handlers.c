@@ -237,8 +237,8 @@ PetscErrorCode flopwatch_petsc_default_handler(struct flopwatch_petsc_object hea
   const flopwatch_handler native = flopwatch_handler_find("summary");
   /* Under FLOPWATCH_OFF there is no summary, but queries succeed, and so need a handler. */
   flopwatch_figures figures;
-  const bool answers = native != FLOPWATCH_INVALID ||
-                       flopwatch_stage_figures(FLOPWATCH_MAIN_STAGE, &figures) == FLOPWATCH_OK;
+  const int answers = native != FLOPWATCH_INVALID ||
+                      flopwatch_stage_figures(FLOPWATCH_MAIN_STAGE, &figures) == FLOPWATCH_OK;
   *handler = answers ? all_handlers : NULL;
   while (*handler && ((*handler)->native != native || !flopwatch_petsc_is_default(*handler)))
     *handler = (*handler)->next;

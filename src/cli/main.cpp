@@ -91,8 +91,11 @@ class CommandLine {
     if (!topic.empty() && named.empty())
       throw std::invalid_argument{"there is no command " + quote(topic) +
                                   " (see 'flopwatch help')"};
-    if (topic == "run") named.front()->footer(help_on_log_options() + named.front()->get_footer());
-    deliver(topic.empty() ? app_.help() : named.front()->help("flopwatch"), {});
+    CLI::App& shown = topic.empty() ? app_ : *named.front();
+    const std::string ending = (topic == "run" ? help_on_log_options() : "") + shown.get_footer();
+    std::string text = shown.footer(std::string{})->help(topic.empty() ? "" : "flopwatch");
+    text.resize(text.find_last_not_of('\n') + 1);
+    deliver(text + "\n\n" + ending + '\n', {});  // from 2.5 on, CLI11 would reflow a footer
     return done;
   }
 

@@ -27,7 +27,7 @@ def test_help_on_run_lists_every_option(run):
 def test_help_is_that_of_the_option(run, command):
     text = run.flopwatch("help", *command).stdout
     assert text == run.flopwatch(*command, "--help").stdout
-    assert " ".join(["Usage: flopwatch", *command]) in text
+    assert " ".join(["flopwatch", *command, "[OPTIONS]"]) in text
 
 
 @needs("man")
