@@ -26,6 +26,7 @@ requirements:
     - cli11
     - elfutils
     - fmt
+    - libiconv
     - liblzma-devel
     - pugixml
     - simdjson

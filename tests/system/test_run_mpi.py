@@ -1,6 +1,7 @@
 """`flopwatch run` counts each MPI call once, in any language."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -41,7 +42,8 @@ if (INTEL := Path(__file__).parents[2] / "build/intel-mpi").exists():  # by `mak
     def test_intel_mpi_takes_the_layer_for_mpich(run):
         if run.mpi_family() != "mpich":
             pytest.skip("needs the layer for MPICH")
-        flags = f"-I{INTEL}/include", f"-L{INTEL}/lib", f"-Wl,-rpath,{INTEL}/lib", "-lmpi"
+        header = re.search(r"-I\S+", run(run.mpicc, "-show").stdout)[0]
+        flags = header, f"-L{INTEL}/lib", f"-Wl,-rpath,{INTEL}/lib", "-lmpi"
         program = run.compile("unmodified/traffic.c", *flags, compiler="cc")
         variables = {"I_MPI_ROOT": str(INTEL), "I_MPI_FABRICS": "shm"}
         check_traffic(run, run.profiled(program, mpiexec=INTEL / "bin/mpiexec", env=variables))
