@@ -45,8 +45,7 @@ std::string found_on_path(const std::string& program) {
   return {};
 }
 
-std::string why_not_preloaded(const std::string& program) {
-  const std::string path = found_on_path(program);
+std::string why_not_preloaded(const std::string& path) {
   struct stat file {};
   if (stat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode)) return {};
   if ((file.st_mode & S_ISUID) != 0 && file.st_uid != getuid()) return "runs as another user";

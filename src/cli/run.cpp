@@ -130,6 +130,10 @@ void set_up_environment(const RunRequest& request, const std::string& program, p
     surround("FLOPWATCH_OPTIONS", "", quoted_word(word), ' ');
 }
 
+void add_to_skip_list(const RunRequest& request) {
+  for (const std::string& names : request.skipped) surround("FLOPWATCH_SKIP", "", names, ',');
+}
+
 std::set<std::string> whole_environment() {
   std::set<std::string> variables;
   for (char* const* each = environ; *each != nullptr; ++each) variables.emplace(*each);
@@ -137,7 +141,7 @@ std::set<std::string> whole_environment() {
 }
 
 // Slurm reads these lines from a TaskProlog, and sets the variables for the task.
-ExitStatus print_task_prolog(const RunRequest& request, const std::set<std::string>& before) {
+ExitStatus print_task_prolog(const RunRequest& request) {
   const auto task = number_in_variable("SLURM_TASK_PID");
   if (!task || !request.command.empty())
     throw std::invalid_argument{
@@ -145,6 +149,8 @@ ExitStatus print_task_prolog(const RunRequest& request, const std::set<std::stri
   // A user's own run around srun stays in force, as does a skipped script.
   const bool is_sites = is_inside_another_run() && is_set(run_variable::prolog);
   if (is_switched_off() || (has_libraries_of_a_run() && !is_sites)) return done;
+  const std::set<std::string> before = whole_environment();
+  add_to_skip_list(request);
   const std::string_view name = environment_variable("SLURM_JOB_NAME");
   set_up_environment(request, std::string{name.empty() ? "job" : name}, *task);
   std::string lines;
@@ -181,17 +187,16 @@ RunRequest take_run_arguments(std::vector<std::string>& words) {
 }
 
 ExitStatus run(const RunRequest& request) {
-  const std::set<std::string> given = whole_environment();
-  for (const std::string& names : request.skipped) surround("FLOPWATCH_SKIP", "", names, ',');
-  if (request.is_task_prolog) return print_task_prolog(request, given);
+  if (request.is_task_prolog) return print_task_prolog(request);
   if (request.command.empty())
     throw std::invalid_argument{"run needs a program, as in 'flopwatch run -- ./app'"};
   const std::string& program = request.command.front();
 
-  if (!is_switched_off() && !is_skipped(found_on_path(program))) {
+  add_to_skip_list(request);
+  if (const std::string path = found_on_path(program); !is_switched_off() && !is_skipped(path)) {
     set_up_environment(request, program, getpid());
-    if (const std::string why = why_not_preloaded(program);
-        is_first_rank() && !request.is_quiet && !why.empty())
+    const bool may_warn = is_first_rank() && !request.is_quiet;
+    if (const std::string why = may_warn ? why_not_preloaded(path) : ""; !why.empty())
       warn(quote(program) + ' ' + why + ", so nothing can be preloaded into it. ",
            "It runs, but is recorded only if it was linked with flopwatch");
   }

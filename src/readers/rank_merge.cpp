@@ -5,7 +5,7 @@
 
 #include "profile/merge.hpp"
 #include "profile/printable.hpp"
-#include "readers/read.hpp"
+#include "readers/path.hpp"
 #include "system/processes.hpp"
 
 namespace flopwatch::impl {
@@ -54,9 +54,7 @@ void add_missing_states(Profile& whole, const std::vector<Rank>& finished) {
 }  // namespace
 
 Profile read_whole_file(const fs::path& file) {
-  Profile profile = read_profile(open_source(file, [](std::uint64_t, std::uint64_t) {}), {});
-  for (RankState& state : profile.states) look_at_now(state);
-  return profile;
+  return read_file(file, {}, [](std::uint64_t, std::uint64_t) {});
 }
 
 void for_each_rank_file(const FilesByRank& files, const ReadOptions& options,
