@@ -46,9 +46,9 @@ std::vector<JobTotal> sorted_totals(std::map<std::string, JobTotal> by_name) {
 }  // namespace
 
 void JobsBuilder::add(const std::string& path, const Profile& profile) {
-  // Programs that follow each other in one launch can have the same name for their job.
   const Run& run = profile.run;
-  if (!run.job.empty() && !run.job.starts_with("launch-") && !seen_.insert(run.job).second) return;
+  const bool has_own_name = !run.job.empty() && !run.job.starts_with(named_after_launch);
+  if (has_own_name && !seen_.insert(run.job).second) return;
 
   const std::int32_t ranks = std::max(profile.ranks(), run.job_size);
   const double cores = cores_of(profile, ranks);

@@ -12,6 +12,7 @@
 #include "system/files.hpp"
 #include "system/job_name.hpp"
 #include "system/rank_files.hpp"
+#include "system/spool.hpp"
 
 namespace flopwatch::impl::cli {
 namespace {
@@ -71,6 +72,16 @@ Expansion expand(std::string_view pattern, const std::string& program) {
   return result;
 }
 
+// If its file server does not answer, the name has to tell.
+bool names_a_folder(const fs::path& path) {
+  const auto look = [path] {
+    std::error_code ignored;
+    return fs::is_directory(path, ignored);
+  };
+  return !path.has_filename() ||
+         within(spool::time_to_answer, look).value_or(!path.has_extension());
+}
+
 // The ranks of a launch come to the same name, in case each has to save its own file.
 std::string name_in_spool(const std::string& program) {
   const std::string job = place_from_launcher() ? job_name_from_launcher() : fresh_job_name();
@@ -84,8 +95,7 @@ Destination destination_of(const std::string& output, const std::string& program
   if (output.empty()) return {anchored(default_file())};
   if (output == "-") return {"/dev/stdout"};
   const auto [path, varies] = expand(output, program);
-  std::error_code ignored;
-  const bool is_folder = path.ends_with('/') || fs::is_directory(path, ignored);
+  const bool is_folder = names_a_folder(path);
   if (const auto format = format_name_of_file(output);
       !is_folder && !format.empty() && format != "json")
     throw std::invalid_argument{
@@ -95,9 +105,16 @@ Destination destination_of(const std::string& output, const std::string& program
 
   const fs::path wanted = is_folder ? fs::path{path} / name_in_spool(program) : fs::path{path};
   const fs::path file = anchored(wanted);
-  fs::create_directories(file.parent_path(), ignored);
-  if (is_folder || varies)
+  const auto make_folder = [folder = file.parent_path()] {
+    std::error_code ignored;
+    fs::create_directories(folder, ignored);
+  };
+  if (is_folder || varies) {
+    // The server may be back by the end of the job.
+    if (!is_work_overdue()) ends_within(spool::time_to_answer, make_folder);
     return {.file = file, .is_in_spool = true, .has_shared_name = !is_folder};
+  }
+  make_folder();
   if (const auto error = may_refuse ? check_writable(file) : std::error_code{})
     throw std::runtime_error{"cannot write the profile to " + quote(file.native()) + ": " +
                              error.message()};

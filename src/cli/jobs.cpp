@@ -5,7 +5,6 @@
 
 #include "cli/commands.hpp"
 #include "profile/formatted.hpp"
-#include "profile/numbers.hpp"
 #include "profile/printable.hpp"
 #include "readers/rank_file_search.hpp"
 #include "system/earlier_run.hpp"
@@ -50,17 +49,13 @@ class Spool {
     } else if (ending == ".json" || path.native().ends_with(".json.gz")) {
       runs.push_back(path);
     } else if (!job_named_in(path)) {
-      (path.stem().extension() == ".json" && is_of_a_rank(path) ? runs : others).push_back(path);
+      (path.stem().extension() == ".json" && rank_at_end_of(path) ? runs : others).push_back(path);
     } else {
-      (is_of_a_rank(path) ? of_ranks : runs).push_back(path);
+      (rank_at_end_of(path) ? of_ranks : runs).push_back(path);
     }
     if (runs.size() > most_jobs)
       throw std::runtime_error{
           formatted("jobs reads at most {} profiles; give it a part of the folder", most_jobs)};
-  }
-
-  static bool is_of_a_rank(const fs::path& file) {
-    return file.has_extension() && number_from<Rank>(file.extension().native().substr(1));
   }
 };
 

@@ -21,6 +21,7 @@
 #include "system/rank_files.hpp"
 #include "system/run_variables.hpp"
 #include "system/skipping.hpp"
+#include "system/spool.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl::cli {
@@ -59,12 +60,12 @@ void take_over_from_outer_run(pid_t leader) {
   if (environment_variable("KOKKOS_TOOLS_LIBS").ends_with(kokkos_tool))
     unsetenv("KOKKOS_TOOLS_LIBS");
 
-  // A quiet run into a spool says nothing anyway, and would leave the marker there if it is killed.
-  const bool is_of_a_site = is_set(run_variable::quiet) && is_set(run_variable::spool);
+  spool::adopt();
   if (is_inside_another_run() && number_in_variable(run_variable::leader) != leader &&
-      is_first_rank() && !is_of_a_site &&
-      !environment_variable(run_variable::file).starts_with("/dev/"))
-    close(open(inner_run_marker().c_str(), O_WRONLY | O_CREAT | O_EXCL, 0600));
+      is_first_rank() && has_use_for_inner_run_marker())
+    spool::ask(inner_run_marker().c_str(), [](const char* path) {
+      return close(open(path, O_WRONLY | O_CREAT | O_EXCL, 0600));
+    });
 }
 
 // Ours comes first to see MPI start, and last so that the user's own PerfStubs tool wins.
@@ -125,7 +126,9 @@ void set_up_environment(const RunRequest& request, const std::string& program, p
   set_flag(run_variable::quiet, request.is_quiet);
   set_flag(run_variable::passive, request.is_passive);
   set_flag(run_variable::prolog, request.is_task_prolog);
-  if (is_first_rank()) unlink(inner_run_marker().c_str());  // of a run that was killed
+  spool::adopt();
+  if (is_first_rank() && has_use_for_inner_run_marker())
+    remove_file(inner_run_marker().c_str());  // of a run that was killed
   for (const std::string& word : request.log_options)
     surround("FLOPWATCH_OPTIONS", "", quoted_word(word), ' ');
 }
@@ -147,8 +150,8 @@ ExitStatus print_task_prolog(const RunRequest& request) {
     throw std::invalid_argument{
         "--task-prolog is for Slurm's TaskProlog, which sets SLURM_TASK_PID, and takes no program"};
   // A user's own run around srun stays in force, as does a skipped script.
-  const bool is_sites = is_inside_another_run() && is_set(run_variable::prolog);
-  if (is_switched_off() || (has_libraries_of_a_run() && !is_sites)) return done;
+  const bool is_from_prolog = is_inside_another_run() && is_set(run_variable::prolog);
+  if (is_switched_off() || (has_libraries_of_a_run() && !is_from_prolog)) return done;
   const std::set<std::string> before = whole_environment();
   add_to_skip_list(request);
   const std::string_view name = environment_variable("SLURM_JOB_NAME");

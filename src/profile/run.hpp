@@ -29,6 +29,9 @@ inline constexpr std::string_view text_summary = "text summary";
 inline constexpr std::string_view xml_tree = "call tree in XML";
 inline constexpr std::string_view folded_stacks = "flame graph";
 
+// Starts the name of a job whose ranks never met. Programs of one launch can then share a name.
+inline constexpr std::string_view named_after_launch = "launch-";
+
 using ExitStatus = std::optional<int>;
 
 // Who ran what, as the first rank saw it.

@@ -50,10 +50,9 @@ void add_snapshots(const fs::path& folder, RankFiles& found) {
 // REPORT.ranks or REPORT.RANK.
 void add_if_of_ranks(const fs::path& path, RankFiles& found) {
   std::error_code ignored;
-  const std::string ending = path.extension();
-  if (ending == snapshot_folder_ending) return add_snapshots(path, found);
-  const auto rank = ending.empty() ? std::nullopt : number_from<Rank>(ending.substr(1));
-  if (!rank || *rank < 0 || !fs::is_regular_file(path, ignored)) return;
+  if (path.extension() == snapshot_folder_ending) return add_snapshots(path, found);
+  const auto rank = rank_at_end_of(path);
+  if (!rank || !fs::is_regular_file(path, ignored)) return;
   if (const auto job = job_named_in(path)) found.push_back({path, {*job, *rank}, false});
 }
 

@@ -13,6 +13,7 @@
 #include "runtime/boundary.hpp"
 #include "system/descriptors.hpp"
 #include "system/files.hpp"
+#include "system/spool.hpp"
 
 namespace flopwatch::impl::exit_status {
 namespace {
@@ -117,7 +118,9 @@ void add_to(const Paths& paths, const std::string& job, bool wrote_them) {
 bool replace_profiles(const Paths& paths, const TextSource& text) {
   bool any = false;
   for (const SavedProfile* profile = profiles; profile != nullptr; profile = profile->next) {
-    if (std::count(paths.begin(), paths.end(), profile->path) > 0) any |= replace(*profile, text);
+    if (std::count(paths.begin(), paths.end(), profile->path) == 0) continue;
+    const auto write = [profile](const TextSource& whole) { return replace(*profile, whole); };
+    any |= spool::write(profile->path, text, write).value_or(false);
   }
   return any;
 }
@@ -129,7 +132,9 @@ void note(int status) noexcept {
   noted_status = status &= 0xff;
   for (const SavedProfile* profile = profiles; profile != nullptr; profile = profile->next) {
     if (profile->process == getpid() && (status != 0 || profile->takes_success))
-      fill_in(*profile, status);
+      spool::ask(
+          profile->path.c_str(), [=](const char* /*path*/) { return fill_in(*profile, status), 0; },
+          spool::time_to_write);
   }
   errno = hosts_errno;
 }

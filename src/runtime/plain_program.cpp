@@ -20,6 +20,7 @@
 #include "system/processes.hpp"
 #include "system/rank_files.hpp"
 #include "system/run_variables.hpp"
+#include "system/spool.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl::plain_program {
@@ -57,10 +58,14 @@ bool has_children() {
 
 // The key stands among the first of the file. One that is empty is about to be written.
 bool may_be_of_a_plain_program(const fs::path& profile) {
-  std::array<char, 1 << 10> start{};
-  const std::size_t size = read_start(profile.c_str(), {start.data(), start.size() - 1});
-  return (size == 0 && access(profile.c_str(), R_OK) == 0) ||
-         std::string_view{start.data()}.find(R"("plain_program": true)") != std::string_view::npos;
+  const auto look = [](const char* path) {
+    std::array<char, 1 << 10> start{};
+    const std::size_t size = read_start(path, {start.data(), start.size() - 1});
+    constexpr std::string_view key = R"("plain_program": true)";
+    return (size == 0 && access(path, R_OK) == 0) ||
+           std::string_view{start.data()}.find(key) != std::string_view::npos;
+  };
+  return spool::ask(profile.c_str(), look).value_or(true);
 }
 
 // What others may write: the profile, the next one, a first rank's, and snapshots.

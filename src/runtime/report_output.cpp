@@ -12,6 +12,7 @@
 #include "runtime/run_mode.hpp"
 #include "system/earlier_run.hpp"
 #include "system/environment.hpp"
+#include "system/spool.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {
@@ -45,22 +46,26 @@ std::error_code replace_report(const fs::path& file, const TextSource& report) {
 
 bool may_be_replaced(const fs::path& file, std::uint64_t replaceable) {
   std::error_code ignored;
-  if (is_another_users(file)) return false;
+  if (spool::is_another_users(file)) return false;
   return (replaceable != 0 && file_version(file.c_str()) == replaceable) ||
          fs::is_other(file, ignored) ||
          (fs::is_symlink(file, ignored) && !fs::exists(file, ignored));
 }
 
+struct Written {
+  fs::path file;
+  std::error_code error;
+};
+
 // A name is taken by creating the file, since other jobs may be finishing in the same folder.
-// Returns where the report went.
-fs::path write_under_a_free_name(const fs::path& wanted, std::uint64_t replaceable,
-                                 const TextSource& report, std::string_view suffix,
-                                 std::error_code& error) {
+Written take_a_name_and_write(const fs::path& wanted, std::uint64_t replaceable,
+                              const TextSource& report, std::string_view suffix) {
+  std::error_code error;
   for (int number = 1;; ++number) {
     fs::path file = file_of(number == 1 ? wanted : numbered(wanted, number), suffix);
     const bool is_free = may_be_replaced(file, replaceable);
     const int created =
-        is_free ? -1 : open_file(file.c_str(), O_WRONLY | O_CREAT | O_EXCL, mode_for(file));
+        is_free ? -1 : open_file(file.c_str(), O_WRONLY | O_CREAT | O_EXCL, spool::mode_for(file));
     if (created >= 0) close_file(created);
     if (!is_free && created < 0 && errno == EEXIST) continue;
     try {
@@ -70,16 +75,24 @@ fs::path write_under_a_free_name(const fs::path& wanted, std::uint64_t replaceab
       throw;
     }
     if (error && created >= 0) unlink(file.c_str());
-    return file;
+    return {std::move(file), error};
   }
+}
+
+Written write_under_a_free_name(const fs::path& wanted, std::uint64_t replaceable,
+                                const TextSource& report, std::string_view suffix) {
+  const auto write = [wanted, replaceable, suffix = std::string{suffix}](const TextSource& text) {
+    return take_a_name_and_write(wanted, replaceable, text, suffix);
+  };
+  return spool::write(wanted, report, write)
+      .value_or(Written{with_suffix(wanted, suffix), spool::no_answer()});
 }
 
 // Empty if no folder takes it.
 fs::path rescue(const View& view, const TextSource& report, std::string_view suffix) {
   const fs::path name = is_a_device(view.file) ? "flopwatch.json" : view.file.filename();
   for (const fs::path& folder : spare_folders()) {
-    std::error_code error;
-    fs::path file = write_under_a_free_name(folder / name, 0, report, suffix, error);
+    const auto [file, error] = write_under_a_free_name(folder / name, 0, report, suffix);
     if (!error) return file;
   }
   return {};
@@ -115,9 +128,9 @@ Status save(const View& view, const TextSource& report, std::string_view suffix,
   fs::path file = wanted;
   const std::string why = obstacle(view, wanted, [&] {
     if (!view.replaceable) return replace_report(file, report);
-    std::error_code error;
-    file = write_under_a_free_name(view.file, *view.replaceable, report, suffix, error);
-    return error;
+    const Written written = write_under_a_free_name(view.file, *view.replaceable, report, suffix);
+    file = written.file;
+    return written.error;
   });
   if (!why.empty()) {
     warn_always("cannot write the report to " + quote(file.native()) + ": " + why);
@@ -174,8 +187,11 @@ Status write_view(const View& view, const Profile& profile, std::string_view suf
 }  // namespace
 
 bool is_a_device(const fs::path& file) {
-  std::error_code ignored;
-  return (fs::is_other(file, ignored) && !is_another_users(file)) || file.parent_path() == "/dev";
+  const auto look = [](const char* path) {
+    std::error_code ignored;
+    return fs::is_other(path, ignored) && !spool::is_another_users(path);
+  };
+  return file.parent_path() == "/dev" || spool::ask(file.c_str(), look).value_or(false);
 }
 
 void check_views(Views& views, std::string_view suffix, Problems& problems) {

@@ -14,6 +14,7 @@
 #include "system/processes.hpp"
 #include "system/rank_files.hpp"
 #include "system/run_variables.hpp"
+#include "system/spool.hpp"
 
 namespace flopwatch::impl::run_mode {
 namespace {
@@ -51,11 +52,10 @@ std::uint64_t old_version() {
 }
 
 // An earlier program of the run may have left its profile, or the snapshots of its death.
-bool is_taken(const std::filesystem::path& file) {
+bool is_taken(const char* file) {
   const std::filesystem::path snapshots = with_suffix(file, snapshot_folder_ending);
   std::error_code ignored;
-  return (std::filesystem::is_regular_file(file, ignored) &&
-          file_version(file.c_str()) != old_version()) ||
+  return (std::filesystem::is_regular_file(file, ignored) && file_version(file) != old_version()) ||
          (std::filesystem::exists(snapshots, ignored) && !is_older_than_the_run(snapshots));
 }
 
@@ -68,10 +68,13 @@ std::string& chosen_file() {
 View saved_profile(const Membership& member, bool is_plain) {
   const bool takes_the_plain_name = member.rank() == 0 && member.job_suffix().empty();
   const std::string wanted{environment_variable(run_variable::file)};
-  std::string& file = chosen_file() = wanted;
-  const bool chooses_now = takes_the_plain_name && !is_plain && !is_a_device(file);
+  std::string file = wanted;
+  const bool is_a_file = !is_a_device(wanted);
+  const bool chooses_now = takes_the_plain_name && !is_plain && is_a_file;
   if (chooses_now) plain_program::make_way_for_profile(file);
-  for (int number = 2; chooses_now && is_taken(file); ++number) file = numbered(wanted, number);
+  for (int number = 2; chooses_now && spool::ask(file.c_str(), is_taken).value_or(false); ++number)
+    file = numbered(wanted, number);
+  chosen_file() = is_a_file ? file : "";
   View view = view_of_file(file);
   view.is_of_run = true;
   view.format = &format_named("json");
@@ -119,10 +122,10 @@ void inherit() {
 std::string_view file() { return chosen_file(); }
 
 bool is_older_than_the_run(const std::filesystem::path& file) {
+  const auto start = number_in_variable<std::int64_t>(run_variable::start);
   struct stat status {};
-  return stat(file.c_str(), &status) == 0 &&
-         status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec <
-             number_in_variable<std::int64_t>(run_variable::start);
+  return start && stat(file.c_str(), &status) == 0 &&
+         status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec < *start;
 }
 
 std::vector<Option> prepare(Session& session, std::vector<Option> given, const Membership& member,

@@ -26,7 +26,7 @@ bool is_free_to_claim();
 void note_fork_in_child();
 void inherit();
 
-// Where the profile goes, once `prepare` has chosen that. Otherwise empty.
+// Where the profile goes, once `prepare` has chosen that. Otherwise empty, as for a device.
 std::string_view file();
 // Whether it is there, and was written before a run that was told to replace such files.
 bool is_older_than_the_run(const std::filesystem::path& file);

@@ -16,7 +16,7 @@
 #include "runtime/run_mode.hpp"
 #include "runtime/this_thread.hpp"
 #include "system/helper_thread.hpp"
-#include "system/run_variables.hpp"
+#include "system/spool.hpp"
 #include "system/streams.hpp"
 #include "system/timer_thread.hpp"
 
@@ -46,7 +46,7 @@ std::vector<Option> implied_options() {
 [[gnu::constructor]] void on_load() {
   guarded([] {
     note_standard_streams(run_mode::is_on() ? Redirection::is_private : Redirection::is_followed);
-    if (is_set(run_variable::spool)) make_private(environment_variable(run_variable::file));
+    spool::adopt();
     Runtime::instance();
     features();
     if (has_several_copies_of_flopwatch())

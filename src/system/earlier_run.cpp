@@ -9,6 +9,7 @@
 #include "system/descriptors.hpp"
 #include "system/files.hpp"
 #include "system/rank_files.hpp"
+#include "system/spool.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -82,7 +83,7 @@ void set_earlier_run_aside(const fs::path& report) {
 void discard_earlier_run(const fs::path& report) {
   std::error_code ignored;
   const auto is_planted = [&](std::string_view suffix) {
-    return is_another_users(with_suffix(with_suffix(report, suffix), earlier_ending));
+    return spool::is_another_users(with_suffix(with_suffix(report, suffix), earlier_ending));
   };
   if (is_planted("") || is_planted(".0") || is_planted(snapshot_folder_ending)) return;
   if (const fs::path earlier = set_aside(report); content_of(earlier) == Content::report) {

@@ -15,7 +15,7 @@
 
 #include "system/environment.hpp"
 #include "system/folder_entries.hpp"
-#include "system/rank_files.hpp"
+#include "system/spool.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl {
@@ -23,14 +23,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using FileStatus = struct stat;
-
-constinit const std::string* private_stem = nullptr;
-
-bool is_private(const fs::path& path) {
-  return private_stem != nullptr && (path.filename().native().starts_with(*private_stem) ||
-                                     path.extension() == snapshot_folder_ending ||
-                                     path.parent_path().extension() == snapshot_folder_ending);
-}
 
 std::optional<FileStatus> status_of(const fs::path& path) {
   FileStatus status{};
@@ -76,7 +68,7 @@ class Temporary {
     const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
     path_ = path.parent_path() / (".flopwatch-" + std::to_string(getpid()) + '-' +
                                   std::to_string(now) + '-' + std::to_string(made++));
-    file_ = open_file(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL, mode_for(path));
+    file_ = open_file(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL, spool::mode_for(path));
     if (file_ < 0) error_ = last_error();
   }
   ~Temporary() {
@@ -104,6 +96,22 @@ class Temporary {
 std::error_code check_existing(const fs::path& path, const FileStatus& file) {
   if (S_ISDIR(file.st_mode)) return make_error_code(std::errc::is_a_directory);
   return access(path.c_str(), W_OK) == 0 ? std::error_code{} : last_error();
+}
+
+std::error_code try_writing(const char* path) {
+  if (const auto existing = status_of(path)) {
+    return standard_stream_behind(*existing) ? std::error_code{} : check_existing(path, *existing);
+  }
+  if (errno != ENOENT) return last_error();
+  return Temporary{behind_links(path)}.error();
+}
+
+std::uint64_t version_now(const char* path) noexcept {
+  FileStatus file{};
+  if (stat(path, &file) != 0) return 0;
+  const auto nanoseconds = static_cast<std::uint64_t>(file.st_mtim.tv_sec) * 1'000'000'000 +
+                           static_cast<std::uint64_t>(file.st_mtim.tv_nsec);
+  return (nanoseconds ^ file.st_ino << 32) | 1;
 }
 
 }  // namespace
@@ -150,24 +158,22 @@ bool is_a_standard_stream(const fs::path& path) {
   return file && standard_stream_behind(*file);
 }
 
-void make_private(const fs::path& profile) { private_stem = new std::string{profile.stem()}; }
-
-mode_t mode_for(const fs::path& path, mode_t usual) {
-  return is_private(path) ? usual & 0700 : usual;
-}
-
-bool is_another_users(const fs::path& path) {
-  FileStatus file{};
-  if (!is_private(path) || lstat(path.c_str(), &file) != 0 || file.st_uid == geteuid())
-    return false;
-  const auto folder = status_of(path.parent_path());
-  return folder && (folder->st_mode & (S_IWGRP | S_IWOTH)) != 0;
-}
-
 std::error_code make_own_folder(const fs::path& path) {
-  if (mkdir(path.c_str(), mode_for(path, 0777)) == 0) return {};
-  if (errno != EEXIST) return last_error();
-  return is_another_users(path) ? make_error_code(std::errc::permission_denied) : std::error_code{};
+  const auto make = [](const char* folder) {
+    if (mkdir(folder, spool::mode_for(folder, 0777)) == 0) return std::error_code{};
+    if (errno != EEXIST) return last_error();
+    return spool::is_another_users(folder) ? make_error_code(std::errc::permission_denied)
+                                           : std::error_code{};
+  };
+  return spool::ask(path.c_str(), make).value_or(spool::no_answer());
+}
+
+bool remove_file(const char* path) noexcept {
+  return spool::ask(path, [](const char* file) { return unlink(file); }) == 0;
+}
+
+void remove_empty_folder(const fs::path& path) {
+  spool::ask(path.c_str(), [](const char* folder) { return rmdir(folder); });
 }
 
 std::vector<fs::path> spare_folders() {
@@ -191,19 +197,11 @@ fs::path numbered(const fs::path& path, int number) {
 }
 
 std::uint64_t file_version(const char* path) noexcept {
-  FileStatus file{};
-  if (stat(path, &file) != 0) return 0;
-  const auto nanoseconds = static_cast<std::uint64_t>(file.st_mtim.tv_sec) * 1'000'000'000 +
-                           static_cast<std::uint64_t>(file.st_mtim.tv_nsec);
-  return (nanoseconds ^ file.st_ino << 32) | 1;
+  return spool::ask(path, version_now).value_or(0);
 }
 
 std::error_code check_writable(const fs::path& path) {
-  if (const auto existing = status_of(path)) {
-    return standard_stream_behind(*existing) ? std::error_code{} : check_existing(path, *existing);
-  }
-  if (errno != ENOENT) return last_error();
-  return Temporary{behind_links(path)}.error();
+  return spool::ask(path.c_str(), try_writing).value_or(spool::no_answer());
 }
 
 std::string size_and_time(const char* path) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -50,16 +48,11 @@ std::filesystem::path behind_links(std::filesystem::path path);
 // Whether the process's standard output or error goes there.
 bool is_a_standard_stream(const std::filesystem::path& path);
 
-// From then on, new files are for their owner alone if their names start like this profile's, in
-// any folder, as are the folders of snapshots.
-void make_private(const std::filesystem::path& profile);
-// For a new file or folder there, before the umask.
-mode_t mode_for(const std::filesystem::path& path, mode_t usual = 0666);
-// For a path that is private: whether another user has put something there, in a folder that others
-// may write to. It could be a link or a pipe that leads to that user.
-bool is_another_users(const std::filesystem::path& path);
-// Makes it unless it is there.
+// Makes it unless it is there. In a spool, it must be the user's own.
 std::error_code make_own_folder(const std::filesystem::path& path);
+void remove_empty_folder(const std::filesystem::path& path);
+// Returns whether it did. Safe in a signal handler.
+bool remove_file(const char* path) noexcept;
 
 // Where a profile can go if its own place fails. Those that outlive a batch job come first.
 std::vector<std::filesystem::path> spare_folders();
@@ -67,8 +60,8 @@ std::vector<std::filesystem::path> spare_folders();
 // "run.json" and 2 give "run-2.json".
 std::filesystem::path numbered(const std::filesystem::path& path, int number);
 
-// Differs once the file has been written to or replaced. 0 if there is no such file. Safe in a
-// signal handler.
+// Differs once the file has been written to or replaced. 0 if there is no such file, or if its
+// spool does not answer. Safe in a signal handler.
 std::uint64_t file_version(const char* path) noexcept;
 
 // Tells builds of a binary apart that have no build-id, on any host. Empty if there is no such

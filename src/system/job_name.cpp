@@ -60,7 +60,7 @@ std::string fresh_job_name() {
 }
 
 std::string job_name_from_launcher(const std::string& identity) {
-  return "launch-" +
+  return std::string{named_after_launch} +
          digest(formatted("{} {} {}", launch(identity), environment_variable("SLURM_RESTART_COUNT"),
                           place_from_launcher().value_or(Place{}).size));
 }

@@ -33,6 +33,12 @@ std::string unused_job_name(const std::filesystem::path& folder, const JobAndRan
   return tried.job;
 }
 
+std::optional<Rank> rank_at_end_of(const std::filesystem::path& file) {
+  const std::string ending = file.extension();
+  const auto rank = ending.empty() ? std::nullopt : number_from<Rank>(ending.substr(1));
+  return rank >= 0 ? rank : std::nullopt;
+}
+
 std::optional<JobAndRank> job_and_rank_in(const std::filesystem::path& file,
                                           std::string_view ending) {
   const std::string name = file.stem();

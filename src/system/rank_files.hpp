@@ -45,10 +45,17 @@ inline std::filesystem::path inner_run_marker() {
   return file.parent_path() / ('.' + file.filename().native() + ".inside-" +
                                std::string{environment_variable(run_variable::leader)});
 }
+// A quiet run into a spool has nothing to say, and would leave the marker there if it is killed.
+inline bool has_use_for_inner_run_marker() {
+  return !(is_set(run_variable::quiet) && is_set(run_variable::spool)) &&
+         !environment_variable(run_variable::file).starts_with("/dev/");
+}
 // If an earlier program of the same launch has used the job's name there, this is another.
 std::string unused_job_name(const std::filesystem::path& folder, const JobAndRank& whose,
                             std::string_view ending);
 
+// For REPORT.RANK.
+std::optional<Rank> rank_at_end_of(const std::filesystem::path& file);
 std::optional<JobAndRank> job_and_rank_in(const std::filesystem::path& file,
                                           std::string_view ending);
 std::map<std::string, FilesByRank> rank_files_by_job(const std::filesystem::path& folder,

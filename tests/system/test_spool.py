@@ -3,12 +3,16 @@
 import json
 import os
 import shlex
+import shutil
+import signal
 import stat
 import sys
+from contextlib import ExitStack
 
 import pytest
 
 from consuming import pkg_config
+from live import wait_until
 from saved import Saved
 
 JOB = {"SLURM_JOB_ID": "77", "USER": "ada"}
@@ -219,6 +223,75 @@ def test_a_full_spool_harms_no_job(run):
     assert (result.returncode, result.stdout) == (0, "filler\n")
     assert "No space left on device" in result.stderr
     assert Saved(next(run.folder.glob("alone-*.json"))).sums("flops") == {"Work": 1500}
+
+
+@pytest.fixture
+def server(run):
+    """Serves the folder "disk" as "spool". SIGSTOP makes it a server that does not answer."""
+    if not shutil.which("bindfs"):
+        pytest.skip("needs bindfs")
+    for name in ("disk", "spool"):
+        (run.folder / name).mkdir()
+    with run.start("bindfs", "-f", "--no-allow-other", "disk", "spool") as process:
+        wait_until(lambda: process.poll() is not None or (run.folder / "spool").is_mount())
+        if process.poll() is not None:
+            pytest.skip("needs FUSE")
+        yield process
+        process.send_signal(signal.SIGCONT)
+
+
+def test_a_spool_whose_server_does_not_answer_holds_no_job_up(run, server):
+    """All at once, since each waits for its deadlines."""
+    (run.folder / "step.c").write_text("""#include <mpi.h>
+        #include <stdio.h>
+        #include <string.h>
+        #include <unistd.h>
+        static void pause_if(int is_wanted) {
+          if (is_wanted) puts("paused"), fflush(stdout);
+          while (is_wanted && access("go", F_OK) != 0) usleep(1000);
+        }
+        int main(int argc, char** argv) {
+          pause_if(strcmp(argv[1], "before") == 0);
+          MPI_Init(NULL, NULL);
+          pause_if(strcmp(argv[1], "during") == 0);
+          MPI_Finalize();
+          pause_if(strcmp(argv[1], "after") == 0);
+        }""")
+    run(run.mpicc, "step.c", "-o", "step")
+    alone = run.program("alone")
+    script = f"echo paused; until [ -e go ]; do sleep 0.1; done; {alone} plain; exit 3"
+
+    with ExitStack() as stack:
+
+        def start(name, *words, launcher=()):
+            command = *launcher, run.program("flopwatch"), "run", *words
+            jobs[name] = stack.enter_context(run.start(*command, env={"USER": name}))
+
+        jobs, two = {}, (run.mpiexec, "-n", 2)
+        for moment in ("before", "during", "after"):
+            start(moment, "-o", "spool/", "./step", moment, launcher=two)
+        start("script", "-o", "spool/", "sh", "-c", script)
+        start("killed", "--quiet", "-o", "spool/", "./step", "during")
+        assert {job.stdout.readline() for job in jobs.values()} == {"paused\n"}
+
+        server.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, server.pid, os.WSTOPPED)
+        start("site", "--quiet", "--passive", "-o", "spool/", "./step", "never", launcher=two)
+        start("folder", "-o", "spool/deep", alone, "plain")
+        start("pattern", "-o", "spool/true-%u.json", "true")
+        jobs["killed"].terminate()
+        jobs["killed"].wait(timeout=120)
+        (run.folder / "go").touch()
+        errors = {name: job.communicate(timeout=120)[1] for name, job in jobs.items()}
+
+    statuses = {name: job.returncode for name, job in jobs.items() if job.returncode != 0}
+    assert statuses == {"script": 3, "killed": -signal.SIGTERM}
+    assert Saved(next(run.folder.glob("disk/step-after-*.json"))).whole["run"]["job_size"] == 2
+    for name in sorted(jobs.keys() - {"after", "killed"}):
+        (kept,) = run.folder.glob(f"*-{name}*.json")
+        assert (Saved(kept).whole["run"]["user"], mode_of(kept)) == (name, 0o600)
+        assert "its file server does not answer\n" in errors[name]
+        assert f"{SAVED} {kept}\n" in errors[name]
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="needs files of another user")

@@ -1,6 +1,7 @@
 # Finds a process's MPI or PETSc at run time, and loads the adapter that fits.
 add_library(flopwatch_loading OBJECT joint_scope.cpp library.cpp mpi_layer.cpp ../../system/loaded_object.cpp
   ../../system/descriptors.cpp ../../system/file_thread.cpp
+  ../../system/deadline.cpp ../../system/processes.cpp ../../system/spool.cpp
   ../../system/environment.cpp ../../system/files.cpp ../../system/host_guard.cpp
   ../../system/skipping.cpp ../../system/streams.cpp ../../profile/flag.cpp)
 flopwatch_library_code(flopwatch_loading)

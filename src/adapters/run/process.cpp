@@ -18,6 +18,7 @@
 #include "system/rank_files.hpp"
 #include "system/run_variables.hpp"
 #include "system/skipping.hpp"
+#include "system/spool.hpp"
 
 namespace flopwatch::impl::run {
 namespace {
@@ -57,7 +58,7 @@ class Leader {
 
   // The provisional log ends later, when the marker is gone.
   void clean_up() const {
-    if (getpid() == process_ && unlink(sign_of_inner_run_.c_str()) == 0)
+    if (getpid() == process_ && remove_file(sign_of_inner_run_.c_str()))
       with_host([](const ToolHost& host) { host.leave_run_to_another(); });
   }
 
@@ -139,8 +140,9 @@ constinit Hidden<int(const char*, Words, Words)> real_execvpe{"execvpe"};
     });
     settle_kokkos_tool();
     if (number_in_variable(run_variable::leader) != getpid() || !is_first_rank() ||
-        environment_variable(run_variable::file).starts_with("/dev/"))
+        !has_use_for_inner_run_marker())
       return;
+    spool::adopt();
     leader = new Leader;
     static thread_local const AtExit at_exit;
   });

@@ -15,6 +15,7 @@
 #include "runtime/report_output.hpp"
 #include "runtime/run_mode.hpp"
 #include "system/rank_files.hpp"
+#include "system/spool.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl::backup {
@@ -58,7 +59,7 @@ std::optional<LivePlan> plan_for(const std::shared_ptr<const Session>& session,
   LivePlan::Backup& backup = *(plan.backup = LivePlan::Backup{});
   // Each rank's `flopwatch run` makes up a name, of which only rank 0's is used.
   const fs::path of_run = member.from_root().file_of_run;
-  const auto report = of_run.empty() || is_a_device(of_run) ? main_report(views) : of_run;
+  const auto report = of_run.empty() ? main_report(views) : of_run;
   backup.first_folder =
       earlier != nullptr ? earlier->backup->first_folder : absolute_path(".").parent_path();
   backup.report = report ? with_suffix(*report, member.job_suffix())
@@ -96,7 +97,8 @@ bool report_in_place_of_exit(const LivePlan& plan, const Profile& snapshot,
 
 void tell_of_early_end(const LivePlan& plan, const LiveFile& written) {
   const fs::path marker = end_marker(written.folder(), plan.origin.job);
-  if (const int file = open_file(marker.c_str(), O_WRONLY | O_CREAT | O_EXCL, mode_for(marker));
+  if (const int file =
+          open_file(marker.c_str(), O_WRONLY | O_CREAT | O_EXCL, spool::mode_for(marker));
       file >= 0) {
     close_file(file);
     warn("the run has ended early. To see what was recorded: flopwatch view ",

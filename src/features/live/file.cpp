@@ -58,9 +58,6 @@ bool LiveFile::is_worth_a_warning() {
   return ++failures_ >= 3 && first_rank_writes;
 }
 
-void LiveFile::remove() const {
-  std::error_code ignored;
-  std::filesystem::remove(file_of(rank_), ignored);
-}
+void LiveFile::remove() const { remove_file(file_of(rank_).c_str()); }
 
 }  // namespace flopwatch::impl

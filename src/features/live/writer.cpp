@@ -1,7 +1,5 @@
 #include "features/live/writer.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -46,7 +44,7 @@ std::string LiveWriter::write(const LivePlan& plan, const Profile& snapshot, Ran
   // Only last words move, since a passing failure would scatter the ranks' files.
   if (!error || state.ending == Ending::none) return {};
   for (const std::filesystem::path& spare : plan.backup->spare_folders) {
-    rmdir(file_->folder().c_str());
+    remove_empty_folder(file_->folder());
     file_.emplace(spare / plan.folder.filename(), plan.origin.job, plan.rank);
     if (!write_to_file(plan, snapshot, state)) return {};
   }
@@ -73,7 +71,7 @@ std::error_code LiveWriter::write_to_file(const LivePlan& plan, const Profile& s
 void LiveWriter::remove() {
   if (!file_) return;
   file_->remove();
-  rmdir(file_->folder().c_str());
+  remove_empty_folder(file_->folder());
 }
 
 }  // namespace flopwatch::impl
