@@ -72,14 +72,14 @@ Expansion expand(std::string_view pattern, const std::string& program) {
   return result;
 }
 
-// If its file server does not answer, the name has to tell.
+// If the file server does not answer, the name has to tell. One that ends in .json is a file's.
 bool names_a_folder(const fs::path& path) {
   const auto look = [path] {
     std::error_code ignored;
     return fs::is_directory(path, ignored);
   };
-  return !path.has_filename() ||
-         within(spool::time_to_answer, look).value_or(!path.has_extension());
+  if (!path.has_filename()) return true;
+  return path.extension() != ".json" && within(spool::time_to_write, look).value_or(true);
 }
 
 // The ranks of a launch come to the same name, in case each has to save its own file.

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "cli/commands.hpp"
+#include "profile/flag.hpp"
 #include "profile/formatted.hpp"
 #include "profile/printable.hpp"
 #include "readers/rank_file_search.hpp"
@@ -46,7 +47,8 @@ class Spool {
       (ending == snapshot_folder_ending ? of_ranks : runs).push_back(path);
     } else if (!fs::is_regular_file(path, ignored)) {
       return;
-    } else if (ending == ".json" || path.native().ends_with(".json.gz")) {
+    } else if (const std::string name = lower_case(path.filename().native());
+               name.ends_with(".json") || name.ends_with(".json.gz")) {
       runs.push_back(path);
     } else if (!job_named_in(path)) {
       (path.stem().extension() == ".json" && rank_at_end_of(path) ? runs : others).push_back(path);

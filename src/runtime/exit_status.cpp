@@ -14,6 +14,7 @@
 #include "system/descriptors.hpp"
 #include "system/files.hpp"
 #include "system/spool.hpp"
+#include "system/streams.hpp"
 
 namespace flopwatch::impl::exit_status {
 namespace {
@@ -82,6 +83,16 @@ void fill_in(const SavedProfile& profile, int status) {
   }
 }
 
+// A crash notes its status more than once.
+void fill_in_within_deadline(const SavedProfile& profile, int status) {
+  static constinit std::atomic<bool> has_given_up{false};
+  if (has_given_up || child_ends_within(spool::time_to_write, [&] { fill_in(profile, status); }))
+    return;
+  has_given_up = true;
+  if (status != 0)
+    warn_always("the spool does not answer, so this failure is missing from ", profile.path);
+}
+
 // Other ranks write their failures into the old file until it has been replaced.
 bool replace(const SavedProfile& profile, const TextSource& text) {
   const int old = open_file(profile.path.c_str(), O_RDWR | O_NONBLOCK);
@@ -132,9 +143,8 @@ void note(int status) noexcept {
   noted_status = status &= 0xff;
   for (const SavedProfile* profile = profiles; profile != nullptr; profile = profile->next) {
     if (profile->process == getpid() && (status != 0 || profile->takes_success))
-      spool::ask(
-          profile->path.c_str(), [=](const char* /*path*/) { return fill_in(*profile, status), 0; },
-          spool::time_to_write);
+      spool::holds(profile->path) ? fill_in_within_deadline(*profile, status)
+                                  : fill_in(*profile, status);
   }
   errno = hosts_errno;
 }

@@ -20,7 +20,6 @@
 #include "system/processes.hpp"
 #include "system/rank_files.hpp"
 #include "system/run_variables.hpp"
-#include "system/spool.hpp"
 #include "system/streams.hpp"
 
 namespace flopwatch::impl::plain_program {
@@ -44,6 +43,8 @@ bool is_a_known_helper(std::string_view name) {
 
 // A program must have used so much of a core, unless it was given directly.
 constexpr double least_seconds = 0.1;
+// At most, of those that ask a spool for it.
+constexpr double seconds_of_own_children = 0.005;
 
 // A shell ends by becoming its last command, which then has the first process's number too.
 bool was_given_directly() {
@@ -58,14 +59,10 @@ bool has_children() {
 
 // The key stands among the first of the file. One that is empty is about to be written.
 bool may_be_of_a_plain_program(const fs::path& profile) {
-  const auto look = [](const char* path) {
-    std::array<char, 1 << 10> start{};
-    const std::size_t size = read_start(path, {start.data(), start.size() - 1});
-    constexpr std::string_view key = R"("plain_program": true)";
-    return (size == 0 && access(path, R_OK) == 0) ||
-           std::string_view{start.data()}.find(key) != std::string_view::npos;
-  };
-  return spool::ask(profile.c_str(), look).value_or(true);
+  std::array<char, 1 << 10> start{};
+  const std::size_t size = read_start(profile.c_str(), {start.data(), start.size() - 1});
+  return (size == 0 && access(profile.c_str(), R_OK) == 0) ||
+         std::string_view{start.data()}.find(R"("plain_program": true)") != std::string_view::npos;
 }
 
 // What others may write: the profile, the next one, a first rank's, and snapshots.
@@ -77,15 +74,25 @@ struct Start {
   }
 
   Start() {
-    for (std::size_t i = 0; i < files.size(); ++i) versions[i] = file_version(files[i].c_str());
+    for (std::size_t i = 0; i < files.size() && !is_in_spool; ++i)
+      versions[i] = file_version(files[i].c_str());
+  }
+
+  // A script's many tools must not each ask a spool at their start, so there the clocks must agree.
+  bool has_changed(std::size_t i) const {
+    if (is_in_spool) return was_written_after(files[i].c_str(), date);
+    const std::uint64_t version = file_version(files[i].c_str());
+    return version != 0 && version != versions[i];
   }
 
   std::chrono::steady_clock::time_point time = std::chrono::steady_clock::now();
+  double date = seconds_since_1970();
   double own_seconds = cpu_seconds(RUSAGE_SELF);  // of the programs that this process was before
   double childrens_seconds = cpu_seconds(RUSAGE_CHILDREN);
   bool is_direct = was_given_directly();
   fs::path sign_of_many = numbered(environment_variable(run_variable::file), 16);
   fs::path sign_of_inner_run = inner_run_marker();
+  bool is_in_spool = is_set(run_variable::spool);
   bool has_shared_name = is_set(run_variable::shared_name);
   bool is_one_of_several = place_from_launcher().value_or(Place{0, 1}).size != 1;
   bool is_a_rank = false;  // then its log serves only to sample its start-up
@@ -141,14 +148,12 @@ bool gives_way(bool has_finished) {
   // The program that it waits for may be about to write.
   if (!has_finished && has_children() && own < elapsed.count() / 2) return true;
   // The rest is for a program that only drives others. Under a shared name, files may be any job's.
-  if (of_children == 0 && !has_children()) return false;
+  if (of_children < seconds_of_own_children && !has_children()) return false;
   if (start->has_shared_name && own > elapsed.count() / 2) return false;
   if (has_had_inner_run || file_version(start->sign_of_inner_run.c_str()) != 0) return true;
   for (std::size_t i = 0; i < start->files.size(); ++i) {
     const fs::path& file = start->files[i];
-    const std::uint64_t version = file_version(file.c_str());
-    if (version == 0 || version == start->versions[i] || file.native().starts_with("/dev/"))
-      continue;
+    if (!start->has_changed(i) || file.native().starts_with("/dev/")) continue;
     // Its own snapshots, and the files of other ranks like it, are no reason.
     const bool may_be_own = i >= 2 && own > of_children;
     if (!may_be_own && !(may_be_of_a_plain_program(file) && own > of_children)) return true;

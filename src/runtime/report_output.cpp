@@ -64,6 +64,7 @@ Written take_a_name_and_write(const fs::path& wanted, std::uint64_t replaceable,
   for (int number = 1;; ++number) {
     fs::path file = file_of(number == 1 ? wanted : numbered(wanted, number), suffix);
     const bool is_free = may_be_replaced(file, replaceable);
+    if (has_missed_deadline()) return {std::move(file), spool::no_answer()};
     const int created =
         is_free ? -1 : open_file(file.c_str(), O_WRONLY | O_CREAT | O_EXCL, spool::mode_for(file));
     if (created >= 0) close_file(created);
@@ -82,6 +83,9 @@ Written take_a_name_and_write(const fs::path& wanted, std::uint64_t replaceable,
 Written write_under_a_free_name(const fs::path& wanted, std::uint64_t replaceable,
                                 const TextSource& report, std::string_view suffix) {
   const auto write = [wanted, replaceable, suffix = std::string{suffix}](const TextSource& text) {
+    // The spool may not have answered at the start.
+    if (std::error_code ignored; spool::holds(wanted.native()))
+      fs::create_directories(wanted.parent_path(), ignored);
     return take_a_name_and_write(wanted, replaceable, text, suffix);
   };
   return spool::write(wanted, report, write)
@@ -187,11 +191,10 @@ Status write_view(const View& view, const Profile& profile, std::string_view suf
 }  // namespace
 
 bool is_a_device(const fs::path& file) {
-  const auto look = [](const char* path) {
-    std::error_code ignored;
-    return fs::is_other(path, ignored) && !spool::is_another_users(path);
-  };
-  return file.parent_path() == "/dev" || spool::ask(file.c_str(), look).value_or(false);
+  std::error_code ignored;
+  return !spool::holds(file.native()) &&
+         ((fs::is_other(file, ignored) && !spool::is_another_users(file)) ||
+          file.parent_path() == "/dev");
 }
 
 void check_views(Views& views, std::string_view suffix, Problems& problems) {

@@ -75,7 +75,8 @@ View saved_profile(const Membership& member, bool is_plain) {
   for (int number = 2; chooses_now && spool::ask(file.c_str(), is_taken).value_or(false); ++number)
     file = numbered(wanted, number);
   chosen_file() = is_a_file ? file : "";
-  View view = view_of_file(file);
+  View view;
+  view.file = file;
   view.is_of_run = true;
   view.format = &format_named("json");
   view.replaceable = old_version();

@@ -8,6 +8,7 @@
 #include "runtime/run_mode.hpp"
 #include "system/loaded_object.hpp"
 #include "system/run_variables.hpp"
+#include "system/spool.hpp"
 
 namespace flopwatch::impl {
 namespace {
@@ -72,7 +73,10 @@ constinit const ToolHost tool_host{
     .start_provisional_log =
         [](bool has_mpi) { guarded([=] { Runtime::instance().start_provisional_log(has_mpi); }); },
     .will_report_provisional_log =
-        [] { return plain_program::has_started() && !plain_program::gives_way(true); },
+        [] {
+          const spool::SignalSafeCalls signal_safe;
+          return plain_program::has_started() && !plain_program::gives_way(true);
+        },
     .leave_run_to_another = plain_program::note_inner_run,
     .note_openmp_runtime =
         [](std::uintptr_t address) {

@@ -2,11 +2,14 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <csignal>
+#include <ctime>
 #include <exception>
 #include <string>
 
@@ -14,11 +17,36 @@
 #include "system/host_guard.hpp"
 #include "system/processes.hpp"
 
+// The same as clone, which ThreadSanitizer would take for a fork.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" int __clone(int (*body)(void*), void* stack, int flags, void* argument, ...);
+
 namespace flopwatch::impl {
 namespace {
 
-constinit thread_local bool is_under_deadline = false;
 constinit std::atomic<int> overdue_work{0};
+constinit std::atomic<pid_t> process_with_overdue_work{0};  // the child of a fork has none
+
+void note_overdue_work() {
+  if (process_with_overdue_work.exchange(getpid()) != getpid()) overdue_work = 0;
+  ++overdue_work;
+}
+
+// A new thread or process inherits the mask, and must not run the program's handlers.
+class NoSignals {
+ public:
+  NoSignals() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &hosts_mask_);
+  }
+  ~NoSignals() { pthread_sigmask(SIG_SETMASK, &hosts_mask_, nullptr); }
+  NoSignals(const NoSignals&) = delete;
+  NoSignals& operator=(const NoSignals&) = delete;
+
+ private:
+  sigset_t hosts_mask_{};
+};
 
 struct WatchedWork {
   std::function<void()> body;
@@ -38,12 +66,14 @@ struct WatchedWork {
   }
 };
 
+constinit thread_local const WatchedWork* own_work = nullptr;
+
 void* do_watched_work(void* argument) {
   WatchedWork& work = *static_cast<WatchedWork*>(argument);
   work.thread = static_cast<pid_t>(syscall(SYS_gettid));
   pthread_setname_np(pthread_self(), "flopwatch");
   const HostGuard guard;  // its calls are not the program's
-  is_under_deadline = true;
+  own_work = &work;
   try {
     work.body();
   } catch (...) {
@@ -54,16 +84,33 @@ void* do_watched_work(void* argument) {
   return nullptr;
 }
 
-bool start_without_signals(WatchedWork& work) {
-  sigset_t all;
-  sigset_t hosts_mask;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &hosts_mask);
+bool start_thread_for(WatchedWork& work) {
+  const NoSignals no_signals;
   pthread_t thread{};
   const bool has_started = pthread_create(&thread, nullptr, do_watched_work, &work) == 0;
-  pthread_sigmask(SIG_SETMASK, &hosts_mask, nullptr);
   if (has_started) pthread_detach(thread);
   return has_started;
+}
+
+// It lies at the far end of the child's stack.
+struct ChildsWork {
+  std::chrono::seconds limit;
+  void (*body)(void*);
+  void* argument;
+  bool has_ended = false;
+};
+
+int do_childs_work(void* argument) {
+  ChildsWork& work = *static_cast<ChildsWork*>(argument);
+  sigevent death{};
+  death.sigev_notify = SIGEV_SIGNAL;
+  death.sigev_signo = SIGKILL;
+  const itimerspec when{{}, {work.limit.count(), 0}};
+  if (int timer = 0; syscall(SYS_timer_create, CLOCK_MONOTONIC, &death, &timer) == 0)
+    syscall(SYS_timer_settime, timer, 0, &when, nullptr);
+  work.body(work.argument);
+  work.has_ended = true;
+  return 0;
 }
 
 }  // namespace
@@ -71,7 +118,7 @@ bool start_without_signals(WatchedWork& work) {
 bool ends_within(std::chrono::seconds limit, std::function<void()> work) {
   const HostGuard guard;
   std::unique_ptr<WatchedWork> watched{new WatchedWork{std::move(work)}};
-  if (!start_without_signals(*watched)) {
+  if (!start_thread_for(*watched)) {
     watched->body();
     return true;
   }
@@ -79,10 +126,10 @@ bool ends_within(std::chrono::seconds limit, std::function<void()> work) {
   WatchedWork* const running = watched.release();
   constexpr std::chrono::milliseconds tick{100};
   for (auto left = limit / tick; !running->ended.wait(0, FutexEvent::Clock::now() + tick);) {
-    if (running->is_blocked() && --left == 0 && !running->is_settled.exchange(true)) {
-      ++overdue_work;
-      return false;
-    }
+    if (!running->is_blocked() || --left != 0) continue;
+    note_overdue_work();
+    if (!running->is_settled.exchange(true)) return false;
+    --overdue_work;
   }
   running->wait_until_thread_is_gone();
   watched.reset(running);
@@ -90,8 +137,35 @@ bool ends_within(std::chrono::seconds limit, std::function<void()> work) {
   return true;
 }
 
-bool has_deadline() noexcept { return is_under_deadline; }
+bool has_deadline() noexcept { return own_work != nullptr; }
 
-bool is_work_overdue() noexcept { return overdue_work > 0; }
+bool has_missed_deadline() noexcept { return own_work != nullptr && own_work->is_settled; }
+
+// As with vfork, this thread stands still until the child ends. Unlike with vfork, the program gets
+// no SIGCHLD, and its waits do not see the child. Valgrind forks instead, hence the shared stack.
+bool child_ends_within(std::chrono::seconds limit, void (*work)(void*), void* argument) noexcept {
+  constexpr std::size_t size = 1 << 18;
+  void* const memory =
+      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+  if (memory == MAP_FAILED) return work(argument), true;
+  auto* const childs = new (memory) ChildsWork{limit, work, argument};
+  const NoSignals no_signals;
+  const pid_t child =
+      __clone(do_childs_work, static_cast<char*>(memory) + size, CLONE_VM | CLONE_VFORK, childs);
+  if (child < 0) {
+    work(argument);
+  } else if (childs->has_ended) {
+    syscall(SYS_wait4, child, nullptr, __WCLONE, nullptr);
+  } else {
+    note_overdue_work();  // it may still be closing its files
+    return false;
+  }
+  munmap(memory, size);
+  return true;
+}
+
+bool is_work_overdue() noexcept {
+  return overdue_work > 0 && process_with_overdue_work == getpid();
+}
 
 }  // namespace flopwatch::impl

@@ -1,5 +1,5 @@
-// Work that may block for ever, as a call to a file server can. No signal ends such a call, so it
-// runs on a thread that can be left behind.
+// Work that may block for ever, as a call to a file server can. Only a fatal signal ends such a
+// call, so it runs on a thread that can be left behind, or in a process that can be killed.
 #pragma once
 
 #include <chrono>
@@ -25,8 +25,20 @@ std::optional<std::invoke_result_t<Call>> within(std::chrono::seconds limit, Cal
   return std::move(*result);
 }
 
-// Whether the calling thread does such work, and whether any that was given up has yet to end.
+// Whether the calling thread does such work, and whether that has been given up.
 bool has_deadline() noexcept;
+bool has_missed_deadline() noexcept;
+
+// For a signal handler, which cannot start a thread. The work runs in a child that shares this
+// process's memory and is killed at the limit, so it must neither allocate nor lock.
+bool child_ends_within(std::chrono::seconds limit, void (*work)(void*), void* argument) noexcept;
+template <class Work>
+bool child_ends_within(std::chrono::seconds limit, Work work) noexcept {
+  return child_ends_within(
+      limit, [](void* it) { (*static_cast<Work*>(it))(); }, &work);
+}
+
+// Whether a thread that was given up has yet to end, or a child was killed.
 bool is_work_overdue() noexcept;
 
 }  // namespace flopwatch::impl

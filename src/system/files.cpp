@@ -84,6 +84,7 @@ class Temporary {
     if (const auto old = status_of(path))
       with_descriptor(file_, [&](int file) { return fchmod(file, old->st_mode & 0777); });
     if (const auto error = write_and_close(std::exchange(file_, -1), text, true)) return error;
+    if (has_missed_deadline()) return spool::no_answer();  // the text has gone elsewhere by now
     return rename(path_.c_str(), path.c_str()) == 0 ? std::error_code{} : last_error();
   }
 
@@ -198,6 +199,16 @@ fs::path numbered(const fs::path& path, int number) {
 
 std::uint64_t file_version(const char* path) noexcept {
   return spool::ask(path, version_now).value_or(0);
+}
+
+bool was_written_after(const char* path, double seconds_since_1970) noexcept {
+  const auto look = [=](const char* file) {
+    FileStatus status{};
+    return stat(file, &status) == 0 && static_cast<double>(status.st_mtim.tv_sec) +
+                                               1e-9 * static_cast<double>(status.st_mtim.tv_nsec) >
+                                           seconds_since_1970;
+  };
+  return spool::ask(path, look).value_or(false);
 }
 
 std::error_code check_writable(const fs::path& path) {

@@ -51,8 +51,6 @@ bool is_a_standard_stream(const std::filesystem::path& path);
 // Makes it unless it is there. In a spool, it must be the user's own.
 std::error_code make_own_folder(const std::filesystem::path& path);
 void remove_empty_folder(const std::filesystem::path& path);
-// Returns whether it did. Safe in a signal handler.
-bool remove_file(const char* path) noexcept;
 
 // Where a profile can go if its own place fails. Those that outlive a batch job come first.
 std::vector<std::filesystem::path> spare_folders();
@@ -60,9 +58,15 @@ std::vector<std::filesystem::path> spare_folders();
 // "run.json" and 2 give "run-2.json".
 std::filesystem::path numbered(const std::filesystem::path& path, int number);
 
-// Differs once the file has been written to or replaced. 0 if there is no such file, or if its
-// spool does not answer. Safe in a signal handler.
+// These three are safe in a signal handler, under spool::SignalSafeCalls. If a spool does not
+// answer, it is as if there were no such file.
+//
+// Differs once the file has been written to or replaced. 0 if there is no such file.
 std::uint64_t file_version(const char* path) noexcept;
+// By its server's clock.
+bool was_written_after(const char* path, double seconds_since_1970) noexcept;
+// Returns whether it did.
+bool remove_file(const char* path) noexcept;
 
 // Tells builds of a binary apart that have no build-id, on any host. Empty if there is no such
 // file.

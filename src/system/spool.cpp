@@ -1,10 +1,7 @@
 #include "system/spool.hpp"
 
-#include <pthread.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include <csignal>
 
 #include "system/environment.hpp"
 #include "system/rank_files.hpp"
@@ -64,16 +61,6 @@ bool holds(std::string_view path) noexcept {
   path.remove_prefix(profile_name->folder.size());
   const std::string& stem = profile_name->stem;
   return path.starts_with(stem) || (path.starts_with('.') && path.substr(1).starts_with(stem));
-}
-
-bool blocks_signals() noexcept {
-  sigset_t blocked;
-  sigemptyset(&blocked);
-  pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
-  for (int signal = 1; signal <= SIGRTMAX; ++signal) {
-    if (sigismember(&blocked, signal) == 1) return true;
-  }
-  return false;
 }
 
 }  // namespace flopwatch::impl::spool

@@ -1,8 +1,10 @@
 // A spool is a folder that many jobs and users save their profiles into. A run's files there are
-// private. The job itself may not need that file server, so every call to it has a deadline.
+// private. The job itself may not need that file server, so calls to it have a deadline, and a
+// process makes none until it has something to report.
 #pragma once
 
 #include <sys/types.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <filesystem>
@@ -34,34 +36,53 @@ bool is_another_users(const std::filesystem::path& path);
 // The error of a call that was given up.
 std::error_code no_answer();
 
-// Whether it is one of this run's files in the spool.
+// Whether it is one of this run's files in the spool. None of them is a device.
 bool holds(std::string_view path) noexcept;
-// True of a signal handler, which cannot start a thread, and of a helper, which no one waits for.
-bool blocks_signals() noexcept;
 
-// Returns `call(path)`, or nothing if the spool does not answer. It then waits for no more answers
-// until that one has come. `call` must own what it uses, and may be safe in a signal handler.
+// While one exists, this thread may be in a signal handler. It is for a process that is ending.
+class SignalSafeCalls {
+ public:
+  SignalSafeCalls() noexcept { ++count_; }
+  ~SignalSafeCalls() { --count_; }
+  SignalSafeCalls(const SignalSafeCalls&) = delete;
+  SignalSafeCalls& operator=(const SignalSafeCalls&) = delete;
+
+  static bool are_needed() noexcept { return count_ > 0; }
+
+ private:
+  static inline constinit thread_local int count_ = 0;
+};
+
+// Returns `call(path)`, or nothing if the spool does not answer, or still owes an earlier answer.
+// `call` must own what it uses.
 template <class Call>
-auto ask(const char* path, Call call, std::chrono::seconds limit = time_to_answer)
-    -> std::optional<decltype(call(path))> {
+auto ask(const char* path, Call call) -> std::optional<decltype(call(path))> {
   if (!holds(path) || has_deadline()) return call(path);
   if (is_work_overdue()) return std::nullopt;
-  if (blocks_signals()) return call(path);
+  if (SignalSafeCalls::are_needed()) {
+    std::optional<decltype(call(path))> answer;
+    child_ends_within(time_to_answer, [&] { answer = call(path); });
+    return answer;
+  }
   try {
-    return within(limit, [call, copy = std::string{path}] { return call(copy.c_str()); });
+    return within(time_to_answer, [call, copy = std::string{path}] { return call(copy.c_str()); });
   } catch (const std::bad_alloc&) {
-    return call(path);
+    return std::nullopt;
   }
 }
 
-// Returns `call(text)`, which writes `file`, or nothing as above. It has its own full time, also in
-// a spare folder, which may be on the same server.
+// Returns `call(text)`, which writes `file`, or nothing if it is given up. It has its own full
+// time, also in a spare folder, which may be on the same server.
 template <class Call>
 auto write(const std::filesystem::path& file, const TextSource& text, Call call)
     -> std::optional<decltype(call(text))> {
   if (!is_private(file)) return call(text);
-  if (FileThread::current() != nullptr)
-    return ask(file.c_str(), [&](const char* /*path*/) { return call(text); });
+  // A helper must keep to its own descriptors, and the wait for it has a deadline already.
+  if (FileThread::current() != nullptr) {
+    const bool answers =
+        ask(file.c_str(), [](const char* path) { return access(path, F_OK); }).has_value();
+    return answers ? std::optional{call(text)} : std::nullopt;
+  }
   std::string copy;
   text([&copy](std::string_view piece) { copy += piece; });
   return within(time_to_write, [call, copy = std::move(copy)] { return call(in_one_piece(copy)); });

@@ -242,22 +242,7 @@ def server(run):
 
 def test_a_spool_whose_server_does_not_answer_holds_no_job_up(run, server):
     """All at once, since each waits for its deadlines."""
-    (run.folder / "step.c").write_text("""#include <mpi.h>
-        #include <stdio.h>
-        #include <string.h>
-        #include <unistd.h>
-        static void pause_if(int is_wanted) {
-          if (is_wanted) puts("paused"), fflush(stdout);
-          while (is_wanted && access("go", F_OK) != 0) usleep(1000);
-        }
-        int main(int argc, char** argv) {
-          pause_if(strcmp(argv[1], "before") == 0);
-          MPI_Init(NULL, NULL);
-          pause_if(strcmp(argv[1], "during") == 0);
-          MPI_Finalize();
-          pause_if(strcmp(argv[1], "after") == 0);
-        }""")
-    run(run.mpicc, "step.c", "-o", "step")
+    run.compile("unmodified/pausing.c")
     alone = run.program("alone")
     script = f"echo paused; until [ -e go ]; do sleep 0.1; done; {alone} plain; exit 3"
 
@@ -269,15 +254,17 @@ def test_a_spool_whose_server_does_not_answer_holds_no_job_up(run, server):
 
         jobs, two = {}, (run.mpiexec, "-n", 2)
         for moment in ("before", "during", "after"):
-            start(moment, "-o", "spool/", "./step", moment, launcher=two)
+            start(moment, "-o", "spool/", "./pausing", moment, launcher=two)
         start("script", "-o", "spool/", "sh", "-c", script)
-        start("killed", "--quiet", "-o", "spool/", "./step", "during")
+        start("failed", "--quiet", "-o", "spool/", "./pausing", "after", "4")
+        start("killed", "--quiet", "-o", "spool/", "./pausing", "during")
         assert {job.stdout.readline() for job in jobs.values()} == {"paused\n"}
 
         server.send_signal(signal.SIGSTOP)
         os.waitid(os.P_PID, server.pid, os.WSTOPPED)
-        start("site", "--quiet", "--passive", "-o", "spool/", "./step", "never", launcher=two)
+        start("site", "--quiet", "--passive", "-o", "spool/", "./pausing", "never", launcher=two)
         start("folder", "-o", "spool/deep", alone, "plain")
+        start("dotted", "--quiet", "-o", "spool/all.d", "true")
         start("pattern", "-o", "spool/true-%u.json", "true")
         jobs["killed"].terminate()
         jobs["killed"].wait(timeout=120)
@@ -285,13 +272,35 @@ def test_a_spool_whose_server_does_not_answer_holds_no_job_up(run, server):
         errors = {name: job.communicate(timeout=120)[1] for name, job in jobs.items()}
 
     statuses = {name: job.returncode for name, job in jobs.items() if job.returncode != 0}
-    assert statuses == {"script": 3, "killed": -signal.SIGTERM}
-    assert Saved(next(run.folder.glob("disk/step-after-*.json"))).whole["run"]["job_size"] == 2
-    for name in sorted(jobs.keys() - {"after", "killed"}):
+    assert statuses == {"script": 3, "failed": 4, "killed": -signal.SIGTERM}
+    assert Saved(next(run.folder.glob("disk/pausing-after-*.json"))).whole["run"]["job_size"] == 2
+    (failed,) = run.folder.glob("disk/pausing-failed-*.json")
+    assert errors["failed"].endswith(f"is missing from {run.folder / 'spool' / failed.name}\n")
+    assert not any(NOTHING in text for text in errors.values())
+    for name in sorted(jobs.keys() - {"after", "failed"}):
         (kept,) = run.folder.glob(f"*-{name}*.json")
         assert (Saved(kept).whole["run"]["user"], mode_of(kept)) == (name, 0o600)
         assert "its file server does not answer\n" in errors[name]
         assert f"{SAVED} {kept}\n" in errors[name]
+
+
+def test_a_scripts_tools_do_not_ask_the_spool(run, server):
+    """A thread that waits for it would keep them out of a new namespace."""
+    (run.folder / "tool.c").write_text("""#define _GNU_SOURCE
+        #include <sched.h>
+        int main(void) { return unshare(CLONE_THREAD); }""")
+    run("cc", "tool.c", "-o", "tool")
+    server.send_signal(signal.SIGSTOP)
+    os.waitid(os.P_PID, server.pid, os.WSTOPPED)
+    assert run.flopwatch("run", "-o", "spool/", "sh", "-c", "./tool || exit 1").stderr == ""
+
+
+@pytest.mark.parametrize("program", [["./pausing", "never", "7"], ["./pausing", "no MPI", "7"]])
+def test_the_last_calls_to_a_spool_are_safe_in_a_signal_handler(run, program):
+    run.compile("unmodified/pausing.c")
+    errors = run.flopwatch("run", "-o", "spool/", *program, status=7).stderr
+    statuses = [Saved(file).whole["run"]["exit_status"] for file in run.folder.glob("spool/*.json")]
+    assert (statuses, NOTHING in errors) == (([7], False) if "never" in program else ([], True))
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="needs files of another user")

@@ -44,7 +44,8 @@ void settle_kokkos_tool() {
 class Leader {
  public:
   void explain_unless_saved() {
-    if (file_version(sign_of_inner_run_.c_str()) != 0) return;
+    const spool::SignalSafeCalls signal_safe;
+    if (getpid() != process_ || file_version(sign_of_inner_run_.c_str()) != 0) return;
     if (mpi_lacks_pmpi())
       return explain("MPI calls are not counted: ", "this MPI has no PMPI interface");
     bool will_report = false;
@@ -58,6 +59,7 @@ class Leader {
 
   // The provisional log ends later, when the marker is gone.
   void clean_up() const {
+    const spool::SignalSafeCalls signal_safe;
     if (getpid() == process_ && remove_file(sign_of_inner_run_.c_str()))
       with_host([](const ToolHost& host) { host.leave_run_to_another(); });
   }
@@ -73,6 +75,7 @@ class Leader {
       has_owner |= variable.starts_with(run_variable::owner);
     }
     if (is_preloaded && has_owner) return;
+    const spool::SignalSafeCalls signal_safe;
     explain(is_preloaded ? "a script has dropped the variables FLOPWATCH_RUN_*"
                          : "a script has dropped flopwatch from LD_PRELOAD",
             ", so the program runs without a profile. Put 'flopwatch run --' right before the "
@@ -82,7 +85,7 @@ class Leader {
  private:
   struct Output {
     std::string path;
-    std::uint64_t old_version = file_version(path.c_str());
+    std::uint64_t old_version = spool::holds(path) ? 0 : file_version(path.c_str());
 
     bool has_changed() const {
       const std::uint64_t version = file_version(path.c_str());
@@ -92,6 +95,7 @@ class Leader {
 
   void explain(std::string_view what, std::string_view advice) {
     if (getpid() != process_ || std::ranges::any_of(outputs_, &Output::has_changed)) return;
+    if (is_work_overdue()) return;  // a silent spool may have the profile
     if (!std::exchange(has_explained_, true)) warn(what, advice);
   }
 

@@ -101,7 +101,8 @@ void tell_of_early_end(const LivePlan& plan, const LiveFile& written) {
           open_file(marker.c_str(), O_WRONLY | O_CREAT | O_EXCL, spool::mode_for(marker));
       file >= 0) {
     close_file(file);
-    warn("the run has ended early. To see what was recorded: flopwatch view ",
+    const auto tell = written.folder() == plan.folder ? warn : warn_always;
+    tell("the run has ended early. To see what was recorded: flopwatch view ",
          printable(written.folder().native()));
   }
   if (!plan.backup->has_company) return;
