@@ -15,6 +15,7 @@
 
 #include "system/futex_event.hpp"
 #include "system/host_guard.hpp"
+#include "system/no_signals.hpp"
 #include "system/processes.hpp"
 
 // The same as clone, which ThreadSanitizer would take for a fork.
@@ -31,22 +32,6 @@ void note_overdue_work() {
   if (process_with_overdue_work.exchange(getpid()) != getpid()) overdue_work = 0;
   ++overdue_work;
 }
-
-// A new thread or process inherits the mask, and must not run the program's handlers.
-class NoSignals {
- public:
-  NoSignals() {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &hosts_mask_);
-  }
-  ~NoSignals() { pthread_sigmask(SIG_SETMASK, &hosts_mask_, nullptr); }
-  NoSignals(const NoSignals&) = delete;
-  NoSignals& operator=(const NoSignals&) = delete;
-
- private:
-  sigset_t hosts_mask_{};
-};
 
 struct WatchedWork {
   std::function<void()> body;
@@ -117,7 +102,8 @@ int do_childs_work(void* argument) {
 
 bool ends_within(std::chrono::seconds limit, std::function<void()> work) {
   const HostGuard guard;
-  std::unique_ptr<WatchedWork> watched{new WatchedWork{std::move(work)}};
+  auto watched = std::make_unique<WatchedWork>();
+  watched->body = std::move(work);
   if (!start_thread_for(*watched)) {
     watched->body();
     return true;

@@ -4,12 +4,12 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <csignal>
 #include <memory>
 #include <new>
 #include <utility>
 
 #include "system/file_thread.hpp"
+#include "system/no_signals.hpp"
 #include "system/processes.hpp"
 
 namespace flopwatch::impl {
@@ -35,17 +35,13 @@ void* run_helper(void* argument) {
 
 }  // namespace
 
-// The threads inherit the mask. A helper that gets no file thread uses the program's descriptors.
+// A helper that gets no file thread uses the program's descriptors.
 std::error_code start_helper_thread(std::function<void()> body) {
   auto* const helper = new Helper{std::move(body)};
-  sigset_t all;
-  sigset_t hosts_mask;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &hosts_mask);
+  const NoSignals no_signals;
   if (!helper->files.start()) ++helper->threads;
   pthread_t thread{};
   const int error = pthread_create(&thread, nullptr, run_helper, helper);
-  pthread_sigmask(SIG_SETMASK, &hosts_mask, nullptr);
   if (error == 0) {
     pthread_detach(thread);
   } else {

@@ -1,6 +1,6 @@
 // A spool is a folder that many jobs and users save their profiles into. A run's files there are
 // private. The job itself may not need that file server, so calls to it have a deadline, and a
-// process makes none until it has something to report.
+// plain program makes none until it has something to report.
 #pragma once
 
 #include <sys/types.h>
@@ -74,7 +74,7 @@ auto ask(const char* path, Call call) -> std::optional<decltype(call(path))> {
 // Returns `call(text)`, which writes `file`, or nothing if it is given up. It has its own full
 // time, also in a spare folder, which may be on the same server.
 template <class Call>
-auto write(const std::filesystem::path& file, const TextSource& text, Call call)
+auto write(const std::filesystem::path& file, const TextSource& text, const Call& call)
     -> std::optional<decltype(call(text))> {
   if (!is_private(file)) return call(text);
   // A helper must keep to its own descriptors, and the wait for it has a deadline already.
