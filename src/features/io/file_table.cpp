@@ -1,16 +1,16 @@
 #include "features/io/file_table.hpp"
 
-#include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
+#include <ctime>
 #include <functional>
 #include <map>
 
 #include "profile/costliest.hpp"
 #include "profile/metrics.hpp"
+#include "system/no_signals.hpp"
 
 namespace flopwatch::impl::io {
 
@@ -18,23 +18,17 @@ namespace flopwatch::impl::io {
 class FileTable::Lock {
  public:
   explicit Lock(const FileTable& table) noexcept : is_locked_{table.is_locked_} {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &hosts_mask_);
     // Yielding would not help a holder of lower priority, and nanosleep could cancel the thread.
     for (const timespec nap{0, 10'000}; is_locked_.exchange(true);)
       syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &nap, nullptr);
   }
-  ~Lock() {
-    is_locked_ = false;
-    pthread_sigmask(SIG_SETMASK, &hosts_mask_, nullptr);
-  }
+  ~Lock() { is_locked_ = false; }
   Lock(const Lock&) = delete;
   Lock& operator=(const Lock&) = delete;
 
  private:
+  NoSignals no_signals_;
   std::atomic<bool>& is_locked_;
-  sigset_t hosts_mask_{};
 };
 
 FileTable::Handle FileTable::find(std::uint64_t hash) const noexcept {
